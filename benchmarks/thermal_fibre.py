@@ -14,7 +14,7 @@ import pandas as pd
 
 from castwell.core.pile import Pile
 from castwell.thermal.checking import analyse_readings
-from castwell.thermal.description import Leg, Thermal
+from castwell.thermal.config import Leg, Thermal
 from castwell.thermal.legs import FOOT_M, suggest_legs
 from castwell.thermal.model.dataset import flaw_table
 from castwell.thermal.model.prior import Prior

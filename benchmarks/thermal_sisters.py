@@ -15,7 +15,7 @@ import numpy as np
 from castwell.core.pile import pile_file_from
 from castwell.report.method import Checked
 from castwell.thermal.checking import analyse_readings
-from castwell.thermal.description import Thermal
+from castwell.thermal.config import Thermal
 from castwell.thermal.model.prior import Prior
 from castwell.thermal.physics.pile import Batch, solve_pile
 from castwell.thermal.simulation import as_readings

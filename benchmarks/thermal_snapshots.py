@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from castwell.thermal.checking import analyse_readings
-from castwell.thermal.description import Limits
+from castwell.thermal.config import Limits
 from castwell.thermal.evaluation import draw_case
 from castwell.thermal.model.dataset import flaw_table
 from castwell.thermal.model.prior import Prior

@@ -15,8 +15,8 @@ from importlib.resources import files
 import numpy as np
 
 from castwell.slab import simulate
+from castwell.slab.config import PourDescription
 from castwell.slab.criteria import Limits
-from castwell.slab.description import PourDescription
 from castwell.slab.planning import plan
 from castwell.slab.pour import Cover
 from verification.table import CASES

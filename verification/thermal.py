@@ -12,7 +12,7 @@ from castwell.concrete.mix import Mix
 from castwell.core.pile import pile_file_from
 from castwell.thermal import simulate, simulate_sections
 from castwell.thermal.checking import analyse_readings
-from castwell.thermal.description import Thermal
+from castwell.thermal.config import Thermal
 from castwell.thermal.physics import kernel
 from castwell.thermal.physics.stack import Mesh, Stack, graded_hours, mix_rows
 from castwell.thermal.sections.problem import RANGES

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from castwell.core.errors import ColumnsError, InputError
 from castwell.core.pile import Pile
 from castwell.echo import Recording, read_recording, write_recording
-from castwell.echo.description import Echo
+from castwell.echo.config import Echo
 from castwell.echo.method import ECHO
 
 TIME = 0.02 * np.arange(400)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from castwell.core.errors import InputError
-from castwell.core.fence import VARIABLE
+from castwell.core.files import FENCE
 from castwell.site import editing
 from castwell.site.following import listing
 from castwell.site.opening import open_job
@@ -75,7 +75,7 @@ def test_any_text_comes_back_as_it_was(tmp_path_factory, heading, words):
 
 
 def test_what_is_wrong_is_never_written(folder, monkeypatch):
-    monkeypatch.setenv(VARIABLE, str(folder.resolve()))
+    monkeypatch.setenv(FENCE, str(folder.resolve()))
     job, before = open_job(folder), contents(folder)
     attempts = {
         "no unit": lambda: editing.edit_pile(job, "P101", {"length": "12"}),

@@ -8,7 +8,7 @@ import pytest
 from castwell.core.pile import pile_file_from
 from castwell.thermal import simulate
 from castwell.thermal.checking import analyse_readings
-from castwell.thermal.description import Thermal
+from castwell.thermal.config import Thermal
 
 PILE = {
     "diameter": "1200 mm",

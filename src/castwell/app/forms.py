@@ -12,8 +12,7 @@ from castwell.app.widgets import button, choice, entry, group, icon_button, text
 from castwell.core.descriptions import fold_key
 from castwell.core.display import KINDS, label, shown, values
 from castwell.core.errors import InputError
-from castwell.core.numerals import split_number
-from castwell.core.units import parse
+from castwell.core.units import parse, split_number
 from castwell.site.keys import look_up, without
 
 _TYPES = {"date": "date", "datetime": "datetime-local", "count": "number"}

@@ -14,8 +14,8 @@ from castwell.app.widgets import button, facts, group, handler, segments, text
 from castwell.core.display import label, say
 from castwell.core.errors import InputError
 from castwell.core.names import capitalised
+from castwell.load.config import FITTED
 from castwell.load.criteria import TITLES
-from castwell.load.description import FITTED
 from castwell.load.straightened import straightened
 from castwell.load.wording import title
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Thread
 
 from castwell.core.errors import InputError
-from castwell.core.fence import fence_in
+from castwell.core.files import fence_in
 
 HOST, USUAL_PORT = "127.0.0.1", 8750
 STATIC = Path(__file__).with_name("static")

@@ -19,7 +19,7 @@ from joblib import parallel_config
 from castwell.app.drafts import Drafts
 from castwell.core.display import System, current_system, showing
 from castwell.core.errors import InputError
-from castwell.core.fence import fenced
+from castwell.core.files import fenced
 from castwell.core.names import capitalised
 from castwell.core.pile import PileFile
 from castwell.report.method import Checked

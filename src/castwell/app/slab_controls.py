@@ -95,7 +95,7 @@ def controls(plan: "Plan", keys: Mapping[str, Any]) -> Iterator[Control]:
 
 def _insulation(plan: "Plan", written: Any) -> Iterator[Control]:
     """The last cover that is no formwork, or else a new blanket. At nothing, there is none."""
-    from castwell.slab.description import MATERIALS
+    from castwell.slab.config import MATERIALS
 
     covers, tables = plan.given.covers, written if isinstance(written, list) else [written]
     at = max((n for n, cover in enumerate(covers) if cover.material in _INSULATING), default=len(covers))

@@ -116,7 +116,7 @@ def simulate(pile: Path, /, *, out: Path | None = None, overwrite: bool = False)
     from castwell.core.display import say, showing
     from castwell.core.files import write_atomically
     from castwell.core.pile import read_pile_file
-    from castwell.load.description import LoadTest
+    from castwell.load.config import LoadTest
     from castwell.load.simulation import simulate
 
     file = read_pile_file(pile)

@@ -65,8 +65,8 @@ def limit(
         A CSV file for the limits.
     """
     from castwell.cli.show import show_json, show_refusals, tell
+    from castwell.core.display import track
     from castwell.core.files import write_atomically
-    from castwell.core.progress import track
     from castwell.slab.limit import find_limit, published_limits
     from castwell.slab.summary import limit_lines, limits_csv
     from castwell.slab.wording import Units
@@ -115,8 +115,8 @@ def check(
         A folder for each pour's thermal control plan.
     """
     from castwell.cli.show import show_json, show_refusals, tell
+    from castwell.core.display import track
     from castwell.core.files import safe_name
-    from castwell.core.progress import track
     from castwell.slab.checking import check_pour
     from castwell.slab.summary import check_lines
     from castwell.slab.wording import Units

@@ -36,11 +36,10 @@ def fibre(
     """
     from castwell.cli.show import tell
     from castwell.core.display import say, showing
-    from castwell.core.files import write_atomically
-    from castwell.core.patterns import expand
+    from castwell.core.files import expand, write_atomically
     from castwell.core.pile import pile_file_from, read_pile_file
     from castwell.thermal import legs
-    from castwell.thermal.description import Thermal
+    from castwell.thermal.config import Thermal
     from castwell.thermal.readers import trace_files
 
     if out is not None and out.suffix.lower() != ".png":

@@ -18,8 +18,7 @@ from pydantic import (
 )
 
 from castwell.core.errors import InputError
-from castwell.core.fence import fenced
-from castwell.core.files import decode, read_bytes
+from castwell.core.files import decode, fenced, read_bytes
 
 LIMIT_MB = 1
 _CAUSES = {

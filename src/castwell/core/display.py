@@ -7,10 +7,10 @@ The system is a context, since a result's sentences are written deep inside a me
 ('20.0 ft', '2.0 to 3.0 in')
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -57,6 +57,11 @@ KINDS = {
     "force": Kind("kN", Shown("kN", "kN", 0), Shown("kip", "kip", 0)),
     "stiffness": Kind("MN", Shown("GN", "GN", 1), Shown("kip", "kip", 0)),
     "creep": Kind("mm/h", Shown("mm/h", "mm/h", 2), Shown("in/h", "in/h", 4)),
+    "hours": Kind("h", Shown("h", "h", 0), Shown("h", "h", 0)),
+    "minutes": Kind("min", Shown("min", "min", 0), Shown("min", "min", 0)),
+    "percent": Kind("%", Shown("%", "%", 1), Shown("%", "%", 1)),
+    "ratio": Kind("", Shown("", "", 2), Shown("", "", 2)),
+    "count": Kind("", Shown("", "", 0), Shown("", "", 0)),
     "pressure": Kind("kPa", Shown("kPa", "kPa", 0), Shown("kip/ft2", "ksf", 2)),
 }
 
@@ -99,8 +104,22 @@ def number(metric: float, kind: str, decimals: int | None = None) -> str:
 
 
 def say(metric: float, kind: str, decimals: int | None = None) -> str:
-    return f"{number(metric, kind, decimals)} {label(kind)}"
+    return f"{number(metric, kind, decimals)} {label(kind)}".rstrip()
 
 
 def span(low: float, high: float, kind: str, decimals: int | None = None) -> str:
     return f"{number(low, kind, decimals)} to {say(high, kind, decimals)}"
+
+
+Item = TypeVar("Item")
+
+
+def track(items: Iterable[Item], description: str, total: int) -> Iterable[Item]:
+    """``items``, with a progress bar on standard error if that is a terminal."""
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    if total < 2 or not console.is_terminal:
+        return items
+    return progress.track(items, description, total, console=console, transient=True, refresh_per_second=2)

@@ -1,18 +1,50 @@
 """The one exception that stands for a user's mistake rather than castwell's."""
 
 import importlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Self
 
 
 class InputError(ValueError):
-    """Input that castwell refuses. The message names the file, the place in it, and the cause."""
+    """Input that castwell refuses. As text, it names the file, the place in it, and the cause.
 
-    def __init__(self, message: str, path: PurePath | str | None = None, place: str | None = None) -> None:
-        where = ", ".join(str(part) for part in (path, place) if part)
-        super().__init__(f"{where}: {message}" if where else message)
-        self.path = path
+    Attributes
+    ----------
+    cause, advice
+        What is wrong; and what the engineer can do about it, which a client's report leaves out.
+    path, place, key
+        The file; the line or the table in it; and the dotted key that would put it right.
+    code, values
+        The kind of error, which stays the same between releases, and what its sentence was filled with.
+    """
+
+    def __init__(
+        self,
+        cause: str,
+        path: PurePath | str | None = None,
+        place: str | None = None,
+        *,
+        code: str = "input.refused",
+        values: Mapping[str, Any] | None = None,
+        key: str | None = None,
+        advice: str = "",
+    ) -> None:
+        super().__init__(cause)
+        self.cause, self.advice, self.path, self.place, self.key = cause, advice, path, place, key
+        self.code, self.values = code, dict(values or {})
+
+    def __str__(self) -> str:
+        where = ", ".join(str(part) for part in (self.path, self.place) if part)
+        said = f"{self.cause} {self.advice}".rstrip()
+        return f"{where}: {said}" if where else said
+
+    def at(self, path: PurePath | str | None, place: str | None = None) -> Self:
+        """The same error in this file, and at this place if one is given."""
+        moved = copy(self)
+        moved.path, moved.place = path, place or self.place
+        return moved
 
 
 class ColumnsError(InputError):

@@ -1,17 +1,19 @@
-"""Reading and writing whole files, with the system's errors turned into ones that a user can act on."""
+"""Users' files: finding them, reading and writing them whole, and keeping the app inside one folder."""
 
 import contextlib
+import glob
 import hashlib
+import os
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 import charset_normalizer
 
 from castwell.core.errors import InputError
-from castwell.core.fence import fenced
+from castwell.core.names import name_key
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
 
@@ -82,3 +84,68 @@ def safe_name(text: str) -> str:
     if name and name == text and name.isascii() and name == name.upper():
         return name
     return f"{name or 'pile'}~{hashlib.sha256(text.encode(errors='surrogatepass')).hexdigest()[:8]}"
+
+
+FENCE = "CASTWELL_FENCE"  # in the environment, so that it holds worker processes too
+
+
+def fence_in(folder: Path) -> None:
+    """From now on, castwell reads and writes users' files in this folder only."""
+    os.environ[FENCE] = os.path.realpath(folder)
+
+
+def fenced(path: Path) -> Path:
+    """``path``, unless it leads out of the fence, by its name or by a link."""
+    folder = os.environ.get(FENCE)
+    if folder and not Path(os.path.realpath(path)).is_relative_to(folder):
+        raise InputError("this leads outside the job's folder, where the app doesn't go. Copy the file in.", path)
+    return path
+
+
+SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".dat",
+    ".xlsx",
+    ".xlsm",
+    ".xls",
+    ".ods",
+    ".xml",
+    ".ddf",
+    ".wav",
+    ".sgy",
+    ".segy",
+    ".snc",
+)
+MOST_FILES = 50_000
+
+
+def expand(named: Iterable[Path | str], but: Path | None = None) -> list[Path]:
+    """Each file once. A folder gives its tables and records, and a pattern its matches, in order of name and number.
+
+    ``but`` is a file that may lie among them and holds no readings. A name that matches nothing is kept, for its
+    reader to refuse.
+    """
+    files: list[Path] = []
+    for path in map(Path, named):
+        try:
+            if path.is_dir():
+                found = [file for file in path.iterdir() if file.suffix.lower() in SUFFIXES]
+                lack = f"this folder holds no file of readings ({', '.join(SUFFIXES)})."
+            elif path.exists() or not set("*?") & set(str(path)):
+                files.append(path)
+                continue
+            else:  # a bracket in a folder's name is no part of the pattern
+                found = [Path(name) for name in glob.iglob(str(path).replace("[", "[[]"))]  # noqa: PTH207
+                lack = "no file matches this pattern."
+            found = [file for file in found if file.suffix.lower() != ".toml"]
+            found = [file for file in found if file.is_file() and file != but and not file.name.startswith((".", "~$"))]
+        except OSError as error:
+            raise InputError(f"this can't be read ({error.strerror}).", path) from error
+        if not found:
+            raise InputError(lack, path)
+        files += sorted(found, key=lambda file: (name_key(str(file)), str(file)))
+        if len(files) > MOST_FILES:
+            raise InputError(f"a pile may have {MOST_FILES:,} files of readings, and this gives more.", path)
+    return list(dict.fromkeys(files))

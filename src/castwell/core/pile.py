@@ -18,6 +18,7 @@ from castwell.core.descriptions import (
     Description,
     Folded,
     Model,
+    OneOrMany,
     RelativePath,
     UnknownKeyError,
     between,
@@ -230,6 +231,7 @@ class Test(Description):
     head_elevation_m: Elevation | None = Field(None, alias="head_elevation")
     tested: date | datetime | None = None
     instrument: str | None = None
+    set_aside: Annotated[tuple[str, ...], OneOrMany] = ()
 
     def head_m(self, pile: Pile) -> float:
         """How far the head as tested lies below the pile's own."""

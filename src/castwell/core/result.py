@@ -2,25 +2,21 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Generic, Literal, TypeVar
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import computed_field, model_validator
 
 from castwell import __version__
+from castwell.core.display import System, showing
+from castwell.core.errors import InputError
+from castwell.core.limits import Limit
+from castwell.core.reasons import Message, Number, Record, Weight
 
 Verdict = Literal["clear", "anomaly", "inconclusive"]
-Number = Annotated[float, AfterValidator(lambda value: round(value, 4) + 0.0)]
-Interval = tuple[Number, Number]
-"""A 90 % interval."""
-
-
-class Record(BaseModel):
-    """A frozen part of a result. Its numbers are metric, with the unit in the name."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class Finding(Record):
@@ -39,17 +35,6 @@ class Unseen(Record):
     why: str
 
 
-class Limit(Record):
-    """One of the user's limits, and the worst value held against it."""
-
-    name: str
-    unit: str
-    limit: Number
-    value: Number
-    depth_m: Number | None = None
-    met: bool
-
-
 class Provenance(Record):
     """What a result was made from: each input's SHA-256, castwell's version and the model's identifier."""
 
@@ -61,8 +46,75 @@ class Provenance(Record):
 Found = TypeVar("Found", bound=Finding)
 
 
-class Result(Record, Generic[Found]):
-    """A verdict on one pile. ``reasons`` say why it is not ``clear``; ``notes`` never change it.
+class Judgement(Record):
+    """What a check says of a pile or a pour.
+
+    The verdict, the reasons, the scope and the notes all follow from ``messages``, so no verdict can overlook one.
+    """
+
+    VERDICTS: ClassVar[tuple[str, str, str]] = ("clear", "inconclusive", "anomaly")
+
+    version: int = 2
+    summary: str
+    messages: tuple[Message, ...] = ()
+    limits: tuple[Limit, ...] = ()
+    provenance: Provenance
+
+    @model_validator(mode="before")
+    @classmethod
+    def _opens_as_written(cls, data: Any) -> Any:
+        """JSON repeats what follows from the messages. Version 1 had only those sentences."""
+        if not isinstance(data, Mapping):
+            return data
+        own = {key: value for key, value in data.items() if key not in cls.model_computed_fields}
+        if "messages" in data:
+            return own
+        weight = "fault" if data.get("verdict") == cls.VERDICTS[2] else "doubt"
+        said = [(weight, text) for text in data.get("reasons", ())] + [("note", n) for n in data.get("notes", ())]
+        return own | {"messages": [{"code": "uncoded", "weight": each, "text": text} for each, text in said]}
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def verdict(self) -> str:
+        """The best needs every limit met, and neither a fault nor a doubt."""
+        good, doubtful, bad = self.VERDICTS
+        if self.weighing("fault"):
+            return bad
+        return doubtful if self.weighing("doubt") or not all(limit.met for limit in self.limits) else good
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        """Why the verdict is not the best: the faults, and then the doubts."""
+        return tuple(map(str, self.weighing("fault", "doubt")))
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def scope(self) -> str:
+        """The depths or the time that were assessed, and the smallest defect that would have shown."""
+        return " ".join(map(str, self.weighing("scope")))
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Remarks, which never change the verdict."""
+        return tuple(map(str, self.weighing("note")))
+
+    @property
+    def codes(self) -> list[str]:
+        return [message.code for message in self.messages]
+
+    def weighing(self, *weights: Weight) -> list[Message]:
+        """The messages of these weights, in this order."""
+        return [message for weight in weights for message in self.messages if message.weight == weight]
+
+    def adding(self, *messages: Message, **changes: Any) -> Self:
+        """A copy with more messages, and with other values for some fields."""
+        return self.model_copy(update={"messages": (*self.messages, *messages)} | changes)
+
+
+class Result(Judgement, Generic[Found]):
+    """A verdict on one pile: ``clear``, ``inconclusive`` or ``anomaly``.
 
     Depths run from the head as it was tested, which lies ``head_m`` below the pile's own. ``age_h`` is the concrete's
     at the test. ``unusual`` says how the pile differs from like piles that were checked with it.
@@ -70,19 +122,24 @@ class Result(Record, Generic[Found]):
 
     pile: str
     method: str
-    version: int = 1
-    verdict: Verdict
-    summary: str
-    reasons: tuple[str, ...] = ()
     defects: tuple[Found, ...] = ()
     unseen: tuple[Unseen, ...] = ()
-    limits: tuple[Limit, ...] = ()
-    notes: tuple[str, ...] = ()
     unusual: tuple[str, ...] = ()
     head_m: Number = 0.0
     age_h: Number | None = None
     instrument: str | None = None
-    provenance: Provenance
+
+
+@contextmanager
+def checking(path: Path | None, units: System) -> Iterator[None]:
+    """Round one check: sentences are written in ``units``, and an error that names no file is about ``path``."""
+    try:
+        with showing(units):
+            yield
+    except InputError as error:
+        if error.path is not None:
+            raise
+        raise error.at(path) from None
 
 
 def digests(paths: Iterable[Path]) -> dict[str, str]:

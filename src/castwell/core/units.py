@@ -4,6 +4,7 @@
 asked for, "36 °F" means 20 K, and where a temperature is asked for, "20 K" is refused.
 """
 
+import math
 import re
 import unicodedata
 from functools import cache, lru_cache, partial
@@ -14,7 +15,6 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import BeforeValidator
 
 from castwell.core.errors import InputError
-from castwell.core.numerals import read_number, split_number
 
 if TYPE_CHECKING:
     import pint
@@ -245,3 +245,27 @@ HeatCapacity = Annotated[float, in_unit("MJ/m3/K")]
 MolarEnergy = Annotated[float, in_unit("kJ/mol")]
 Angle = Annotated[float, BeforeValidator(_angle)]
 Share = Annotated[float, BeforeValidator(_share)]
+
+
+_TYPOGRAPHY = str.maketrans("−–\u00a0\u202f\u2009’０１２３４５６７８９．－", "--   '0123456789.-")
+_EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
+_GRAMMARS = {
+    mark: re.compile(rf"[+-]? ?(?=[{mark}]?\d)(?:\d*|[1-9]\d?\d?(?:[ '{group}]\d\d\d)+)(?:[{mark}]\d*)?{_EXPONENT}")
+    for mark, group in (".,", ",.")
+}
+_LEADING = re.compile(rf"([+-]? ?[.,]?[0-9](?:[0-9.,]|[ '](?=[0-9]))*{_EXPONENT})\s*(.*)", re.DOTALL)
+
+
+def split_number(text: str) -> tuple[str, str]:
+    """The digits that ``text`` starts with, and the rest. Without a leading number, the first is empty."""
+    text = text.translate(_TYPOGRAPHY).strip()
+    match = _LEADING.fullmatch(text)
+    return (match[1], match[2]) if match else ("", text)
+
+
+def read_number(digits: str, decimal: str) -> float | None:
+    """The value of ``digits`` if ``decimal`` ("." or ",") is its decimal mark; None if it can't be read that way."""
+    if not _GRAMMARS[decimal].fullmatch(digits):
+        return None
+    value = float(re.sub(rf"[^-+0-9eE{decimal}]", "", digits).replace(",", "."))
+    return value if math.isfinite(value) else None

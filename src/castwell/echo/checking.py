@@ -9,9 +9,10 @@ from castwell.core.display import say, showing, span
 from castwell.core.errors import InputError
 from castwell.core.names import capitalised
 from castwell.core.pile import Pile, PileFile, read_pile_file
+from castwell.core.reasons import Message
 from castwell.core.result import Provenance, Unseen, Verdict, digests
 from castwell.echo import doubts
-from castwell.echo.description import Echo
+from castwell.echo.config import Echo
 from castwell.echo.design import Design, as_tested
 from castwell.echo.findings import TALL_M, Findings, find
 from castwell.echo.mobility import Curve, mobility_curve, read_mobility
@@ -88,7 +89,10 @@ def _with_dissent(analysis: Analysis, model: EchoModel | None, speed: Speed | No
         if own.verdict == "anomaly" and own.blows_used > 1:
             reason = f"The blows disagree. Alone, {which} show this: {own.reasons[0]} Are all of one test of this pile?"
             summary = "This test can neither clear the pile nor show a defect in it."
-            doubted = {"verdict": "inconclusive", "summary": summary, "reasons": (reason, *result.reasons)}
+            doubted = {
+                "summary": summary,
+                "messages": (Message(code="uncoded", weight="doubt", text=reason), *result.messages),
+            }
             return replace(analysis, result=result.model_copy(update=doubted))
     return analysis
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from castwell.core.errors import InputError
 from castwell.core.pile import Pile
-from castwell.echo.description import Echo
+from castwell.echo.config import Echo
 
 
 class Design(NamedTuple):

@@ -3,8 +3,8 @@
 from collections import Counter
 
 from castwell.core.display import say, span
-from castwell.core.result import Limit
-from castwell.echo.description import Limits
+from castwell.core.limits import Limit
+from castwell.echo.config import Limits
 from castwell.echo.design import Design
 from castwell.echo.findings import DOUBTED, Findings
 from castwell.echo.model.ranges import RANGES

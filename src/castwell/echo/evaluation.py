@@ -5,10 +5,10 @@ from typing import Literal
 import joblib
 import numpy as np
 
+from castwell.core.display import track
 from castwell.core.pile import Pile
-from castwell.core.progress import track
 from castwell.echo.checking import analyse_recording
-from castwell.echo.description import Echo
+from castwell.echo.config import Echo
 from castwell.echo.model.prior import Case, Prior
 from castwell.echo.model.reading import slack_ms
 from castwell.echo.model.trained import EchoModel, load_model

@@ -6,7 +6,7 @@ import numpy as np
 
 from castwell.core.errors import InputError
 from castwell.core.result import Unseen
-from castwell.echo.description import Echo, Pick
+from castwell.echo.config import Echo, Pick
 from castwell.echo.design import Design
 from castwell.echo.model import features, reading
 from castwell.echo.model.reading import SHALLOW_M, TOE_GIVEN

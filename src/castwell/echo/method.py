@@ -4,7 +4,7 @@ from pathlib import Path
 
 from castwell.core.lazy import later
 from castwell.core.pile import PileFile
-from castwell.echo.description import Echo
+from castwell.echo.config import Echo
 from castwell.echo.result import EchoResult
 from castwell.report.method import Method, SiteSteps
 

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from castwell.core.display import say
 from castwell.core.errors import InputError
-from castwell.echo.description import Echo, Pick
+from castwell.echo.config import Echo, Pick
 from castwell.echo.result import EchoResult
 
 Kind = Literal["toe", "neck", "bulge"]

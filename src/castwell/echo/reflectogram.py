@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castwell.echo.description import Echo
+from castwell.echo.config import Echo
 from castwell.echo.recording import Array
 from castwell.echo.result import Oscillation
 from castwell.echo.speed import Speed

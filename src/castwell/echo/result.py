@@ -3,7 +3,8 @@
 from typing import Literal
 
 from castwell.core.display import say
-from castwell.core.result import Finding, Interval, Number, Record, Result
+from castwell.core.reasons import Interval, Number, Record
+from castwell.core.result import Finding, Result
 from castwell.echo.recording import Cause, Signal
 
 

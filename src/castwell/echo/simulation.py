@@ -10,7 +10,7 @@ from castwell.core.descriptions import Description, between, fold_key, validate
 from castwell.core.errors import InputError
 from castwell.core.pile import Depth, Pile, PileFile, read_pile_file
 from castwell.core.units import Share, in_unit
-from castwell.echo.description import Echo, Milliseconds, WaveSpeed
+from castwell.echo.config import Echo, Milliseconds, WaveSpeed
 from castwell.echo.physics.bar import Bar
 from castwell.echo.physics.hammer import Mode, Sensor, pulse, respond
 from castwell.echo.recording import USUAL_SPEED_M_S, Recording

@@ -12,7 +12,7 @@ from castwell.core.errors import InputError
 from castwell.core.names import listed
 from castwell.core.pile import PileFile
 from castwell.echo.checking import Analysis, check
-from castwell.echo.description import Echo
+from castwell.echo.config import Echo
 from castwell.echo.model.trained import EchoModel
 from castwell.echo.recording import Array
 from castwell.echo.result import EchoResult

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from castwell.core.pile import Pile
-from castwell.echo.description import Echo
+from castwell.echo.config import Echo
 from castwell.echo.recording import USUAL_SPEED_M_S
 from castwell.learning.calibration import NORMAL_90
 

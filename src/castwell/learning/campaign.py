@@ -9,9 +9,9 @@ from pathlib import Path
 import joblib
 import numpy as np
 
+from castwell.core.display import track
 from castwell.core.errors import InputError, require_extra
 from castwell.core.files import write_atomically
-from castwell.core.progress import track
 from castwell.learning import archive
 from castwell.learning.archive import Arrays
 

@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from castwell.core.display import track
 from castwell.core.errors import InputError, require_extra
-from castwell.core.progress import track
 from castwell.learning import archive
 from castwell.learning.archive import Arrays, Card
 from castwell.learning.layers import Namespace, Tensor, Weights

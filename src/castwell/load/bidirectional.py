@@ -6,8 +6,8 @@ import numpy as np
 
 from castwell.core.display import say
 from castwell.core.errors import InputError
+from castwell.load.config import LoadTest
 from castwell.load.curve import Curve, History
-from castwell.load.description import LoadTest
 from castwell.load.model.case import Setting
 from castwell.load.model.prior import shaft_kpa
 from castwell.load.recording import Array

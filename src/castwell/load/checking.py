@@ -8,10 +8,11 @@ import numpy as np
 from castwell.core.display import say, showing
 from castwell.core.errors import InputError
 from castwell.core.pile import Pile, PileFile, read_pile_file
+from castwell.core.reasons import Message
 from castwell.core.result import Provenance, digests
 from castwell.load import bidirectional, criteria, wording
+from castwell.load.config import LoadTest, offset_mm
 from castwell.load.curve import Curve, History, trace
-from castwell.load.description import LoadTest, offset_mm
 from castwell.load.estimating import Estimates, case_of, estimate
 from castwell.load.gauges.forces import Side, reduce
 from castwell.load.gauges.screening import Screened, screen
@@ -150,11 +151,10 @@ def _analyse(file: PileFile, model: LoadModel | None) -> Analysis:
         provenance=Provenance(inputs=digests(test.files()), model=estimates.model),
         **test.conditions(file.pile),
     )
-    words = {
-        "summary": wording.summary(result, test),
-        "notes": (*dict.fromkeys(notes), *wording.cautions(result, test, pile)),
-    }
-    return Analysis(result.model_copy(update=words), test, setting, recording, curve, site, levels, estimates.fit)
+    said = (*dict.fromkeys(notes), *wording.cautions(result, test, pile))
+    noted = (Message(code="uncoded", weight="note", text=text) for text in said)
+    result = result.adding(*noted, summary=wording.summary(result, test))
+    return Analysis(result, test, setting, recording, curve, site, levels, estimates.fit)
 
 
 def _history(moved: Movements, test: LoadTest) -> History:

@@ -3,7 +3,7 @@
 import joblib
 import numpy as np
 
-from castwell.core.progress import track
+from castwell.core.display import track
 from castwell.load.model import world as worlds
 from castwell.load.model.case import Estimate
 from castwell.load.model.fit import WORST_MISFIT, fit

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from castwell.core.display import label, say, values
 from castwell.load.checking import Analysis
-from castwell.load.description import FITTED
+from castwell.load.config import FITTED
 from castwell.load.gauges.screening import Screened
 from castwell.load.gauges.stiffness import tangents
 from castwell.load.result import Base, Bidirectional, Gauges, LoadResult

@@ -11,7 +11,7 @@ from castwell.core.display import say
 from castwell.core.errors import InputError
 from castwell.core.names import listed, name_key
 from castwell.core.pile import Pile
-from castwell.load.description import LoadTest
+from castwell.load.config import LoadTest
 from castwell.load.model.case import SoilName
 from castwell.load.recording import Array, Borehole
 from castwell.load.result import Formula, Ground

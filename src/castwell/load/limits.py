@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 
 from castwell.core.display import KINDS, say, shown
-from castwell.core.result import Limit, Verdict
+from castwell.core.limits import Limit
+from castwell.core.result import Verdict
+from castwell.load.config import Limits, LoadTest
 from castwell.load.curve import Curve, History
-from castwell.load.description import Limits, LoadTest
 from castwell.load.recording import Array
 from castwell.load.result import Criterion, Cycle, Hold
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from castwell.core.lazy import later
 from castwell.core.pile import PileFile
-from castwell.load.description import LoadTest
+from castwell.load.config import LoadTest
 from castwell.load.result import LoadResult
 from castwell.report.method import Method
 

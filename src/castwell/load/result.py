@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
-from castwell.core.result import Finding, Interval, Number, Record, Result
+from castwell.core.reasons import Interval, Number, Record
+from castwell.core.result import Finding, Result
 
 Fine = Annotated[float, AfterValidator(lambda value: float(f"{value:.7g}"))]
 Status = Literal["measured", "extrapolated", "not_reached"]

@@ -15,7 +15,7 @@ from castwell.core.pile import PileFile, read_pile_file
 from castwell.core.units import Share
 from castwell.load.bidirectional import buoyant_weight
 from castwell.load.checking import describe
-from castwell.load.description import Load, LoadTest, Minutes, Movement
+from castwell.load.config import Load, LoadTest, Minutes, Movement
 from castwell.load.ground import survey
 from castwell.load.model import prior
 from castwell.load.model.world import peak_kn

@@ -2,8 +2,8 @@
 
 from castwell.core.display import number, say, span
 from castwell.core.pile import Pile
+from castwell.load.config import LoadTest
 from castwell.load.criteria import TITLES
-from castwell.load.description import LoadTest
 from castwell.load.result import Base, LoadResult
 
 

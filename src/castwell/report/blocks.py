@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
-from castwell.core.result import Provenance, Verdict
+from castwell.core.result import Provenance
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -32,7 +32,7 @@ class Bullets:
 class Banner:
     """A verdict, with its sentence and its reasons."""
 
-    verdict: Verdict | Literal["pass", "marginal", "fail"]
+    verdict: str
     summary: str
     reasons: Sequence[str] = ()
 

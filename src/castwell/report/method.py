@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from castwell.core.pile import PileFile
-from castwell.core.result import Number, Record, Result
+from castwell.core.reasons import Number, Record
+from castwell.core.result import Result
 from castwell.report.blocks import Report
 
 

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from castwell.core.display import showing
+from castwell.core.display import showing, track
 from castwell.core.errors import InputError
 from castwell.core.files import safe_name
 from castwell.core.pile import PileFile
-from castwell.core.progress import track
 from castwell.report.method import Checked, Method, Review, Strip
 from castwell.site.fingerprints import stored_under
 from castwell.site.history import History, Stored

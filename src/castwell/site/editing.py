@@ -140,7 +140,7 @@ def new_slab(folder: Path, name: str, units: System) -> Path:
 
 
 def _plan(keys: Keys, path: Path) -> Any:
-    from castwell.slab.description import PourDescription
+    from castwell.slab.config import PourDescription
     from castwell.slab.planning import plan
 
     return plan(validate(keys, PourDescription, path), path)

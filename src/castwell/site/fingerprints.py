@@ -9,7 +9,7 @@ from typing import Any
 
 import castwell
 from castwell.core.errors import InputError
-from castwell.core.patterns import expand
+from castwell.core.files import expand
 from castwell.core.pile import PileFile
 from castwell.core.result import digest
 from castwell.core.tables.sheets import LIMIT_MB

@@ -8,8 +8,7 @@ from pathlib import Path
 from castwell.core.descriptions import fold_key
 from castwell.core.display import System
 from castwell.core.errors import InputError
-from castwell.core.fence import fenced
-from castwell.core.patterns import expand
+from castwell.core.files import expand, fenced
 from castwell.core.pile import PileFile, pile_file_from
 from castwell.site.description import Details, Elsewhere, findings_in
 from castwell.site.keys import Keys, look_up, readings_in

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from castwell.core.errors import InputError
-from castwell.core.fence import fenced
+from castwell.core.files import fenced
 from castwell.site.history import HISTORY_FILE, now
 from castwell.site.matching import LIMIT_DEPTH
 

@@ -6,7 +6,8 @@ from typing import Any, Literal
 from pydantic import Field, SerializeAsAny, SkipValidation
 
 from castwell.core.display import say, span
-from castwell.core.result import Finding, Number, Record, Result, Verdict
+from castwell.core.reasons import Number, Record
+from castwell.core.result import Finding, Result, Verdict
 
 Choice = Literal["accept", "accept_with_conditions", "investigate", "retest", "repair", "reject"]
 Call = Literal["found", "missed", "false_alarm", "rightly_clear", "undecided"]

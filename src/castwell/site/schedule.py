@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from castwell.core.descriptions import fold_key
 from castwell.core.errors import InputError
 from castwell.core.names import listed
-from castwell.core.numerals import split_number
 from castwell.core.tables import DateOrder
 from castwell.core.tables.body import read_body
 from castwell.core.tables.cells import Cell, CellError, Cells, as_text, is_missing
@@ -22,7 +21,7 @@ from castwell.core.tables.columns import Match
 from castwell.core.tables.header import Header
 from castwell.core.tables.numbers import decimal_marks, read_numbers
 from castwell.core.tables.sheets import TextSheet
-from castwell.core.units import parse
+from castwell.core.units import parse, split_number
 from castwell.site.keys import Keys, faults_in, nested, overlay
 from castwell.site.schedule_columns import FINDINGS, NAME, SCHEDULE, SIZES, find_tables
 

@@ -7,14 +7,13 @@ from itertools import islice
 from pathlib import Path
 
 from castwell.core.errors import InputError
-from castwell.core.numerals import split_number
 from castwell.core.tables import Column
 from castwell.core.tables.cells import as_text
 from castwell.core.tables.columns import Match, match_header
 from castwell.core.tables.header import Header, candidates, likely_headings, unplaced
 from castwell.core.tables.sheets import WorkSheet, open_sheets
 from castwell.core.tables.stacked import stacked_headings
-from castwell.core.units import is_unit
+from castwell.core.units import is_unit, split_number
 from castwell.site.methods import METHODS
 
 LIMIT_MB = 20

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from castwell.core.result import Provenance, digests
+from castwell.slab.config import LATEST_STRIPPING_D
 from castwell.slab.criteria import Held, Limits, Name, Verdict, daily_stress, hold, worst
-from castwell.slab.description import LATEST_STRIPPING_D
 from castwell.slab.monitoring import judge
 from castwell.slab.physics.arrays import Array
 from castwell.slab.planning import Plan

@@ -9,7 +9,7 @@ import numpy as np
 from castwell.core.descriptions import fold_key, read_toml, validate
 from castwell.core.errors import InputError
 from castwell.core.tables import Column, read_table
-from castwell.slab.description import PourDescription
+from castwell.slab.config import PourDescription
 from castwell.slab.planning import Plan, plan
 from castwell.slab.published.constants import PUBLISHED, Constants
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from castwell.core.display import track
 from castwell.core.errors import InputError
-from castwell.core.progress import track
 from castwell.slab.inputs import KEYS, plan_from
 from castwell.slab.limit import default_band
 from castwell.slab.physics.arrays import Array

@@ -13,7 +13,7 @@ from castwell.concrete.mix_file import read_mix, states_cement
 from castwell.concrete.strength import MATURE_H, STONES, Rate, Solid
 from castwell.core.descriptions import read_description
 from castwell.core.errors import InputError
-from castwell.slab.description import MATERIALS, ConcreteDescription, CoverDescription, PourDescription
+from castwell.slab.config import MATERIALS, ConcreteDescription, CoverDescription, PourDescription
 from castwell.slab.pour import CUBE_OVER_CYLINDER, FINISHING_H, GROUNDS, Base, Cover, Member, Pour
 from castwell.slab.published.constants import PUBLISHED, Constants
 from castwell.slab.weather import Weather, film_coefficient, read_weather

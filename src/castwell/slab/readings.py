@@ -10,7 +10,7 @@ import pandas as pd
 
 from castwell.core.errors import InputError
 from castwell.core.tables import Column, Table, hours_since, read_table
-from castwell.slab.description import ReadingsDescription
+from castwell.slab.config import ReadingsDescription
 from castwell.slab.physics.arrays import Array
 from castwell.slab.weather import LONGEST_H
 

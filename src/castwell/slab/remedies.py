@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from castwell.core.names import capitalised
+from castwell.slab.config import LATEST_STRIPPING_D
 from castwell.slab.criteria import Limits, passes
-from castwell.slab.description import LATEST_STRIPPING_D
 from castwell.slab.limit import LEANEST_KG_M3
 from castwell.slab.pour import Pour
 from castwell.slab.result import Change

@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from castwell.core.result import Number, Provenance, Record
+from castwell.core.reasons import Number, Record
+from castwell.core.result import Provenance
 from castwell.slab.criteria import Name, Verdict
 from castwell.slab.pour import Face
 

@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
+from castwell.slab.config import LATEST_STRIPPING_D
 from castwell.slab.criteria import Limits, passes
-from castwell.slab.description import LATEST_STRIPPING_D
 from castwell.slab.pour import Pour
 from castwell.slab.simulation import Simulation, simulate
 

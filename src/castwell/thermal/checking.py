@@ -16,8 +16,8 @@ from castwell.core.pile import Pile, PileFile, read_pile_file
 from castwell.core.result import Provenance, Unseen, Verdict, digest, digests
 from castwell.thermal import doubts, limits, snapshot
 from castwell.thermal.cage import Cage
+from castwell.thermal.config import Thermal
 from castwell.thermal.coverage import coverage
-from castwell.thermal.description import Thermal
 from castwell.thermal.findings import Findings, find
 from castwell.thermal.fit import Fit, fit_pile
 from castwell.thermal.history import History, build_history

@@ -12,7 +12,7 @@ from castwell.core.pile import Concrete, Pile
 from castwell.learning import campaign
 from castwell.learning.archive import Arrays
 from castwell.thermal.checking import analyse_readings
-from castwell.thermal.description import Thermal
+from castwell.thermal.config import Thermal
 from castwell.thermal.model.dataset import flaw_table, true_cover_m
 from castwell.thermal.model.prior import Prior, Wiring
 from castwell.thermal.model.reading import matches

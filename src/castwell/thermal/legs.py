@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from castwell.core.display import say
-from castwell.thermal.description import MOST_WIRES, Leg
+from castwell.thermal.config import MOST_WIRES, Leg
 from castwell.thermal.readers.fibre import gather, spread_out, warmest_day
 from castwell.thermal.readers.record import Course
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from castwell.core.display import say
+from castwell.core.limits import Limit
 from castwell.core.pile import Pile
-from castwell.core.result import Limit
-from castwell.thermal.description import Limits
+from castwell.thermal.config import Limits
 from castwell.thermal.result import CageProfile, EffectiveRadius, Peak
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from castwell.core.lazy import later
 from castwell.report.method import Method, SiteSteps, Strip
 from castwell.thermal import sisters
-from castwell.thermal.description import inputs
+from castwell.thermal.config import inputs
 from castwell.thermal.result import ThermalResult, at_age, optional
 
 if TYPE_CHECKING:

@@ -12,11 +12,10 @@ import numpy as np
 from scipy.optimize import brentq, isotonic_regression
 
 from castwell.concrete.mix import Mix
-from castwell.core.display import say, span
+from castwell.core.display import say, span, track
 from castwell.core.errors import InputError
 from castwell.core.pile import Pile
-from castwell.core.progress import track
-from castwell.core.result import Number, Record
+from castwell.core.reasons import Number, Record
 from castwell.learning.archive import Arrays
 from castwell.thermal.cage import Cage
 from castwell.thermal.model import dataset, lessons, prior, reading

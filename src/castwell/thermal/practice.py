@@ -7,7 +7,7 @@ import numpy as np
 
 from castwell.core.pile import Pile
 from castwell.thermal.cage import Cage
-from castwell.thermal.description import EffectiveRadiusSettings
+from castwell.thermal.config import EffectiveRadiusSettings
 from castwell.thermal.fit import Fit, roll_off_m
 from castwell.thermal.history import History
 from castwell.thermal.model.features import median

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from castwell.core.display import span
-from castwell.core.result import Finding, Interval, Number, Record, Result
+from castwell.core.reasons import Interval, Number, Record
+from castwell.core.result import Finding, Result
 
 Kind = Literal["inclusion", "neck", "soft_toe", "weak_concrete"]
 KIND_NAMES = {"inclusion": "inclusion", "neck": "neck", "soft_toe": "soft toe", "weak_concrete": "weak concrete"}

@@ -14,7 +14,7 @@ from castwell.core.descriptions import Description, between
 from castwell.core.errors import InputError
 from castwell.core.pile import Depth, Pile, PileFile, read_pile_file
 from castwell.core.units import Angle, Conductivity, Duration, HeatCapacity, Length, Share, Temperature, in_unit
-from castwell.thermal.description import Thermal
+from castwell.thermal.config import Thermal
 from castwell.thermal.history import LAST_H
 from castwell.thermal.physics.flaws import Flaw, Pocket, Rim, Wedge
 from castwell.thermal.physics.pile import Batch, BuiltPile, ByDepth, Layer, Lining, Weather, solve_pile

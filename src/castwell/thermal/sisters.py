@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from castwell.core.descriptions import fold_key
 from castwell.core.display import say, showing
 from castwell.core.names import listed
+from castwell.core.reasons import Message
 from castwell.report.method import Checked, Review
 from castwell.thermal.result import SHAFT_AGES_H, Shaft, ThermalResult
 
@@ -45,8 +46,8 @@ def review(checked: Sequence[Checked], **settings: Any) -> Review:
         each = checked[number]
         with showing(each.pile.pile.units):
             words = (str(shortfall),)
-        update = {"unusual": words, "notes": each.result.notes + words}
-        reviewed[number] = each._replace(result=each.result.model_copy(update=update))
+        note = Message(code="uncoded", weight="note", text=words[0])
+        reviewed[number] = each._replace(result=each.result.adding(note, unusual=words))
         cool.append(each.result.pile)
     return Review(reviewed, [f"Cooler than their sisters of the same mix and size: {listed(cool, 30)}."] * bool(cool))
 

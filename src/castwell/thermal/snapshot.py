@@ -13,8 +13,8 @@ from castwell.core.pile import Pile
 from castwell.core.result import Unseen
 from castwell.thermal import limits
 from castwell.thermal.cage import Cage
+from castwell.thermal.config import Thermal
 from castwell.thermal.coverage import coverage
-from castwell.thermal.description import Thermal
 from castwell.thermal.fit import roll_off_m
 from castwell.thermal.history import History
 from castwell.thermal.practice import EARLIEST_H, effective_radius

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from castwell.core.errors import ColumnsError, InputError
 from castwell.core.pile import pile_file_from
-from castwell.thermal.description import Source, inputs
+from castwell.thermal.config import Source, inputs
 from castwell.thermal.readers import claims, read_source
 
 CAST = datetime(2026, 3, 2, 14)

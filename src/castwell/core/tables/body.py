@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from castwell.core.numerals import split_number
 from castwell.core.tables.cells import MISSING, Cell, Cells, as_text
 from castwell.core.tables.columns import is_unit_cell
 from castwell.core.tables.header import Header
 from castwell.core.tables.numbers import decimal_marks
 from castwell.core.tables.sheets import NUMERALS, TextSheet
+from castwell.core.units import split_number
 
 _SAMPLE_ROWS = 500
 _BARE_BYTES = 2_000_000  # above this, pandas is the quicker

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from castwell.core.errors import ColumnsError, InputError
-from castwell.core.numerals import split_number
 from castwell.core.tables.cells import as_text
 from castwell.core.tables.columns import PILE, Column, Match, is_unit_cell, match_header
 from castwell.core.tables.sheets import Sheet, TextSheet, WorkSheet, open_sheets
+from castwell.core.units import split_number
 
 SEARCHED_ROWS = 200
 LIMIT_COLUMNS = 5000

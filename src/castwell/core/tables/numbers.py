@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from castwell.core.errors import InputError
-from castwell.core.numerals import read_number, split_number
 from castwell.core.tables.cells import Cell, CellError, Cells, is_missing
 from castwell.core.tables.columns import Match
-from castwell.core.units import convert
+from castwell.core.units import convert, read_number, split_number
 
 
 def decimal_marks(cells: Iterable[Cell]) -> set[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fclusterdata
 from scipy.spatial.distance import cdist
 
-from castwell.core.result import Number, Record
+from castwell.core.reasons import Number, Record
 from castwell.echo.classifier.learners import Trained
 from castwell.echo.classifier.library import Library, Sample
 from castwell.echo.recording import Array

@@ -17,7 +17,7 @@ from castwell.core.tables import Column, read_table
 from castwell.echo.checking import stack_as_told
 from castwell.echo.classifier.learners import Names, Settings, Trained, Validation, cross_predict
 from castwell.echo.classifier.spectra import spectra
-from castwell.echo.description import Echo
+from castwell.echo.config import Echo
 from castwell.echo.design import as_tested
 from castwell.echo.readers import read_recording
 from castwell.echo.recording import Array

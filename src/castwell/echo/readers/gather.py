@@ -9,7 +9,7 @@ import numpy as np
 from castwell.core.errors import InputError
 from castwell.core.files import read_bytes
 from castwell.core.pile import Pile
-from castwell.echo.description import Echo, motion
+from castwell.echo.config import Echo, motion
 from castwell.echo.readers import binary, instruments, plain
 from castwell.echo.readers.source import Source
 from castwell.echo.recording import FASTEST_STEP_MS, FEWEST_SAMPLES, SLOWEST_STEP_MS, Array, Recording

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from castwell.core.errors import InputError
-from castwell.core.numerals import read_number
 from castwell.core.tables import Column, read_table
+from castwell.core.units import read_number
 from castwell.echo.readers.plain import even_step, filled
 from castwell.echo.readers.source import Source
 from castwell.echo.recording import Recording

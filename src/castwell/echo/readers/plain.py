@@ -12,7 +12,7 @@ from castwell.core.errors import InputError
 from castwell.core.files import write_atomically
 from castwell.core.tables import Column, Table, read_table
 from castwell.core.units import convert, is_unit
-from castwell.echo.description import motion
+from castwell.echo.config import motion
 from castwell.echo.readers.source import Source
 from castwell.echo.recording import SLOWEST_STEP_MS, Array, Recording, Signal
 

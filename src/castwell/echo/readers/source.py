@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from castwell.core.tables import Column, Table, read_table
-from castwell.echo.description import Echo
+from castwell.echo.config import Echo
 
 
 class Source(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from castwell.core.progress import track
+from castwell.core.display import track
 from castwell.echo.classifier.learners import LEARNERS, Names, Settings, Trained, cross_predict
 from castwell.echo.classifier.spectra import Bands, Features, find_bands, first_peaks
 from castwell.echo.recording import Array

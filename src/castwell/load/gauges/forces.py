@@ -7,8 +7,8 @@ import numpy as np
 
 from castwell.core.display import say
 from castwell.core.names import listed
+from castwell.load.config import LoadTest
 from castwell.load.curve import Curve
-from castwell.load.description import LoadTest
 from castwell.load.gauges.screening import Screened
 from castwell.load.model.case import Setting
 from castwell.load.recording import Array

@@ -8,8 +8,8 @@ import numpy as np
 from castwell.core.display import say
 from castwell.core.errors import InputError
 from castwell.core.names import listed, name_key
+from castwell.load.config import LoadTest
 from castwell.load.curve import WANDER, spread, trace
-from castwell.load.description import LoadTest
 from castwell.load.readers.logs import level_of
 from castwell.load.recording import Array, Movements, Recording, Strains
 from castwell.load.result import Fault

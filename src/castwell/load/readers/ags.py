@@ -12,8 +12,7 @@ import numpy as np
 
 from castwell.core.errors import InputError
 from castwell.core.files import decode, read_bytes
-from castwell.core.numerals import read_number
-from castwell.core.units import convert
+from castwell.core.units import convert, read_number
 from castwell.load.readers.blows import Drive, borehole, read_drive, refusal, scaled, soil_named
 from castwell.load.recording import Borehole
 

@@ -14,7 +14,7 @@ from castwell.core.tables.columns import PILE
 from castwell.core.tables.header import Header, candidates, likely_headings, unplaced
 from castwell.core.tables.reader import read_rows
 from castwell.core.tables.sheets import Sheet, WorkSheet, open_sheets
-from castwell.load.description import LoadTest, gauge_name
+from castwell.load.config import LoadTest, gauge_name
 from castwell.load.readers import logs, spt
 from castwell.load.readers.ags import is_ags
 from castwell.load.readers.columns import COLUMNS, LOAD_CELL, LOADS, MOVEMENTS, SHARE, STRAINS, TOTAL

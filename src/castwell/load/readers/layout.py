@@ -8,14 +8,13 @@ from itertools import islice
 
 from castwell.core.errors import InputError
 from castwell.core.names import name_key
-from castwell.core.numerals import split_number
 from castwell.core.tables import Column
 from castwell.core.tables.cells import as_text, is_missing
 from castwell.core.tables.columns import PILE, Match, match_header
 from castwell.core.tables.header import SEARCHED_ROWS, Header, candidates
 from castwell.core.tables.sheets import Sheet, TextSheet, WorkSheet
 from castwell.core.tables.stacked import stacked_headings
-from castwell.core.units import is_unit
+from castwell.core.units import is_unit, split_number
 from castwell.load.readers.columns import CLOCK, COLUMNS, ELAPSED, HELD, LOAD, LOADS, SETTLEMENT, SHARE
 
 _COLUMNS = (*COLUMNS, PILE)

@@ -6,8 +6,8 @@ import numpy as np
 
 from castwell.core.errors import InputError
 from castwell.core.tables import Table
+from castwell.load.config import gauge_name
 from castwell.load.curve import WANDER
-from castwell.load.description import gauge_name
 from castwell.load.readers.columns import (
     DIALS,
     DOWN,

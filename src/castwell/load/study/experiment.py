@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from castwell.core.progress import track
+from castwell.core.display import track
 from castwell.load.hyperbolas import PUBLISHED, Hyperbola, Kind
 from castwell.load.model import world
 from castwell.load.model.descent import LANES, STEPPED, TEST, Descent, Roles, Trained, split, train_together

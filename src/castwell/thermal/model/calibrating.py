@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import logit
 
-from castwell.core.progress import track
+from castwell.core.display import track
 from castwell.learning.archive import Arrays
 from castwell.learning.calibration import interval_stretch, logistic_fit
 from castwell.thermal.coverage import widest_gap_rad

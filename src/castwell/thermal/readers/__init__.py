@@ -9,10 +9,10 @@ from typing import Any
 from castwell.core.descriptions import validate
 from castwell.core.errors import InputError
 from castwell.core.files import read_bytes
-from castwell.core.numerals import split_number
 from castwell.core.pile import Pile
 from castwell.core.tables.sheets import LIMIT_MB, open_sheets
-from castwell.thermal.description import Source
+from castwell.core.units import split_number
+from castwell.thermal.config import Source
 from castwell.thermal.readers import sensortran
 from castwell.thermal.readers.fibre import format_of, read_fibre, read_trace
 from castwell.thermal.readers.layout import MANY, Hints, Layout

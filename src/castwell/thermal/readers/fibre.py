@@ -15,7 +15,7 @@ from castwell.core.errors import InputError
 from castwell.core.files import read_bytes
 from castwell.core.pile import Pile, site_zone
 from castwell.core.tables import Table, Times, hours_since
-from castwell.thermal.description import Leg, Source
+from castwell.thermal.config import Leg, Source
 from castwell.thermal.readers import sensornet, sensortran, witsml
 from castwell.thermal.readers.record import MOST_READINGS, Course, Part, Readings, assemble
 from castwell.thermal.readers.times import cast_time

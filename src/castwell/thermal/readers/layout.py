@@ -6,13 +6,12 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from castwell.core.errors import ColumnsError
-from castwell.core.numerals import split_number
 from castwell.core.tables import Column
 from castwell.core.tables.cells import as_text
 from castwell.core.tables.columns import PILE
 from castwell.core.tables.header import Header, candidates
 from castwell.core.tables.sheets import Sheet
-from castwell.core.units import convert, is_unit
+from castwell.core.units import convert, is_unit, split_number
 from castwell.thermal.readers.headings import WIRE, Heading, read_heading, split_unit
 from castwell.thermal.readers.placing import Placing, place_columns
 

@@ -10,7 +10,7 @@ import numpy as np
 from castwell.core.errors import InputError
 from castwell.core.pile import Pile
 from castwell.core.tables import Column, read_table
-from castwell.thermal.description import Source
+from castwell.thermal.config import Source
 from castwell.thermal.readers.headings import WIRE, read_heading
 from castwell.thermal.readers.record import wire_key
 

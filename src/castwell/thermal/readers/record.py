@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from castwell.core.display import say
 from castwell.core.errors import InputError
-from castwell.thermal.description import Leg
+from castwell.thermal.config import Leg
 
 MOST_SENSORS, MOST_READINGS = 100_000, 20_000_000
 

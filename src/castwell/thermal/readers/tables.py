@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 from castwell.core.display import say
 from castwell.core.errors import InputError
 from castwell.core.names import listed
-from castwell.core.numerals import split_number
 from castwell.core.pile import Pile
 from castwell.core.tables import Column, DateOrder, Table
 from castwell.core.tables.columns import Match
 from castwell.core.tables.reader import read_rows
-from castwell.thermal.description import Source
+from castwell.core.units import split_number
+from castwell.thermal.config import Source
 from castwell.thermal.readers import sources, times
 from castwell.thermal.readers.headings import DEGREES, Heading, read_heading
 from castwell.thermal.readers.layout import Hints, Layout

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from castwell.core.descriptions import Description, Folded, OneOrMany, RelativePath, between, match_keys
-from castwell.core.patterns import expand
+from castwell.core.files import expand
 from castwell.core.pile import Depth, Test
 from castwell.core.units import Length, Share, in_unit, parse
 from castwell.load.model.case import SoilName

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from castwell.core.descriptions import Description, OneOrMany, RelativePath, between
 from castwell.core.display import say
 from castwell.core.errors import InputError
-from castwell.core.patterns import expand
+from castwell.core.files import expand
 from castwell.core.pile import Pile, PileFile, Test
 from castwell.core.units import Angle, Duration, Length, Share, Temperature
 from castwell.thermal.cage import Cage

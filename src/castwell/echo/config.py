@@ -8,10 +8,9 @@ from pydantic import Field, field_validator, model_validator
 from castwell.core.descriptions import Description, Folded, OneOrMany, RelativePath, between, fold_key
 from castwell.core.display import say
 from castwell.core.errors import InputError
-from castwell.core.numerals import split_number
-from castwell.core.patterns import expand
+from castwell.core.files import expand
 from castwell.core.pile import Depth, Test
-from castwell.core.units import Share, in_unit, is_unit, parse
+from castwell.core.units import Share, in_unit, is_unit, parse, split_number
 from castwell.echo.recording import Signal
 
 MOST_FILES = 200
