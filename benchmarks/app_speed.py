@@ -17,9 +17,9 @@ from playwright.sync_api import sync_playwright
 from site_jobs import write_job
 
 from castwell.app.slab_page import solve
+from castwell.site.editing.new_job import EXAMPLE
+from castwell.site.job.folder import open_job
 from castwell.site.methods import method_named
-from castwell.site.opening import open_job
-from castwell.site.starting import EXAMPLE
 
 REPEATS = 9
 HELPERS = """

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from castwell.site.starting import EXAMPLE
+from castwell.site.editing.new_job import EXAMPLE
 
 SOUND, FLAWED = ("P101", "900,10.5,2026-03-02 11:00"), ("P102", "1500,13.5,2026-03-02 15:30")
 

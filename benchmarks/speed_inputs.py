@@ -10,7 +10,7 @@ import soundfile
 from site_jobs import write_job
 
 from castwell import echo
-from castwell.site.starting import write_example
+from castwell.site.editing.new_job import write_example
 
 PILE = """
 diameter = "{diameter} m"

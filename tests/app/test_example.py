@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from castwell.core.units import parse
-from castwell.site.starting import EXAMPLE
+from castwell.site.editing.new_job import EXAMPLE
 from tests.app.acting import choose, drag, open_pile, plot, press, row, save, slide, visit, written
 
 METRIC = re.compile(r"\d (?:m|mm|K|kN|kg/m³|MJ/m³|m/s)(?![\w/])|°C|\((?:m|mm|kN)\)")

@@ -11,8 +11,8 @@ import pytest
 
 from castwell.app.server import listen
 from castwell.cli.serve import _is_job
-from castwell.site.receiving import LIMIT_MB
-from castwell.site.starting import EXAMPLE
+from castwell.site.editing.new_job import EXAMPLE
+from castwell.site.editing.uploads import LIMIT_MB
 
 SOCKET = "/_nicegui_ws/socket.io/?EIO=4&transport="
 UPGRADE = {

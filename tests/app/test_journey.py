@@ -8,7 +8,7 @@ import pypdf
 import pytest
 from playwright.sync_api import expect
 
-from castwell.site.starting import EXAMPLE
+from castwell.site.editing.new_job import EXAMPLE
 from tests.app.acting import choose, download, drag, drop, open_pile, plot, press, row, save, settled, visit, written
 
 MARKUP = "<img src=x onerror=alert(1)><b>7"

@@ -9,8 +9,8 @@ import pytest
 import soundfile
 
 from castwell.echo import load_model, read_recording
-from castwell.site.history import History
-from castwell.site.result import Outcome
+from castwell.site.record.entries import Outcome
+from castwell.site.record.history import History
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from castwell.site.starting import EXAMPLE
+from castwell.site.editing.new_job import EXAMPLE
 
 
 def test_the_demo_has_all_four_methods_and_finds_what_was_put_in(castwell, tmp_path):

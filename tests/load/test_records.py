@@ -9,7 +9,7 @@ import xlsxwriter
 from castwell.core.errors import InputError
 from castwell.load import check, read_boreholes
 from castwell.load.method import LOAD
-from castwell.site.opening import open_job
+from castwell.site.job.folder import open_job
 
 SPEC = {"working_load": "2 MN", "limits": {"proof_load": "3 MN", "max_creep": "0.25 mm/h", "min_hold": "1 h"}}
 HEADER = ["time (min)", "load (kN)", "settlement (mm)"]

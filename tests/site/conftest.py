@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from castwell.site.starting import EXAMPLE, write_example
+from castwell.site.editing.new_job import EXAMPLE, write_example
 
 
 @pytest.fixture

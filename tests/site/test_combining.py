@@ -7,8 +7,8 @@ from castwell.core.errors import InputError
 from castwell.core.pile import pile_file_from
 from castwell.core.result import Finding, Provenance, Result, Unseen
 from castwell.site import check_job
-from castwell.site.combining import Past, combine
-from castwell.site.job import Entry
+from castwell.site.job.job import Entry
+from castwell.site.verdict.combining import Past, combine
 
 
 def result(method, verdict, neck=None, unseen=None, head_m=0):
@@ -16,6 +16,7 @@ def result(method, verdict, neck=None, unseen=None, head_m=0):
         pile="P",
         method=method,
         verdict=verdict,
+        reasons=["Why."] if verdict != "clear" else [],
         summary="",
         defects=[Finding(kind="neck", top_m=neck, bottom_m=neck + 0.5)] if neck else [],
         unseen=[Unseen(top_m=unseen[0], bottom_m=unseen[1], why="no sensor")] if unseen else [],

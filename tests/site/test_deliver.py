@@ -10,7 +10,7 @@ from python_calamine import CalamineWorkbook
 
 from castwell.core.errors import InputError
 from castwell.site import History, check_job, decide, issue_reports, write_reports
-from castwell.site.deliver import HTML, PDF, WORKBOOK, issued_folder, write_issued
+from castwell.site.report.issuing import HTML, PDF, WORKBOOK, issued_folder, write_issued
 
 NAMES = ["=1+1", "<b>x</b>", "#x", "../x", "$a_b$ *c* @d", "Pfähle №1"]
 

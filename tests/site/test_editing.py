@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from castwell.core.errors import InputError
 from castwell.core.files import FENCE
 from castwell.site import editing
-from castwell.site.following import listing
-from castwell.site.opening import open_job
-from castwell.site.previews import NAMES, preview
-from castwell.site.starting import EXAMPLE, write_example, write_template
+from castwell.site.editing.new_job import EXAMPLE, write_example, write_template
+from castwell.site.job.folder import open_job
+from castwell.site.job.previews import NAMES, preview
+from castwell.site.verdict.following import listing
 
 TEXT = st.text().filter(lambda text: "\N{NO-BREAK SPACE}" not in text)  # which is read as a space
 

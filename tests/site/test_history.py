@@ -9,7 +9,7 @@ import pytest
 
 from castwell.core.errors import InputError
 from castwell.site import History, check_job, confirm, decide
-from castwell.site.records import track_record, withdraw
+from castwell.site.verdict.decisions import track_record, withdraw
 
 
 def checked(folder):
@@ -73,7 +73,7 @@ def test_outcomes_make_a_track_record_and_count_in_the_verdict(job):
 
 def test_a_killed_run_keeps_what_it_had_done(job):
     script = (
-        "import os, sys; from castwell.site import *; from castwell.site.batch import Pace\n"
+        "import os, sys; from castwell.site import *; from castwell.site.verdict.batch import Pace\n"
         "check_job(sys.argv[1], history=History(sys.argv[1]), pace=Pace(on_checked=lambda test: os._exit(9)))"
     )
     assert subprocess.run([sys.executable, "-c", script, job]).returncode == 9

@@ -8,9 +8,9 @@ import pytest
 
 from castwell.core.errors import InputError
 from castwell.site import check_job, open_job
-from castwell.site.batch import Pace
-from castwell.site.matching import Names, sittings
-from castwell.site.starting import EXAMPLE
+from castwell.site.editing.new_job import EXAMPLE
+from castwell.site.job.matching import Names, sittings
+from castwell.site.verdict.batch import Pace
 
 
 @pytest.mark.parametrize(

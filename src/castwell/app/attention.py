@@ -19,7 +19,7 @@ from castwell.app.widgets import (
     text,
 )
 from castwell.core.names import listed
-from castwell.site.editing import edit_job
+from castwell.site.editing.descriptions import edit_job
 
 _MOST_FAULTS = 8
 _RIVALS = re.compile(r"(.+?\.\w+) and (.+?) could each be the schedule")

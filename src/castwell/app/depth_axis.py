@@ -9,7 +9,7 @@ import numpy as np
 from castwell.app import plots
 from castwell.app.plots import Figure, axis, box, chart, heading, hover, line, numbers, once_each, plain, titled
 from castwell.report.method import Strip
-from castwell.site.result import Mark
+from castwell.site.verdict.result import Mark
 
 _BARS = {
     "unseen": ("Not seen", "#eef0f4", "/"),

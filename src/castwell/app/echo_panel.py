@@ -17,7 +17,7 @@ from castwell.core.display import label, number, say, shown
 from castwell.core.errors import InputError
 from castwell.core.units import convert, parse
 from castwell.echo.picking import Picked, add_pick, move_pick, picks_of, remove_pick
-from castwell.site.marks import sentence
+from castwell.site.verdict.findings import sentence
 
 if TYPE_CHECKING:
     from castwell.echo.checking import Analysis

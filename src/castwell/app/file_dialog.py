@@ -10,12 +10,12 @@ from castwell.app.session import Session
 from castwell.app.text_dialog import open_text, take_out
 from castwell.app.widgets import button, choice, dialog, facts, footer, group, handler, open_choice, tell, text
 from castwell.core.errors import InputError
-from castwell.site.description import read_job_file
-from castwell.site.editing import assign_file, edit_job, ignore_file
-from castwell.site.following import Listed, alike
-from castwell.site.keys import look_up
+from castwell.site.editing.descriptions import assign_file, edit_job, ignore_file
+from castwell.site.job.config import read_job_file
+from castwell.site.job.keys import look_up
+from castwell.site.job.previews import NAMES, Previewed, preview
 from castwell.site.methods import METHODS
-from castwell.site.previews import NAMES, Previewed, preview
+from castwell.site.verdict.following import Listed, alike
 
 KINDS = {"schedule": "Pile schedule", **{name: f"{name.capitalize()} test" for name in METHODS}}
 _MOST_COLUMNS = 40

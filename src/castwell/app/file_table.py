@@ -15,9 +15,9 @@ from castwell.app.widgets import (
     watch,
 )
 from castwell.core.names import listed
-from castwell.site.following import Listed
-from castwell.site.marks import sentence
 from castwell.site.methods import METHODS
+from castwell.site.verdict.findings import sentence
+from castwell.site.verdict.following import Listed
 
 _MOST_ROWS = 1000
 _NAMES = KINDS | {

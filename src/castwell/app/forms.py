@@ -13,7 +13,7 @@ from castwell.core.descriptions import fold_key
 from castwell.core.display import KINDS, label, shown, values
 from castwell.core.errors import InputError
 from castwell.core.units import parse, split_number
-from castwell.site.keys import look_up, without
+from castwell.site.job.keys import look_up, without
 
 _TYPES = {"date": "date", "datetime": "datetime-local", "count": "number"}
 

@@ -11,11 +11,11 @@ from castwell.core.display import System
 from castwell.core.errors import InputError
 from castwell.core.files import safe_name
 from castwell.report.html import render_html
-from castwell.site.editing import edit_pile, try_pile
-from castwell.site.job import Entry, Job
+from castwell.site.editing.descriptions import edit_pile, try_pile
+from castwell.site.editing.toml_text import Changes
+from castwell.site.job.job import Entry, Job
 from castwell.site.methods import method_named
-from castwell.site.result import PileVerdict
-from castwell.site.toml_text import Changes
+from castwell.site.verdict.result import PileVerdict
 
 
 class PileView:

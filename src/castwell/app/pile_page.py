@@ -35,9 +35,9 @@ from castwell.app.widgets import (
     waiting,
 )
 from castwell.core.display import showing
-from castwell.site.combining import pile_length_m
 from castwell.site.methods import METHODS
-from castwell.site.pages import age_words, history_lines, size_words
+from castwell.site.report.pages import age_words, history_lines, size_words
+from castwell.site.verdict.combining import pile_length_m
 
 _PANELS: dict[str, Callable[[PileView], Any]] = {"thermal": ThermalPanel, "echo": EchoPanel, "load": LoadPanel}
 _ALL = "all"

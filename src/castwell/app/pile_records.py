@@ -27,14 +27,14 @@ from castwell.core.display import say, span
 from castwell.core.errors import InputError
 from castwell.core.names import capitalised
 from castwell.core.units import parse
-from castwell.site import records
-from castwell.site.checking import Site
-from castwell.site.description import Elsewhere, findings_in
-from castwell.site.editing import edit_pile, own_keys
-from castwell.site.keys import look_up
-from castwell.site.marks import outcome_mark
-from castwell.site.pages import pile_record
-from castwell.site.result import Choice, Outcome
+from castwell.site.editing.descriptions import edit_pile, own_keys
+from castwell.site.job.config import Elsewhere, findings_in
+from castwell.site.job.keys import look_up
+from castwell.site.record.entries import Choice, Outcome
+from castwell.site.report.pages import pile_record
+from castwell.site.verdict import decisions as records
+from castwell.site.verdict.check import Site
+from castwell.site.verdict.findings import outcome_mark
 
 _CHOICES = {name: name.replace("_", " ").capitalize() for name in get_args(Choice)}
 _SHOWS = {"defect": "A defect", "sound": "Sound concrete", "remark": "Something to note"}

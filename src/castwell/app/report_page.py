@@ -28,11 +28,11 @@ from castwell.app.widgets import (
 )
 from castwell.core.descriptions import read_toml
 from castwell.core.errors import InputError
-from castwell.site.checking import Site
-from castwell.site.deliver import PDF, issue_reports, write_reports
-from castwell.site.description import job_file
-from castwell.site.editing import edit_job
-from castwell.site.pages import loose_ends, open_points, tally, track_table
+from castwell.site.editing.descriptions import edit_job
+from castwell.site.job.config import job_file
+from castwell.site.report.issuing import PDF, issue_reports, write_reports
+from castwell.site.report.pages import loose_ends, open_points, tally, track_table
+from castwell.site.verdict.check import Site
 
 _DETAILS = (
     Field("job.name", "Job name"),

@@ -23,15 +23,15 @@ from castwell.core.files import fenced
 from castwell.core.names import capitalised
 from castwell.core.pile import PileFile
 from castwell.report.method import Checked
-from castwell.site.batch import Pace
-from castwell.site.checking import Site, check_job
-from castwell.site.fingerprints import stored_under
-from castwell.site.following import Arrivals, Listed, listing, stamps
-from castwell.site.history import HISTORY_FILE, History, Issue
-from castwell.site.job import Job
+from castwell.site.editing.uploads import HIDDEN
+from castwell.site.job.folder import open_job
+from castwell.site.job.job import Job
 from castwell.site.methods import method_named
-from castwell.site.opening import open_job
-from castwell.site.receiving import HIDDEN
+from castwell.site.record.fingerprints import stored_under
+from castwell.site.record.history import HISTORY_FILE, History, Issue
+from castwell.site.verdict.batch import Pace
+from castwell.site.verdict.check import Site, check_job
+from castwell.site.verdict.following import Arrivals, Listed, listing, stamps
 
 Done = TypeVar("Done")
 Stamps = tuple[dict[PurePath, tuple[int, int]], object]

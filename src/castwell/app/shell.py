@@ -12,7 +12,7 @@ from castwell.app.plots import ACCENT, ALARM, GOOD
 from castwell.app.session import Session
 from castwell.app.widgets import empty, group, live, tell, text, waiting, warn, watch
 from castwell.core.display import showing
-from castwell.site.receiving import LIMIT_MB
+from castwell.site.editing.uploads import LIMIT_MB
 
 _PAGES = {"/start": "Start", "/site": "Site", "/slab": "Slab", "/report": "Report"}
 _HEAD = f"""<meta name="upload-limit-mb" content="{LIMIT_MB}">

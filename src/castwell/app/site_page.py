@@ -31,11 +31,11 @@ from castwell.app.widgets import (
     watch,
 )
 from castwell.core.names import name_key
-from castwell.site.checking import STANDINGS, Site
 from castwell.site.methods import METHODS
-from castwell.site.pages import decision_word, headline, open_points
-from castwell.site.plan import spots
-from castwell.site.result import PileVerdict
+from castwell.site.report.pages import decision_word, headline, open_points
+from castwell.site.report.plan import spots
+from castwell.site.verdict.check import STANDINGS, Site
+from castwell.site.verdict.result import PileVerdict
 
 _MARKERS = {
     "waiting": ("circle-open-dot", plots.FAINT, 0.8),

@@ -7,7 +7,7 @@ import numpy as np
 
 from castwell.core.display import KINDS, current_system, label, shown, values
 from castwell.core.units import convert
-from castwell.site.keys import Keys, look_up, without
+from castwell.site.job.keys import Keys, look_up, without
 
 if TYPE_CHECKING:
     from castwell.slab.planning import Plan

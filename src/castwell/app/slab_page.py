@@ -39,7 +39,7 @@ from castwell.core.descriptions import read_toml
 from castwell.core.display import current_system
 from castwell.core.errors import InputError
 from castwell.report.html import render_html
-from castwell.site.editing import edit_slab, new_slab, try_slab
+from castwell.site.editing.descriptions import edit_slab, new_slab, try_slab
 
 if TYPE_CHECKING:
     from castwell.slab.checking import Analysis

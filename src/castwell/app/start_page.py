@@ -20,13 +20,13 @@ from castwell.app.widgets import (
     text,
 )
 from castwell.core.display import label
-from castwell.site.checking import Site
-from castwell.site.description import job_file
-from castwell.site.editing import edit_job
-from castwell.site.keys import look_up
-from castwell.site.pages import tally
-from castwell.site.receiving import LIMIT_MB, set_aside
-from castwell.site.starting import write_example
+from castwell.site.editing.descriptions import edit_job
+from castwell.site.editing.new_job import write_example
+from castwell.site.editing.uploads import LIMIT_MB, set_aside
+from castwell.site.job.config import job_file
+from castwell.site.job.keys import look_up
+from castwell.site.report.pages import tally
+from castwell.site.verdict.check import Site
 
 
 def draw(session: Session) -> None:

@@ -9,9 +9,9 @@ from nicegui import ui
 from castwell.app.session import Session
 from castwell.app.widgets import button, dialog, footer, group, tell
 from castwell.core.errors import InputError
-from castwell.site.editing import rewrite
-from castwell.site.receiving import set_aside
-from castwell.site.toml_text import text_of
+from castwell.site.editing.descriptions import rewrite
+from castwell.site.editing.toml_text import text_of
+from castwell.site.editing.uploads import set_aside
 
 
 async def take_out(session: Session, path: Path, window: ui.dialog) -> None:

@@ -10,8 +10,8 @@ from starlette.requests import ClientDisconnect
 from castwell.app.session import Session
 from castwell.core.errors import InputError
 from castwell.core.files import read_bytes, replacing
-from castwell.site.deliver import HTML, PDF, WORKBOOK
-from castwell.site.receiving import LIMIT_MB, place_for, staging, take_in
+from castwell.site.editing.uploads import LIMIT_MB, place_for, staging, take_in
+from castwell.site.report.issuing import HTML, PDF, WORKBOOK
 
 DELIVERABLES = {PDF: "PDF", WORKBOOK: "Workbook", HTML: "Web page"}
 

@@ -8,8 +8,8 @@ from castwell.cli.show import show_refusals, show_results, tell
 from castwell.core.display import showing
 from castwell.core.errors import InputError
 from castwell.report.method import Method
-from castwell.site.batch import check_site, report_name
-from castwell.site.sources import open_paths
+from castwell.site.job.paths import open_paths
+from castwell.site.verdict.batch import check_site, report_name
 
 
 def check_piles(

@@ -51,7 +51,7 @@ def learn(
 
     from castwell.cli.show import show_figures, tell
     from castwell.echo.classifier.library import Library, load_library, read_labels, read_sample
-    from castwell.site.sources import find_piles
+    from castwell.site.job.paths import find_piles
 
     if peaks is not None and not 1 <= peaks <= 15:
         raise InputError("this must be from 1 to 15.", place="--peaks")
@@ -106,7 +106,7 @@ def classify(
     from castwell.cli.show import show_json, show_table, tell
     from castwell.echo.classifier.classifying import classify
     from castwell.echo.classifier.library import load_library, read_sample
-    from castwell.site.sources import find_piles
+    from castwell.site.job.paths import find_piles
 
     if not paths:
         raise InputError("name a pile file, a folder of them, or a record.")

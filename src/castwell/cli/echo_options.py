@@ -27,9 +27,9 @@ def confirmed_piles(folder: Path) -> "list[Outcome]":
     """The job's piles that have both an echo test and an outcome in its history."""
     from castwell.cli.show import tell
     from castwell.echo.outcomes import Exposed, Outcome
-    from castwell.site.checking import recall
-    from castwell.site.history import HISTORY_FILE, History
-    from castwell.site.sources import open_paths
+    from castwell.site.job.paths import open_paths
+    from castwell.site.record.history import HISTORY_FILE, History
+    from castwell.site.verdict.check import recall
 
     job = open_paths([folder], {}, "echo")
     past = recall(job, History(folder), {}) if (folder / HISTORY_FILE).is_file() else {}

@@ -9,8 +9,8 @@ from castwell.cli.options import Json, Units
 from castwell.core.errors import InputError
 
 if TYPE_CHECKING:
-    from castwell.site.checking import Site
-    from castwell.site.history import History
+    from castwell.site.record.history import History
+    from castwell.site.verdict.check import Site
 
 _ALL_SHOWN = 20  # with more piles, the clear ones share a row
 HistoryFile = Annotated[
@@ -31,7 +31,7 @@ def demo(*, out: Path = Path("castwell-demo"), units: Units = None) -> int:
         The folder for the report.
     """
     from castwell.cli.show import tell
-    from castwell.site.starting import EXAMPLE
+    from castwell.site.editing.new_job import EXAMPLE
 
     status = check(EXAMPLE, out=out, units=units, no_history=True)
     tell("The job is simulated. To get its files, run: castwell init FOLDER --example")
@@ -51,7 +51,7 @@ def init(folder: Path, /, *, units: Literal["si", "us"] = "si", example: bool = 
         Write the demo's job instead, with its readings.
     """
     from castwell.cli.show import tell
-    from castwell.site.starting import write_example, write_template
+    from castwell.site.editing.new_job import write_example, write_template
 
     written = write_example(folder) if example else write_template(folder, units)
     names = "the example job" if example else ", ".join(path.name for path in written)
@@ -98,9 +98,9 @@ def check(
         From a thermal test's wires to the design edge, such as "100 mm".
     """
     from castwell.cli.show import show_json, show_refusals, tell
-    from castwell.site.checking import check_job
-    from castwell.site.history import History
-    from castwell.site.sources import open_paths
+    from castwell.site.job.paths import open_paths
+    from castwell.site.record.history import History
+    from castwell.site.verdict.check import check_job
 
     options = {"name": name, "diameter": diameter, "length": length, "cast": cast, "units": units}
     job = open_paths(paths, options | {"thermal": {"cover": cover}})
@@ -110,7 +110,7 @@ def check(
         show_json([pile.model_dump(mode="json") for pile in site.piles])
     show_site(site, as_json)
     if out is not None:
-        from castwell.site.deliver import HTML, PDF, WORKBOOK, write_reports
+        from castwell.site.report.issuing import HTML, PDF, WORKBOOK, write_reports
 
         write_reports(site, out, details=details)
         tell(f"Wrote {out / HTML}, with {PDF} and {WORKBOOK} beside it.")
@@ -120,8 +120,8 @@ def check(
 def _own_history(paths: tuple[Path, ...], folder: Path) -> "History | None":
     """A loose file gets no history of its own, but uses that of the job which it lies in."""
     from castwell.cli.show import tell
-    from castwell.site.history import HISTORY_FILE, History
-    from castwell.site.opening import is_job
+    from castwell.site.job.folder import is_job
+    from castwell.site.record.history import HISTORY_FILE, History
 
     if {path if path.is_dir() else path.parent for path in paths} != {folder}:
         return None
@@ -137,7 +137,7 @@ def _own_history(paths: tuple[Path, ...], folder: Path) -> "History | None":
 def show_site(site: "Site", quietly: bool = False) -> None:
     """The table, unless ``quietly``; and on standard error, what concerns the job as a whole."""
     from castwell.cli.show import show_verdicts, tell
-    from castwell.site import pages
+    from castwell.site.report import pages
 
     rows, plain = [], []
     for pile in (pile for pile in site.worst_first() if pile.tested):

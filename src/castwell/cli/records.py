@@ -10,16 +10,16 @@ from castwell.cli.options import Units, quantity
 from castwell.core.errors import InputError
 
 if TYPE_CHECKING:
-    from castwell.site.checking import Site
+    from castwell.site.verdict.check import Site
 
 Folder = Annotated[Path, Parameter(help="The job's folder.")]
 PileName = Annotated[str, Parameter(help="The pile's name.")]
 
 
 def _checked(folder: Path, history_file: Path | None, units: str | None = None) -> "Site":
-    from castwell.site.checking import check_job
-    from castwell.site.history import History
-    from castwell.site.sources import open_paths
+    from castwell.site.job.paths import open_paths
+    from castwell.site.record.history import History
+    from castwell.site.verdict.check import check_job
 
     job = open_paths([folder], {"units": units})
     return check_job(job, history=History(history_file or job.folder))
@@ -49,13 +49,13 @@ def decide(
     from typing import cast
 
     from castwell.cli.show import tell
-    from castwell.site import records
-    from castwell.site.result import Choice
+    from castwell.site.record.entries import Choice
+    from castwell.site.verdict import decisions
 
     site = _checked(folder, history_file)
     if not (by := by or site.job.details.author):
         raise InputError("say whose decision this is, with --by.")
-    made = records.decide(site, pile, cast(Choice, decision.replace("-", "_")), by=by, comment=comment)
+    made = decisions.decide(site, pile, cast(Choice, decision.replace("-", "_")), by=by, comment=comment)
     tell(f"{made.pile} is {site.pile(pile).standing}. {made}")
 
 
@@ -93,16 +93,17 @@ def confirm(
         Set aside what was recorded for this pile so far.
     """
     from castwell.cli.show import show_blocks, tell
-    from castwell.site import pages, records
+    from castwell.site.report import pages
+    from castwell.site.verdict import decisions
 
     if sound + bool(defect) + withdraw != 1:
         raise InputError("give one of --sound, --defect KIND and --withdraw.")
     depths = {"top_m": quantity(top, "m", "--top"), "bottom_m": quantity(bottom, "m", "--bottom")}
     site = _checked(folder, history_file)
     if withdraw:
-        records.withdraw(site, pile)
+        decisions.withdraw(site, pile)
     else:
-        records.confirm(site, pile, defect, source=by, note=note, **depths)
+        decisions.confirm(site, pile, defect, source=by, note=note, **depths)
     tell(f"{'Withdrew the outcomes of' if withdraw else 'Recorded the outcome of'} {site.pile(pile).pile}.")
     show_blocks([pages.track_table(site.outcomes)])
 
@@ -133,8 +134,8 @@ def issue(
         If not the one after the last.
     """
     from castwell.cli.show import tell
-    from castwell.site import pages
-    from castwell.site.deliver import PDF, issue_reports, issued_folder
+    from castwell.site.report import pages
+    from castwell.site.report.issuing import PDF, issue_reports, issued_folder
 
     site = _checked(folder, history_file, units)
     issued = issue_reports(site, out, author=author, checker=checker, revision=revision, details=details)
@@ -167,9 +168,9 @@ def history(
         A folder.
     """
     from castwell.cli.show import show_blocks, tell
-    from castwell.site import pages
-    from castwell.site.deliver import issued_folder, write_issued
-    from castwell.site.history import HISTORY_FILE, History
+    from castwell.site.record.history import HISTORY_FILE, History
+    from castwell.site.report import pages
+    from castwell.site.report.issuing import issued_folder, write_issued
 
     if not (path := history_file or folder / HISTORY_FILE).is_file():
         raise InputError("there is no history here yet. `castwell check` starts one.", path)

@@ -36,8 +36,8 @@ def serve(folder: Path | None = None, /, *, port: int | None = None, no_browser:
 
 
 def _is_job(folder: Path) -> bool:
-    from castwell.site.history import HISTORY_FILE
-    from castwell.site.opening import is_job, open_job
+    from castwell.site.job.folder import is_job, open_job
+    from castwell.site.record.history import HISTORY_FILE
 
     if is_job(folder) or (folder / HISTORY_FILE).exists():
         return True

@@ -5,10 +5,10 @@ from castwell.core.lazy import exports
 __getattr__, __dir__, __all__ = exports(
     __name__,
     {
-        "checking": ["check_job"],
-        "deliver": ["issue_reports", "write_reports"],
-        "history": ["History"],
-        "opening": ["open_job"],
-        "records": ["confirm", "decide"],
+        "verdict.check": ["check_job"],
+        "report.issuing": ["issue_reports", "write_reports"],
+        "record.history": ["History"],
+        "job.folder": ["open_job"],
+        "verdict.decisions": ["confirm", "decide"],
     },
 )

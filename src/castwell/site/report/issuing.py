@@ -13,12 +13,12 @@ from castwell.core.files import safe_name, write_atomically
 from castwell.report.blocks import Block, Page, Report
 from castwell.report.html import write_html
 from castwell.report.stored import load_blocks
-from castwell.site import pages
-from castwell.site.batch import USUAL, Pace, report_name
-from castwell.site.checking import Site
-from castwell.site.history import History, Issue, now
-from castwell.site.parts import Details, Parts
-from castwell.site.records import history_of
+from castwell.site.record.history import History, Issue, now
+from castwell.site.report import pages
+from castwell.site.report.figure_cache import Details, Parts
+from castwell.site.verdict.batch import USUAL, Pace, report_name
+from castwell.site.verdict.check import Site
+from castwell.site.verdict.decisions import history_of
 
 HTML, PDF, WORKBOOK = "site-report.html", "site-report.pdf", "site-report.xlsx"
 _PARTS, _TESTS = ".castwell-parts", "site-report-tests"
@@ -46,7 +46,7 @@ def write_reports(
 
 def _write(site: Site, out: Path, kept: Path, details: Details, pace: Pace, issue: Issue | None) -> list[str]:
     from castwell.report.pdf import write_pdf
-    from castwell.site.workbook import write_workbook
+    from castwell.site.report.workbook import write_workbook
 
     job, parts = site.job, Parts(site, kept, details)
     logo = parts.logo()

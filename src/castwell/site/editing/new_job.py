@@ -5,11 +5,11 @@ from pathlib import Path
 from castwell.core.display import System, label, showing
 from castwell.core.errors import InputError
 from castwell.core.files import write_atomically
-from castwell.site.history import HISTORY_FILE
-from castwell.site.opening import tables_named
+from castwell.site.job.folder import tables_named
+from castwell.site.record.history import HISTORY_FILE
 
-EXAMPLE = Path(__file__).with_name("example")
-_TEMPLATE = Path(__file__).with_name("template")
+EXAMPLE = Path(__file__).parents[1] / "example"
+_TEMPLATE = Path(__file__).parents[1] / "template"
 _SAMPLES = {  # in SI units, then in US units
     "cement": ("380 kg/m3", "650 lb/yd3"),
     "placing": ("21 degC", "70 degF"),

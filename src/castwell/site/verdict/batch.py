@@ -13,8 +13,8 @@ from castwell.core.errors import InputError
 from castwell.core.files import safe_name
 from castwell.core.pile import PileFile
 from castwell.report.method import Checked, Method, Review, Strip
-from castwell.site.fingerprints import stored_under
-from castwell.site.history import History, Stored
+from castwell.site.record.fingerprints import stored_under
+from castwell.site.record.history import History, Stored
 
 REPORTS_PER_WORKER = 4
 Answer = Checked | InputError

@@ -12,10 +12,10 @@ from castwell.core.pile import PileFile
 from castwell.report.blocks import Block, Page, Plot
 from castwell.report.method import Strip
 from castwell.report.stored import store_blocks
-from castwell.site.fingerprints import stored_under
 from castwell.site.methods import method_named
-from castwell.site.plan import Spot
-from castwell.site.result import Mark
+from castwell.site.record.fingerprints import stored_under
+from castwell.site.report.plan import Spot
+from castwell.site.verdict.result import Mark
 
 _LOGO_MB, _LOGO_PIXELS = 20, 40e6
 
@@ -35,7 +35,7 @@ def draw(part: Part) -> None:
 
 
 def plan_blocks(spots: Sequence[Spot], surveyed: bool, missing: int) -> list[Block]:
-    from castwell.site.figures import plan
+    from castwell.site.report.figures import plan
 
     caption = "The plan." if surveyed else "The piles in the schedule's order. Give x and y to see them in plan."
     return [
@@ -44,7 +44,7 @@ def plan_blocks(spots: Sequence[Spot], surveyed: bool, missing: int) -> list[Blo
 
 
 def axis_blocks(marks: Sequence[Mark], strips: Mapping[str, tuple[Strip, float]], length_m: float) -> list[Block]:
-    from castwell.site.figures import depth_axis
+    from castwell.site.report.figures import depth_axis
 
     return [
         Plot(depth_axis(marks, strips, length_m), "Every test on one depth axis. The black line is the design toe.")

@@ -14,8 +14,8 @@ from castwell.core.errors import InputError
 from castwell.core.names import NameKey, legible, name_key
 from castwell.core.result import digest
 from castwell.core.tables.sheets import LIMIT_MB
+from castwell.site.job.content import recognise
 from castwell.site.methods import METHODS
-from castwell.site.recognising import recognise
 
 LIMIT_FILES, LIMIT_DEPTH = 200_000, 12
 _NEVER_READINGS = re.compile(

@@ -6,11 +6,12 @@ from typing import Any, get_args
 
 from castwell.core.errors import InputError
 from castwell.core.result import Result
-from castwell.site.checking import Site
-from castwell.site.combining import pile_length_m
-from castwell.site.history import History, now
-from castwell.site.marks import INTEGRITY, covers, marks_of, meet, outcome_mark
-from castwell.site.result import Call, Choice, Decision, Mark, Outcome
+from castwell.site.record.entries import Call, Choice, Decision, Outcome
+from castwell.site.record.history import History, now
+from castwell.site.verdict.check import Site
+from castwell.site.verdict.combining import pile_length_m
+from castwell.site.verdict.findings import INTEGRITY, covers, marks_of, meet, outcome_mark
+from castwell.site.verdict.result import Mark
 
 CALLS: tuple[Call, ...] = get_args(Call)
 

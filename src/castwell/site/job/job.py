@@ -10,11 +10,11 @@ from castwell.core.display import System
 from castwell.core.errors import InputError
 from castwell.core.files import expand, fenced
 from castwell.core.pile import PileFile, pile_file_from
-from castwell.site.description import Details, Elsewhere, findings_in
-from castwell.site.keys import Keys, look_up, readings_in
-from castwell.site.matching import Names, Placed
+from castwell.site.job.config import Details, Elsewhere, findings_in
+from castwell.site.job.keys import Keys, look_up, readings_in
+from castwell.site.job.matching import Names, Placed
+from castwell.site.job.schedule import Schedule
 from castwell.site.methods import method_named
-from castwell.site.schedule import Schedule
 
 
 @dataclass

@@ -12,14 +12,14 @@ from castwell.core.display import showing
 from castwell.core.errors import InputError
 from castwell.core.result import Result
 from castwell.report.method import Checked
-from castwell.site.checking import Site, recall
-from castwell.site.combining import Past, combine
-from castwell.site.description import job_file
-from castwell.site.fingerprints import stored_under
-from castwell.site.history import History
-from castwell.site.job import Job
-from castwell.site.matching import data_files
+from castwell.site.job.config import job_file
+from castwell.site.job.job import Job
+from castwell.site.job.matching import data_files
 from castwell.site.methods import METHODS, method_named
+from castwell.site.record.fingerprints import stored_under
+from castwell.site.record.history import History
+from castwell.site.verdict.check import Site, recall
+from castwell.site.verdict.combining import Past, combine
 
 
 class Listed(NamedTuple):

@@ -22,8 +22,8 @@ from castwell.core.tables.header import Header
 from castwell.core.tables.numbers import decimal_marks, read_numbers
 from castwell.core.tables.sheets import TextSheet
 from castwell.core.units import parse, split_number
-from castwell.site.keys import Keys, faults_in, nested, overlay
-from castwell.site.schedule_columns import FINDINGS, NAME, SCHEDULE, SIZES, find_tables
+from castwell.site.job.columns import FINDINGS, NAME, SCHEDULE, SIZES, find_tables
+from castwell.site.job.keys import Keys, faults_in, nested, overlay
 
 LIMIT_ROWS = 20_000
 _NO_PILE = re.compile(r"(?:sub|grand)? ?totals?\b.*|(?:no\.?|number) of .*|sum|average|notes?|# .*|.*:", re.IGNORECASE)

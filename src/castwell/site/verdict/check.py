@@ -10,14 +10,15 @@ from castwell.core.errors import InputError
 from castwell.core.names import listed
 from castwell.core.result import Result
 from castwell.report.method import Checked, Strip
-from castwell.site.batch import USUAL, Batch, Pace, check_each, check_site, fingerprints
-from castwell.site.combining import Past, combine
-from castwell.site.history import History, as_past
-from castwell.site.job import Job
-from castwell.site.matching import Names
+from castwell.site.job.folder import open_job
+from castwell.site.job.job import Job
+from castwell.site.job.matching import Names
 from castwell.site.methods import METHODS, method_named
-from castwell.site.opening import open_job
-from castwell.site.result import Outcome, PileVerdict, Superseded
+from castwell.site.record.entries import Outcome, Superseded
+from castwell.site.record.history import History, as_past
+from castwell.site.verdict.batch import USUAL, Batch, Pace, check_each, check_site, fingerprints
+from castwell.site.verdict.combining import Past, combine
+from castwell.site.verdict.result import PileVerdict
 
 if TYPE_CHECKING:
     from castwell.slab.checking import Analysis as Pour

@@ -8,13 +8,13 @@ from typing import Any, Literal
 
 from castwell.core.display import System
 from castwell.report.blocks import Block
-from castwell.site import drawing
-from castwell.site.batch import REPORTS_PER_WORKER, Pace
-from castwell.site.checking import Site
-from castwell.site.combining import pile_length_m
-from castwell.site.drawing import Part
-from castwell.site.fingerprints import fingerprint, program
-from castwell.site.plan import spots
+from castwell.site.record.fingerprints import fingerprint, program
+from castwell.site.report import drawing
+from castwell.site.report.drawing import Part
+from castwell.site.report.plan import spots
+from castwell.site.verdict.batch import REPORTS_PER_WORKER, Pace
+from castwell.site.verdict.check import Site
+from castwell.site.verdict.combining import pile_length_m
 
 Details = Literal["flagged", "all", "none"]
 _AXES_PER_REPORT = 10  # take as long to draw

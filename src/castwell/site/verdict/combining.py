@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 from castwell.core.display import say
 from castwell.core.errors import InputError
 from castwell.core.result import Provenance, Result, Verdict
-from castwell.site import marks as by_depth
-from castwell.site.fingerprints import described, fingerprint
-from castwell.site.history import Stored
-from castwell.site.job import Entry
-from castwell.site.marks import called, sentence
+from castwell.site.job.job import Entry
 from castwell.site.methods import METHODS
-from castwell.site.result import Decision, Mark, Outcome, PileVerdict, Superseded
+from castwell.site.record.entries import Decision, Outcome, Superseded
+from castwell.site.record.fingerprints import described, fingerprint
+from castwell.site.record.history import Stored
+from castwell.site.verdict import findings as by_depth
+from castwell.site.verdict.findings import called, sentence
+from castwell.site.verdict.result import Mark, PileVerdict
 
 # Keys that name or show the data, and so void no decision. A test's files count by their content.
 _NO_DATA = ("name", "readings", "instrument", "units", "columns", "gain", "low_pass", "high_pass")

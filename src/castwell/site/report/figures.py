@@ -11,8 +11,8 @@ from matplotlib.patches import Patch
 from castwell.core.display import label, values
 from castwell.report.method import Strip
 from castwell.report.style import ALARM, DOUBT, GOOD, INK, MUTED, new_figure, styled
-from castwell.site.plan import Spot
-from castwell.site.result import Mark
+from castwell.site.report.plan import Spot
+from castwell.site.verdict.result import Mark
 
 _MARKERS = {"anomaly": ("^", ALARM), "inconclusive": ("D", DOUBT), "clear": ("o", GOOD), "untested": ("o", "none")}
 _BARS = {

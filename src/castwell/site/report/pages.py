@@ -10,13 +10,14 @@ from castwell.core.names import listed
 from castwell.core.pile import Pile
 from castwell.core.result import Result
 from castwell.report.blocks import Banner, Block, Bullets, Heading, Page, Signatures, Table, Text
-from castwell.site.checking import STANDINGS, Site
-from castwell.site.combining import datum
-from castwell.site.history import History, Issue
-from castwell.site.marks import meet, outcome_mark, sentence
-from castwell.site.matching import Names
-from castwell.site.records import CALLS, track_record
-from castwell.site.result import Outcome, PileVerdict
+from castwell.site.job.matching import Names
+from castwell.site.record.entries import Outcome
+from castwell.site.record.history import History, Issue
+from castwell.site.verdict.check import STANDINGS, Site
+from castwell.site.verdict.combining import datum
+from castwell.site.verdict.decisions import CALLS, track_record
+from castwell.site.verdict.findings import meet, outcome_mark, sentence
+from castwell.site.verdict.result import PileVerdict
 
 _METHODS = {
     "thermal": (

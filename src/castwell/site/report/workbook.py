@@ -10,10 +10,10 @@ from castwell import __version__
 from castwell.core.display import label, values
 from castwell.core.files import replacing
 from castwell.core.names import legible
-from castwell.site import pages
-from castwell.site.checking import Site
-from castwell.site.history import Issue
 from castwell.site.methods import METHODS
+from castwell.site.record.history import Issue
+from castwell.site.report import pages
+from castwell.site.verdict.check import Site
 
 Heading = str | tuple[str, str]
 """A column's name, or its name and its kind in `core.display`."""

@@ -3,7 +3,7 @@
 from math import ceil, sqrt
 from typing import NamedTuple
 
-from castwell.site.checking import Site
+from castwell.site.verdict.check import Site
 
 
 class Spot(NamedTuple):

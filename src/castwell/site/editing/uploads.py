@@ -11,8 +11,8 @@ from pathlib import Path
 
 from castwell.core.errors import InputError
 from castwell.core.files import fenced
-from castwell.site.history import HISTORY_FILE, now
-from castwell.site.matching import LIMIT_DEPTH
+from castwell.site.job.matching import LIMIT_DEPTH
+from castwell.site.record.history import HISTORY_FILE, now
 
 HIDDEN = ".castwell"
 """The folder in a job for what is castwell's own."""

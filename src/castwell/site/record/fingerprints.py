@@ -14,9 +14,9 @@ from castwell.core.pile import PileFile
 from castwell.core.result import digest
 from castwell.core.tables.sheets import LIMIT_MB
 from castwell.report.method import Method
-from castwell.site.history import Stored
-from castwell.site.keys import look_up, readings_in, without
+from castwell.site.job.keys import look_up, readings_in, without
 from castwell.site.methods import OF_ONE_RECORD
+from castwell.site.record.history import Stored
 
 
 def fingerprint(*parts: Any) -> str:

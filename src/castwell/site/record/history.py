@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from castwell.core.errors import InputError
 from castwell.core.result import Result
 from castwell.report.method import Strip
-from castwell.site.result import Decision, Outcome, Superseded
+from castwell.site.record.entries import Decision, Outcome, Superseded
 
 HISTORY_FILE = "castwell.sqlite"
 VERSION = 1

@@ -129,6 +129,6 @@ def _columns(kind: str) -> Sequence[Column]:
         from castwell.load.readers.columns import COLUMNS
 
         return (*COLUMNS, PILE)
-    from castwell.site.schedule_columns import SCHEDULE
+    from castwell.site.job.columns import SCHEDULE
 
     return SCHEDULE

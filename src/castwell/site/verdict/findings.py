@@ -5,8 +5,9 @@ from typing import Any
 
 from castwell.core.names import capitalised
 from castwell.core.result import Result, Unseen
-from castwell.site.description import Elsewhere
-from castwell.site.result import Mark, Outcome
+from castwell.site.job.config import Elsewhere
+from castwell.site.record.entries import Outcome
+from castwell.site.verdict.result import Mark
 
 INTEGRITY = ("thermal", "echo")
 """The methods that look for defects at a depth."""

@@ -1,0 +1,1 @@
+"""What the app and `castwell init` write into a job's folder."""

@@ -1,0 +1,1 @@
+"""A job's reports: their pages, figures and workbook, and issuing them."""

@@ -1,0 +1,1 @@
+"""Running the methods on a job, and one verdict for each pile."""
