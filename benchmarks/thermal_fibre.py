@@ -15,11 +15,11 @@ import pandas as pd
 from castwell.core.pile import Pile
 from castwell.thermal.checking import analyse_readings
 from castwell.thermal.config import Leg, Thermal
+from castwell.thermal.io import read_source
 from castwell.thermal.legs import FOOT_M, suggest_legs
 from castwell.thermal.model.dataset import flaw_table
 from castwell.thermal.model.prior import Prior
 from castwell.thermal.model.reading import matches
-from castwell.thermal.readers import read_source
 from tests.thermal.fibres import WRITERS, see_by_fibre, write_trace
 
 CAST, HOURS = datetime(2026, 5, 11, 9), np.arange(1, 60, 1.0)

@@ -126,7 +126,7 @@ def simulate(
     from castwell.cli.show import tell
     from castwell.core.pile import read_pile_file
     from castwell.thermal.config import Thermal
-    from castwell.thermal.readers import write_readings
+    from castwell.thermal.io import write_readings
     from castwell.thermal.simulation import simulate
 
     file = read_pile_file(pile)

@@ -40,7 +40,7 @@ def fibre(
     from castwell.core.pile import pile_file_from, read_pile_file
     from castwell.thermal import legs
     from castwell.thermal.config import Thermal
-    from castwell.thermal.readers import trace_files
+    from castwell.thermal.io import trace_files
 
     if out is not None and out.suffix.lower() != ".png":
         raise InputError("name a file that ends in .png.", place="--out")

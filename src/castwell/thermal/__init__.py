@@ -8,7 +8,7 @@ __getattr__, __dir__, __all__ = exports(
         "checking": ("Analysis", "analyse", "check"),
         "model.trained": ("load_model",),
         "planning": ("Plan", "Setting", "plan"),
-        "readers": ("Readings", "read_readings", "read_trace", "write_readings"),
+        "io": ("Readings", "read_readings", "read_trace", "write_readings"),
         "result": ("Defect", "ThermalResult"),
         "sections.assess": ("assess_sections",),
         "sections.problem": ("sample_sections", "section_truth"),

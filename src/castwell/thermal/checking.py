@@ -21,11 +21,11 @@ from castwell.thermal.coverage import coverage
 from castwell.thermal.findings import Findings, find
 from castwell.thermal.fit import Fit, fit_pile
 from castwell.thermal.history import History, build_history
+from castwell.thermal.io import Readings, read_source
+from castwell.thermal.io.record import Course
 from castwell.thermal.model.trained import PileModel, load_model
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.practice import effective_radius
-from castwell.thermal.readers import Readings, read_source
-from castwell.thermal.readers.record import Course
 from castwell.thermal.result import Peak, ThermalResult
 
 _MOST_DIGESTS = 20

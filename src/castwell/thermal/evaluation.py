@@ -13,6 +13,7 @@ from castwell.learning import campaign
 from castwell.learning.archive import Arrays
 from castwell.thermal.checking import analyse_readings
 from castwell.thermal.config import Thermal
+from castwell.thermal.io import Readings
 from castwell.thermal.model.dataset import flaw_table, true_cover_m
 from castwell.thermal.model.prior import Prior, Wiring
 from castwell.thermal.model.reading import matches
@@ -20,7 +21,6 @@ from castwell.thermal.model.trained import PileModel, load_model
 from castwell.thermal.model.unfamiliar import Unfamiliar
 from castwell.thermal.physics.flaws import KINDS
 from castwell.thermal.physics.pile import BuiltPile, solve_pile
-from castwell.thermal.readers import Readings
 from castwell.thermal.recording import smoothed
 from castwell.thermal.resimulation import cage_offset_m
 from castwell.thermal.result import ThermalResult

@@ -13,10 +13,10 @@ from castwell.core.result import Unseen
 from castwell.report.style import ACCENT, ALARM, DOUBT, INK, MUTED, new_figure, styled
 from castwell.thermal.checking import Analysis
 from castwell.thermal.history import History
+from castwell.thermal.io.record import Course
 from castwell.thermal.model.features import median
 from castwell.thermal.physics.pile import Solution
 from castwell.thermal.physics.stack import Array
-from castwell.thermal.readers.record import Course
 from castwell.thermal.resimulation import as_flaw, cage_offset_m
 from castwell.thermal.result import KIND_NAMES, Defect, ThermalResult, at_age
 

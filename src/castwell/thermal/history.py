@@ -9,9 +9,9 @@ from castwell.core.display import span
 from castwell.core.errors import InputError
 from castwell.thermal import screening
 from castwell.thermal.cage import Cage
+from castwell.thermal.io import Readings
 from castwell.thermal.model.features import KNOT_REACH_H, KNOTS_H, median
 from castwell.thermal.physics.stack import Array
-from castwell.thermal.readers import Readings
 from castwell.thermal.result import Screened
 
 LAST_H = 336.0  # two weeks after the pour, hydration has nothing more to show

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from castwell.core.display import say
 from castwell.thermal.config import MOST_WIRES, Leg
-from castwell.thermal.readers.fibre import gather, spread_out, warmest_day
-from castwell.thermal.readers.record import Course
+from castwell.thermal.io.fibre import gather, spread_out, warmest_day
+from castwell.thermal.io.record import Course
 
 Array = NDArray[np.float64]
 FOOT_M = 0.15  # how far above the toe a fibre turns, unless the user says

@@ -31,7 +31,7 @@ THERMAL = Method(
     report=later("castwell.thermal.report:report"),
     strip=_strip,
     inputs=inputs,
-    claims=later("castwell.thermal.readers:claims"),
+    claims=later("castwell.thermal.io:claims"),
     piles_per_worker=30,
     site=SiteSteps(sisters.review),
 )

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import median_filter
 
+from castwell.thermal.io import Readings
 from castwell.thermal.physics.stack import Array
-from castwell.thermal.readers import Readings
 from castwell.thermal.result import Screened
 
 PLAUSIBLE_C = (-25.0, 120.0)

@@ -103,8 +103,8 @@ def _read(
     header: Header | None = None
     names: dict[int, str] = {}
     if kind == "thermal":
-        from castwell.thermal.readers.layout import Hints, Layout
-        from castwell.thermal.readers.sources import find_layouts
+        from castwell.thermal.io.layout import Hints, Layout
+        from castwell.thermal.io.sources import find_layouts
 
         if layout := max(find_layouts(sheets, Hints(renames, "m")), key=Layout.score, default=None):
             header, names = layout.header, dict.fromkeys(layout.series, "temperature")

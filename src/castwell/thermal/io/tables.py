@@ -20,11 +20,11 @@ from castwell.core.tables.columns import Match
 from castwell.core.tables.reader import read_rows
 from castwell.core.units import split_number
 from castwell.thermal.config import Source
-from castwell.thermal.readers import sources, times
-from castwell.thermal.readers.headings import DEGREES, Heading, read_heading
-from castwell.thermal.readers.layout import Hints, Layout
-from castwell.thermal.readers.placing import Placing, Spot, head_elevation_m, read_placing
-from castwell.thermal.readers.record import MOST_SENSORS, Part, Sensor
+from castwell.thermal.io import sources, times
+from castwell.thermal.io.headings import DEGREES, Heading, read_heading
+from castwell.thermal.io.layout import Hints, Layout
+from castwell.thermal.io.placing import Placing, Spot, head_elevation_m, read_placing
+from castwell.thermal.io.record import MOST_SENSORS, Part, Sensor
 
 LIMIT_MB = 200
 _DEEPEST_M = 300

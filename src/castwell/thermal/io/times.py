@@ -14,8 +14,8 @@ from castwell.core.tables import Column, DateOrder, Table, hours_since
 from castwell.core.tables.cells import CellError, Cells
 from castwell.core.tables.clock import read_times
 from castwell.core.tables.columns import Match
-from castwell.thermal.readers.headings import duration_h
-from castwell.thermal.readers.layout import Layout
+from castwell.thermal.io.headings import duration_h
+from castwell.thermal.io.layout import Layout
 
 _COLONS = Column("elapsed", "text")
 _SPREADSHEET = re.compile(r"(?:1899-12|1900-01)-\d\d(?:T[\d:]{8})?")  # how a workbook holds a day and more

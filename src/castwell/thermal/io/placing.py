@@ -11,8 +11,8 @@ from castwell.core.errors import InputError
 from castwell.core.pile import Pile
 from castwell.core.tables import Column, read_table
 from castwell.thermal.config import Source
-from castwell.thermal.readers.headings import WIRE, read_heading
-from castwell.thermal.readers.record import wire_key
+from castwell.thermal.io.headings import WIRE, read_heading
+from castwell.thermal.io.record import wire_key
 
 _ID = "(?: (?:no|nr|number|id|name|label|serial|serial number|index|#))?"
 

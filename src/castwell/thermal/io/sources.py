@@ -8,9 +8,9 @@ from castwell.core.errors import InputError
 from castwell.core.names import listed, name_key
 from castwell.core.tables.header import likely_headings
 from castwell.core.tables.sheets import Sheet, TextSheet, WorkSheet, open_sheets
-from castwell.thermal.readers.headings import WIRE
-from castwell.thermal.readers.layout import Hints, Layout, best_layout, unplaced
-from castwell.thermal.readers.record import wire_key
+from castwell.thermal.io.headings import WIRE
+from castwell.thermal.io.layout import Hints, Layout, best_layout, unplaced
+from castwell.thermal.io.record import wire_key
 
 _NAMED = re.compile(rf"(?<![a-z])(?:{WIRE}[\W_]*(?:(?:no|nr|id)[\W_]*)?(\d+)|{WIRE}[\W_]+([a-z]))(?![a-z])")
 _SHORT = re.compile(r"(?<![a-z])w[ _-]?(\d+)")

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from castwell.core.errors import ColumnsError, InputError
 from castwell.core.pile import pile_file_from
 from castwell.thermal.config import Source, inputs
-from castwell.thermal.readers import claims, read_source
+from castwell.thermal.io import claims, read_source
 
 CAST = datetime(2026, 3, 2, 14)
 WIRES, DEPTHS, HOURS = (1, 2), (0.5, 1.0, 1.5), (1, 12.5, 26)

@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from castwell.core.errors import InputError
-from castwell.thermal.readers import claims, read_readings, read_trace, sensortran
-from castwell.thermal.readers.fibre import FORMATS
+from castwell.thermal.io import claims, read_readings, read_trace, sensortran
+from castwell.thermal.io.fibre import FORMATS
 from tests.thermal.fibres import write_trace
 
 CAST = datetime(2026, 3, 2, 14)

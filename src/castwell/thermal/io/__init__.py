@@ -13,14 +13,14 @@ from castwell.core.pile import Pile
 from castwell.core.tables.sheets import LIMIT_MB, open_sheets
 from castwell.core.units import split_number
 from castwell.thermal.config import Source
-from castwell.thermal.readers import sensortran
-from castwell.thermal.readers.fibre import format_of, read_fibre, read_trace
-from castwell.thermal.readers.layout import MANY, Hints, Layout
-from castwell.thermal.readers.record import Readings, assemble
-from castwell.thermal.readers.sources import find_layouts, sheet_name
-from castwell.thermal.readers.tables import read_tables
-from castwell.thermal.readers.trace import Trace
-from castwell.thermal.readers.writing import write_readings
+from castwell.thermal.io import sensortran
+from castwell.thermal.io.fibre import format_of, read_fibre, read_trace
+from castwell.thermal.io.layout import MANY, Hints, Layout
+from castwell.thermal.io.record import Readings, assemble
+from castwell.thermal.io.sources import find_layouts, sheet_name
+from castwell.thermal.io.tables import read_tables
+from castwell.thermal.io.trace import Trace
+from castwell.thermal.io.writing import write_readings
 
 __all__ = ["Readings", "Trace", "claims", "read_readings", "read_source", "read_trace", "trace_files", "write_readings"]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from castwell.core.errors import InputError
 from castwell.core.units import is_unit, parse
-from castwell.thermal.readers import hobo
+from castwell.thermal.io import hobo
 
 WIRE = "(?:thermal ?)?(?:wire|cable|string|tube|leg)"
 COMPASS = ("north", "east", "south", "west")

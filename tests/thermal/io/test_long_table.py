@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from castwell.core.errors import InputError
-from castwell.thermal.readers import read_readings, write_readings
+from castwell.thermal.io import read_readings, write_readings
 
 CAST = datetime(2026, 3, 2, 14)
 HEADER = "wire,depth_m,time,temperature_c\n"

@@ -12,8 +12,8 @@ from castwell.core.tables.columns import PILE
 from castwell.core.tables.header import Header, candidates
 from castwell.core.tables.sheets import Sheet
 from castwell.core.units import convert, is_unit, split_number
-from castwell.thermal.readers.headings import WIRE, Heading, read_heading, split_unit
-from castwell.thermal.readers.placing import Placing, place_columns
+from castwell.thermal.io.headings import WIRE, Heading, read_heading, split_unit
+from castwell.thermal.io.placing import Placing, place_columns
 
 MANY = 8  # so many depths or numbered sensors against time can only be a wire
 _TEMPERATURE = Column("temperature", "number", ("(?:concrete )?(?:temperature|temp)", "t"), "degC", required=False)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from castwell.core.files import write_atomically
-from castwell.thermal.readers.record import Readings
+from castwell.thermal.io.record import Readings
 
 
 def write_readings(path: Path | str, readings: Readings, cast: datetime | None) -> None:

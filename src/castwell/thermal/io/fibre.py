@@ -16,10 +16,10 @@ from castwell.core.files import read_bytes
 from castwell.core.pile import Pile, site_zone
 from castwell.core.tables import Table, Times, hours_since
 from castwell.thermal.config import Leg, Source
-from castwell.thermal.readers import sensornet, sensortran, witsml
-from castwell.thermal.readers.record import MOST_READINGS, Course, Part, Readings, assemble
-from castwell.thermal.readers.times import cast_time
-from castwell.thermal.readers.trace import LIMIT_MB, Trace
+from castwell.thermal.io import sensornet, sensortran, witsml
+from castwell.thermal.io.record import MOST_READINGS, Course, Part, Readings, assemble
+from castwell.thermal.io.times import cast_time
+from castwell.thermal.io.trace import LIMIT_MB, Trace
 
 FORMATS = (witsml, sensornet, sensortran)
 """Each has ``recognises(first_bytes)`` and ``parse(data, path)``."""
