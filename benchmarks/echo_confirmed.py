@@ -13,10 +13,10 @@ import numpy as np
 
 from castwell import echo
 from castwell.core.pile import pile_file_from
-from castwell.echo.evaluation import evaluate
-from castwell.echo.model.dataset import write_dataset
-from castwell.echo.model.training import train_model
 from castwell.echo.outcomes import Exposed, Outcome
+from castwell.echo.training.dataset import write_dataset
+from castwell.echo.training.evaluation import evaluate
+from castwell.echo.training.train import train_model
 
 CONFIRMED, FRESH = 12, 150
 

@@ -15,10 +15,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 from threadpoolctl import threadpool_limits
 
-from castwell.load.model.descent import TEST, TRAIN, Descent, split, train_together
-from castwell.load.model.refining import points_of
-from castwell.load.model.scores import r_squared
 from castwell.load.study.experiment import simulate_piles
+from castwell.load.training.descent import TEST, TRAIN, Descent, split, train_together
+from castwell.load.training.refining import points_of
+from castwell.load.training.scores import r_squared
 
 SPLITS = 250
 RIVALS = [

@@ -17,9 +17,9 @@ from castwell.thermal.checking import analyse_readings
 from castwell.thermal.config import Leg, Thermal
 from castwell.thermal.io import read_source
 from castwell.thermal.legs import FOOT_M, suggest_legs
-from castwell.thermal.model.dataset import flaw_table
-from castwell.thermal.model.prior import Prior
-from castwell.thermal.model.reading import matches
+from castwell.thermal.model.inference import matches
+from castwell.thermal.training.dataset import flaw_table
+from castwell.thermal.training.prior import Prior
 from tests.thermal.fibres import WRITERS, see_by_fibre, write_trace
 
 CAST, HOURS = datetime(2026, 5, 11, 9), np.arange(1, 60, 1.0)

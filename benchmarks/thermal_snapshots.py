@@ -12,10 +12,10 @@ import pandas as pd
 
 from castwell.thermal.checking import analyse_readings
 from castwell.thermal.config import Limits
-from castwell.thermal.evaluation import draw_case
-from castwell.thermal.model.dataset import flaw_table
-from castwell.thermal.model.prior import Prior
 from castwell.thermal.screening import keep
+from castwell.thermal.training.dataset import flaw_table
+from castwell.thermal.training.evaluation import draw_case
+from castwell.thermal.training.prior import Prior
 
 
 def main(count=200):

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from castwell.thermal.checking import analyse_readings
-from castwell.thermal.evaluation import draw_case
-from castwell.thermal.model.prior import Prior
 from castwell.thermal.screening import keep
+from castwell.thermal.training.evaluation import draw_case
+from castwell.thermal.training.prior import Prior
 
 
 class SoftToes(Prior):

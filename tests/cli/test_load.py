@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from castwell.load import load_model
-from castwell.load.model.table import write_tests
 from castwell.load.study.experiment import simulate_piles
+from castwell.load.training.table import write_tests
 
 
 @pytest.fixture

@@ -134,8 +134,8 @@ def test_a_plan_finds_more_with_more_wires(castwell):
 
 @pytest.mark.parametrize(("kind", "count", "figure"), [("piles", 40, "piles"), ("sections", 300, "8 probes: accuracy")])
 def test_a_model_can_be_made_and_scored_from_the_command_line(castwell, tmp_path, monkeypatch, kind, count, figure):
-    monkeypatch.setattr("castwell.thermal.model.lessons._WIRES", (17,))  # one shape compiles once
-    monkeypatch.setattr("castwell.thermal.model.lessons._LEVELS", (56,))
+    monkeypatch.setattr("castwell.thermal.training.batches._WIRES", (17,))  # one shape compiles once
+    monkeypatch.setattr("castwell.thermal.training.batches._LEVELS", (56,))
     data, model = tmp_path / "data", tmp_path / "model.safetensors"
     assert castwell("thermal", "dataset", data, "--kind", kind, "--count", count, "--jobs", 1)[0] == 0
     assert castwell("thermal", "train", data, "--out", model, "--epochs", 2, "--steps", 3)[0] == 0

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from castwell.echo.evaluation import check_case
-from castwell.echo.model.prior import Case
 from castwell.echo.physics.bar import Bar
 from castwell.echo.physics.hammer import Sensor, pulse, respond
 from castwell.echo.recording import Recording
 from castwell.echo.reflectogram import Peaks
 from castwell.echo.trace import stack
+from castwell.echo.training.evaluation import check_case
+from castwell.echo.training.prior import Case
 
 UNLIKE, ALIKE = [0.85, 0.95, 1.05, 1.15], [1, 1, 1, 1]
 

@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
 
-from castwell.echo.evaluation import evaluate
-from castwell.echo.model import confirmed, dataset, features, lessons, network
-from castwell.echo.model.calibrating import calibrate
-from castwell.echo.model.prior import Prior
+from castwell.echo.model import features, network
 from castwell.echo.model.trained import EchoModel, load_model
-from castwell.echo.model.unfamiliar import Blind, Unfamiliar
 from castwell.echo.outcomes import Exposed, Outcome
 from castwell.echo.trace import stack
+from castwell.echo.training import batches, confirmed, dataset
+from castwell.echo.training.calibration import calibrate
+from castwell.echo.training.evaluation import evaluate
+from castwell.echo.training.prior import Prior
+from castwell.echo.training.unfamiliar import Blind, Unfamiliar
 
 
 def test_numpy_and_jax_run_the_same_network():
@@ -23,8 +24,8 @@ def test_numpy_and_jax_run_the_same_network():
 def test_the_shipped_weights_beat_new_ones_and_calibrate_as_promised():
     rng, weights = np.random.default_rng(5), load_model().weights
     piles = dataset.simulate_shard(rng, 400)
-    lesson = lessons.batch(piles, np.arange(48), rng)
-    assert lessons.loss(np, weights, lesson)[0] < 0.6 * lessons.loss(np, network.new_weights(rng), lesson)[0]
+    lesson = batches.batch(piles, np.arange(48), rng)
+    assert batches.loss(np, weights, lesson)[0] < 0.6 * batches.loss(np, network.new_weights(rng), lesson)[0]
     fresh, shipped = calibrate(weights, piles), load_model().calibration
     assert fresh.neck == pytest.approx(shipped.neck, abs=0.6)
     assert fresh.ratio_stretch == pytest.approx(shipped.ratio_stretch, abs=0.3)

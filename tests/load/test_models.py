@@ -8,15 +8,16 @@ import pytest
 from castwell.core.pile import Pile
 from castwell.load import check, load_model
 from castwell.load.hyperbolas import PUBLISHED
-from castwell.load.model import prior, world
 from castwell.load.model.case import Case, Setting, Steps
-from castwell.load.model.descent import TEST, TRAIN, VALIDATE, Descent, split, train_together
 from castwell.load.model.fit import _sample, fit
 from castwell.load.model.perceptron import ACTIVATIONS, Perceptrons
-from castwell.load.model.refining import learn
-from castwell.load.model.scores import r_squared, score
+from castwell.load.model.springs import DIMENSIONS, springs_of
 from castwell.load.physics.laws import FAMILIES
 from castwell.load.physics.transfer import Places, end_movements
+from castwell.load.training import prior
+from castwell.load.training.descent import TEST, TRAIN, VALIDATE, Descent, split, train_together
+from castwell.load.training.refining import learn
+from castwell.load.training.scores import r_squared, score
 
 PILE = Pile.trusted(diameter_m=1.2, design_length_m=60.0)
 
@@ -39,7 +40,7 @@ def test_the_sampler_gives_a_known_posterior():
 
 def test_estimates_on_unfamiliar_piles():
     rng = np.random.default_rng(4)
-    tests = [world.without_telltale(world.draw_test(rng, unfamiliar=True)) for _ in range(300)]
+    tests = [prior.without_telltale(prior.draw_test(rng, unfamiliar=True)) for _ in range(300)]
     truths = [test.base_kpa for test in tests]
     network = score(truths, [load_model().estimate(test.case) for test in tests])
     fitted = score(truths[:25], [fit(test.case).base() for test in tests[:25]])
@@ -49,9 +50,9 @@ def test_estimates_on_unfamiliar_piles():
 
 def test_a_bidirectional_test_predicts_the_head_down_curve():
     setting = Setting(PILE, 36e3, cell_m=45, toe_blows=50)
-    normal = np.zeros((1, prior.DIMENSIONS))
+    normal = np.zeros((1, DIMENSIONS))
     normal[0, :2] = 1  # a shaft half as strong again as the prior's
-    piles, load = prior.springs(setting, setting.slices(60), normal), np.linspace(1e3, 12e3, 10)
+    piles, load = springs_of(setting, setting.slices(60), normal), np.linspace(1e3, 12e3, 10)
     down, up = (
         Steps(load, Places(each.force_kn[-1], load)(each.movement_mm[-1])[0])
         for each in (piles.down(end_movements(100, 200)), piles.up(end_movements(100, 200)))
@@ -113,8 +114,8 @@ def test_the_papers_hyperbolas():
 
 def test_own_tests_teach_the_network_a_stronger_region():
     rng = np.random.default_rng(2)
-    drawn = [world.without_telltale(world.draw_test(rng, steps=6)) for _ in range(215)]
-    tests = [world.Known(replace(case, up=None), np.minimum(1.8 * base, case.applied_kpa)) for case, base in drawn]
+    drawn = [prior.without_telltale(prior.draw_test(rng, steps=6)) for _ in range(215)]
+    tests = [prior.Known(replace(case, up=None), np.minimum(1.8 * base, case.applied_kpa)) for case, base in drawn]
     model, _ = learn(tests[:15], load_model(), choice="refined")
     truths = [test.base_kpa for test in tests[15:]]
     before, after = (score(truths, [each.estimate(t.case) for t in tests[15:]]) for each in (load_model(), model))

@@ -30,7 +30,7 @@ def dataset(
     count
         How many piles.
     """
-    from castwell.echo.model.dataset import write_dataset
+    from castwell.echo.training.dataset import write_dataset
 
     run_dataset(write_dataset, "tests", folder, count, seed, jobs=jobs, scheduler=scheduler)
 
@@ -55,7 +55,7 @@ def train(
     """
     from castwell.cli.show import tell
     from castwell.echo.model.trained import load_model
-    from castwell.echo.model.training import train_model
+    from castwell.echo.training.train import train_model
 
     epochs = (1 if confirmed else 28) if epochs is None else epochs
     outcomes = confirmed_piles(confirmed) if confirmed else []
@@ -88,8 +88,8 @@ def evaluate(
     world
         Piles like those of the training, or with either of two sets of traits that it lacked.
     """
-    from castwell.echo.evaluation import evaluate
     from castwell.echo.model.trained import load_model
+    from castwell.echo.training.evaluation import evaluate
 
     score, command = (
         partial(evaluate, world=world, model=load_model(model), jobs=jobs),

@@ -32,7 +32,7 @@ def dataset(
     count
         How many piles.
     """
-    from castwell.load.model.dataset import write_dataset
+    from castwell.load.training.dataset import write_dataset
 
     learning.run_dataset(write_dataset, "tests", folder, count, seed, jobs=jobs, scheduler=scheduler)
 
@@ -62,16 +62,16 @@ def train(
         For a table: a model to refine, in place of the shipped one.
     """
     if data.is_dir():
-        from castwell.load.model.training import train_model
+        from castwell.load.training.train import train_model
 
         if start is not None or network != "best":
             raise InputError("--start and --network are for a table of your own tests.", data)
         return learning.run_training("load", train_model, data, out, epochs, steps, seed)
 
     from castwell.cli.show import show_json, show_table, tell
-    from castwell.load.model.refining import learn
-    from castwell.load.model.table import read_tests
     from castwell.load.model.trained import load_model
+    from castwell.load.training.refining import learn
+    from castwell.load.training.table import read_tests
 
     at_least(0, seed=seed)
     if out.is_dir() or (out.exists() and data.exists() and out.samefile(data)):
@@ -111,8 +111,8 @@ def evaluate(
     """
     from functools import partial
 
-    from castwell.load.evaluation import evaluate
     from castwell.load.model.trained import load_model
+    from castwell.load.training.evaluation import evaluate
 
     score = partial(evaluate, world=world, model=load_model(model), telltale=telltale, jobs=jobs)
     command = f"load evaluate --world {world}" + " --telltale" * telltale
@@ -205,8 +205,8 @@ def study(
         For the splits and the hidden nodes. Centred descent trains the same network better, and far sooner.
     """
     from castwell.cli.show import show_figures, tell
-    from castwell.load.model.table import read_tests, write_tests
     from castwell.load.study import experiment, report
+    from castwell.load.training.table import read_tests, write_tests
     from castwell.report.html import write_html
 
     at_least(1, splits=splits, loops=loops)

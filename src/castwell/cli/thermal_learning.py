@@ -47,8 +47,8 @@ def dataset(
     count
         How many; by default 80,000 piles or 800,000 sections.
     """
-    from castwell.thermal.model import dataset as piles
     from castwell.thermal.sections import dataset as sections
+    from castwell.thermal.training import dataset as piles
 
     count = {"piles": 80_000, "sections": 800_000}[kind] if count is None else count
     write = piles.write_dataset if kind == "piles" else sections.write_dataset
@@ -60,9 +60,9 @@ def train(
 ) -> None:
     """Train a model of piles or of sections, as the data decide. Run it again to resume."""
     from castwell.learning.campaign import describe
-    from castwell.thermal.model import training as piles
     from castwell.thermal.model.trained import load_model
     from castwell.thermal.sections import training as sections
+    from castwell.thermal.training import train as piles
 
     if describe(data).name != "sections":
         run_training("thermal", piles.train_model, data, out, epochs, steps, seed, start=start and load_model(start))
@@ -94,10 +94,10 @@ def evaluate(
     work
         A folder that keeps the progress, so that a run on piles can be resumed.
     """
-    from castwell.thermal import evaluation as piles
     from castwell.thermal.model import trained
     from castwell.thermal.sections import assess
     from castwell.thermal.sections import evaluation as sections
+    from castwell.thermal.training import evaluation as piles
 
     count = {"piles": 500, "sections": 20_000}[kind] if count is None else count
     command = f"thermal evaluate --kind {kind}"

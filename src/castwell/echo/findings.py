@@ -8,8 +8,8 @@ from castwell.core.errors import InputError
 from castwell.core.result import Unseen
 from castwell.echo.config import Echo, Pick
 from castwell.echo.design import Design
-from castwell.echo.model import features, reading
-from castwell.echo.model.reading import SHALLOW_M, TOE_GIVEN
+from castwell.echo.model import features, inference
+from castwell.echo.model.inference import SHALLOW_M, TOE_GIVEN
 from castwell.echo.model.trained import EchoModel
 from castwell.echo.recording import Array
 from castwell.echo.reflectogram import Peaks
@@ -58,7 +58,7 @@ class Findings:
 def find(model: EchoModel, trace: Trace, design: Design, echo: Echo, speed: Speed) -> Findings:
     expected_m = design.length_m and design.length_m * Speed().m_s / speed.m_s  # the network knows the usual speed only
     view, peaks = features.view(trace, design.diameter_m, expected_m), Peaks(trace)
-    said = reading.read(model.weights, view["velocity"][None], view["facts"][None])[0]
+    said = inference.read(model.weights, view["velocity"][None], view["facts"][None])[0]
     found = Findings(speed)
     _place_toe(found, model, said, peaks, design, echo)
     found.oscillation = peaks.oscillation(design.diameter_m, found.speed)
@@ -71,7 +71,7 @@ def find(model: EchoModel, trace: Trace, design: Design, echo: Echo, speed: Spee
 
 
 def _place_toe(
-    found: Findings, model: EchoModel, said: reading.Reading, peaks: Peaks, design: Design, echo: Echo
+    found: Findings, model: EchoModel, said: inference.Reading, peaks: Peaks, design: Design, echo: Echo
 ) -> None:
     """A toe with a plain peak is put on that peak, where the engineer can check it."""
     if echo.toe_ms is not None:
@@ -98,7 +98,7 @@ def _place_toe(
     found.length_interval = found.speed.interval(found.speed.depth_m(toe), *errors)
 
 
-def _sort_reflectors(found: Findings, model: EchoModel, said: reading.Reading, design: Design, peaks: Peaks) -> None:
+def _sort_reflectors(found: Findings, model: EchoModel, said: inference.Reading, design: Design, peaks: Peaks) -> None:
     speed, calibration, trace = found.speed, model.calibration, peaks.trace
     for each in (*said.necks, *said.bulges):
         chance, neck, top = calibration.chance(each), each.ratio[1] <= 1, speed.depth_m(each.time_ms)
@@ -127,7 +127,7 @@ def _sort_reflectors(found: Findings, model: EchoModel, said: reading.Reading, d
             (found.defects if sure else found.suspects).append(reflector)
 
 
-def _is_blurred(neck: reading.Echo, chance: float, top_m: float, peaks: Peaks) -> bool:
+def _is_blurred(neck: inference.Echo, chance: float, top_m: float, peaks: Peaks) -> bool:
     """Whether the head's ringing or the shape of the hammer's push could have made this echo."""
     if top_m < SHALLOW_M:
         return chance < _SURE or neck.ratio[1] > _SEVERE
@@ -173,7 +173,7 @@ def _repeats(found: Findings, peaks: Peaks) -> list[Repeat]:
     return sorted(map(Repeat.model_validate, repeats), key=lambda repeat: repeat.time_ms)
 
 
-def _mark_unseen(found: Findings, model: EchoModel, said: reading.Reading, facts: Array, design: Design) -> None:
+def _mark_unseen(found: Findings, model: EchoModel, said: inference.Reading, facts: Array, design: Design) -> None:
     speed, (_, pulse_ms, _, _, end_ms, _) = found.speed, facts.tolist()
     depth, tall_ms = speed.m_s * said.time_ms / 2e3, speed.time_ms(TALL_M)
     recorded = speed.depth_m(min(end_ms - pulse_ms, said.time_ms[-1]))

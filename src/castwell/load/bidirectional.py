@@ -9,7 +9,7 @@ from castwell.core.errors import InputError
 from castwell.load.config import LoadTest
 from castwell.load.curve import Curve, History
 from castwell.load.model.case import Setting
-from castwell.load.model.prior import shaft_kpa
+from castwell.load.model.springs import shaft_kpa
 from castwell.load.recording import Array
 
 CONCRETE_KN_M3, WATER_KN_M3 = 24.0, 9.81

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from castwell.core.display import label, say, span, values
 from castwell.load.hyperbolas import PUBLISHED, Hyperbola
-from castwell.load.model import prior
 from castwell.load.model.case import Case, Estimate, Setting, Steps
+from castwell.load.model.springs import DIMENSIONS, springs_of
 from castwell.load.model.trained import LoadModel
 from castwell.load.physics.transfer import Array, Places, end_movements
 from castwell.load.wording import section
@@ -52,8 +52,8 @@ def line(setting: Setting, model: LoadModel) -> Line:
 
 def _by_transfer(setting: Setting, movement_mm: Array) -> Estimate:
     """Over the piles that the prior allows. It needs no hyperbola, and has no range."""
-    normal = np.random.default_rng(0).standard_normal((_PILES, prior.DIMENSIONS))
-    response = prior.springs(setting, setting.slices(30), normal).down(end_movements(movement_mm[-1], 40))
+    normal = np.random.default_rng(0).standard_normal((_PILES, DIMENSIONS))
+    response = springs_of(setting, setting.slices(30), normal).down(end_movements(movement_mm[-1], 40))
     kpa = Places(response.movement_mm[-1], movement_mm)(response.force_kn[0]) / setting.toe_area_m2
     return Estimate(np.quantile(kpa, 0.05, axis=0), kpa.mean(0), np.quantile(kpa, 0.95, axis=0))
 

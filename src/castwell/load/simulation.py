@@ -17,8 +17,7 @@ from castwell.load.bidirectional import buoyant_weight
 from castwell.load.checking import describe
 from castwell.load.config import Load, LoadTest, Minutes, Movement
 from castwell.load.ground import survey
-from castwell.load.model import prior
-from castwell.load.model.world import peak_kn
+from castwell.load.model.springs import DIMENSIONS, peak_kn, springs_of
 from castwell.load.physics.laws import FAMILIES
 from castwell.load.physics.transfer import Array, Places, Response, end_movements
 from castwell.load.readers import read_boreholes
@@ -66,7 +65,7 @@ def simulate(pile: PileFile | Path | str) -> Simulated:
     if setting.toe_blows is None or setting.toe_soil == "rock":
         raise InputError("a simulation needs soil at the toe: give spt or toe_n.", file.path, "load")
     slices = setting.slices(100)
-    median = prior.springs(setting, slices, np.zeros((1, prior.DIMENSIONS)), FAMILIES[plan.family])
+    median = springs_of(setting, slices, np.zeros((1, DIMENSIONS)), FAMILIES[plan.family])
     piles = replace(
         median,
         shaft_kpa=plan.shaft * median.shaft_kpa,

@@ -14,9 +14,9 @@ from castwell.thermal.fit import Fit
 from castwell.thermal.history import OUTSIDE, History
 from castwell.thermal.io.record import Course
 from castwell.thermal.legs import offset_m
-from castwell.thermal.model import prior
 from castwell.thermal.model.features import median
 from castwell.thermal.physics.stack import Array
+from castwell.thermal.training import prior
 
 SHORTEST_H, LATEST_START_H, LONGEST_GAP_H, LEAST_RISE_K = 10.0, 24.0, 22.0, 3.0
 FARTHEST_FROM_TOE_M, FARTHEST_BELOW_TOE_M = 0.8, 0.5

@@ -8,7 +8,7 @@ from castwell.core.pile import Pile
 from castwell.thermal.cage import Cage
 from castwell.thermal.coverage import Coverage
 from castwell.thermal.history import History
-from castwell.thermal.model import features, reading, trained
+from castwell.thermal.model import features, inference, trained
 from castwell.thermal.physics.flaws import KINDS
 from castwell.thermal.result import CageProfile, Defect, Sensitivity, optional
 
@@ -29,11 +29,11 @@ def find(model: trained.PileModel, pile: Pile, cage: Cage, history: History, cov
     stretch = max(sensors[0] - 1.5, 0), min(sensors[-1] + 1.5, pile.length_m)
     design = features.design_table(pile, cage, sensors[0], history.spacing_m, stretch)
     survey = features.Survey(history.knots_c, history.depth_m, cage.azimuth_rad, history.spacing_m, design)
-    answer, levels, calibration = reading.read_levels(model.weights, survey), survey.levels_m, model.calibration
+    answer, levels, calibration = inference.read_levels(model.weights, survey), survey.levels_m, model.calibration
     alarm, doubt = calibration.thresholds(len(levels))
     candidates = [
         candidate
-        for candidate in sorted(reading.candidates(answer, levels), key=lambda candidate: candidate.top_m)
+        for candidate in sorted(inference.candidates(answer, levels), key=lambda candidate: candidate.top_m)
         if candidate.score >= doubt and ((sensors > candidate.top_m - 0.9) & (sensors < candidate.bottom_m + 0.9)).any()
     ]
     gaps = coverage.gap_rad[coverage.seen]
@@ -62,7 +62,7 @@ def find(model: trained.PileModel, pile: Pile, cage: Cage, history: History, cov
     )
 
 
-def _defect(candidate: reading.Candidate, calibration: trained.Calibration, pile: Pile, cage: Cage) -> Defect:
+def _defect(candidate: inference.Candidate, calibration: trained.Calibration, pile: Pile, cage: Cage) -> Defect:
     kind, loss = KINDS[candidate.kind], min(candidate.loss[1], 1.0)
     top = float(np.clip(candidate.top_m, 0, pile.length_m - 0.1))
     bottom = pile.length_m if kind == "soft_toe" else float(np.clip(candidate.bottom_m, top + 0.1, pile.length_m))

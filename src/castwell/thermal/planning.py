@@ -18,12 +18,13 @@ from castwell.core.pile import Pile
 from castwell.core.reasons import Number, Record
 from castwell.learning.archive import Arrays
 from castwell.thermal.cage import Cage
-from castwell.thermal.model import dataset, lessons, prior, reading
-from castwell.thermal.model.prior import Logging, Prior, Stretch
+from castwell.thermal.model import inference
 from castwell.thermal.model.trained import PileModel, load_model
 from castwell.thermal.physics.flaws import Flaw, Pocket
 from castwell.thermal.physics.pile import Batch, BuiltPile, Layer, Weather, solve_pile
 from castwell.thermal.physics.stack import Array
+from castwell.thermal.training import batches, dataset, prior
+from castwell.thermal.training.prior import Logging, Prior, Stretch
 
 Place = Literal["edge", "halfway", "core"]
 PLACES: dict[Place, float] = {"edge": 0.9, "halfway": 0.45, "core": 0.0}  # the inclusion's centre, over the radius
@@ -81,12 +82,12 @@ def plan(setting: Setting, *, seed: int = 1, model: PileModel | None = None) -> 
     trials = list(product(range(len(LOSSES)), range(_PILES_PER_LOSS)))
     for size, _ in track(trials, "Simulating inclusions", len(trials)):
         for case in world.cases(LOSSES[size]):
-            survey = lessons.survey(case, world)
+            survey = batches.survey(case, world)
             for central, wires in ((True, slice(None)), (False, slice(-1))):
                 part = replace(survey, temperature_c=survey.temperature_c[wires], azimuth_rad=survey.azimuth_rad[wires])
-                candidates = reading.candidates(reading.read_levels(model.weights, part), part.levels_m)
+                candidates = inference.candidates(inference.read_levels(model.weights, part), part.levels_m)
                 alarms = [c for c in candidates if c.score >= model.calibration.alarm_score]
-                hits = [any(reading.matches(c.top_m, c.bottom_m, top, top + 1) for c in alarms) for top in _TOPS_M]
+                hits = [any(inference.matches(c.top_m, c.bottom_m, top, top + 1) for c in alarms) for top in _TOPS_M]
                 found[size, layouts.index((len(survey.azimuth_rad) - 1, central))] += hits
     found /= _PILES_PER_LOSS * _CAGES_PER_PILE
     detection = [

@@ -1,1 +1,1 @@
-"""The network that reads an averaged trace, and the simulated world that it learns from."""
+"""The network that reads an averaged trace: its inputs, its layers, its answers and its file."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from castwell.echo.model.reading import Echo, Reading, Toe
+from castwell.echo.model.inference import Echo, Reading, Toe
 from castwell.echo.recording import Array
 from castwell.learning.models import TrainedModel
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castwell.load.model import prior
 from castwell.load.model.case import Case, Estimate, Steps
+from castwell.load.model.springs import DIMENSIONS, Springs, springs_of
 from castwell.load.physics.transfer import Array, Places, Response, end_movements
 
 _PILES, _SLICES, _ENDS, _MOST_STEPS, _MOVES, _MOST_STAGES = 384, 20, 22, 10, 4, 40
@@ -30,7 +30,7 @@ class Fit:
     """``misfit`` is the root mean square of the residuals, over what they are allowed."""
 
     case: Case
-    springs: prior.Springs
+    springs: Springs
     misfit: float
 
     def base(self) -> Estimate:
@@ -72,7 +72,7 @@ def fit(case: Case, seed: int = 0) -> Fit:
     whiten_toe = None if toe is None else _whitening(down, 0.45 + 0.06 * toe, 0.3 + 0.18 * toe)
 
     def residuals(normal: Array) -> Array:
-        piles = prior.springs(case.setting, slices, normal)
+        piles = springs_of(case.setting, slices, normal)
         response = piles.down(_ends(down, _ENDS))
         places = _beside(response, down)
         parts = [np.log(places(response.force_kn[-1]) / down.load_kn) @ whiten_down]
@@ -86,7 +86,7 @@ def fit(case: Case, seed: int = 0) -> Fit:
     normal = _sample(lambda normal: 0.5 * np.square(residuals(normal)).sum(1), np.random.default_rng(seed))
     typical = np.median(np.square(residuals(normal)).mean(1))
     strain = np.median(np.square(normal).mean(1))  # a curve that only an outlandish pile follows is not followed
-    return Fit(case, prior.springs(case.setting, slices, normal), float(np.sqrt(max(typical, strain))))
+    return Fit(case, springs_of(case.setting, slices, normal), float(np.sqrt(max(typical, strain))))
 
 
 def _ends(steps: Steps, count: int) -> Array:
@@ -128,7 +128,7 @@ def _sample(cost: Callable[[Array], Array], rng: np.random.Generator) -> Array:
     The likelihood is let in by stages, each of which leaves half of the sample effective. After each, the sample is
     redrawn by weight and shaken by Crank-Nicolson moves about a normal that is fitted to it.
     """
-    normal = rng.standard_normal((_PILES, prior.DIMENSIONS))
+    normal = rng.standard_normal((_PILES, DIMENSIONS))
     costs, admitted, stride = cost(normal), 0.0, 0.7
     for _ in range(_MOST_STAGES):
         trials = (1 - admitted) * np.geomspace(1, 1e-7, 80)[:, None]
@@ -140,7 +140,7 @@ def _sample(cost: Callable[[Array], Array], rng: np.random.Generator) -> Array:
         normal, costs = normal[drawn], costs[drawn]
         for _ in range(_MOVES * (2 if boldest == 0 else 1)):
             centre = normal.mean(0)
-            root = np.linalg.cholesky(1.1 * np.cov(normal.T) + 1e-4 * np.eye(prior.DIMENSIONS))
+            root = np.linalg.cholesky(1.1 * np.cov(normal.T) + 1e-4 * np.eye(DIMENSIONS))
             old = (normal - centre) @ np.linalg.inv(root).T
             new = np.sqrt(1 - stride**2) * old + stride * rng.standard_normal(old.shape)
             proposed = centre + new @ root.T

@@ -8,13 +8,13 @@ import numpy as np
 
 from castwell.core.display import track
 from castwell.load.hyperbolas import PUBLISHED, Hyperbola, Kind
-from castwell.load.model import world
-from castwell.load.model.descent import LANES, STEPPED, TEST, Descent, Roles, Trained, split, train_together
 from castwell.load.model.features import PAPER_INPUTS
 from castwell.load.model.perceptron import ACTIVATIONS
-from castwell.load.model.refining import Points, points_of
-from castwell.load.model.scores import r_squared
 from castwell.load.physics.transfer import Array
+from castwell.load.training import prior
+from castwell.load.training.descent import LANES, STEPPED, TEST, Descent, Roles, Trained, split, train_together
+from castwell.load.training.refining import Points, points_of
+from castwell.load.training.scores import r_squared
 
 PILES, POINTS = 86, 1137
 HIDDEN = (5, 10, 15, 20, 25, 30, 35, 40)
@@ -52,14 +52,14 @@ class Outcome:
         return self.bidirectional == (kind == "bidirectional")
 
 
-def simulate_piles(seed: int) -> list[world.Known]:
+def simulate_piles(seed: int) -> list[prior.Known]:
     """As many piles and points as the paper has."""
     rng = np.random.default_rng(seed)
     steps = 8 + rng.multinomial(POINTS - 8 * PILES, np.full(PILES, 1 / PILES))
-    return [world.draw_test(rng, steps=int(count)) for count in steps]
+    return [prior.draw_test(rng, steps=int(count)) for count in steps]
 
 
-def run_experiment(tests: Sequence[world.Known], *, splits: int, loops: int, centred: bool, seed: int) -> Outcome:
+def run_experiment(tests: Sequence[prior.Known], *, splits: int, loops: int, centred: bool, seed: int) -> Outcome:
     """Rates and activations are compared by the paper's own descent, over ``loops``. The rest may be ``centred``."""
     points, rng = points_of(tests), np.random.default_rng(seed)
     by_point = split(np.arange(len(points.pile)), splits, rng)

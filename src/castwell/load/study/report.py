@@ -8,10 +8,10 @@ from castwell.core.pile import Pile
 from castwell.load.charts import along
 from castwell.load.hyperbolas import PUBLISHED, Hyperbola, Kind
 from castwell.load.model.case import Setting
-from castwell.load.model.descent import TEST
 from castwell.load.model.features import PAPER_INPUTS, paper_inputs
 from castwell.load.model.perceptron import ACTIVATIONS
 from castwell.load.study.experiment import Outcome, Scored
+from castwell.load.training.descent import TEST
 from castwell.load.wording import section
 from castwell.report.blocks import Block, Heading, Plot, Report, Table, Text
 from castwell.report.style import ACCENT, DOUBT, INK, MUTED, new_figure, styled

@@ -1,1 +1,1 @@
-"""The network that reads whole piles: its world, its inputs, its training and its answers."""
+"""The network that reads whole piles: its inputs, its layers, its answers and its file."""

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from castwell.learning.models import TrainedModel
 from castwell.thermal.model.features import KNOTS_H, WINDOW_LEVELS, Survey, median
-from castwell.thermal.model.reading import Candidate
+from castwell.thermal.model.inference import Candidate
 from castwell.thermal.physics.stack import Array
 
 

@@ -11,7 +11,7 @@ from castwell.core.files import write_atomically
 from castwell.core.pile import Pile
 from castwell.core.tables import Column, Table, read_table
 from castwell.load.model.case import Case, Setting, Steps
-from castwell.load.model.world import Known
+from castwell.load.training.prior import Known
 
 FEWEST_PILES, MOST_ROWS = 5, 20_000
 _COLUMNS = (

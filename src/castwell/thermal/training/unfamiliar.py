@@ -7,10 +7,10 @@ import numpy as np
 
 from castwell.concrete.mix import Mix
 from castwell.core.pile import Pile
-from castwell.thermal.model.prior import Logging, Prior, Stretch, Wiring
 from castwell.thermal.physics.flaws import Flaw, Pocket, Rim, Wedge
 from castwell.thermal.physics.pile import Layer
 from castwell.thermal.physics.stack import Array
+from castwell.thermal.training.prior import Logging, Prior, Stretch, Wiring
 
 
 class Unfamiliar(Prior):

@@ -7,8 +7,9 @@ import numpy as np
 
 from castwell.learning import campaign
 from castwell.learning.archive import Arrays
-from castwell.load.model import features, world
+from castwell.load.model import features
 from castwell.load.model.case import Case, Steps
+from castwell.load.training import prior
 
 NAME = "loads"
 _KEPT = 5  # steps of each pile: more piles teach more than more steps
@@ -27,7 +28,7 @@ def simulate_shard(rng: np.random.Generator, count: int) -> Arrays:
     """Arrays with a row for each pile. Names that start with ``fact.`` are `features.facts`."""
     rows = []
     for _ in range(count):
-        case, base_kpa = _as_users_have_it(world.draw_test(rng), rng)
+        case, base_kpa = _as_users_have_it(prior.draw_test(rng), rng)
         steps = len(base_kpa)
         chance = np.arange(steps) + steps / 2  # later steps carry most of the base's load
         kept = rng.choice(steps, _KEPT, replace=steps < _KEPT, p=chance / chance.sum())
@@ -40,7 +41,7 @@ def simulate_shard(rng: np.random.Generator, count: int) -> Arrays:
     return {name: np.array([row[name] for row in rows], "f4") for name in rows[0]}
 
 
-def _as_users_have_it(test: world.Known, rng: np.random.Generator) -> world.Known:
+def _as_users_have_it(test: prior.Known, rng: np.random.Generator) -> prior.Known:
     """Often without a telltale; sometimes with N at the toe alone, no upward curve, or only a few of the steps."""
     case, count = test.case, len(test.base_kpa)
     kept = np.arange(count)
@@ -49,7 +50,7 @@ def _as_users_have_it(test: world.Known, rng: np.random.Generator) -> world.Know
     setting = replace(case.setting, profile=None) if rng.random() < 0.2 else case.setting
     up = _bent(case.up, kept, rng) if case.up and rng.random() < 0.8 else None
     toe = case.toe_mm[kept] * rng.lognormal(0, 0.15) if case.toe_mm is not None and rng.random() < 0.3 else None
-    return world.Known(Case(setting, _bent(case.down, kept, rng), up, toe), test.base_kpa[kept])
+    return prior.Known(Case(setting, _bent(case.down, kept, rng), up, toe), test.base_kpa[kept])
 
 
 def _bent(steps: Steps, kept: np.ndarray, rng: np.random.Generator) -> Steps:

@@ -9,8 +9,9 @@ from castwell.core.display import track
 from castwell.learning.archive import Arrays
 from castwell.learning.calibration import interval_stretch, logistic_fit
 from castwell.thermal.coverage import widest_gap_rad
-from castwell.thermal.model import lessons, reading, trained
-from castwell.thermal.model.prior import Prior
+from castwell.thermal.model import inference, trained
+from castwell.thermal.training import batches
+from castwell.thermal.training.prior import Prior
 
 ALARM_CHANCE = 2 / 3  # a defect is declared when it is twice as likely to be there as not
 DOUBTS = 0.02  # the share of stretches in which something that is not there is at least suspected
@@ -21,17 +22,17 @@ def calibrate(weights: Arrays, cases: Sequence[Arrays], rng: np.random.Generator
     prior = Prior(rng)
     false_scores, scored, sized, inclusions = [], [], [], []
     for case in track(cases, "Calibrating", len(cases)):
-        survey = lessons.survey(case, prior)
-        found = reading.candidates(reading.read_levels(weights, survey), survey.levels_m)
+        survey = batches.survey(case, prior)
+        found = inference.candidates(inference.read_levels(weights, survey), survey.levels_m)
         real = [
-            any(reading.matches(c.top_m, c.bottom_m, top, bottom) for top, bottom in case["flaws"][:, 1:3])
+            any(inference.matches(c.top_m, c.bottom_m, top, bottom) for top, bottom in case["flaws"][:, 1:3])
             for c in found
         ]
         scored += [(c.score, there) for c, there in zip(found, real, strict=True)]
         false_scores.append(max((c.score for c, there in zip(found, real, strict=True) if not there), default=-3))
         ring = ~np.isnan(survey.azimuth_rad)
         for kind, top, bottom, loss, north, east, _ in case["flaws"]:
-            match = next((c for c in found if reading.matches(c.top_m, c.bottom_m, top, bottom)), None)
+            match = next((c for c in found if inference.matches(c.top_m, c.bottom_m, top, bottom)), None)
             if match:
                 sized.append((match.score, *match.loss, loss))
             if kind == 0:

@@ -4,12 +4,12 @@ import joblib
 import numpy as np
 
 from castwell.core.display import track
-from castwell.load.model import world as worlds
 from castwell.load.model.case import Estimate
 from castwell.load.model.fit import WORST_MISFIT, fit
-from castwell.load.model.scores import score
 from castwell.load.model.trained import LoadModel
 from castwell.load.physics.transfer import Array
+from castwell.load.training import prior
+from castwell.load.training.scores import score
 
 
 def evaluate(
@@ -30,8 +30,8 @@ def evaluate(
 def _pile(
     seed: list[int], unfamiliar: bool, telltale: bool, model: LoadModel
 ) -> tuple[Array, dict[str, tuple[Estimate, bool]]]:
-    test = worlds.draw_test(np.random.default_rng([*seed, 1]), unfamiliar=unfamiliar)
-    case, truth = test if telltale else worlds.without_telltale(test)
+    test = prior.draw_test(np.random.default_rng([*seed, 1]), unfamiliar=unfamiliar)
+    case, truth = test if telltale else prior.without_telltale(test)
     fitted = fit(case)
     return truth, {
         "network": (model.estimate(case), model.refusal(case) is None),

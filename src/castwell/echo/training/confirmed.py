@@ -12,13 +12,14 @@ import numpy as np
 
 from castwell.core.errors import InputError
 from castwell.echo.checking import Analysis, analyse
-from castwell.echo.model import features, lessons, network
-from castwell.echo.model.dataset import MOST_FLAWS
+from castwell.echo.model import features, network
 from castwell.echo.model.features import SAMPLE_CELLS
 from castwell.echo.model.trained import EchoModel
 from castwell.echo.outcomes import Outcome
 from castwell.echo.speed import PICK_TOLERANCE
 from castwell.echo.trace import Trace
+from castwell.echo.training import batches
+from castwell.echo.training.dataset import MOST_FLAWS
 from castwell.learning.archive import Arrays
 from castwell.learning.layers import Namespace, Tensor, Weights
 
@@ -87,7 +88,7 @@ def _known(outcome: Outcome, analysis: Analysis) -> Arrays:
 
 def batch(data: Arrays, rng: np.random.Generator) -> Arrays:
     rows = rng.integers(len(data["facts"]), size=BATCH)
-    velocity, facts = lessons.jittered(data, rows, rng)
+    velocity, facts = batches.jittered(data, rows, rng)
     time_ms, necks, toe = facts[:, :1] * SAMPLE_CELLS, data["necks_ms"][rows], data["toe_ms"][rows]
     last_ms = np.minimum(facts[:, 4:5], time_ms[:, -1:])
     seen = (time_ms > 0) & (time_ms < last_ms)
@@ -101,7 +102,7 @@ def batch(data: Arrays, rng: np.random.Generator) -> Arrays:
 
 
 def loss(xp: Namespace, weights: Weights, lesson: Weights) -> Tensor:
-    """The likelihoods of `lessons.loss`, summed over each window."""
+    """The likelihoods of `batches.loss`, summed over each window."""
     said = network.forward(xp, weights, lesson["inputs"])
     toes, counts = xp.exp(said.toe - said.toe.max(1, keepdims=True)), xp.exp(xp.minimum(said.necks, 3))
     toe = xp.log(toes.sum(1)) - xp.log((toes * lesson["toe"]).sum(1) + 1e-9)

@@ -8,8 +8,8 @@ import numpy as np
 from castwell.learning.archive import Arrays
 from castwell.learning.layers import Namespace, Tensor, Weights, cross_entropy, softplus
 from castwell.thermal.model import features, network
-from castwell.thermal.model.dataset import STEPS_PER_KELVIN
-from castwell.thermal.model.prior import Prior
+from castwell.thermal.training.dataset import STEPS_PER_KELVIN
+from castwell.thermal.training.prior import Prior
 
 # Batches are padded to a few shapes, so that few are compiled.
 _WIRES, _LEVELS = (4, 6, 8, 11, 17), (36, 48, features.MOST_LEVELS)

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage, signal
 
-from castwell.echo.model.prior import Flaw, Prior
 from castwell.echo.physics.bar import Bar
 from castwell.echo.physics.hammer import Sensor, pulse
 from castwell.echo.recording import Array, Recording
+from castwell.echo.training.prior import Flaw, Prior
 
 
 class Unfamiliar(Prior):

@@ -9,9 +9,10 @@ from castwell.learning import campaign
 from castwell.learning.layers import whitening
 from castwell.learning.runs import Run
 from castwell.learning.training import Recipe, Task
-from castwell.thermal.model import dataset, lessons, network, prior
-from castwell.thermal.model.calibrating import calibrate
+from castwell.thermal.model import network
 from castwell.thermal.model.trained import PileModel
+from castwell.thermal.training import batches, dataset, prior
+from castwell.thermal.training.calibration import calibrate
 
 _FEWEST_PILES, _HELD_OUT = 20, 0.04
 
@@ -28,16 +29,16 @@ def train_model(
         raise InputError(f"training needs at least {2 * _FEWEST_PILES} piles, and does well on 80,000.", data)
     cases = [case for shard in campaign.shards(data, dataset.NAME) for case in campaign.unpack(shard)]
     held = dataset.CAGES * max(int(_HELD_OUT * described.count), _FEWEST_PILES)  # a pile's cases stay together
-    teaching, testing = lessons.Lessons(cases[held:]), lessons.Lessons(cases[:held])
+    teaching, testing = batches.Lessons(cases[held:]), batches.Lessons(cases[:held])
     rng = np.random.default_rng(seed)
-    batches = [teaching.batch(rng) for _ in range(min(steps, 40))]
-    curves = np.vstack([batch["curves"][batch["shares"] > 0] for batch in batches])
+    samples = [teaching.batch(rng) for _ in range(min(steps, 40))]
+    curves = np.vstack([batch["curves"][batch["shares"] > 0] for batch in samples])
     task = Task(
         name="the pile model",
         weights=start.weights if start else network.new_weights(rng, whitening(curves, network.COMPONENTS)),
-        loss=lessons.loss,
+        loss=batches.loss,
         batch=teaching.batch,
-        validation=[testing.batch(rng) for _ in batches],
+        validation=[testing.batch(rng) for _ in samples],
     )
     recipe = Recipe(epochs, steps, rate=4e-4 if start else 3e-3, seed=seed, weight_decay=0.03)
     return Run("thermal", described, prior.RANGES, out, recipe, start).train(

@@ -79,7 +79,7 @@ def shaft_kpa(blows: Array) -> Array:
     return 10 * (np.minimum(blows, 60) / 3 + 1)
 
 
-def springs(setting: Setting, slices: Slices, normal: Array, family: Family = HYPERBOLIC) -> Springs:
+def springs_of(setting: Setting, slices: Slices, normal: Array, family: Family = HYPERBOLIC) -> Springs:
     """A pile for each row of `DIMENSIONS` standard normal numbers. Zeros give the median pile."""
     u = dict(zip(_NAMES, normal.T[:, :, None], strict=False))
     diameter_mm, logged = 1e3 * setting.pile.diameter_m, setting.profile is not None
@@ -102,3 +102,9 @@ def springs(setting: Setting, slices: Slices, normal: Array, family: Family = HY
         "stiffness": np.exp((0.06 if setting.stiffness_known else 0.15) * u["stiffness"]),
     }
     return Springs(setting, slices, family, **{name: values.astype("f4") for name, values in arrays.items()})
+
+
+def peak_kn(response: Response, far_mm: float) -> float:
+    """The most that one pile carries before it has moved so far."""
+    load, movement = response.force_kn[-1][0], response.movement_mm[-1][0]
+    return 0.9995 * float(max(np.interp(far_mm, movement, load), load[movement <= far_mm].max(initial=0)))

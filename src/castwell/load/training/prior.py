@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from castwell.core.pile import Pile
-from castwell.load.model import prior
 from castwell.load.model.case import Case, Setting, Steps
+from castwell.load.model.springs import DIMENSIONS, peak_kn, springs_of
 from castwell.load.physics.laws import FAMILIES, HYPERBOLIC, Family
 from castwell.load.physics.transfer import Array, Places, Response, end_movements
 
@@ -38,7 +38,7 @@ def draw_test(rng: np.random.Generator, *, unfamiliar: bool = False, steps: int 
     """
     setting = draw_setting(rng)
     family: Family = _UNFAMILIAR[rng.integers(len(_UNFAMILIAR))] if unfamiliar else HYPERBOLIC
-    piles = prior.springs(setting, setting.slices(32), rng.standard_normal((1, prior.DIMENSIONS)), family)
+    piles = springs_of(setting, setting.slices(32), rng.standard_normal((1, DIMENSIONS)), family)
     far = _log_uniform(rng, *RANGES["cell_movement_mm" if setting.cell_m else "head_movement_mm"])
     ends = end_movements(far, 120)
     down, up = piles.down(ends), piles.up(ends) if setting.cell_m else None
@@ -53,12 +53,6 @@ def draw_test(rng: np.random.Generator, *, unfamiliar: bool = False, steps: int 
     shown = load * (1 + rng.normal(0, 0.01) + 0.003 * rng.standard_normal(count))
     case = Case(setting, Steps(shown, read(down, -1)), up and Steps(shown, read(up, -1)), read(down, 0))
     return Known(case, Places(down.force_kn[-1], load)(down.force_kn[0])[0] / setting.toe_area_m2)
-
-
-def peak_kn(response: Response, far_mm: float) -> float:
-    """The most that one pile carries before it has moved so far."""
-    load, movement = response.force_kn[-1][0], response.movement_mm[-1][0]
-    return 0.9995 * float(max(np.interp(far_mm, movement, load), load[movement <= far_mm].max(initial=0)))
 
 
 def draw_setting(rng: np.random.Generator) -> Setting:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from castwell.echo.model import reading, trained
+from castwell.echo.model import inference, trained
 from castwell.echo.recording import Array
 from castwell.echo.speed import Speed
 from castwell.learning.archive import Arrays
@@ -20,7 +20,7 @@ def calibrate(weights: Arrays, piles: Arrays) -> trained.Calibration:
     """Calibrate on rows of a dataset, which must not have been trained on."""
     facts, toe_ms = piles["facts"], piles["toe_ms"][:, 0]
     parts = np.array_split(np.arange(len(facts)), len(facts) // 50 + 1)
-    readings = [each for rows in parts for each in reading.read(weights, piles["velocity"][rows], facts[rows])]
+    readings = [each for rows in parts for each in inference.read(weights, piles["velocity"][rows], facts[rows])]
     toes, chances = np.array([each.toe.time_ms for each in readings]), np.array([each.toe.chance for each in readings])
     surest = np.argsort(-chances)
     wrong = np.cumsum(np.abs(toes[surest, 1] / toe_ms[surest] - 1) > 0.05)
@@ -28,7 +28,7 @@ def calibrate(weights: Arrays, piles: Arrays) -> trained.Calibration:
 
     necks, bulges, tries = [], [], []
     for said, flaws, known, toe in zip(readings, piles["flaws"], facts, toe_ms, strict=True):
-        slack, real = reading.slack_ms(toe), flaws[(flaws[:, 2] > 0) & (flaws[:, 2] < 1)]
+        slack, real = inference.slack_ms(toe), flaws[(flaws[:, 2] > 0) & (flaws[:, 2] < 1)]
         for neck in said.necks:
             near = real[np.abs(real[:, 0] - neck.time_ms) < slack]
             necks.append((neck.score, len(near) > 0, *neck.ratio, near[0, 2] if len(near) else 0))
@@ -43,7 +43,7 @@ def calibrate(weights: Arrays, piles: Arrays) -> trained.Calibration:
     odds = _odds(scored)
     neck_chance = _neck_chance(readings, piles, odds)
     sized = scored[(scored[:, 1] > 0) & (expit(odds[0] + odds[1] * scored[:, 0]) >= neck_chance)]
-    given = chances > reading.TOE_GIVEN
+    given = chances > inference.TOE_GIVEN
     return trained.Calibration(
         neck=odds,
         bulge=_odds(np.array(bulges).reshape(-1, 2)),
@@ -55,12 +55,12 @@ def calibrate(weights: Arrays, piles: Arrays) -> trained.Calibration:
     )
 
 
-def _neck_chance(readings: list[reading.Reading], piles: Arrays, odds: list[float]) -> float:
+def _neck_chance(readings: list[inference.Reading], piles: Arrays, odds: list[float]) -> float:
     """The lowest threshold that keeps to `FALSE_NECKS`. A defect is always more likely than not."""
-    worst, shallow_ms = [-20.0], Speed().time_ms(reading.SHALLOW_M)
+    worst, shallow_ms = [-20.0], Speed().time_ms(inference.SHALLOW_M)
     for said, ratios in zip(readings, piles["flaws"][..., 2], strict=True):
         if not ((ratios > 0) & (ratios < 1)).any():
-            toe_ms = said.toe.time_ms[1] if said.toe.chance > reading.TOE_GIVEN else np.inf
+            toe_ms = said.toe.time_ms[1] if said.toe.chance > inference.TOE_GIVEN else np.inf
             worst.append(max((neck.score for neck in said.necks if shallow_ms < neck.time_ms < toe_ms), default=-20))
     return float(np.clip(expit(odds[0] + odds[1] * np.quantile(worst, 1 - FALSE_NECKS)), 0.5, 0.95))
 

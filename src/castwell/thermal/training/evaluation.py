@@ -14,17 +14,17 @@ from castwell.learning.archive import Arrays
 from castwell.thermal.checking import analyse_readings
 from castwell.thermal.config import Thermal
 from castwell.thermal.io import Readings
-from castwell.thermal.model.dataset import flaw_table, true_cover_m
-from castwell.thermal.model.prior import Prior, Wiring
-from castwell.thermal.model.reading import matches
+from castwell.thermal.model.inference import matches
 from castwell.thermal.model.trained import PileModel, load_model
-from castwell.thermal.model.unfamiliar import Unfamiliar
 from castwell.thermal.physics.flaws import KINDS
 from castwell.thermal.physics.pile import BuiltPile, solve_pile
 from castwell.thermal.recording import smoothed
 from castwell.thermal.resimulation import cage_offset_m
 from castwell.thermal.result import ThermalResult
 from castwell.thermal.simulation import as_readings
+from castwell.thermal.training.dataset import flaw_table, true_cover_m
+from castwell.thermal.training.prior import Prior, Wiring
+from castwell.thermal.training.unfamiliar import Unfamiliar
 
 World = Literal["training", "unfamiliar"]
 _PILE = ("flaws", "worst", "clear", "anomaly", "reported", "stray", "offset", "cover", "q_max", "tau", "beta")

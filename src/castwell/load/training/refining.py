@@ -11,12 +11,12 @@ from castwell.learning.archive import Arrays
 from castwell.learning.calibration import interval_stretch
 from castwell.learning.layers import sigmoid, whitening
 from castwell.load.model import features, network
-from castwell.load.model.descent import LANES, TEST, Descent, split, train_together
 from castwell.load.model.fit import fit
-from castwell.load.model.scores import r_squared
 from castwell.load.model.trained import Calibration, LoadModel, around, boxes_of
-from castwell.load.model.world import Known
 from castwell.load.physics.transfer import Array
+from castwell.load.training.descent import LANES, TEST, Descent, split, train_together
+from castwell.load.training.prior import Known
+from castwell.load.training.scores import r_squared
 
 Choice = Literal["best", "refined", "paper"]
 _PAPER_RANGES = ("stiffness_mn", "toe_n", "to_toe_m", "load_kn", "movement_mm")

@@ -9,11 +9,11 @@ from castwell.core.display import track
 from castwell.core.pile import Pile
 from castwell.echo.checking import analyse_recording
 from castwell.echo.config import Echo
-from castwell.echo.model.prior import Case, Prior
-from castwell.echo.model.reading import slack_ms
+from castwell.echo.model.inference import slack_ms
 from castwell.echo.model.trained import EchoModel, load_model
-from castwell.echo.model.unfamiliar import Blind, Unfamiliar
 from castwell.echo.result import EchoResult
+from castwell.echo.training.prior import Case, Prior
+from castwell.echo.training.unfamiliar import Blind, Unfamiliar
 
 World = Literal["training", "unfamiliar", "blind"]
 Tally = list[tuple[str, float]]

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from castwell.core.errors import InputError
-from castwell.echo.model import confirmed, dataset, lessons, network, prior
-from castwell.echo.model.calibrating import calibrate
+from castwell.echo.model import network
 from castwell.echo.model.trained import EchoModel, load_model
 from castwell.echo.outcomes import Outcome
+from castwell.echo.training import batches, confirmed, dataset, prior
+from castwell.echo.training.calibration import calibrate
 from castwell.learning import campaign
 from castwell.learning.archive import Arrays, Card
 from castwell.learning.layers import Namespace, Tensor, Weights
@@ -54,11 +55,11 @@ def train_model(
     order = np.concatenate([held + rng.permutation(described.count - held) for _ in range(8)])
 
     def lesson(rows: Tensor, rng: np.random.Generator) -> dict[str, Arrays]:
-        return {"simulated": lessons.batch(piles, rows, rng)} | ({"real": confirmed.batch(real, rng)} if real else {})
+        return {"simulated": batches.batch(piles, rows, rng)} | ({"real": confirmed.batch(real, rng)} if real else {})
 
     def batch(rng: np.random.Generator, step: int) -> dict[str, Arrays]:
         """Every pile is shown once before any is shown again."""
-        return lesson(order[(step * lessons.BATCH + np.arange(lessons.BATCH)) % len(order)], rng)
+        return lesson(order[(step * batches.BATCH + np.arange(batches.BATCH)) % len(order)], rng)
 
     def build(weights: Arrays, card: Card) -> EchoModel:
         if outcomes or (start and "confirmed" in start.card):
@@ -67,7 +68,7 @@ def train_model(
             return EchoModel(weights, start.calibration, card)
         return EchoModel(weights, calibrate(weights, {name: rows[:held] for name, rows in piles.items()}), card)
 
-    validation = np.arange(min(held // lessons.BATCH, 20) * lessons.BATCH).reshape(-1, lessons.BATCH)
+    validation = np.arange(min(held // batches.BATCH, 20) * batches.BATCH).reshape(-1, batches.BATCH)
     weights = start.weights if start else network.new_weights(rng)
     task = Task("the echo model", weights, _loss, batch, [lesson(rows, rng) for rows in validation], about)
     recipe = Recipe(epochs, steps, rate=2e-4 if outcomes else 1.5e-3 if start else 3e-3, seed=seed, weight_decay=0.03)
@@ -76,7 +77,7 @@ def train_model(
 
 
 def _loss(xp: Namespace, weights: Weights, batch: Any) -> tuple[Tensor, dict[str, Tensor]]:
-    value, figures = lessons.loss(xp, weights, batch["simulated"])
+    value, figures = batches.loss(xp, weights, batch["simulated"])
     if "real" not in batch:
         return value, figures
     real = confirmed.loss(xp, weights, batch["real"])

@@ -12,10 +12,11 @@ from castwell.learning.calibration import interval_stretch
 from castwell.learning.layers import sigmoid
 from castwell.learning.runs import Run
 from castwell.learning.training import Recipe, Task
-from castwell.load.model import dataset, network, world
+from castwell.load.model import network
 from castwell.load.model.fit import fit
-from castwell.load.model.scores import score
 from castwell.load.model.trained import Calibration, LoadModel, boxes_of
+from castwell.load.training import dataset, prior
+from castwell.load.training.scores import score
 
 _FEWEST_PILES, _HELD_OUT, _BATCH = 100, 0.04, 1024
 _TAUGHT = ("features", "share", "applied_kpa")
@@ -49,14 +50,14 @@ def train_model(data: Path, out: Path, *, epochs: int = 8, steps: int = 500, see
 
     weights = network.new_weights(rng, teaching["features"][:50_000])
     task = Task("the model of base resistance", weights, network.loss, batch, [testing])
-    return Run("load", described, world.RANGES, out, Recipe(epochs, steps, 4e-3, seed, weight_decay=0.15)).train(
+    return Run("load", described, prior.RANGES, out, Recipe(epochs, steps, 4e-3, seed, weight_decay=0.15)).train(
         task, build
     )
 
 
 def _against_the_fit(model: LoadModel, rng: np.random.Generator, count: int) -> dict[str, float]:
     """On piles that follow laws which neither knows, as real ones do."""
-    tests = [world.without_telltale(world.draw_test(rng, unfamiliar=True)) for _ in range(count)]
+    tests = [prior.without_telltale(prior.draw_test(rng, unfamiliar=True)) for _ in range(count)]
     truths = [test.base_kpa for test in tests]
     return {
         "network": score(truths, [model.estimate(test.case) for test in tests])["r2"],

@@ -1,0 +1,1 @@
+"""Simulating echo tests, training the network on them, and scoring it. No check imports this."""
