@@ -16,8 +16,8 @@ from castwell.core.pile import Pile
 from castwell.thermal.checking import analyse_readings
 from castwell.thermal.config import Leg, Thermal
 from castwell.thermal.io import read_source
-from castwell.thermal.legs import FOOT_M, suggest_legs
 from castwell.thermal.model.inference import matches
+from castwell.thermal.processing.legs import FOOT_M, suggest_legs
 from castwell.thermal.training.dataset import flaw_table
 from castwell.thermal.training.prior import Prior
 from tests.thermal.fibres import WRITERS, see_by_fibre, write_trace

@@ -12,7 +12,7 @@ from castwell.report.blocks import Plot
 from castwell.report.html import render_html
 from castwell.thermal import ThermalResult
 from castwell.thermal.method import THERMAL
-from castwell.thermal.report import report
+from castwell.thermal.report.pages import report
 
 
 def test_a_sound_pile_is_clear_and_says_what_it_would_have_found(sound):

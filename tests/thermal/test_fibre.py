@@ -10,7 +10,7 @@ import pytest
 from castwell.core.pile import read_pile_file
 from castwell.core.units import parse
 from castwell.thermal import check
-from castwell.thermal.legs import suggest_legs
+from castwell.thermal.processing.legs import suggest_legs
 from castwell.thermal.simulation import Simulation
 from tests.thermal.fibres import see_by_fibre, write_trace
 

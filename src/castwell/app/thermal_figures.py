@@ -10,7 +10,7 @@ from castwell.app.plots import Figure, axis, box, chart, heading, hover, line, n
 from castwell.core.display import label
 from castwell.thermal.checking import Analysis
 from castwell.thermal.model.features import median
-from castwell.thermal.resimulation import as_flaw, cage_offset_m
+from castwell.thermal.report.resimulation import as_flaw, cage_offset_m
 from castwell.thermal.result import KIND_NAMES, Defect
 
 _MAGMA = ("#000004", "#3b0f70", "#8c2981", "#de4968", "#fe9f6d", "#fcfdbf")

@@ -47,7 +47,7 @@ class ThermalPanel(Panel):
             self.history.on("point", handler(lambda event: self._jump(event.args["x"])))
 
     def show(self, analysis: "Analysis") -> None:
-        from castwell.thermal.report import defect_table
+        from castwell.thermal.report.pages import defect_table
 
         hour = analysis.profiles()[0] if self.hour is None else self.hour
         if self.timed:

@@ -38,9 +38,9 @@ def fibre(
     from castwell.core.display import say, showing
     from castwell.core.files import expand, write_atomically
     from castwell.core.pile import pile_file_from, read_pile_file
-    from castwell.thermal import legs
     from castwell.thermal.config import Thermal
     from castwell.thermal.io import trace_files
+    from castwell.thermal.processing import legs
 
     if out is not None and out.suffix.lower() != ".png":
         raise InputError("name a file that ends in .png.", place="--out")
@@ -58,7 +58,7 @@ def fibre(
         courses = legs.suggest_legs(trace_files(files) or files, reach_m, pile.diameter_m, (min(ends), max(ends)))
         if out is not None:
             from castwell.report.style import styled
-            from castwell.thermal import figures
+            from castwell.thermal.report import figures
 
             styled(figures.fibre(courses).savefig)(png := io.BytesIO(), format="png", dpi=150)
             write_atomically(out, png.getvalue())

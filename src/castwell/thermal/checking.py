@@ -14,18 +14,18 @@ from castwell.core.errors import InputError
 from castwell.core.names import capitalised
 from castwell.core.pile import Pile, PileFile, read_pile_file
 from castwell.core.result import Provenance, Unseen, Verdict, digest, digests
-from castwell.thermal import doubts, limits, snapshot
+from castwell.thermal import limits, rules, snapshot
 from castwell.thermal.cage import Cage
 from castwell.thermal.config import Thermal
-from castwell.thermal.coverage import coverage
 from castwell.thermal.findings import Findings, find
-from castwell.thermal.fit import Fit, fit_pile
-from castwell.thermal.history import History, build_history
 from castwell.thermal.io import Readings, read_source
 from castwell.thermal.io.record import Course
 from castwell.thermal.model.trained import PileModel, load_model
 from castwell.thermal.physics.stack import Array
-from castwell.thermal.practice import effective_radius
+from castwell.thermal.processing.coverage import coverage
+from castwell.thermal.processing.effective_radius import effective_radius
+from castwell.thermal.processing.fit import Fit, fit_pile
+from castwell.thermal.processing.history import TemperatureHistory, build_history
 from castwell.thermal.result import Peak, ThermalResult
 
 _MOST_DIGESTS = 20
@@ -39,7 +39,7 @@ class Analysis:
     pile: Pile
     thermal: Thermal
     cage: Cage
-    history: History | None = None
+    history: TemperatureHistory | None = None
     fit: Fit | None = None
     courses: tuple[Course, ...] = ()
 
@@ -117,22 +117,22 @@ def analyse_readings(
 
     seen = coverage(history, cage, pile.length_m)
     fit = fit_pile(pile, cage, history, mix)
-    common["notes"] += tuple(doubts.late_set(fit))
+    common["notes"] += tuple(rules.late_set(fit))
     practice = effective_radius(pile, cage, history, fit, thermal.effective_radius)
-    unreadable = doubts.outside_training(pile, cage, history) or doubts.too_little(history, fit)
+    unreadable = rules.outside_training(pile, cage, history) or rules.too_little(history, fit)
     found = Findings() if unreadable else find(model, pile, cage, history, seen)
     peak = _peak(history, cage, fit)
     held, unjudged = limits.hold(thermal.limits, pile, peak, practice, found.cage)
-    look_again = doubts.look_again_h(history, fit)
+    look_again = rules.look_again_h(history, fit)
 
-    distrust = unreadable or (doubts.misfit(fit) + doubts.odd_wire(cage, history, fit) if fit else [])
-    distrust += doubts.misplaced_legs(readings.courses)
+    distrust = unreadable or (rules.misfit(fit) + rules.odd_wire(cage, history, fit) if fit else [])
+    distrust += rules.misplaced_legs(readings.courses)
     defects, suspects = ((), found.defects + found.suspects) if distrust else (found.defects, found.suspects)
     faults = [f"{capitalised(defect)}." for defect in defects] + limits.breaches(held)
-    open_questions = distrust + doubts.too_broken(seen, pile) + doubts.below_the_toe(history, pile) + unjudged
+    open_questions = distrust + rules.too_broken(seen, pile) + rules.below_the_toe(history, pile) + unjudged
     if fit and not distrust:
-        open_questions += doubts.wrong_heat(fit, mix) + doubts.cool_stretches(pile, cage, history, fit, found)
-        open_questions += doubts.too_coarse(found, look_again)
+        open_questions += rules.wrong_heat(fit, mix) + rules.cool_stretches(pile, cage, history, fit, found)
+        open_questions += rules.too_coarse(found, look_again)
     open_questions += [f"Possible {suspect}. Check this depth with another test." for suspect in suspects]
     verdict: Verdict = "anomaly" if faults else "inconclusive" if open_questions else "clear"
     result = ThermalResult(
@@ -171,13 +171,13 @@ def back_calculate_mix(pile: PileFile | Path | str) -> tuple[Mix, float]:
     return replace(mix, delay_h=max(mix.delay_h, 0)), result.mix.misfit_k  # below zero, it is the pour's duration
 
 
-def _peak(history: History, cage: Cage, fit: Fit | None) -> Peak:
+def _peak(history: TemperatureHistory, cage: Cage, fit: Fit | None) -> Peak:
     """The core's estimate is the fit's, raised by as much as the hottest level is above the fitted one."""
     wire, depth, time = np.unravel_index(np.nanargmax(history.hourly_c), history.hourly_c.shape)
     measured, core = float(history.hourly_c[wire, depth, time]), None
-    if fit is not None and not doubts.misfit(fit):
+    if fit is not None and not rules.misfit(fit):
         so_far = slice(int(history.span_h[1]) + 1)
-        excess = np.nanmax(doubts.level_means(history, cage)) - fit.wire_c[so_far].max()
+        excess = np.nanmax(rules.level_means(history, cage)) - fit.wire_c[so_far].max()
         core = max(float(fit.core_c[so_far].max() + max(excess, 0)), measured)
     return Peak(measured_c=measured, depth_m=history.depth_m[depth], time_h=history.time_h(time), core_c=core)
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from castwell.core.pile import Pile
 from castwell.thermal.cage import Cage
-from castwell.thermal.coverage import Coverage
-from castwell.thermal.history import History
 from castwell.thermal.model import features, inference, trained
 from castwell.thermal.physics.flaws import KINDS
+from castwell.thermal.processing.coverage import Coverage
+from castwell.thermal.processing.history import TemperatureHistory
 from castwell.thermal.result import CageProfile, Defect, Sensitivity, optional
 
 _EVEN = 0.08  # a centroid nearer to the axis than this share of the radius gives no direction
@@ -23,7 +23,7 @@ class Findings:
     cage: CageProfile | None = None
 
 
-def find(model: trained.PileModel, pile: Pile, cage: Cage, history: History, coverage: Coverage) -> Findings:
+def find(model: trained.PileModel, pile: Pile, cage: Cage, history: TemperatureHistory, coverage: Coverage) -> Findings:
     """Defects are reported only where a working sensor is near enough to have seen them."""
     sensors = history.depth_m[history.alive.any(0)]
     stretch = max(sensors[0] - 1.5, 0), min(sensors[-1] + 1.5, pile.length_m)

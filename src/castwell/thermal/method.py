@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from castwell.core.lazy import later
 from castwell.report.method import Method, SiteSteps, Strip
-from castwell.thermal import sisters
 from castwell.thermal.config import inputs
+from castwell.thermal.processing import peer_comparison
 from castwell.thermal.result import ThermalResult, at_age, optional
 
 if TYPE_CHECKING:
@@ -28,10 +28,10 @@ THERMAL = Method(
     name="thermal",
     result=ThermalResult,
     analyse=later("castwell.thermal.checking:analyse"),
-    report=later("castwell.thermal.report:report"),
+    report=later("castwell.thermal.report.pages:report"),
     strip=_strip,
     inputs=inputs,
     claims=later("castwell.thermal.io:claims"),
     piles_per_worker=30,
-    site=SiteSteps(sisters.review),
+    site=SiteSteps(peer_comparison.review),
 )

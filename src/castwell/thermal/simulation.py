@@ -15,12 +15,12 @@ from castwell.core.errors import InputError
 from castwell.core.pile import Depth, Pile, PileFile, read_pile_file
 from castwell.core.units import Angle, Conductivity, Duration, HeatCapacity, Length, Share, Temperature, in_unit
 from castwell.thermal.config import Thermal
-from castwell.thermal.history import LAST_H
 from castwell.thermal.io import Readings
 from castwell.thermal.physics.flaws import Flaw, Pocket, Rim, Wedge
+from castwell.thermal.physics.instrument import Instrument, smoothed
 from castwell.thermal.physics.pile import Batch, BuiltPile, ByDepth, Layer, Lining, Weather, solve_pile
 from castwell.thermal.physics.stack import Array, Device
-from castwell.thermal.recording import Instrument, smoothed
+from castwell.thermal.processing.history import LAST_H
 from castwell.thermal.result import Kind
 
 MOST_READINGS = 20_000_000

@@ -14,10 +14,10 @@ from castwell.core.result import Unseen
 from castwell.thermal import limits
 from castwell.thermal.cage import Cage
 from castwell.thermal.config import Thermal
-from castwell.thermal.coverage import coverage
-from castwell.thermal.fit import roll_off_m
-from castwell.thermal.history import History
-from castwell.thermal.practice import EARLIEST_H, effective_radius
+from castwell.thermal.processing.coverage import coverage
+from castwell.thermal.processing.effective_radius import EARLIEST_H, effective_radius
+from castwell.thermal.processing.fit import roll_off_m
+from castwell.thermal.processing.history import TemperatureHistory
 from castwell.thermal.result import EffectiveRadius, Peak, ThermalResult, at_age
 
 _ONLY = (
@@ -27,7 +27,7 @@ _ONLY = (
 
 
 def judge(
-    pile: Pile, thermal: Thermal, cage: Cage, history: History, peak: Peak, common: dict[str, Any]
+    pile: Pile, thermal: Thermal, cage: Cage, history: TemperatureHistory, peak: Peak, common: dict[str, Any]
 ) -> ThermalResult:
     """``common`` holds the result's fields that don't depend on the analysis."""
     time, settings = history.time_h(0), thermal.effective_radius

@@ -8,8 +8,8 @@ from scipy.special import logit
 from castwell.core.display import track
 from castwell.learning.archive import Arrays
 from castwell.learning.calibration import interval_stretch, logistic_fit
-from castwell.thermal.coverage import widest_gap_rad
 from castwell.thermal.model import inference, trained
+from castwell.thermal.processing.coverage import widest_gap_rad
 from castwell.thermal.training import batches
 from castwell.thermal.training.prior import Prior
 

@@ -10,9 +10,9 @@ from castwell.learning import campaign
 from castwell.learning.archive import Arrays
 from castwell.thermal.model import features
 from castwell.thermal.physics.flaws import KINDS
+from castwell.thermal.physics.instrument import smoothed
 from castwell.thermal.physics.pile import BuiltPile, Solution, solve_pile
 from castwell.thermal.physics.stack import Array, Device
-from castwell.thermal.recording import smoothed
 from castwell.thermal.training.prior import Prior, Stretch, Wiring
 
 NAME = "piles"

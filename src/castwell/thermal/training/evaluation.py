@@ -17,9 +17,9 @@ from castwell.thermal.io import Readings
 from castwell.thermal.model.inference import matches
 from castwell.thermal.model.trained import PileModel, load_model
 from castwell.thermal.physics.flaws import KINDS
+from castwell.thermal.physics.instrument import smoothed
 from castwell.thermal.physics.pile import BuiltPile, solve_pile
-from castwell.thermal.recording import smoothed
-from castwell.thermal.resimulation import cage_offset_m
+from castwell.thermal.report.resimulation import cage_offset_m
 from castwell.thermal.result import ThermalResult
 from castwell.thermal.simulation import as_readings
 from castwell.thermal.training.dataset import flaw_table, true_cover_m

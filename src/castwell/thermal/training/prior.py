@@ -10,9 +10,9 @@ from castwell.concrete.mix import Mix
 from castwell.core.pile import Pile, Segment
 from castwell.thermal.cage import Cage
 from castwell.thermal.physics.flaws import KINDS, Flaw, Pocket, Rim, Wedge
+from castwell.thermal.physics.instrument import Instrument
 from castwell.thermal.physics.pile import Batch, BuiltPile, ByDepth, Layer, Lining, Weather
 from castwell.thermal.physics.stack import Array
-from castwell.thermal.recording import Instrument
 
 DIAMETER_M = (0.4, 3.0)
 LENGTH_M = (5.0, 100.0)

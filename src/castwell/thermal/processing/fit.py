@@ -14,11 +14,11 @@ from castwell.concrete.mix import Mix
 from castwell.core.pile import Pile
 from castwell.learning.calibration import NORMAL_90
 from castwell.thermal.cage import Cage
-from castwell.thermal.history import History
 from castwell.thermal.model.features import KNOTS_H, median
 from castwell.thermal.physics.pile import Layer
 from castwell.thermal.physics.radial import Cylinder, solve_cylinders
 from castwell.thermal.physics.stack import Array
+from castwell.thermal.processing.history import TemperatureHistory
 from castwell.thermal.result import SHAFT_AGES_H, MixEstimate, Shaft, optional
 
 _UNKNOWNS = 13
@@ -51,7 +51,7 @@ def roll_off_m(pile: Pile) -> float:
     return min(pile.diameter_m, 1.2)
 
 
-def plain_depths(pile: Pile, history: History) -> Array:
+def plain_depths(pile: Pile, history: TemperatureHistory) -> Array:
     """The depths in the commonest buried section, away from the ends where there are enough of those."""
     profile, depth = pile.profile(history.depth_m), history.depth_m
     read = history.alive.any(0)
@@ -64,7 +64,7 @@ def plain_depths(pile: Pile, history: History) -> Array:
     return inner if inner.sum() >= 3 else usual
 
 
-def fit_pile(pile: Pile, cage: Cage, history: History, stated: Mix | None) -> Fit | None:
+def fit_pile(pile: Pile, cage: Cage, history: TemperatureHistory, stated: Mix | None) -> Fit | None:
     """None if too little was read to fit anything. A ``stated`` mix is where the search starts and leans."""
     plain = plain_depths(pile, history)
     if not plain.any():

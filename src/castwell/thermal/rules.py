@@ -8,14 +8,14 @@ from castwell.concrete.mix import Mix
 from castwell.core.display import KINDS, number, say, span
 from castwell.core.pile import Pile
 from castwell.thermal.cage import Cage
-from castwell.thermal.coverage import Coverage, runs
 from castwell.thermal.findings import Findings
-from castwell.thermal.fit import Fit
-from castwell.thermal.history import OUTSIDE, History
 from castwell.thermal.io.record import Course
-from castwell.thermal.legs import offset_m
 from castwell.thermal.model.features import median
 from castwell.thermal.physics.stack import Array
+from castwell.thermal.processing.coverage import Coverage, runs
+from castwell.thermal.processing.fit import Fit
+from castwell.thermal.processing.history import OUTSIDE, TemperatureHistory
+from castwell.thermal.processing.legs import offset_m
 from castwell.thermal.training import prior
 
 SHORTEST_H, LATEST_START_H, LONGEST_GAP_H, LEAST_RISE_K = 10.0, 24.0, 22.0, 3.0
@@ -27,7 +27,7 @@ STATED_HEAT = (0.75, 1.45)  # the same, as shares of a mix file's
 COARSEST_LOSS = {"at_cage": 0.10, "in_core": 0.5}
 
 
-def outside_training(pile: Pile, cage: Cage, history: History) -> list[str]:
+def outside_training(pile: Pile, cage: Cage, history: TemperatureHistory) -> list[str]:
     """Piles unlike any that the network was trained on."""
     values = {
         "diameter_m": ("The diameter is", pile.diameter_m, "small"),
@@ -52,7 +52,7 @@ def outside_training(pile: Pile, cage: Cage, history: History) -> list[str]:
     ]
 
 
-def too_little(history: History, fit: Fit | None) -> list[str]:
+def too_little(history: TemperatureHistory, fit: Fit | None) -> list[str]:
     """Records from which nothing can be read."""
     start, end = history.span_h
     if start > LATEST_START_H:
@@ -101,7 +101,7 @@ def misfit(fit: Fit) -> list[str]:
     return []
 
 
-def odd_wire(cage: Cage, history: History, fit: Fit) -> list[str]:
+def odd_wire(cage: Cage, history: TemperatureHistory, fit: Fit) -> list[str]:
     """One wire apart from the rest all the way down. A shifted cage would cool one side as it warms the other."""
     ring = np.flatnonzero(~cage.central & (history.alive[:, fit.plain].mean(1) > 0.7))
     peaks = median(np.fmax.reduce(history.hourly_c[ring][:, fit.plain], 2), 1)
@@ -134,14 +134,14 @@ def wrong_heat(fit: Fit, stated: Mix | None) -> list[str]:
     ]
 
 
-def level_means(history: History, cage: Cage) -> Array:
+def level_means(history: TemperatureHistory, cage: Cage) -> Array:
     """The mean of the ring's wires as (depth, hour), NaN where fewer than half were read."""
     ring = history.hourly_c[~cage.central]
     read = (~np.isnan(ring)).sum(0)
     return np.where(2 * read >= read.max(), np.nansum(ring, 0) / np.maximum(read, 1), np.nan)
 
 
-def cool_stretches(pile: Pile, cage: Cage, history: History, fit: Fit, found: Findings) -> list[str]:
+def cool_stretches(pile: Pile, cage: Cage, history: TemperatureHistory, fit: Fit, found: Findings) -> list[str]:
     """Lengths that no defect accounts for, and that are cooler than any still ground could make sound concrete.
 
     This catches what the network can't: a fault so long that it has nothing sound to be compared with.
@@ -180,7 +180,7 @@ def too_broken(coverage: Coverage, pile: Pile) -> list[str]:
     return []
 
 
-def below_the_toe(history: History, pile: Pile) -> list[str]:
+def below_the_toe(history: TemperatureHistory, pile: Pile) -> list[str]:
     """Either the pile is longer than described, and its toe unjudged, or the sensors' depths are wrong."""
     deepest = max((max(each.depths_m) for each in history.screened if each.cause == OUTSIDE), default=0)
     if deepest < pile.length_m + FARTHEST_BELOW_TOE_M:
@@ -209,7 +209,7 @@ def too_coarse(found: Findings, look_again_h: float | None) -> list[str]:
     ]
 
 
-def look_again_h(history: History, fit: Fit | None) -> float | None:
+def look_again_h(history: TemperatureHistory, fit: Fit | None) -> float | None:
     """When the wires should have passed their peak, if the record stops before that."""
     end = history.span_h[1]
     if fit is None or fit.rise_k < LEAST_RISE_K or end < SHORTEST_H:

@@ -12,12 +12,12 @@ from castwell.core.display import label, say, values
 from castwell.core.result import Unseen
 from castwell.report.style import ACCENT, ALARM, DOUBT, INK, MUTED, new_figure, styled
 from castwell.thermal.checking import Analysis
-from castwell.thermal.history import History
 from castwell.thermal.io.record import Course
 from castwell.thermal.model.features import median
 from castwell.thermal.physics.pile import Solution
 from castwell.thermal.physics.stack import Array
-from castwell.thermal.resimulation import as_flaw, cage_offset_m
+from castwell.thermal.processing.history import TemperatureHistory
+from castwell.thermal.report.resimulation import as_flaw, cage_offset_m
 from castwell.thermal.result import KIND_NAMES, Defect, ThermalResult, at_age
 
 _LEAST_RANGE_K = 10.0
@@ -71,7 +71,7 @@ def _name_defects(axes: Axes, analysis: Analysis) -> None:
 
 
 @styled
-def profiles(analysis: Analysis, history: History, temperature_c: Array, time_h: float | None) -> Figure:
+def profiles(analysis: Analysis, history: TemperatureHistory, temperature_c: Array, time_h: float | None) -> Figure:
     """Temperature against depth by wire, beside the unrolled cage."""
     figure, (lines, sheet) = _depth_panels(analysis, [1.15, 1], 4.6)
     for wire, profile in zip(history.wires, temperature_c, strict=True):
@@ -141,7 +141,7 @@ def radius_and_cover(analysis: Analysis) -> Figure:
 
 
 @styled
-def section(analysis: Analysis, history: History, defect: Defect, model: Solution, time_h: float) -> Figure:
+def section(analysis: Analysis, history: TemperatureHistory, defect: Defect, model: Solution, time_h: float) -> Figure:
     """A defect drawn in its section, beside the readings near it and their re-simulation."""
     figure = new_figure(3.5)
     plan, lines = figure.subplots(1, 2, width_ratios=[1, 1.5])
@@ -186,7 +186,7 @@ def section(analysis: Analysis, history: History, defect: Defect, model: Solutio
 
 
 @styled
-def histories(analysis: Analysis, history: History) -> Figure:
+def histories(analysis: Analysis, history: TemperatureHistory) -> Figure:
     """The spread of all sensors through time, their median, the fit, and the coolest sensor at each defect."""
     figure, fit, ring = new_figure(3.6), analysis.fit, _degrees(history.hourly_c[~analysis.cage.central])
     axes, hours = figure.subplots(), history.hours

@@ -4,10 +4,10 @@ import numpy as np
 from scipy.optimize import brentq
 
 from castwell.thermal.checking import Analysis
-from castwell.thermal.fit import Fit
 from castwell.thermal.physics.flaws import Flaw, Pocket, Rim, Wedge
 from castwell.thermal.physics.pile import Batch, BuiltPile, Solution, Weather, solve_pile
 from castwell.thermal.physics.stack import Array
+from castwell.thermal.processing.fit import Fit
 from castwell.thermal.result import CageProfile, Defect
 from castwell.thermal.simulation import linings
 

@@ -8,10 +8,10 @@ import numpy as np
 from castwell.core.pile import Pile
 from castwell.thermal.cage import Cage
 from castwell.thermal.config import EffectiveRadiusSettings
-from castwell.thermal.fit import Fit, roll_off_m
-from castwell.thermal.history import History
 from castwell.thermal.model.features import median
 from castwell.thermal.physics.stack import Array
+from castwell.thermal.processing.fit import Fit, roll_off_m
+from castwell.thermal.processing.history import TemperatureHistory
 from castwell.thermal.result import EffectiveRadius, optional
 
 EARLIEST_H = 6.0  # before this, the trucks' own temperatures outweigh the heat of the cement
@@ -19,7 +19,7 @@ _STEP_REACH_M = 0.4  # this near to a planned step, the temperature belongs to n
 
 
 def effective_radius(
-    pile: Pile, cage: Cage, history: History, fit: Fit | None, settings: EffectiveRadiusSettings
+    pile: Pile, cage: Cage, history: TemperatureHistory, fit: Fit | None, settings: EffectiveRadiusSettings
 ) -> EffectiveRadius | None:
     """Unless a time is set, the analysis is made at three quarters of the time to the peak, or at the last reading.
 

@@ -19,7 +19,7 @@ OUTSIDE = "sensor outside the pile"
 
 
 @dataclass(frozen=True)
-class History:
+class TemperatureHistory:
     """Temperatures as (wire, depth, time), NaN where there are none: every hour, and at the network's knots.
 
     A ``snapshot`` has one time, which is NaN if it is not known, and no knots.
@@ -52,7 +52,9 @@ class History:
         return counts > counts.max() / 4
 
 
-def build_history(readings: Readings, cage: Cage, length_m: float, until_h: float | None = None) -> History | None:
+def build_history(
+    readings: Readings, cage: Cage, length_m: float, until_h: float | None = None
+) -> TemperatureHistory | None:
     """Screen the readings up to ``until_h`` and put them on a lattice. None if there is no usable one."""
     outside = (readings.depth_m < -0.02) | (readings.depth_m > length_m + 0.02)
     if outside.mean() > 0.5:
@@ -102,7 +104,9 @@ def build_history(readings: Readings, cage: Cage, length_m: float, until_h: floa
     hourly, knots = field[..., : len(hours)], field[..., len(hours) :]
     if np.isnan(hourly[~cage.central]).all():
         return None
-    return History(readings.wires, depth, spacing, interval, ends, hours, hourly, knots, (*dropped, *screened))
+    return TemperatureHistory(
+        readings.wires, depth, spacing, interval, ends, hours, hourly, knots, (*dropped, *screened)
+    )
 
 
 def _is_snapshot(readings: Readings) -> bool:
@@ -111,7 +115,9 @@ def _is_snapshot(readings: Readings) -> bool:
     return bool(np.isnan(lasted) or lasted < 1 or (lasted <= 4 and len(readings.hours) <= 2 * len(readings.wire)))
 
 
-def _snapshot(readings: Readings, cage: Cage, length_m: float, screened: tuple[Screened, ...]) -> History | None:
+def _snapshot(
+    readings: Readings, cage: Cage, length_m: float, screened: tuple[Screened, ...]
+) -> TemperatureHistory | None:
     counts, sums = (np.bincount(readings.sensor, each, len(readings.wire)) for each in (None, readings.temperature_c))
     means = np.where(counts, sums / np.maximum(counts, 1), np.nan).astype("f4")
     depth, spacing = _lattice(readings, length_m)
@@ -119,7 +125,9 @@ def _snapshot(readings: Readings, cage: Cage, length_m: float, screened: tuple[S
     if np.isnan(field[~cage.central]).all():
         return None
     ends = readings.hours.min(), readings.hours.max()
-    return History(readings.wires, depth, spacing, np.inf, ends, hours, field, field[..., :0], screened, snapshot=True)
+    return TemperatureHistory(
+        readings.wires, depth, spacing, np.inf, ends, hours, field, field[..., :0], screened, snapshot=True
+    )
 
 
 def _field(readings: Readings, curves: Array, lattice_m: Array, spacing_m: float) -> Array:

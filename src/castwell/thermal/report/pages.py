@@ -4,11 +4,11 @@ import numpy as np
 
 from castwell.core.display import number, say, showing, span
 from castwell.report.blocks import Banner, Block, Bullets, Heading, Plot, Report, Table, Text, provenance_rows
-from castwell.thermal import figures
 from castwell.thermal.checking import Analysis
-from castwell.thermal.history import History
 from castwell.thermal.limits import quantity, worst_value
-from castwell.thermal.resimulation import resimulate
+from castwell.thermal.processing.history import TemperatureHistory
+from castwell.thermal.report import figures
+from castwell.thermal.report.resimulation import resimulate
 from castwell.thermal.result import KIND_NAMES, Defect, Screened, at_age
 
 _POSITIONS = {"core": "in the core", "cage": "at the cage", "cover": "in the cover", "whole section": "whole section"}
@@ -75,7 +75,7 @@ def defect_table(analysis: Analysis) -> Table:
     return Table(rows, ["No.", "Kind", "Depth", "Azimuth", "Position", "Loss (90 % interval)", "Volume", "Probability"])
 
 
-def _temperatures(analysis: Analysis, history: History) -> list[Block]:
+def _temperatures(analysis: Analysis, history: TemperatureHistory) -> list[Block]:
     result, fit, practice = analysis.result, analysis.fit, analysis.result.effective_radius
     time, at_time = analysis.profiles()
     hatched = bool(figures.hatched(result))

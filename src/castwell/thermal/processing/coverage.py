@@ -7,8 +7,8 @@ from scipy.ndimage import maximum_filter1d
 
 from castwell.core.result import Unseen
 from castwell.thermal.cage import Cage
-from castwell.thermal.history import History
 from castwell.thermal.physics.stack import Array
+from castwell.thermal.processing.history import TemperatureHistory
 
 _WIDEST_GAP_RAD = np.radians(205)  # beyond this, one side of the pile has no sensor
 _SIGHT_M = 0.3  # how far past a wire's end a sensor sees
@@ -40,7 +40,7 @@ def widest_gap_rad(azimuth_rad: Array, working: Array) -> Array:
     return np.where(working.any(0), (to_next * working).max(0), 2 * np.pi)
 
 
-def coverage(history: History, cage: Cage, length_m: float) -> Coverage:
+def coverage(history: TemperatureHistory, cage: Cage, length_m: float) -> Coverage:
     """A lone dead sensor hides nothing, since its neighbours above and below see round it."""
     depth, half, ring = history.depth_m, history.spacing_m / 2, ~cage.central
     working = maximum_filter1d(

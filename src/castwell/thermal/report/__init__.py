@@ -1,0 +1,1 @@
+"""What a thermal report shows: its pages and their figures."""
