@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from castwell.core.errors import InputError
 from castwell.core.files import FENCE
-from castwell.site import editing
+from castwell.site.editing import descriptions as editing
 from castwell.site.editing.new_job import EXAMPLE, write_example, write_template
 from castwell.site.job.folder import open_job
-from castwell.site.job.previews import NAMES, preview
+from castwell.site.job.previews import headings_of, preview
 from castwell.site.verdict.following import listing
 
 TEXT = st.text().filter(lambda text: "\N{NO-BREAK SPACE}" not in text)  # which is read as a space
@@ -155,11 +155,11 @@ def test_a_new_pour_is_one_of_the_jobs(tmp_path, units):
     assert editing.try_slab(paths[0], {"thickness": "2 m"}).pour.member.up_m == 2
 
 
-@pytest.mark.parametrize("kind", NAMES)
+@pytest.mark.parametrize("kind", ["schedule", "thermal", "echo", "load"])
 def test_every_name_and_unit_on_offer_is_one_that_its_reader_knows(tmp_path, kind):
     (tmp_path / "a.csv").write_text("Eins,Zwei\n" + "1,2\n" * 3)
     other = {"schedule": "mix", "thermal": "depth (m)", "echo": "blow 9", "load": "strain 1"}[kind]
-    for name, units in NAMES[kind].items():
+    for name, units in headings_of(kind).items():
         for ours in [f"{name} ({unit})" for unit in units] or [name]:
             first = preview(tmp_path / "a.csv", kind, {"Eins": ours, "Zwei": other})[0]
             assert (first.heading, first.samples, bool(first.read_as)) == ("Eins", ["1"] * 3, True), ours

@@ -10,11 +10,11 @@ from castwell.app.session import Session
 from castwell.app.text_dialog import open_text, take_out
 from castwell.app.widgets import button, choice, dialog, facts, footer, group, handler, open_choice, tell, text
 from castwell.core.errors import InputError
+from castwell.methods import METHODS
 from castwell.site.editing.descriptions import assign_file, edit_job, ignore_file
 from castwell.site.job.config import read_job_file
 from castwell.site.job.keys import look_up
-from castwell.site.job.previews import NAMES, Previewed, preview
-from castwell.site.methods import METHODS
+from castwell.site.job.previews import Previewed, headings_of, preview
 from castwell.site.verdict.following import Listed, alike
 
 KINDS = {"schedule": "Pile schedule", **{name: f"{name.capitalize()} test" for name in METHODS}}
@@ -90,7 +90,7 @@ async def _table(session: Session, file: Listed, fault: str) -> None:
         offer_choices()
         seen = await session.work(preview, path, kind.value, renames)
         given = {heading.casefold(): name for heading, name in renames.items()}
-        columns[:] = [_Column(each, NAMES.get(kind.value, {}), given.get(each.heading.casefold())) for each in seen]
+        columns[:] = [_Column(each, headings_of(kind.value), given.get(each.heading.casefold())) for each in seen]
         del columns[_MOST_COLUMNS:]
         with place.clear():
             _draw_columns(columns, len(seen), kind.value is not None)

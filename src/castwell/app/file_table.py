@@ -15,7 +15,7 @@ from castwell.app.widgets import (
     watch,
 )
 from castwell.core.names import listed
-from castwell.site.methods import METHODS
+from castwell.methods import METHODS
 from castwell.site.verdict.findings import sentence
 from castwell.site.verdict.following import Listed
 

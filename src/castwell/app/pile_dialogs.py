@@ -9,10 +9,10 @@ from castwell.app.text_dialog import offer_text, open_text
 from castwell.app.widgets import dialog, entry, footer, group, tell
 from castwell.core.descriptions import read_toml
 from castwell.core.errors import InputError
+from castwell.methods import METHODS
 from castwell.site.editing.descriptions import edit_job, edit_pile, own_file, pile_keys
 from castwell.site.job.config import job_file
 from castwell.site.job.keys import look_up
-from castwell.site.methods import METHODS
 
 
 async def open_pile_data(session: Session, name: str | None, fault: str = "") -> None:

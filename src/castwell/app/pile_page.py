@@ -35,7 +35,7 @@ from castwell.app.widgets import (
     waiting,
 )
 from castwell.core.display import showing
-from castwell.site.methods import METHODS
+from castwell.methods import METHODS
 from castwell.site.report.pages import age_words, history_lines, size_words
 from castwell.site.verdict.combining import pile_length_m
 

@@ -31,7 +31,7 @@ from castwell.app.widgets import (
     watch,
 )
 from castwell.core.names import name_key
-from castwell.site.methods import METHODS
+from castwell.methods import METHODS
 from castwell.site.report.pages import decision_word, headline, open_points
 from castwell.site.report.plan import spots
 from castwell.site.verdict.check import STANDINGS, Site

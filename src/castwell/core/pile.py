@@ -30,6 +30,7 @@ from castwell.core.descriptions import (
 from castwell.core.display import System
 from castwell.core.errors import InputError
 from castwell.core.units import Density, Length, Temperature, Volume, parse
+from castwell.methods import METHODS
 
 __all__ = [
     "Concrete",
@@ -47,7 +48,6 @@ __all__ = [
     "site_zone",
 ]
 
-SECTIONS = ("thermal", "echo", "load", "simulate", "finding")
 _TOLERANCE_M = 0.005  # lengths typed in feet and in metres don't meet exactly
 
 Diameter = Annotated[Length, between(0.1, 6, "m")]
@@ -295,7 +295,8 @@ def read_pile_file(path: Path | str) -> PileFile:
 
 def pile_file_from(data: Mapping[str, Any], path: Path) -> PileFile:
     """A pile from a pile file's keys and values. ``path`` gives the default name and the folder for relative paths."""
-    known = [*Pile.file_keys(), *SECTIONS]
+    sections = (*METHODS, "simulate", "finding")
+    known = [*Pile.file_keys(), *sections]
     own: dict[str, Any] = {}
     tables: dict[str, Any] = {}
     for key, value in data.items():
@@ -303,7 +304,7 @@ def pile_file_from(data: Mapping[str, Any], path: Path) -> PileFile:
             raise InputError(str(UnknownKeyError(key, known)), path, key)
         if fold_key(key) in tables:
             raise InputError("this table is given twice.", path, key)
-        if fold_key(key) in SECTIONS:
+        if fold_key(key) in sections:
             tables[fold_key(key)] = value
         elif value is not None:
             own[key] = value

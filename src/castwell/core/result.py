@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 from pydantic import computed_field, model_validator
 
 from castwell import __version__
-from castwell.core.display import System, showing
+from castwell.core.display import System, showing, span
 from castwell.core.errors import InputError
 from castwell.core.limits import Limit
 from castwell.core.reasons import Message, Number, Record, Weight
@@ -25,6 +25,9 @@ class Finding(Record):
     kind: str
     top_m: Number
     bottom_m: Number
+
+    def __str__(self) -> str:
+        return f"{self.kind.replace('_', ' ')} from {span(self.top_m, self.bottom_m, 'length')}"
 
 
 class Unseen(Record):
@@ -117,17 +120,29 @@ class Result(Judgement, Generic[Found]):
     """A verdict on one pile: ``clear``, ``inconclusive`` or ``anomaly``.
 
     Depths run from the head as it was tested, which lies ``head_m`` below the pile's own. ``age_h`` is the concrete's
-    at the test. ``unusual`` says how the pile differs from like piles that were checked with it.
+    at the test. ``suspects`` are too faint to be called defects. ``unusual`` says how the pile differs from
+    like piles that were checked with it.
     """
 
     pile: str
     method: str
     defects: tuple[Found, ...] = ()
+    suspects: tuple[Found, ...] = ()
     unseen: tuple[Unseen, ...] = ()
     unusual: tuple[str, ...] = ()
     head_m: Number = 0.0
     age_h: Number | None = None
     instrument: str | None = None
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """All that the test shows to be wrong at a depth."""
+        return self.defects
+
+    @property
+    def reached_m(self) -> float | None:
+        """How deep the test reached, if it can tell that without the design's length."""
+        return None
 
 
 @contextmanager

@@ -90,6 +90,11 @@ class Mobility(Record):
     stiffness_at_hz: Number
 
 
+class MissingLength(Finding):
+    def __str__(self) -> str:
+        return "the echo returns above the design toe"
+
+
 class EchoResult(Result[Reflector]):
     """Depths and lengths are at ``wave_speed_m_s``, from the head as it was tested.
 
@@ -136,3 +141,13 @@ class EchoResult(Result[Reflector]):
     processing: Processing | None = None
     overrides: tuple[str, ...] = ()
     mobility: Mobility | None = None
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        if not (self.short and self.verdict == "anomaly" and self.length_m and self.design_length_m):
+            return self.defects
+        return *self.defects, MissingLength(kind="shortfall", top_m=self.length_m, bottom_m=self.design_length_m)
+
+    @property
+    def reached_m(self) -> float | None:
+        return self.length_m or self.seen_to_m

@@ -1,7 +1,7 @@
 """What a method of testing piles offers to the layers above it."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +9,9 @@ from castwell.core.pile import PileFile
 from castwell.core.reasons import Number, Record
 from castwell.core.result import Result
 from castwell.report.blocks import Report
+
+LENGTHS, SIZES, TEMPERATURES = ("m", "ft", "mm", "in", "cm"), ("mm", "in", "m", "ft", "cm"), ("degC", "degF")
+"""The usual units of a column, the likeliest first."""
 
 
 class Strip(Record):
@@ -66,31 +69,99 @@ class SiteSteps:
 
 
 @dataclass(frozen=True)
-class Method:
-    """A method of testing piles.
+class Files:
+    """How a method's files are recognised, and shown to a user who has to name their columns.
 
     Attributes
     ----------
-    name
-        Its table in a pile file.
+    claims
+        ``claims(path, renames)`` tells quickly whether a file holds this method's readings. It never raises.
+    words
+        Words in a path that settle a file whose content doesn't, as a regular expression.
+    brief
+        Whether a test takes minutes, so that files with different dates in their names are different tests.
+    headings
+        The names that a column may be given, each with its usual units.
+    columns, preview
+        ``columns()`` gives those that the reader seeks. For a layout that they don't describe, ``preview(sheets,
+        renames)`` gives the header as the reader finds it, and what the column at each position is.
+    own_formats
+        The suffixes of instruments' files that are not tables.
+    """
+
+    claims: Callable[[Path, Mapping[str, str]], bool]
+    words: str = ""
+    brief: bool = False
+    headings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    columns: Callable[[], Sequence[Any]] | None = None
+    preview: Callable[..., tuple[Any, dict[int, str]]] | None = None
+    own_formats: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Integrity:
+    """What sets apart a method that looks for defects at a depth.
+
+    Attributes
+    ----------
+    blind_to
+        Why a defect that it doesn't show may be there all the same.
+    depth_error
+        How far off it may place a finding, as a share of the depth.
+    """
+
+    blind_to: str
+    depth_error: float = 0.0
+
+
+ColumnName = str | tuple[str, str]
+"""A workbook column's name, or its name and its kind in `core.display`."""
+
+
+class Columns(NamedTuple):
+    """Columns of the workbook, and their ``rows`` for one result. With no ``sheet``, they are the method's own."""
+
+    headings: Sequence[ColumnName]
+    rows: Callable[[Any], Iterable[Sequence[Any]]]
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class Method:
+    """A method of testing piles: all that a job, the command and the app know of it.
+
+    Attributes
+    ----------
+    name, about
+        Its table in a pile file; and the paragraph that describes it in a report.
+    config
+        The keys of that table. Its ``files()`` are those that a check reads.
     analyse
         ``analyse(pile_file, **settings)`` gives an analysis, whose ``result`` is of the class ``result``.
     report, strip
         Describe an analysis: in full, and as curves against depth if it has any.
+    integrity
+        None for a test that doesn't look for defects. Such a test is always reported in full.
     inputs
-        Every file that the check of a pile reads, other than the pile file.
-    claims
-        ``claims(path, renames)`` tells quickly whether a file holds this method's readings. It never raises.
+        Every file that the check of a pile reads, if those are more than its config's.
     piles_per_worker
         As many piles as take about as long to check as a worker process takes to start.
     """
 
     name: str
+    about: str
+    config: type[Any]
     result: type[Result[Any]]
+    files: Files
     analyse: Callable[..., Any]
     report: Callable[[Any], Report]
-    strip: Callable[[Any], Strip | None]
-    inputs: Callable[[PileFile], Sequence[Path]]
-    claims: Callable[[Path, Mapping[str, str]], bool]
-    piles_per_worker: int
+    strip: Callable[[Any], Strip | None] | None = None
+    integrity: Integrity | None = None
+    workbook: Sequence[Columns] = ()
+    inputs: Callable[[PileFile], Sequence[Path]] | None = None
+    piles_per_worker: int = 30
     site: SiteSteps | None = None
+
+    def inputs_of(self, pile: PileFile) -> Sequence[Path]:
+        """Every file that the check of this pile reads, other than the pile file."""
+        return self.inputs(pile) if self.inputs else pile.section(self.name, self.config).files()

@@ -1,16 +1,20 @@
-"""The methods that test piles, in the order in which a pile meets them."""
+"""The `Method` that goes by each name."""
 
-from functools import cache
-from importlib import import_module
+from pkgutil import resolve_name
 
+from castwell.methods import METHODS
 from castwell.report.method import Method
 
-METHODS = ("thermal", "echo", "load")
 OF_ONE_RECORD = {"echo": ("toe", "pick", "leave_out", "keep"), "load": ("fit_points",)}
 """The keys that hold the engineer's reading of one record, and mean nothing for another."""
 
 
-@cache
 def method_named(name: str) -> Method:
     """Imported on first use, so that a job pays only for the tests that it has."""
-    return getattr(import_module(f"castwell.{name}.method"), name.upper())
+    listed = METHODS[name]
+    return listed if isinstance(listed, Method) else resolve_name(listed)
+
+
+def register(method: Method) -> None:
+    """Add a pile method from outside castwell. Jobs opened from now on match, judge and report its tests."""
+    METHODS[method.name] = method

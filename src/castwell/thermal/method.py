@@ -1,10 +1,11 @@
 """Thermal profiling, as the layers above see it. The solvers and matplotlib are imported only when they are needed."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from castwell.core.lazy import later
-from castwell.report.method import Method, SiteSteps, Strip
-from castwell.thermal.config import inputs
+from castwell.report.method import LENGTHS, TEMPERATURES, Columns, Files, Integrity, Method, SiteSteps, Strip
+from castwell.thermal.config import Thermal, inputs
 from castwell.thermal.processing import peer_comparison
 from castwell.thermal.result import ThermalResult, at_age, optional
 
@@ -24,14 +25,58 @@ def _strip(analysis: "Analysis") -> Strip | None:
     return Strip(title=f"Temperature{at_age(time)}", kind="temperature", depth_m=depth, lines=lines)
 
 
+def _preview(sheets: Sequence[Any], renames: Mapping[str, str]) -> tuple[Any, dict[int, str]]:
+    from castwell.thermal.io.layout import Hints, Layout
+    from castwell.thermal.io.sources import find_layouts
+
+    layout = max(find_layouts(sheets, Hints(renames, "m")), key=Layout.score, default=None)
+    return (layout.header, dict.fromkeys(layout.series, "temperature")) if layout else (None, {})
+
+
+def _figures(result: ThermalResult) -> Iterator[tuple[float | None, ...]]:
+    peak, loss = result.peak, max((defect.loss for defect in result.defects), default=None)
+    yield (peak.measured_c, peak.core_c, loss) if peak else (None, None, loss)
+
+
 THERMAL = Method(
     name="thermal",
+    about=(
+        "Thermal integrity profiling. Setting cement warms a pile, and soil, slurry or weak concrete warms it less. A "
+        "neural network compares each sensor's history with the rest of the pile, and a heat-conduction model checks "
+        "that the readings are those of such concrete. It can't see a crack or a cold joint, nor depths with no sensor."
+    ),
+    config=Thermal,
     result=ThermalResult,
+    files=Files(
+        claims=later("castwell.thermal.io:claims"),
+        words="thermal|tip|temp|temps|temperatures?|dts",
+        headings={
+            "wire": (),
+            "depth": LENGTHS,
+            "time": (),
+            "elapsed": ("h", "min", "s", "d"),
+            "temperature": TEMPERATURES,
+            "elevation": LENGTHS,
+            "sensor": (),
+            **{f"wire {number}": TEMPERATURES for number in range(1, 9)},
+        },
+        preview=_preview,
+        own_formats=(".xml", ".ddf"),
+    ),
     analyse=later("castwell.thermal.checking:analyse"),
     report=later("castwell.thermal.report.pages:report"),
     strip=_strip,
+    integrity=Integrity("a crack or a cold joint gives no thermal signal"),
+    workbook=[
+        Columns(
+            (
+                ("Highest reading", "temperature"),
+                ("Highest in the core, estimated", "temperature"),
+                "Largest loss of cement",
+            ),
+            _figures,
+        )
+    ],
     inputs=inputs,
-    claims=later("castwell.thermal.io:claims"),
-    piles_per_worker=30,
     site=SiteSteps(peer_comparison.review),
 )

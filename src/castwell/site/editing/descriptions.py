@@ -14,13 +14,14 @@ from castwell.core.errors import InputError
 from castwell.core.files import safe_name, write_atomically
 from castwell.core.names import name_key
 from castwell.core.pile import PileFile, pile_file_from
+from castwell.methods import METHODS
 from castwell.site.editing.toml_text import Changes, changed_text, steps_of, text_of
 from castwell.site.job.config import JOB_FILE, findings_in, job_file, job_from
 from castwell.site.job.folder import is_pour, open_job
 from castwell.site.job.job import Job
 from castwell.site.job.keys import Keys, look_up, overlay, readable, readings_in
 from castwell.site.job.matching import Names
-from castwell.site.methods import METHODS, OF_ONE_RECORD, method_named
+from castwell.site.methods import OF_ONE_RECORD, method_named
 
 # What is still missing must not keep a good value from being saved, so keys are checked over these.
 _STAND_IN = {"diameter": "1 m", "thermal": {"cover": "100 mm"}, "load": {"working_load": "1 MN"}}
@@ -191,7 +192,7 @@ def _check_pile(path: Path, tests: Sequence[str], keys: Keys) -> None:
     file = pile_file_from(overlay(stand_in, keys), path)
     findings_in(file.tables, path)
     for method in tests:
-        method_named(method).inputs(file)
+        method_named(method).inputs_of(file)
 
 
 def _write(path: Path, text: str, check: Callable[[Keys], object]) -> None:

@@ -14,7 +14,7 @@ from castwell.core.tables.header import Header, candidates, likely_headings, unp
 from castwell.core.tables.sheets import WorkSheet, open_sheets
 from castwell.core.tables.stacked import stacked_headings
 from castwell.core.units import is_unit, split_number
-from castwell.site.methods import METHODS
+from castwell.methods import METHODS
 
 LIMIT_MB = 20
 SIZES = ("diameter", "length", "as_built_diameter", "as_built_length", "width", "toe_elevation")

@@ -19,8 +19,8 @@ from castwell.core.descriptions import (
 from castwell.core.errors import InputError
 from castwell.core.pile import Depth, Pile
 from castwell.core.tables import DateOrder
+from castwell.methods import METHODS
 from castwell.site.job.keys import Keys, look_up, without
-from castwell.site.methods import METHODS
 
 JOB_FILE = "job.toml"
 

@@ -13,7 +13,8 @@ from castwell.core.tables import read_table
 from castwell.core.tables.columns import PILE, match_header
 from castwell.core.tables.header import likely_headings
 from castwell.core.tables.sheets import open_sheets
-from castwell.site.methods import METHODS, method_named
+from castwell.methods import METHODS
+from castwell.site.methods import method_named
 
 _TOP_BYTES = 4096
 _NUMBER = re.compile(rb"[-+]?\d[\d.]*(?:[eE][-+]?\d+)?")
@@ -45,7 +46,7 @@ def _recognise(path: Path, renames: Renames, *version: int) -> Content:
     layout = (lines, re.sub(r"\d+", "0", path.name), renames)
     if layout in _LAYOUTS:
         return Content([_LAYOUTS[layout]], [])
-    methods = [name for name in METHODS if method_named(name).claims(path, dict(renames))]
+    methods = [name for name in METHODS if method_named(name).files.claims(path, dict(renames))]
     piles = _piles_in(path, dict(renames)) if methods else None
     if len(methods) == 1 and piles is None and any(re.search(rb"[A-Za-z]{4}", line) for line in lines):
         _LAYOUTS[layout] = methods[0]

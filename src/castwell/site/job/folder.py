@@ -10,13 +10,14 @@ from castwell.core.descriptions import fold_key, read_toml
 from castwell.core.errors import InputError
 from castwell.core.names import listed, name_key
 from castwell.core.pile import pile_file_from
+from castwell.methods import METHODS
 from castwell.site.job.config import JOB_FILE, findings_in, job_file, read_job_file
 from castwell.site.job.content import recognise
 from castwell.site.job.job import Entry, Job
 from castwell.site.job.keys import Keys, faults_in, look_up, overlay, readable, without
 from castwell.site.job.matching import Names, data_files, is_ignored, place_all, sittings
 from castwell.site.job.schedule import is_schedule, read_findings, read_schedule
-from castwell.site.methods import METHODS, OF_ONE_RECORD
+from castwell.site.methods import OF_ONE_RECORD
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 _PILE_KEYS = {"diameter", "width", "length", "cast", "finding", *METHODS}

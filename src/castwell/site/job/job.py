@@ -64,7 +64,7 @@ class Entry:
         """The files of one of its tests. If that test's keys are refused, only its readings are known."""
         with suppress(InputError):  # its check says what is wrong
             if self.file and self.file.has(method):
-                return method_named(method).inputs(self.file)
+                return method_named(method).inputs_of(self.file)
         named = readings_in(self.keys, method)
         with suppress(InputError):
             return expand(fenced(self.path.parent / each) for each in named)

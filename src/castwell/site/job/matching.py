@@ -14,15 +14,15 @@ from castwell.core.errors import InputError
 from castwell.core.names import NameKey, legible, name_key
 from castwell.core.result import digest
 from castwell.core.tables.sheets import LIMIT_MB
+from castwell.methods import METHODS
 from castwell.site.job.content import recognise
-from castwell.site.methods import METHODS
+from castwell.site.methods import method_named
 
 LIMIT_FILES, LIMIT_DEPTH = 200_000, 12
 _NEVER_READINGS = re.compile(
     r"^[.~]|^site-report|^(?:licen[cs]e|readme|thumbs\.db|desktop\.ini)|"
     r"\.(?:sqlite[-a-z]*|html?|pdf|docx?|odt|rtf|md|png|jpe?g|gif|svg|tiff?|heic|mp4|mov|dwg|dxf|msg|eml|json|bak|lnk)$"
 )
-_HINTS = {"thermal": r"thermal|tip|temp|temps|temperatures?|dts", "echo": r"echo|echoes|pit|pet", "load": r"load|slt"}
 _DATE = re.compile(r"(?<!\d)(20\d\d)([-_.]?)(0[1-9]|1[0-2])\2([0-3]\d)(?:[ _t-]?\d\d[-_.:h]?\d\d\d*)?(?!\d)")
 _OTHER_DATE = re.compile(r"(?<!\d)\d\d?([-_.])\d\d?\1(?:20)?\d\d(?!\d)")
 _RETEST = re.compile(r"(?<![a-z])re[ _-]?test(?:s|ed)?(?:[ _-]?(\d\d?)(?!\d))?(?![a-z])")
@@ -138,7 +138,7 @@ def place(folder: Path, path: PurePath, names: Names, renames: Mapping[str, str]
     except OSError as error:
         return Placed(path, tuple(names.named_in(path)), None, f"it can't be read ({error.strerror})")
     words = {word for _, word in name_key(path.as_posix())}
-    hinted = [name for name in claimed or METHODS if any(re.fullmatch(_HINTS[name], word) for word in words)]
+    hinted = [name for name in claimed or METHODS if any(_hints(name, word) for word in words)]
     methods = claimed if len(claimed) == 1 else hinted
     method = methods[0] if len(methods) == 1 else None
 
@@ -154,6 +154,10 @@ def place(folder: Path, path: PurePath, names: Names, renames: Mapping[str, str]
         return Placed(path, piles, None, could if claimed else "it was not recognised as a test's readings")
     strangers = tuple(text for text in listed if len(listed) > 1 and len(names.spelt(text)) != 1)
     return Placed(path, piles, method, strangers=strangers)
+
+
+def _hints(method: str, word: str) -> bool:
+    return bool(re.fullmatch(method_named(method).files.words or re.escape(method), word))
 
 
 def place_all(folder: Path, paths: Iterable[PurePath], names: Names, renames: Mapping[str, str]) -> list[Placed]:
@@ -184,13 +188,13 @@ def place_all(folder: Path, paths: Iterable[PurePath], names: Names, renames: Ma
 def sittings(method: str, paths: Sequence[PurePath]) -> list[list[PurePath]]:
     """A pile's files as its tests by one method, the latest last.
 
-    A retest says so in its name or its folder's. An echo test takes minutes, so another date also means another test.
+    A retest says so in its name or its folder's. Where a test takes minutes, another date is another test.
     """
     tests: dict[tuple[int, str], list[PurePath]] = {}
     for path in paths:
         text = _STILL_TO_DO.sub("", path.as_posix().casefold())
         retest = max((int(found[1] or 1) for found in _RETEST.finditer(text)), default=0)
-        tests.setdefault((retest, _date_in(path) if method == "echo" else ""), []).append(path)
+        tests.setdefault((retest, _date_in(path) if method_named(method).files.brief else ""), []).append(path)
     order = sorted(tests)
     for earlier in order[:-1]:
         (retest, last), dates = order[-1], [max(map(_date_in, tests[key])) for key in (earlier, order[-1])]

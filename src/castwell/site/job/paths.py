@@ -8,13 +8,13 @@ from typing import Any
 from castwell.core.descriptions import read_toml
 from castwell.core.errors import InputError
 from castwell.core.pile import PileFile
+from castwell.methods import METHODS
 from castwell.site.job.config import Details, read_job_file
 from castwell.site.job.content import recognise
 from castwell.site.job.folder import is_job, open_job
 from castwell.site.job.job import Entry, Job
 from castwell.site.job.keys import look_up, overlay, without
 from castwell.site.job.schedule import is_schedule
-from castwell.site.methods import METHODS
 
 
 def open_paths(paths: Sequence[Path], options: Mapping[str, Any], method: str | None = None) -> Job:

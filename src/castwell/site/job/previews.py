@@ -7,52 +7,32 @@ from pathlib import Path
 from typing import NamedTuple
 
 from castwell.core.errors import InputError
-from castwell.core.tables import Column
 from castwell.core.tables.cells import as_text
 from castwell.core.tables.columns import PILE
 from castwell.core.tables.header import SEARCHED_ROWS, Header, candidates, likely_headings
 from castwell.core.tables.sheets import Sheet, open_sheets
+from castwell.methods import METHODS
+from castwell.report.method import LENGTHS, SIZES, TEMPERATURES
+from castwell.site.job.columns import SCHEDULE
+from castwell.site.methods import method_named
 
-_LONG, _SHORT, _WARM = ("m", "ft", "mm", "in", "cm"), ("mm", "in", "m", "ft", "cm"), ("degC", "degF")
-NAMES: dict[str, dict[str, tuple[str, ...]]] = {
-    "schedule": {
-        "pile": (),
-        "diameter": _SHORT,
-        **dict.fromkeys(("length", "x", "y", "head elevation", "toe elevation"), _LONG),
-        **dict.fromkeys(("cast", "cast date", "cast time", "mix"), ()),
-        "cement": ("kg/m3", "lb/yd3"),
-        "placing temperature": _WARM,
-        "volume": ("m3", "yd3"),
-        **dict.fromkeys(("cover", "cage diameter", "width", "thickness"), _SHORT),
-    },
-    "thermal": {
-        "wire": (),
-        "depth": _LONG,
-        "time": (),
-        "elapsed": ("h", "min", "s", "d"),
-        "temperature": _WARM,
-        "elevation": _LONG,
-        "sensor": (),
-        "pile": (),
-        **{f"wire {number}": _WARM for number in range(1, 9)},
-    },
-    "echo": {
-        "time": ("ms", "s", "us"),
-        **{f"{what} {number}": () for what in ("blow", "force") for number in range(1, 7)},
-        "pile": (),
-    },
-    "load": {
-        "load": ("kN", "MN", "kip", "lbf", "tonne"),
-        **dict.fromkeys(("settlement", "cell top", "cell bottom", "toe"), ("mm", "in")),
-        "time": (),
-        **dict.fromkeys(("elapsed", "held"), ("min", "h", "s")),
-        **{f"dial {number}": ("mm", "in") for number in range(1, 5)},
-        "pile": (),
-    },
+_SCHEDULE = {
+    "diameter": SIZES,
+    **dict.fromkeys(("length", "x", "y", "head elevation", "toe elevation"), LENGTHS),
+    **dict.fromkeys(("cast", "cast date", "cast time", "mix"), ()),
+    "cement": ("kg/m3", "lb/yd3"),
+    "placing temperature": TEMPERATURES,
+    "volume": ("m3", "yd3"),
+    **dict.fromkeys(("cover", "cage diameter", "width", "thickness"), SIZES),
 }
-"""By kind of table, the usual names of its columns, each with its usual units."""
 _SAMPLES = 3
-_OWN_FORMATS = (".xml", ".ddf", ".ags", ".wav", ".sgy", ".segy", ".snc")
+
+
+def headings_of(kind: str | None) -> Mapping[str, tuple[str, ...]]:
+    """The names that a column of a schedule, or of a method's table, may be given, each with its usual units."""
+    if kind in METHODS:
+        return {**method_named(kind).files.headings, "pile": ()}
+    return {"pile": (), **_SCHEDULE} if kind == "schedule" else {}
 
 
 class Previewed(NamedTuple):
@@ -65,7 +45,7 @@ class Previewed(NamedTuple):
 
 def preview(path: Path, kind: str | None, renames: Mapping[str, str]) -> list[Previewed]:
     """A file's columns as the reader of this ``kind`` of table takes them; none if it is no table."""
-    if path.suffix.lower() in _OWN_FORMATS:
+    if any(path.suffix.lower() in method_named(name).files.own_formats for name in METHODS):
         return []
     with suppress(InputError):
         sheets = open_sheets(path, top=True)
@@ -102,33 +82,17 @@ def _read(
     """The header, and what each of its headings is read as."""
     header: Header | None = None
     names: dict[int, str] = {}
-    if kind == "thermal":
-        from castwell.thermal.io.layout import Hints, Layout
-        from castwell.thermal.io.sources import find_layouts
-
-        if layout := max(find_layouts(sheets, Hints(renames, "m")), key=Layout.score, default=None):
-            header, names = layout.header, dict.fromkeys(layout.series, "temperature")
+    files = method_named(kind).files if kind in METHODS else None
+    if files and files.preview:
+        header, names = files.preview(sheets, renames)
     elif kind is not None:
-        found = (each for sheet in sheets for each in candidates(sheet, _columns(kind), renames))
-        header = max(found, key=Header.score, default=None)
+        columns = (*(files.columns() if files.columns else ()), PILE) if files else SCHEDULE
+        header = max(
+            (h for sheet in sheets for h in candidates(sheet, columns, renames)), key=Header.score, default=None
+        )
     if header is None:
         return None, {}
     for match in header.matches:
-        names[match.position] = (
-            match.column.key.rpartition(".")[2].replace("_", " ").removesuffix("s" * (kind == "echo"))
-        )
+        name = match.column.key.rpartition(".")[2].replace("_", " ")
+        names[match.position] = name.removesuffix("s") if match.column.family else name
     return header, {heading: names[n] for n, heading in enumerate(header.rows[0]) if n in names}
-
-
-def _columns(kind: str) -> Sequence[Column]:
-    if kind == "echo":
-        from castwell.echo.readers import plain
-
-        return (*plain.COLUMNS, PILE)
-    if kind == "load":
-        from castwell.load.readers.columns import COLUMNS
-
-        return (*COLUMNS, PILE)
-    from castwell.site.job.columns import SCHEDULE
-
-    return SCHEDULE

@@ -42,7 +42,7 @@ def described(file: PileFile, method: str, *leaving_out: str) -> Any:
 
 
 def stored_under(method: Method, file: PileFile, settings: Mapping[str, Any]) -> Stored:
-    paths = method.inputs(file)
+    paths = method.inputs_of(file)
     try:
         if unfit := [path for path in paths if not path.is_file() or path.stat().st_size > LIMIT_MB * 1e6]:
             raise InputError("this is no file of readings.", unfit[0])

@@ -10,9 +10,8 @@ from castwell.core.errors import InputError
 from castwell.core.files import read_bytes, write_atomically
 from castwell.core.pile import PileFile
 from castwell.report.blocks import Block, Page, Plot
-from castwell.report.method import Strip
+from castwell.report.method import Method, Strip
 from castwell.report.stored import store_blocks
-from castwell.site.methods import method_named
 from castwell.site.record.fingerprints import stored_under
 from castwell.site.report.plan import Spot
 from castwell.site.verdict.result import Mark
@@ -51,12 +50,13 @@ def axis_blocks(marks: Sequence[Mark], strips: Mapping[str, tuple[Strip, float]]
     ]
 
 
-def report_blocks(method: str, pile: PileFile, settings: Mapping[str, Any], key: str) -> list[Block]:
-    tested = method_named(method)
-    report = tested.report(tested.analyse(pile, **settings))
-    if stored_under(tested, pile, settings).key != key:
-        raise InputError(f"the {method} readings of {pile.pile.name} have changed since their check. Run it again.")
-    return [Page(f"{report.title}: the {method} test", report.subtitle), *report.blocks]
+def report_blocks(method: Method, pile: PileFile, settings: Mapping[str, Any], key: str) -> list[Block]:
+    report = method.report(method.analyse(pile, **settings))
+    if stored_under(method, pile, settings).key != key:
+        raise InputError(
+            f"the {method.name} readings of {pile.pile.name} have changed since their check. Run it again."
+        )
+    return [Page(f"{report.title}: the {method.name} test", report.subtitle), *report.blocks]
 
 
 def slab_blocks(pour: Any, units: System, anchor: str) -> list[Block]:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from castwell.core.display import System
 from castwell.report.blocks import Block
+from castwell.site.methods import method_named
 from castwell.site.record.fingerprints import fingerprint, program
 from castwell.site.report import drawing
 from castwell.site.report.drawing import Part
@@ -40,9 +41,11 @@ class Parts:
                 arguments = (pile.marks, hung, pile_length_m(entry, pile.tests))
                 self.axes[pile.pile] = self._part(units, drawing.axis_blocks, arguments)
             for name, result in pile.tests.items():
-                if details == "all" or (details == "flagged" and (name == "load" or result.verdict != "clear")):
+                if details == "all" or (
+                    details == "flagged" and (not method_named(name).integrity or result.verdict != "clear")
+                ):
                     key = site.batches[name].stored[pile.pile].key
-                    test = (name, entry.file, site.batches[name].settings, key)
+                    test = (method_named(name), entry.file, site.batches[name].settings, key)
                     self.tests[pile.pile, name] = self._part(units, drawing.report_blocks, test, key)
         self.slabs = [
             self._part(

@@ -13,6 +13,7 @@ from castwell.core.files import safe_name, write_atomically
 from castwell.report.blocks import Block, Page, Report
 from castwell.report.html import write_html
 from castwell.report.stored import load_blocks
+from castwell.site.methods import method_named
 from castwell.site.record.history import History, Issue, now
 from castwell.site.report import pages
 from castwell.site.report.figure_cache import Details, Parts
@@ -145,7 +146,11 @@ def _blocks(site: Site, parts: Parts, issue: Issue | None) -> Iterator[Block]:
                 pages.pile_tail(pile, {name: quote(f"{_TESTS}/{report_name(name, pile.pile)}") for name in full})
             )
         yield from (*head, *(load_blocks(parts.axes[pile.pile].path) if pile.pile in parts.axes else []), *tail)
-        bound += [parts.tests[pile.pile, n] for n in full if n == "load" or pile.tests[n].verdict == "anomaly"]
+        bound += [
+            parts.tests[pile.pile, n]
+            for n in full
+            if not method_named(n).integrity or pile.tests[n].verdict == "anomaly"
+        ]
     for part in (*bound, *parts.slabs):
         yield from load_blocks(part.path)
     yield from pages.closing(site, issue)

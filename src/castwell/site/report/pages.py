@@ -11,6 +11,7 @@ from castwell.core.pile import Pile
 from castwell.core.result import Result
 from castwell.report.blocks import Banner, Block, Bullets, Heading, Page, Signatures, Table, Text
 from castwell.site.job.matching import Names
+from castwell.site.methods import method_named
 from castwell.site.record.entries import Outcome
 from castwell.site.record.history import History, Issue
 from castwell.site.verdict.check import STANDINGS, Site
@@ -19,22 +20,6 @@ from castwell.site.verdict.decisions import CALLS, track_record
 from castwell.site.verdict.findings import meet, outcome_mark, sentence
 from castwell.site.verdict.result import PileVerdict
 
-_METHODS = {
-    "thermal": (
-        "Thermal integrity profiling. Setting cement warms a pile, and soil, slurry or weak concrete warms it less. A "
-        "neural network compares each sensor's history with the rest of the pile, and a heat-conduction model checks "
-        "that the readings are those of such concrete. It can't see a crack or a cold joint, nor depths with no sensor."
-    ),
-    "echo": (
-        "Low-strain echo test. A hammer blow echoes from the toe and from each change of impedance. A neural network "
-        "reads the averaged blows. Depths and lengths are only as good as the wave speed. The test misses small "
-        "defects, sees little below a large one, and says nothing of capacity."
-    ),
-    "load": (
-        "Static load test. The verdict holds the measured load, settlement and creep against the limits given. "
-        "Extrapolated capacities, and a base resistance that was not measured, are estimates and move no verdict."
-    ),
-}
 _VERDICTS = (
     "A pile's verdict is the worst of its tests'. Clear means that no test found a defect or a breach of the stated "
     "limits, at the depths that it could see. Anomaly means that one did, and calls for a closer look; it is not a "
@@ -222,7 +207,7 @@ def track_table(outcomes: Mapping[str, Sequence[Outcome]]) -> Table:
 
 def closing(site: Site, issue: Issue | None) -> Iterator[Block]:
     yield Page("Method, limits and signatures", anchor="method")
-    yield from (Text(_VERDICTS), Bullets([_METHODS[name] for name in site.batches]), Text(TRUST))
+    yield from (Text(_VERDICTS), Bullets([method_named(name).about for name in site.batches]), Text(TRUST))
     models = {name: r.provenance.model for pile in site.piles for name, r in pile.tests.items() if r.provenance.model}
     yield Table([("Program", f"castwell {__version__}"), *((f"{n.capitalize()} model", m) for n, m in models.items())])
     if (table := track_table(site.outcomes)).rows:

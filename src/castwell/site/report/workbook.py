@@ -10,17 +10,17 @@ from castwell import __version__
 from castwell.core.display import label, values
 from castwell.core.files import replacing
 from castwell.core.names import legible
-from castwell.site.methods import METHODS
+from castwell.methods import METHODS
+from castwell.report.method import ColumnName
+from castwell.site.methods import method_named
 from castwell.site.record.history import Issue
 from castwell.site.report import pages
 from castwell.site.verdict.check import Site
 
-Heading = str | tuple[str, str]
-"""A column's name, or its name and its kind in `core.display`."""
-Sheet = tuple[str, Sequence[Heading], Iterable[Sequence[Any]]]
+Sheet = tuple[str, Sequence[ColumnName], Iterable[Sequence[Any]]]
 
 _TONES = {"anomaly": ("#b02e25", "#fcefed"), "inconclusive": ("#8a5a00", "#fdf5e3"), "clear": ("#17714b", "#ebf6f0")}
-_LIMIT_KINDS = {"m": "length", "°C": "temperature", "kN": "force", "mm": "movement", "mm/h": "creep"}
+_OUTCOMES = {"met": "met", "breached": "BREACHED", "untested": "NOT TESTED"}
 _WIDEST = 70
 
 
@@ -62,15 +62,7 @@ def _sheets(site: Site, issue: Issue | None) -> Iterator[Sheet]:
         for m in pile.marks
     )
     yield "Findings", ("Pile", "Source", "Shows", "Kind", *depths, "Confirmed by", "Description"), marks
-    for method, (headings, cells) in _FIGURES.items():
-        tests = ((pile.pile, pile.tests[method]) for pile in site.piles if method in pile.tests)
-        rows = [(name, r.verdict, r.summary, r.age_h, r.instrument, *cells(r), r.provenance.model) for name, r in tests]
-        yield method.capitalize(), ("Pile", "Verdict", "Result", "Age (h)", "Instrument", *headings, "Model"), rows
-    yield (
-        "Capacity",
-        ("Pile", "Criterion", ("Load", "force"), ("Settlement", "movement"), "Status", "Basis"),
-        _loads(site),
-    )
+    yield from _methods(site)
     yield "Limits", ("Pile", "Test", "Limit", "Allowed", "Worst value", "Unit", "Outcome"), _limits(site)
     old = (
         (p.pile, s.method, s.verdict, f"{s.checked:%Y-%m-%d}", ", ".join(s.files[:20]), s.summary)
@@ -108,50 +100,29 @@ def _piles(site: Site) -> Iterator[Sequence[Any]]:
         yield pile.pile, pile.standing, *tests, " ".join([*pile.reasons, *pile.unusual]), *decision, *sizes
 
 
-def _loads(site: Site) -> Iterator[Sequence[Any]]:
-    for pile in site.piles:
-        for name, each in getattr(pile.tests.get("load"), "criteria", {}).items():
-            yield (
-                pile.pile,
-                name.replace("_", " "),
-                each.load_kn,
-                each.settlement_mm,
-                each.status.replace("_", " "),
-                each.why,
-            )
+def _methods(site: Site) -> Iterator[Sheet]:
+    """A sheet for each method, with a row for each test; and any further sheets of the method's own."""
+    for method in map(method_named, site.batches):
+        results = [pile.tests[method.name] for pile in site.piles if method.name in pile.tests]
+        own = [columns for columns in method.workbook if columns.sheet is None]
+        headings = [heading for columns in own for heading in columns.headings]
+        rows = []
+        for r in results:
+            figures = [cell for columns in own for row in columns.rows(r) for cell in row]
+            rows.append((r.pile, r.verdict, r.summary, r.age_h, r.instrument, *figures, r.provenance.model))
+        yield method.name.capitalize(), ("Pile", "Verdict", "Result", "Age (h)", "Instrument", *headings, "Model"), rows
+        for columns in method.workbook:
+            if columns.sheet:
+                yield (
+                    columns.sheet,
+                    ("Pile", *columns.headings),
+                    [(r.pile, *row) for r in results for row in columns.rows(r)],
+                )
 
 
 def _limits(site: Site) -> Iterator[Sequence[Any]]:
-    for pile, method, limit in ((p, m, limit) for p in site.piles for m, r in p.tests.items() for limit in r.limits):
-        kind, both = _LIMIT_KINDS.get(limit.unit), [limit.limit, limit.value]
-        shown = (*values(both, kind), label(kind)) if kind else (*both, limit.unit)
-        yield pile.pile, method, limit.name, *shown, "met" if limit.met else "BREACHED"
-
-
-def _base(result: Any) -> tuple[Any, ...]:
-    lead = next((base for base in result.base if base.steps), None)
-    return (lead.steps[-1].base_kpa, lead.status) if lead else (None, None)
-
-
-_FIGURES: dict[str, tuple[Sequence[Heading], Any]] = {
-    "thermal": (
-        (
-            ("Highest reading", "temperature"),
-            ("Highest in the core, estimated", "temperature"),
-            "Largest loss of cement",
-        ),
-        lambda r: (
-            r.peak and r.peak.measured_c,
-            r.peak and r.peak.core_c,
-            max((d.loss for d in r.defects), default=None),
-        ),
-    ),
-    "echo": (
-        ("Toe (ms)", ("Wave speed", "speed"), ("Length", "length"), ("At least", "length"), ("At most", "length")),
-        lambda r: (r.toe_ms, r.wave_speed_m_s, r.length_m, *(r.length_interval or (None, None))),
-    ),
-    "load": (
-        (("Largest load", "force"), ("Largest settlement", "movement"), ("Base resistance", "pressure"), "Base is"),
-        lambda r: (r.largest_load_kn, r.largest_settlement_mm, *_base(r)),
-    ),
-}
+    judged = [(pile.pile, method, result) for pile in site.piles for method, result in pile.tests.items()]
+    for name, method, result in judged:
+        for limit in result.limits:
+            shown = (v if v is None else float(values(v, limit.kind)) for v in (limit.limit, limit.value))
+            yield name, method, limit.title, *shown, label(limit.kind), _OUTCOMES[limit.status]

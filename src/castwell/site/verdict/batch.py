@@ -166,4 +166,4 @@ def _check(method: Method, pile: PileFile, settings: Mapping[str, Any], out: Pat
         where = f"{type(error).__name__}: {error}, in {Path(cause.filename).name}, line {cause.lineno}"
         return InputError(f"castwell failed on the {method.name} test of {pile.pile.name} ({where}).", pile.path)
     with showing(pile.pile.units):
-        return Checked(pile, analysis.result, method.strip(analysis))
+        return Checked(pile, analysis.result, method.strip(analysis) if method.strip else None)

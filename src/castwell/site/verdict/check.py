@@ -9,11 +9,12 @@ from castwell.core.display import showing
 from castwell.core.errors import InputError
 from castwell.core.names import listed
 from castwell.core.result import Result
+from castwell.methods import METHODS
 from castwell.report.method import Checked, Strip
 from castwell.site.job.folder import open_job
 from castwell.site.job.job import Job
 from castwell.site.job.matching import Names
-from castwell.site.methods import METHODS, method_named
+from castwell.site.methods import method_named
 from castwell.site.record.entries import Outcome, Superseded
 from castwell.site.record.history import History, as_past
 from castwell.site.verdict.batch import USUAL, Batch, Pace, check_each, check_site, fingerprints

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from castwell.core.display import say
 from castwell.core.errors import InputError
 from castwell.core.result import Provenance, Result, Verdict
+from castwell.methods import METHODS
 from castwell.site.job.job import Entry
-from castwell.site.methods import METHODS
 from castwell.site.record.entries import Decision, Outcome, Superseded
 from castwell.site.record.fingerprints import described, fingerprint
 from castwell.site.record.history import Stored
@@ -101,9 +101,9 @@ def combine(
 
 
 def pile_length_m(entry: Entry, tests: Mapping[str, Result[Any]]) -> float:
-    """The design length, or else as far as an echo reached."""
-    echo: Any = tests.get("echo")
-    return (entry.file and entry.file.pile.design_length_m) or (echo and (echo.length_m or echo.seen_to_m)) or 0.0
+    """The design length, or else as far as a test reached."""
+    reached = (test.reached_m for test in tests.values())
+    return (entry.file and entry.file.pile.design_length_m) or next(filter(None, reached), 0.0)
 
 
 def datum(result: Result[Any]) -> str:

@@ -10,7 +10,7 @@ from castwell.site.record.entries import Call, Choice, Decision, Outcome
 from castwell.site.record.history import History, now
 from castwell.site.verdict.check import Site
 from castwell.site.verdict.combining import pile_length_m
-from castwell.site.verdict.findings import INTEGRITY, covers, marks_of, meet, outcome_mark
+from castwell.site.verdict.findings import covers, integrity_of, marks_of, meet, outcome_mark
 from castwell.site.verdict.result import Mark
 
 CALLS: tuple[Call, ...] = get_args(Call)
@@ -59,7 +59,7 @@ def confirm(
         raise InputError("the depths must run downward, within the pile.")
     outcome = Outcome(pile=verdict.pile, source=source, kind=kind, top_m=top_m, bottom_m=bottom_m, note=note, at=now())
     truth = outcome_mark(outcome, length_m)
-    calls = {name: call for name in INTEGRITY if name in verdict.tests and (call := _call(verdict.tests[name], truth))}
+    calls = {name: call for name, test in verdict.tests.items() if integrity_of(name) and (call := _call(test, truth))}
     outcome = outcome.model_copy(update={"calls": calls})
     said = ("source", "kind", "top_m", "bottom_m")
     if any(

@@ -5,17 +5,20 @@ from typing import Any
 
 from castwell.core.names import capitalised
 from castwell.core.result import Result, Unseen
+from castwell.methods import METHODS
+from castwell.report.method import Integrity
 from castwell.site.job.config import Elsewhere
+from castwell.site.methods import method_named
 from castwell.site.record.entries import Outcome
 from castwell.site.verdict.result import Mark
 
-INTEGRITY = ("thermal", "echo")
-"""The methods that look for defects at a depth."""
-_NEAR_M, _ECHO_DEPTH_ERROR = 0.5, 0.08  # an echo's depth is only as good as its wave speed
-_BLIND_TO = {
-    "thermal": "a crack or a cold joint gives no thermal signal",
-    "echo": "an echo misses a small or thin loss of section",
-}
+NEAR_M = 0.5
+"""Findings this close are at one depth: sensors are 0.3 m apart, and heads are levelled no better."""
+
+
+def integrity_of(source: str) -> Integrity | None:
+    """None unless the source is a method that looks for defects."""
+    return method_named(source).integrity if source in METHODS else None
 
 
 def marks_of(result: Result[Any]) -> Iterator[Mark]:
@@ -25,11 +28,8 @@ def marks_of(result: Result[Any]) -> Iterator[Mark]:
         depths = {"top_m": top_m + result.head_m, "bottom_m": bottom_m + result.head_m}
         return Mark(source=result.method, shows=shows, kind=kind.replace("_", " "), text=text, **depths)
 
-    for shows, found in (("defect", result.defects), ("suspect", getattr(result, "suspects", ()))):
+    for shows, found in (("defect", result.findings), ("suspect", result.suspects)):
         yield from (mark(shows, each.kind, each.top_m, each.bottom_m, str(each)) for each in found)
-    if getattr(result, "short", False) and result.verdict == "anomaly":
-        ends: Any = result
-        yield mark("defect", "shortfall", ends.length_m, ends.design_length_m, "the echo returns above the design toe")
     yield from (mark("unseen", "unseen", part.top_m, part.bottom_m, part.why) for part in result.unseen)
 
 
@@ -52,7 +52,8 @@ def outcome_mark(outcome: Outcome, length_m: float) -> Mark:
 
 def meet(one: Mark, other: Mark) -> bool:
     """Whether two marks are at one depth, as nearly as the tests can place them."""
-    slack = max(_NEAR_M, _ECHO_DEPTH_ERROR * one.top_m * ("echo" in (one.source, other.source)))
+    errors = [integrity.depth_error for mark in (one, other) if (integrity := integrity_of(mark.source))]
+    slack = max(NEAR_M, max(errors, default=0) * one.top_m)
     return one.top_m - slack <= other.bottom_m and other.top_m - slack <= one.bottom_m
 
 
@@ -70,7 +71,7 @@ def with_agreement(marks: Sequence[Mark]) -> list[Mark]:
 
 
 def called(source: str) -> str:
-    return f"the {source} test" if source in (*INTEGRITY, "load") else source
+    return f"the {source} test" if source in METHODS else source
 
 
 def sentence(text: str) -> str:
@@ -80,7 +81,7 @@ def sentence(text: str) -> str:
 def agreement(marks: Sequence[Mark], tests: Mapping[str, Result[Any]]) -> list[str]:
     """For each defect, what the pile's other tests make of that depth."""
     said, told = [], set[Mark]()
-    sources = list(dict.fromkeys([*(name for name in tests if name in INTEGRITY), *(mark.source for mark in marks)]))
+    sources = list(dict.fromkeys([*filter(integrity_of, tests), *(mark.source for mark in marks)]))
     defects = [mark for mark in marks if mark.shows == "defect"]
     for defect in defects:
         if defect in told:
@@ -92,11 +93,14 @@ def agreement(marks: Sequence[Mark], tests: Mapping[str, Result[Any]]) -> list[s
             views += _view(defect, source, theirs, tests.get(source))
         if views:
             said.append(" ".join(map(sentence, [f"{called(defect.source)} shows {_named(defect)}", *views])))
-    if defects and "load" in tests and tests["load"].verdict == "clear":
-        said.append("The load test met its limits. That proves the load that was applied, and removes no defect.")
-    integrity = [tests[name].verdict for name in INTEGRITY if name in tests]
-    if not defects and integrity == ["clear", "clear"]:
-        said.append("The thermal and echo tests agree: neither shows a defect.")
+    clear = [name for name in tests if tests[name].verdict == "clear"]
+    if defects:
+        proofs = [name for name in clear if not integrity_of(name)]
+        said += [f"The {name} test met its limits. That removes no defect." for name in proofs]
+    elif len(looking := [*filter(integrity_of, tests)]) > 1 and set(looking) <= set(clear):
+        said.append(
+            f"The {' and '.join(looking)} tests agree: {'neither' if len(looking) == 2 else 'none'} shows a defect."
+        )
     return said
 
 
@@ -118,16 +122,16 @@ def _view(defect: Mark, source: str, near: Sequence[Mark], test: Result[Any] | N
         return [f"at {mark.depths}, {who} notes: {mark.text}"]
     if mark := by_kind.get("unseen"):
         return [f"{who} could not see that depth: {mark.text}"]
-    if test is None or source not in INTEGRITY:
+    if test is None or not (integrity := integrity_of(source)):
         return []
     if test.verdict == "inconclusive":
         return [f"{who} is inconclusive, and neither confirms nor denies it"]
-    return [f"{who} shows nothing there, which doesn't clear it: {_BLIND_TO[source]}"]
+    return [f"{who} shows nothing there, which doesn't clear it: {integrity.blind_to}"]
 
 
 def seen_by_none(marks: Sequence[Mark], tests: Mapping[str, Result[Any]], length_m: float) -> list[Unseen]:
     """The depths at which every integrity test was blind."""
-    methods = [name for name in INTEGRITY if name in tests]
+    methods = [*filter(integrity_of, tests)]
     blind = [Unseen(top_m=0, bottom_m=length_m, why="" if methods else "no integrity test was made")]
     for method in methods:
         theirs = [mark for mark in marks if mark.source == method and mark.shows == "unseen"]

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 from castwell.core.display import showing
 from castwell.core.errors import InputError
 from castwell.core.result import Result
+from castwell.methods import METHODS
 from castwell.report.method import Checked
 from castwell.site.job.config import job_file
 from castwell.site.job.job import Job
 from castwell.site.job.matching import data_files
-from castwell.site.methods import METHODS, method_named
+from castwell.site.methods import method_named
 from castwell.site.record.fingerprints import stored_under
 from castwell.site.record.history import History
 from castwell.site.verdict.check import Site, recall
