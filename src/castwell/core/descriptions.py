@@ -4,6 +4,7 @@ import difflib
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar, cast
 
@@ -62,7 +63,9 @@ def match_keys(data: Mapping[str, Any], known: Iterable[str]) -> dict[str, Any]:
 class Description(BaseModel):
     """Something that a user describes. Attributes carry their unit (``diameter_m``); keys don't (``diameter``)."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, use_attribute_docstrings=True
+    )
 
     @classmethod
     def file_keys(cls) -> list[str]:
@@ -104,13 +107,13 @@ OneOrMany = BeforeValidator(lambda value: value if isinstance(value, list | tupl
 
 def between(low: float, high: float, unit: str) -> AfterValidator:
     """Physical bounds for a quantity, to catch a slip of the unit: ``Annotated[Length, between(0.1, 6, "m")]``."""
+    return AfterValidator(partial(_within, low=low, high=high, unit=unit))
 
-    def check(value: float) -> float:
-        if not low <= value <= high:
-            raise ValueError(f"{value:g} {unit} is outside {low:g} to {high:g} {unit}. Check the number and its unit.")
-        return value
 
-    return AfterValidator(check)
+def _within(value: float, *, low: float, high: float, unit: str) -> float:
+    if not low <= value <= high:
+        raise ValueError(f"{value:g} {unit} is outside {low:g} to {high:g} {unit}. Check the number and its unit.")
+    return value
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pydantic import Field, field_validator, model_validator
+from pydantic import field_validator, model_validator
 
 from castwell.core.descriptions import (
     Description,
@@ -29,6 +29,7 @@ from castwell.core.descriptions import (
 )
 from castwell.core.display import System
 from castwell.core.errors import InputError
+from castwell.core.keys import Key, key
 from castwell.core.units import Density, Length, Temperature, Volume, parse
 from castwell.methods import METHODS
 
@@ -49,11 +50,37 @@ __all__ = [
 ]
 
 _TOLERANCE_M = 0.005  # lengths typed in feet and in metres don't meet exactly
+MORE = "More"
+"""The group of keys that few piles need, and that belong to no other."""
+
+# Pieces of a schedule's headings.
+PILE = "(?:(?:pile|shaft) )?"
+DESIGN = "(?:design|nominal|plan|planned|scheduled)"
+BUILT = "(?:as built|as constructed|actual|constructed|installed)"
+POURED = "(?:cast|casting|pour|poured|concreted|concreting|concrete)"
+LEVEL = "(?:level|elevation|elev|el|rl)"
+DIAMETER = "(?:dia(?:m|meter)?|[ø⌀∅])"
+MOST = "(?:max(?:imum)?|allow(?:able|ed)|permi(?:ssible|tted)|limiting)"
+LEAST = "(?:min(?:imum)?|least|required)"
+_PLAN = (
+    Key("x", "x, or easting", names=("eastings?", "east", "e")),
+    Key("y", "y, or northing", names=("northings?", "north", "n")),
+)
 
 Diameter = Annotated[Length, between(0.1, 6, "m")]
 Depth = Annotated[Length, between(0, 200, "m")]
 Side = Annotated[Length, between(0.1, 12, "m")]
 Elevation = Annotated[Length, between(-500, 6000, "m")]
+
+
+def qualified(how: str, what: str) -> tuple[str, str]:
+    """Headings such as "design pile length" and "length, design"."""
+    return f"{how} {PILE}{what}", f"{PILE}{what} {how}"
+
+
+def limit_on(what: str, bound: str = MOST) -> tuple[str, ...]:
+    """Headings such as "allowable settlement" and "settlement limit"."""
+    return *qualified(bound, what), f"{what} (?:limit|criterion)"
 
 
 def site_zone(name: str) -> ZoneInfo:
@@ -69,21 +96,44 @@ def site_zone(name: str) -> ZoneInfo:
 class Concrete(Description):
     """What is known about the concrete placed."""
 
-    name: str | None = None
-    cement_kg_m3: Annotated[Density, between(50, 1200, "kg/m3")] | None = Field(None, alias="cement")
-    placing_c: Annotated[Temperature, between(0, 50, "degC")] | None = Field(None, alias="placing_temperature")
-    volume_m3: Annotated[Volume, between(0.005, 6000, "m3")] | None = Field(None, alias="volume")
-    mix: RelativePath | None = None
+    name: str | None = key(
+        "name",
+        "Name of the mix",
+        names=("mix(?: (?:name|id|no|design|ref))?", "(?:concrete )?grade", "concrete (?:mix|class)"),
+    )
+    """Like piles are compared by it."""
+    cement_kg_m3: Annotated[Density, between(50, 1200, "kg/m3")] | None = key(
+        "cement", "Cement content", names=("cement content", "binder")
+    )
+    """The binder in a volume of concrete, such as "380 kg/m3"."""
+    placing_c: Annotated[Temperature, between(0, 50, "degC")] | None = key(
+        "placing_temperature", "Placing temperature", names=("(?:placing|concrete|fresh) temp(?:erature)?",)
+    )
+    """Of the fresh concrete, such as "21 degC"."""
+    volume_m3: Annotated[Volume, between(0.005, 6000, "m3")] | None = key(
+        "volume",
+        "Volume placed",
+        names=(*qualified(f"(?:{BUILT}|placed|poured)", "volume"), "concrete volume"),
+        of_one_pile=True,
+    )
+    """From 0.2 to 5 times the design volume."""
+    mix: RelativePath | None = key("mix", "Mix file")
+    """A file that describes the mix's heat."""
 
 
 class Segment(Description):
     """A stretch that differs from the rest of the pile: in diameter, by a casing, or in what surrounds it."""
 
-    top_m: Depth = Field(alias="top")
-    bottom_m: Depth = Field(alias="bottom")
-    diameter_m: Diameter | None = Field(None, alias="diameter")
-    casing: bool = False
-    surround: Annotated[Literal["soil", "water", "air"], Folded] = "soil"
+    top_m: Depth = key("top", "From depth", ...)
+    """Below the head."""
+    bottom_m: Depth = key("bottom", "To depth", ...)
+    """Within the pile. Segments don't overlap."""
+    diameter_m: Diameter | None = key("diameter", "Its diameter", kind="small")
+    """If not the pile's."""
+    casing: bool = key("casing", "Cased", False)
+    """Whether the stretch has a permanent casing."""
+    surround: Annotated[Literal["soil", "water", "air"], Folded] = key("surround", "Stands in", "soil")
+    """What is outside it."""
 
     @model_validator(mode="after")
     def _runs_downward(self) -> Self:
@@ -109,20 +159,61 @@ class Pile(Description):
     The length may be left out, as for an old pile; `length_m` is for those who can't do without it.
     """
 
-    name: str = Field("pile", min_length=1)
-    diameter_m: Diameter = Field(alias="diameter")
-    design_length_m: Annotated[Length, between(1, 200, "m")] | None = Field(None, alias="length")
-    cast: datetime | None = None
-    cast_date: date | None = None  # will do for all but temperatures by the clock
-    timezone: str | None = None
-    concrete: Concrete = Field(default_factory=lambda: Concrete.model_validate({}))
-    segments: tuple[Segment, ...] = Field((), alias="segment")
-    width_m: Side | None = Field(None, alias="width")
-    thickness_m: Side | None = Field(None, alias="thickness")
-    head_elevation_m: Elevation | None = Field(None, alias="head_elevation")
-    position_m: tuple[Length, Length] | None = Field(None, alias="position")
-    columns: dict[str, str] = Field(default_factory=dict)
-    units: Annotated[System, Folded] = "si"
+    name: str = key("name", "Name", "pile", min_length=1, of_one_pile=True, only_shows=True)
+    """The pile's name, if not the file's. It is one line of up to 100 characters."""
+    diameter_m: Diameter = key(
+        "diameter",
+        "Diameter",
+        ...,
+        kind="small",
+        names=(*qualified(DESIGN, DIAMETER), PILE + DIAMETER, "d"),
+        rivals=("width", "thickness"),
+    )
+    """The design diameter, such as "1200 mm" or "48 in"."""
+    design_length_m: Annotated[Length, between(1, 200, "m")] | None = key(
+        "length", "Length", names=(*qualified(DESIGN, "length"), f"{PILE}length", "l")
+    )
+    """From the head to the toe, such as "12.3 m"."""
+    cast: datetime | None = key(
+        "cast",
+        "End of the pour",
+        names=(f"{POURED} (?:date time|end|ended|finish|finished)", f"end of {POURED}", "poured|concreted"),
+        rivals=("cast_date",),
+        of_one_pile=True,
+    )
+    """Such as 2026-03-02T14:00, with or without an offset."""
+    cast_date: date | None = key(
+        "cast_date",
+        "Day of the pour",
+        names=(f"{POURED} (?:date|on)", f"date (?:of )?{POURED}", "date"),
+        group=MORE,
+        of_one_pile=True,
+    )
+    """In place of `cast`. It does for all but temperatures by the clock."""
+    timezone: str | None = key("timezone", "Time zone", group=MORE)
+    """Of the site's clocks, by its IANA name, such as Europe/London."""
+    concrete: Concrete = Concrete.model_validate({})
+    segments: tuple[Segment, ...] = key(
+        "segment", "Stretch", (), group="A casing, a socket, or a stretch in water or air"
+    )
+    """A stretch that differs from the rest of the pile."""
+    width_m: Side | None = key("width", "Width", kind="small", group="A barrette")
+    """With `thickness`, a barrette's section, in place of `diameter`."""
+    thickness_m: Side | None = key("thickness", "Thickness", kind="small", group="A barrette")
+    """A barrette's other side."""
+    head_elevation_m: Elevation | None = key(
+        "head_elevation",
+        "Head elevation",
+        names=(f"{PILE}(?:head|top|cut off) {LEVEL}", f"top of (?:pile|shaft)(?: {LEVEL})?", "cut off", "col"),
+        of_one_pile=True,
+    )
+    """The level of the head that `length` counts from."""
+    position_m: tuple[Length, Length] | None = key("position", "Position", parts=_PLAN, of_one_pile=True)
+    """x and y on the plan, such as `["12 m", "4 m"]`."""
+    columns: dict[str, str] = key("columns", "Column", {}, group=MORE, only_shows=True)
+    """castwell's heading for each of a vendor's."""
+    units: Annotated[System, Folded] = key("units", "Units", "si", group=MORE, only_shows=True)
+    """Those that results are shown in. The numbers in JSON stay metric."""
 
     @model_validator(mode="before")
     @classmethod
@@ -228,10 +319,15 @@ class Test(Description):
 
     __test__ = False  # to pytest
 
-    head_elevation_m: Elevation | None = Field(None, alias="head_elevation")
-    tested: date | datetime | None = None
-    instrument: str | None = None
-    set_aside: Annotated[tuple[str, ...], OneOrMany] = ()
+    head_elevation_m: Elevation | None = key("head_elevation", "Head elevation as tested", group=MORE, of_one_pile=True)
+    """The head's level at the test, if it had been trimmed or built up. The pile needs its own too. The test's depths
+    run from it."""
+    tested: date | datetime | None = key("tested", "Tested on", group=MORE)
+    """The test's date, which gives the concrete's age."""
+    instrument: str | None = key("instrument", "Instrument", group=MORE, only_shows=True)
+    """For the report."""
+    set_aside: Annotated[tuple[str, ...], OneOrMany] = key("set_aside", "Set aside", (), group=MORE)
+    """Columns, sensors or stages that don't belong to the test. The report lists them."""
 
     def head_m(self, pile: Pile) -> float:
         """How far the head as tested lies below the pile's own."""
@@ -299,15 +395,15 @@ def pile_file_from(data: Mapping[str, Any], path: Path) -> PileFile:
     known = [*Pile.file_keys(), *sections]
     own: dict[str, Any] = {}
     tables: dict[str, Any] = {}
-    for key, value in data.items():
-        if fold_key(key) not in known:
-            raise InputError(str(UnknownKeyError(key, known)), path, key)
-        if fold_key(key) in tables:
-            raise InputError("this table is given twice.", path, key)
-        if fold_key(key) in sections:
-            tables[fold_key(key)] = value
+    for written, value in data.items():
+        if fold_key(written) not in known:
+            raise InputError(str(UnknownKeyError(written, known)), path, written)
+        if fold_key(written) in tables:
+            raise InputError("this table is given twice.", path, written)
+        if fold_key(written) in sections:
+            tables[fold_key(written)] = value
         elif value is not None:
-            own[key] = value
+            own[written] = value
     if "name" not in map(fold_key, own):
         own["name"] = path.stem
     return PileFile(path, validate(own, Pile, path), tables)

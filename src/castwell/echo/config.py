@@ -9,11 +9,13 @@ from castwell.core.descriptions import Description, Folded, OneOrMany, RelativeP
 from castwell.core.display import say
 from castwell.core.errors import InputError
 from castwell.core.files import expand
-from castwell.core.pile import Depth, Test
+from castwell.core.keys import key
+from castwell.core.pile import LEAST, Depth, Test, limit_on, qualified
 from castwell.core.units import Share, in_unit, is_unit, parse, split_number
 from castwell.echo.recording import Signal
 
 MOST_FILES = 200
+_FILES, _READING = "What the files leave unsaid", "Your own reading"
 
 
 def motion(quantity: str) -> tuple[Signal, float]:
@@ -37,9 +39,12 @@ Blows = Annotated[tuple[str, ...], OneOrMany]
 class Pick(Description):
     """The engineer's reading of one depth, in place of castwell's. ``nothing`` dismisses what castwell found there."""
 
-    kind: Annotated[Literal["neck", "bulge", "nothing"], Folded]
-    depth_m: Depth = Field(alias="depth")
-    impedance_ratio: float | None = Field(None, gt=0, le=4)
+    kind: Annotated[Literal["neck", "bulge", "nothing"], Folded] = key("kind", "Kind", ...)
+    """"nothing" dismisses what castwell found there."""
+    depth_m: Depth = key("depth", "Depth", ...)
+    """Below the head as it was struck."""
+    impedance_ratio: float | None = key("impedance_ratio", "Impedance ratio", gt=0, le=4)
+    """Under 1 for a neck, and over 1 for a bulge."""
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
@@ -52,36 +57,71 @@ class Pick(Description):
 class Limits(Description):
     """The specification's limits. A breach prevents a clear verdict."""
 
-    min_length_m: Depth | None = Field(None, alias="min_length")
-    min_impedance_ratio: Share | None = None
-    min_blows: int | None = Field(None, ge=1)
+    min_length_m: Depth | None = key("min_length", "Least length allowed", names=qualified(LEAST, "length"))
+    """Held against the length that the echo gives."""
+    min_impedance_ratio: Share | None = key(
+        "min_impedance_ratio", "Least impedance ratio", names=limit_on("(?:impedance(?: ratio)?|beta)", LEAST)
+    )
+    """Of any neck."""
+    min_blows: int | None = key("min_blows", "Fewest blows", ge=1, names=(f"{LEAST} (?:(?:no|number) of )?blows",))
+    """That were good enough to use."""
 
 
 class Echo(Test):
     """Where a pile's blows are, what is known about the test, and whatever the engineer overrides."""
 
-    readings: Annotated[tuple[RelativePath, ...], OneOrMany] = Field(min_length=1)
-    signal: Annotated[Signal, Folded] | None = None
-    interval_ms: Annotated[Milliseconds, between(0.0005, 1000, "ms")] | None = Field(None, alias="sample_interval")
-    channel: int | None = Field(None, ge=1)
-    force_channel: int | None = Field(None, ge=1)
-    signal_scale: str | None = None
-    force_scale_n: Annotated[float, in_unit("N")] | None = Field(None, alias="force_scale", gt=0)
+    readings: Annotated[tuple[RelativePath, ...], OneOrMany] = key(
+        "readings", "Readings", ..., min_length=1, option=None, of_one_pile=True, only_shows=True
+    )
+    """A file, a list of files, or a name with `*`."""
+    signal: Annotated[Signal, Folded] | None = key("signal", "Signal")
+    """If the file doesn't say. Otherwise the impact's shape decides, and where that is not plain the pile is
+    `inconclusive`."""
+    interval_ms: Annotated[Milliseconds, between(0.0005, 1000, "ms")] | None = key(
+        "sample_interval", "Time between samples", group=_FILES
+    )
+    """Such as "20 us", in place of the file's."""
+    channel: int | None = key("channel", "Sensor's channel", ge=1, group=_FILES)
+    """In a WAV file with several."""
+    force_channel: int | None = key("force_channel", "Hammer's channel", ge=1, group=_FILES)
+    """In a WAV file."""
+    signal_scale: str | None = key("signal_scale", "Scale of the signal", group=_FILES)
+    """What a value of 1 in the file stands for, such as "50 g" or "2 mm/s". It is not for columns that state their
+    units."""
+    force_scale_n: Annotated[float, in_unit("N")] | None = key("force_scale", "Scale of the force", gt=0, group=_FILES)
+    """What a value of 1 in the file stands for, such as "20 kN"."""
 
-    length_is: Annotated[Literal["design", "known"], Folded] = "design"
-    speed_m_s: WaveSpeed | None = Field(None, alias="wave_speed")
-    speed_tolerance: Annotated[Share, Field(le=0.3)] | None = Field(None, alias="wave_speed_tolerance")
+    length_is: Annotated[Literal["design", "known"], Folded] = key(
+        "length_is", "The length is", "design", of_one_pile=True
+    )
+    """A known length calibrates the wave speed. If the length is unknown, leave the pile's `length` out."""
+    speed_m_s: WaveSpeed | None = key("wave_speed", "Wave speed", names=("wave velocity",))
+    """Such as "3900 m/s", if it is known."""
+    speed_tolerance: Annotated[Share, Field(le=0.3)] | None = key("wave_speed_tolerance", "Its tolerance")
+    """Such as "4 %"."""
     limits: Limits = Limits.model_validate({})
 
-    leave_out: Blows = ()
-    keep: Blows = ()
-    align: bool = True
-    average: Annotated[Literal["mean", "median"], Folded] = "mean"
-    low_pass_hz: Frequency | None = Field(None, alias="low_pass")
-    high_pass_hz: Frequency | None = Field(None, alias="high_pass")
-    gain: float | None = Field(None, ge=1, le=1000)
-    toe_ms: Annotated[Milliseconds, between(0, 120, "ms")] | None = Field(None, alias="toe")  # 0 for "none"
-    picks: tuple[Pick, ...] = Field((), alias="pick")
+    leave_out: Blows = key("leave_out", "Blows to leave out", (), group=_READING, of_one_record=True)
+    """Besides those that are clipped, hit twice, unlike the others or without an impact."""
+    keep: Blows = key("keep", "Blows to keep", (), group=_READING, of_one_record=True)
+    """Whatever the screening says."""
+    align: bool = key("align", "Align the blows", True, group=_READING)
+    """Blows are integrated if need be, aligned on the impact and scaled to it."""
+    average: Annotated[Literal["mean", "median"], Folded] = key("average", "Average", "mean", group=_READING)
+    """How the blows become one trace."""
+    low_pass_hz: Frequency | None = key("low_pass", "Low-pass filter", group=_READING, only_shows=True)
+    """A zero-phase Gaussian filter, otherwise set from the impact and the ringing. "0 Hz" turns it off."""
+    high_pass_hz: Frequency | None = key("high_pass", "High-pass filter", group=_READING, only_shows=True)
+    """A zero-phase Gaussian filter, otherwise set from the length. "0 Hz" turns it off."""
+    gain: float | None = key("gain", "Gain", ge=1, le=1000, group=_READING, only_shows=True)
+    """Otherwise it grows exponentially to the toe, until an echo or the noise stands high enough."""
+    toe_ms: Annotated[Milliseconds, between(0, 120, "ms")] | None = key(
+        "toe", "Toe's echo", group=_READING, of_one_record=True
+    )
+    """A time such as "7.2 ms", or "none". Otherwise it is the model's pick, put on the peak if there is a plain one
+    within 1.5 %."""
+    picks: tuple[Pick, ...] = key("pick", "Pick", (), group=_READING, of_one_record=True)
+    """Your reading of one depth. It replaces what was found within 0.75 m."""
 
     @field_validator("toe_ms", mode="before")
     @classmethod

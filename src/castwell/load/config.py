@@ -9,13 +9,16 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from castwell.core.descriptions import Description, Folded, OneOrMany, RelativePath, between, match_keys
 from castwell.core.files import expand
-from castwell.core.pile import Depth, Test
+from castwell.core.keys import key
+from castwell.core.pile import LEAST, MORE, Depth, Test, limit_on
 from castwell.core.units import Length, Share, in_unit, parse
 from castwell.load.model.case import SoilName
 
 FITTED = ("chin", "decourt", "brinch_hansen", "de_beer")
 """The criteria that fit a line to chosen points."""
 FORMULAS = ("meyerhof", "decourt_quaresma", "oneill_reese", "tcvn_meyerhof", "tcvn_japanese")
+_CRITERIA, _CELL, _GAUGES, _GROUND = "Criteria of failure", "A bidirectional test", "Strain gauges", "The ground"
+_SINKS = "(?:head )?(?:settlement|movement|displacement)"
 
 
 def _runs_downward(stretch: tuple[float, float]) -> tuple[float, float]:
@@ -48,13 +51,36 @@ Names = Annotated[tuple[Name, ...], OneOrMany]
 class Limits(Description):
     """The specification's limits. A test is clear only if it measured each of them, and met it."""
 
-    proof_kn: Load | None = Field(None, alias="proof_load")
-    hold_min: Minutes | None = Field(None, alias="min_hold")
-    settlement_mm: Movement | None = Field(None, alias="max_settlement")
-    proof_settlement_mm: Movement | None = Field(None, alias="max_settlement_at_proof")
-    residual_mm: Movement | None = Field(None, alias="max_residual_settlement")
-    creep_mm_h: Annotated[float, in_unit("mm/h"), between(0, 100, "mm/h")] | None = Field(None, alias="max_creep")
-    creep_mm: Movement | None = Field(None, alias="max_creep_per_log_cycle")
+    proof_kn: Load | None = key(
+        "proof_load", "Proof load", names=("(?:max(?:imum)? |peak |required )?test load", "verification load")
+    )
+    """The load that the pile must be shown to carry."""
+    hold_min: Minutes | None = key(
+        "min_hold", "Least hold at proof", names=(*limit_on("hold(?: time| period)?", LEAST), "hold (?:time|period)")
+    )
+    """The time for which the proof load must be held."""
+    settlement_mm: Movement | None = key(
+        "max_settlement", "Settlement allowed", names=limit_on(f"{_SINKS}(?: at (?:working(?: load)?|swl|dvl))?")
+    )
+    """At the working load, such as "15 mm"."""
+    proof_settlement_mm: Movement | None = key(
+        "max_settlement_at_proof",
+        "Settlement allowed at proof",
+        names=limit_on(f"{_SINKS} at (?:proof|test)(?: load)?"),
+    )
+    """At the proof load."""
+    residual_mm: Movement | None = key(
+        "max_residual_settlement", "Allowed after unloading", names=limit_on(f"(?:residual|permanent|net) {_SINKS}")
+    )
+    """What may remain when the proof load is taken off."""
+    creep_mm_h: Annotated[float, in_unit("mm/h"), between(0, 100, "mm/h")] | None = key(
+        "max_creep", "Creep allowed", names=limit_on("(?:creep(?: rate)?|settlement rate|rate of settlement)")
+    )
+    """At the end of each hold, such as "0.25 mm/h"."""
+    creep_mm: Movement | None = key(
+        "max_creep_per_log_cycle", "Creep allowed per log cycle", names=limit_on("creep per (?:log )?cycle")
+    )
+    """In a tenfold time of any hold."""
 
     @model_validator(mode="after")
     def _has_its_proof_load(self) -> Self:
@@ -66,38 +92,89 @@ class Limits(Description):
 class LoadTest(Test):
     """Where a test's readings are, what is known of the pile and its ground, and what the engineer chooses."""
 
-    readings: Annotated[tuple[RelativePath, ...], OneOrMany] = Field(min_length=1, max_length=50)
-    date_order: Annotated[Literal["day_first", "month_first"], Folded] | None = None
-    stiffness_mn: Annotated[float, in_unit("MN"), between(10, 2e6, "MN")] | None = Field(None, alias="axial_stiffness")
-    modulus_gpa: Annotated[float, in_unit("GPa"), between(5, 250, "GPa")] | None = Field(None, alias="modulus")
-    working_kn: Load | None = Field(None, alias="working_load")
+    readings: Annotated[tuple[RelativePath, ...], OneOrMany] = key(
+        "readings", "Readings", ..., min_length=1, max_length=50, option=None, of_one_pile=True, only_shows=True
+    )
+    """A file, a pattern, a folder, or a list of up to 50. Movements, strains, gauges' depths and SPT logs are told
+    apart by their columns, and may be sheets of one workbook."""
+    date_order: Annotated[Literal["day_first", "month_first"], Folded] | None = key(
+        "date_order", "Order of dates", group=MORE
+    )
+    """For dates that could be read either way. Otherwise it is the order that makes the test shorter."""
+    stiffness_mn: Annotated[float, in_unit("MN"), between(10, 2e6, "MN")] | None = key(
+        "axial_stiffness", "Axial stiffness, EA", names=("ea",), rivals=("modulus",)
+    )
+    """Of the main section, such as "34 GN". Otherwise it comes from the gauges, or from a modulus of 30 GPa."""
+    modulus_gpa: Annotated[float, in_unit("GPa"), between(5, 250, "GPa")] | None = key("modulus", "Or modulus, E")
+    """Of the main section, in place of `axial_stiffness`."""
+    working_kn: Load | None = key("working_load", "Working load", names=("(?:safe|specified) working load", "swl"))
+    """Such as "8 MN", "800 tonnes" or "1800 kip". The settlement under it is reported."""
     limits: Limits = Limits.model_validate({})
 
-    davisson_offset: str = "3.81 mm + D/120"
-    failure_share: Annotated[Share, Field(ge=0.005, le=0.5)] = Field(0.1, alias="failure_settlement")
-    fit_points: dict[str, tuple[Annotated[int, Field(ge=1)], ...]] = Field(default_factory=dict)
+    davisson_offset: str = key("davisson_offset", "Davisson's offset", "3.81 mm + D/120", group=_CRITERIA)
+    """Such as "4 mm + D/120" or "D/30"."""
+    failure_share: Annotated[Share, Field(ge=0.005, le=0.5)] = key(
+        "failure_settlement", "Settlement at failure", 0.1, group=_CRITERIA
+    )
+    """A share of the diameter."""
+    fit_points: dict[str, tuple[Annotated[int, Field(ge=1)], ...]] = key(
+        "fit_points", "Points to fit", {}, option="fit_points", group=_CRITERIA, of_one_record=True
+    )
+    """The points of the loading curve that Chin, Decourt and Brinch Hansen fit, such as "9-16" or "5,7,8"; or a table
+    of them by criterion."""
 
-    cell_m: Annotated[Length, between(1, 200, "m")] | None = Field(None, alias="cell_depth")
-    weight_kn: Annotated[Force, Field(ge=0)] | None = Field(None, alias="buoyant_weight")
-    water_kn: Annotated[Force, Field(ge=0)] = Field(0.0, alias="water_force")
-    water_table_m: Depth = Field(0.0, alias="water_table")
+    cell_m: Annotated[Length, between(1, 200, "m")] | None = key(
+        "cell_depth", "Depth of the cell", group=_CELL, of_one_pile=True
+    )
+    """Of a bidirectional test's cell, below the head."""
+    weight_kn: Annotated[Force, Field(ge=0)] | None = key(
+        "buoyant_weight", "Buoyant weight above the cell", group=_CELL, of_one_pile=True
+    )
+    """In place of the one that the pile's size gives."""
+    water_kn: Annotated[Force, Field(ge=0)] = key(
+        "water_force", "Water's force on the cell", 0.0, group=_CELL, of_one_pile=True
+    )
+    """If the cell's load doesn't allow for it."""
+    water_table_m: Depth = key("water_table", "Depth of the water table", 0.0, group=_CELL)
+    """Below the head."""
 
-    gauge_depths: dict[Name, Depth] = Field(default_factory=dict)
-    telltale_depths: dict[Name, Depth] = Field(default_factory=dict)
-    residual_kn: dict[Name, Force] = Field(default_factory=dict, alias="residual_load")
-    leave_out: Names = ()
-    keep: Names = ()
+    gauge_depths: dict[Name, Depth] = key("gauge_depths", "Gauge's depth", {}, group=_GAUGES, of_one_pile=True)
+    """For each gauge or level, as the file names it."""
+    telltale_depths: dict[Name, Depth] = key("telltale_depths", "Telltale's depth", {}, group=_GAUGES, of_one_pile=True)
+    """For each telltale, as the file names it."""
+    residual_kn: dict[Name, Force] = key("residual_load", "Residual load", {}, group=_GAUGES, of_one_pile=True)
+    """Locked in at each level before the test."""
+    leave_out: Names = key("leave_out", "Gauges to leave out", (), group=_GAUGES, of_one_pile=True)
+    """Besides those that the screening drops."""
+    keep: Names = key("keep", "Gauges to keep", (), group=_GAUGES, of_one_pile=True)
+    """Whatever the screening says."""
 
-    spt: RelativePath | None = None
-    borehole: str | None = None
-    head_depth_m: Annotated[Length, between(-60, 60, "m")] | None = Field(None, alias="head_depth")
-    energy_ratio: Annotated[Share, Field(ge=0.3)] | None = None
-    toe_blows: Annotated[float, Field(ge=0, le=300)] | None = Field(None, alias="toe_n")
-    toe_soil: Annotated[SoilName, Folded] | None = None
-    spt_factors: dict[str, Annotated[float, in_unit("kPa"), between(1, 2000, "kPa")]] = Field(default_factory=dict)
-    installation: Annotated[Literal["bored", "driven"], Folded] = "bored"
-    grouted_m: Stretch | None = Field(None, alias="grouted")
-    sleeved_m: Stretch | None = Field(None, alias="sleeved")
+    spt: RelativePath | None = key("spt", "SPT log or AGS file", group=_GROUND)
+    """An AGS file, or a table of depth and N."""
+    borehole: str | None = key("borehole", "Borehole", group=_GROUND)
+    """Which hole of that file, if it has several."""
+    head_depth_m: Annotated[Length, between(-60, 60, "m")] | None = key(
+        "head_depth", "Head below the borehole's top", group=_GROUND
+    )
+    """It is negative if the head stands higher."""
+    energy_ratio: Annotated[Share, Field(ge=0.3)] | None = key("energy_ratio", "Hammer's energy ratio", group=_GROUND)
+    """Of the SPT hammer, in place of the log's."""
+    toe_blows: Annotated[float, Field(ge=0, le=300)] | None = key("toe_n", "SPT N at the toe", group=_GROUND)
+    """Below the toe, in place of a log's."""
+    toe_soil: Annotated[SoilName, Folded] | None = key("toe_soil", "Soil at the toe", group=_GROUND)
+    """In place of the log's."""
+    spt_factors: dict[str, Annotated[float, in_unit("kPa"), between(1, 2000, "kPa")]] = key(
+        "spt_factors", "Formula's factor", {}, group=_GROUND
+    )
+    """The base resistance for each blow, by formula."""
+    installation: Annotated[Literal["bored", "driven"], Folded] = key(
+        "installation", "Installation", "bored", group=_GROUND
+    )
+    """A driven pile gets no SPT formulas and no estimate of the base."""
+    grouted_m: Stretch | None = key("grouted", "Grouted", group=_GROUND, of_one_pile=True)
+    """A stretch of the shaft, such as `["25 m", "65 m"]`."""
+    sleeved_m: Stretch | None = key("sleeved", "Sleeved", group=_GROUND, of_one_pile=True)
+    """A stretch of the shaft that carries no friction."""
 
     @field_validator("fit_points", mode="before")
     @classmethod

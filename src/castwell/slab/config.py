@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from castwell.concrete.strength import Aggregate, Rate
 from castwell.core.descriptions import Description, Folded, OneOrMany, RelativePath, between
+from castwell.core.keys import key
 from castwell.core.tables import DateOrder
 from castwell.core.units import Density, Duration, Length, Share, Temperature, in_unit, parse
 from castwell.slab.criteria import Limits
@@ -17,6 +18,7 @@ from castwell.slab.published.constants import Coefficient, Conducts, Stores, Str
 from castwell.slab.published.limit import rate_name
 
 LATEST_STRIPPING_D = 180
+_MORE, _FORECAST, _LOGGER = "More", "A forecast, or a weather file", "What the file leaves unsaid"
 MATERIALS = {  # conductivity in W/(m K), and the thickness in m unless one is given
     "plywood": (0.17, 0.018),
     "timber": (0.13, 0.025),
@@ -50,37 +52,80 @@ def _at_most_one(**given: object) -> None:
 class CementDescription(Description):
     """From the mill certificate."""
 
-    c3s: Annotated[Share, between(0.2, 0.8, "")] | None = None
-    c2s: Annotated[Share, between(0, 0.6, "")] | None = None
-    c3a: Annotated[Share, between(0.01, 0.16, "")] | None = None
-    c4af: Annotated[Share, between(0.01, 0.2, "")] | None = None
-    so3: Annotated[Share, between(0.01, 0.05, "")] | None = None
-    mgo: Annotated[Share, between(0, 0.07, "")] | None = None
-    free_lime: Annotated[Share, between(0, 0.05, "")] | None = None
-    blaine_m2_kg: Annotated[float, in_unit("m2/kg"), between(200, 700, "m2/kg")] | None = Field(None, alias="blaine")
+    c3s: Annotated[Share, between(0.2, 0.8, "")] | None = key("c3s", "C3S")
+    """Its share of the cement."""
+    c2s: Annotated[Share, between(0, 0.6, "")] | None = key("c2s", "C2S")
+    """Its share of the cement."""
+    c3a: Annotated[Share, between(0.01, 0.16, "")] | None = key("c3a", "C3A")
+    """Its share of the cement."""
+    c4af: Annotated[Share, between(0.01, 0.2, "")] | None = key("c4af", "C4AF")
+    """Its share of the cement."""
+    so3: Annotated[Share, between(0.01, 0.05, "")] | None = key("so3", "SO3")
+    """Its share of the cement."""
+    mgo: Annotated[Share, between(0, 0.07, "")] | None = key("mgo", "MgO")
+    """Its share of the cement."""
+    free_lime: Annotated[Share, between(0, 0.05, "")] | None = key("free_lime", "Free lime")
+    """Its share of the cement."""
+    blaine_m2_kg: Annotated[float, in_unit("m2/kg"), between(200, 700, "m2/kg")] | None = key(
+        "blaine", "Blaine fineness"
+    )
+    """Such as "380 m2/kg"."""
 
 
 class ConcreteDescription(Description):
-    placing_c: Annotated[Temperature, between(0, 50, "degC")] = Field(alias="placing_temperature")
-    strength_mpa: Annotated[Stress, between(12, 80, "MPa")] | None = Field(None, alias="strength")
-    strength_class: float | None = Field(None, ge=15, le=100)
-    binder_kg_m3: Annotated[Density, between(50, 1200, "kg/m3")] | None = Field(None, alias="binder")
-    heat_mj_m3: Annotated[float, in_unit("MJ/m3"), between(10, 500, "MJ/m3")] | None = Field(None, alias="heat")
-    fly_ash: Annotated[Share, between(0, 0.6, "")] | None = None
-    fly_ash_class: Annotated[Literal["f", "c"], Folded] | None = None
-    fly_ash_lime: Annotated[Share, between(0, 0.35, "")] | None = None
-    slag: Annotated[Share, between(0, 0.8, "")] | None = None
-    water_ratio: float | None = Field(None, ge=0.25, le=0.8)
-    cement: CementDescription | None = None
-    mix: RelativePath | None = None
-    rate: Annotated[Rate, BeforeValidator(rate_name)] | None = None
-    hardening: Annotated[Rate, Folded] | None = None
-    aggregate: Annotated[Aggregate, Folded] | None = None
-    expansion: float | None = Field(None, ge=4e-6, le=16e-6)
-    tensile_mpa: Annotated[Stress, between(0.5, 8, "MPa")] | None = Field(None, alias="tensile_strength")
-    modulus_mpa: Annotated[Stress, between(8e3, 60e3, "MPa")] | None = Field(None, alias="modulus")
-    conductivity_w_mk: Conducts | None = Field(None, alias="conductivity")
-    capacity_mj_m3k: Stores | None = Field(None, alias="heat_capacity")
+    placing_c: Annotated[Temperature, between(0, 50, "degC")] = key(
+        "placing_temperature", "Placing temperature", ..., names=("placing temp(?:erature)?",), option="placing"
+    )
+    """Of the fresh concrete, such as "18 degC"."""
+    strength_mpa: Annotated[Stress, between(12, 80, "MPa")] | None = key(
+        "strength", "Cylinder strength", rivals=("strength_class",)
+    )
+    """The specified one, such as "30 MPa"."""
+    strength_class: float | None = key(
+        "strength_class", "Or strength class", ge=15, le=100, names=("class", "grade"), group=_MORE
+    )
+    """The paper's class, such as B35, in place of `strength`."""
+    binder_kg_m3: Annotated[Density, between(50, 1200, "kg/m3")] | None = key("binder", "Binder")
+    """Cement, fly ash and slag together, such as "340 kg/m3"."""
+    heat_mj_m3: Annotated[float, in_unit("MJ/m3"), between(10, 500, "MJ/m3")] | None = key(
+        "heat", "Heat in 28 days", group=_MORE
+    )
+    """Such as "110 MJ/m3"."""
+    fly_ash: Annotated[Share, between(0, 0.6, "")] | None = key("fly_ash", "Fly ash")
+    """Its share of the binder, such as "25 %"."""
+    fly_ash_class: Annotated[Literal["f", "c"], Folded] | None = key(
+        "fly_ash_class", "Class of the fly ash", rivals=("fly_ash_lime",), group=_MORE
+    )
+    """It stands for the ash's lime."""
+    fly_ash_lime: Annotated[Share, between(0, 0.35, "")] | None = key("fly_ash_lime", "Or its lime", group=_MORE)
+    """The share of CaO in the fly ash."""
+    slag: Annotated[Share, between(0, 0.8, "")] | None = key("slag", "Slag")
+    """Its share of the binder, such as "50 %"."""
+    water_ratio: float | None = key("water_ratio", "Water over binder", ge=0.25, le=0.8, group=_MORE)
+    """It is 0.45 unless given."""
+    cement: CementDescription | None = key("cement", "Cement", group="The cement's chemistry")
+    mix: RelativePath | None = key("mix", "Mix file", group=_MORE)
+    """Such as a calorimetry fit."""
+    rate: Annotated[Rate, BeforeValidator(rate_name)] | None = key(
+        "rate", "Heat curve", names=("hardening rate",), group=_MORE
+    )
+    """One of the paper's."""
+    hardening: Annotated[Rate, Folded] | None = key("hardening", "Gain of strength", group=_MORE)
+    """How fast the concrete hardens."""
+    aggregate: Annotated[Aggregate, Folded] | None = key("aggregate", "Aggregate", group=_MORE)
+    """It sets the expansion, the stiffness and the thermal properties."""
+    expansion: float | None = key("expansion", "Thermal expansion", ge=4e-6, le=16e-6, group=_MORE)
+    """For each kelvin, in place of the aggregate's."""
+    tensile_mpa: Annotated[Stress, between(0.5, 8, "MPa")] | None = key(
+        "tensile_strength", "Tensile strength", group=_MORE
+    )
+    """At 28 days, if it was measured."""
+    modulus_mpa: Annotated[Stress, between(8e3, 60e3, "MPa")] | None = key("modulus", "Modulus", group=_MORE)
+    """At 28 days, if it was measured."""
+    conductivity_w_mk: Conducts | None = key("conductivity", "Conductivity", group=_MORE)
+    """In place of the aggregate's."""
+    capacity_mj_m3k: Stores | None = key("heat_capacity", "Heat capacity", group=_MORE)
+    """For a volume, in place of the aggregate's."""
 
     @field_validator("cement", mode="before")
     @classmethod
@@ -98,8 +143,8 @@ class ConcreteDescription(Description):
     def _fits_together(self) -> Self:
         _at_most_one(strength=self.strength_mpa, strength_class=self.strength_class)
         _at_most_one(fly_ash_class=self.fly_ash_class, fly_ash_lime=self.fly_ash_lime)
-        for key in ("rate", "fly_ash", "slag", "water_ratio", "cement"):
-            _at_most_one(mix=self.mix, **{key: getattr(self, key)})
+        for name in ("rate", "fly_ash", "slag", "water_ratio", "cement"):
+            _at_most_one(mix=self.mix, **{name: getattr(self, name)})
         if self.strength_mpa is None and self.strength_class is None:
             raise ValueError('give the specified cylinder strength, as in strength = "30 MPa", or a strength_class.')
         if (self.fly_ash or 0) + (self.slag or 0) > 0.85:
@@ -108,18 +153,35 @@ class ConcreteDescription(Description):
 
 
 class GroundDescription(Description):
-    temperature_c: Annotated[Temperature, between(-10, 50, "degC")] | None = Field(None, alias="temperature")
-    conductivity_w_mk: Conducts | None = Field(None, alias="conductivity")
-    capacity_mj_m3k: Stores | None = Field(None, alias="heat_capacity")
-    modulus_mpa: Annotated[Stress, between(1, 100e3, "MPa")] | None = Field(None, alias="modulus")
+    temperature_c: Annotated[Temperature, between(-10, 50, "degC")] | None = key(
+        "temperature", "Ground's temperature", names=("ground temp(?:erature)?",), option="ground"
+    )
+    """If not the air's."""
+    conductivity_w_mk: Conducts | None = key("conductivity", "Ground's conductivity")
+    """In place of the base's usual one."""
+    capacity_mj_m3k: Stores | None = key("heat_capacity", "Ground's heat capacity")
+    """In place of the base's usual one."""
+    modulus_mpa: Annotated[Stress, between(1, 100e3, "MPa")] | None = key("modulus", "Ground's modulus")
+    """In place of the base's usual one."""
 
 
 class WeatherDescription(Description):
-    air_c: Days | None = Field(None, alias="air")
-    low_c: Days | None = Field(None, alias="low")
-    high_c: Days | None = Field(None, alias="high")
-    wind_m_s: Annotated[float, in_unit("m/s"), between(0, 30, "m/s")] | None = Field(None, alias="wind")
-    file: RelativePath | None = None
+    air_c: Days | None = key(
+        "air", "Mean air temperature", names=("(?:air|ambient)(?: temp(?:erature)?)?",), rivals=("low", "high", "file")
+    )
+    """The daily mean, such as "20 degC", or one for each day. Nights are 5 K colder."""
+    low_c: Days | None = key("low", "Or the night's low", group=_FORECAST)
+    """With `high`, in place of `air`."""
+    high_c: Days | None = key("high", "The day's high", group=_FORECAST)
+    """With `low`."""
+    wind_m_s: Annotated[float, in_unit("m/s"), between(0, 30, "m/s")] | None = key(
+        "wind", "Wind", kind="wind", names=("wind speed",)
+    )
+    """As forecast. It is 4 m/s unless given."""
+    file: RelativePath | None = key(
+        "file", "Or a weather file", option="weather", rivals=("low", "high", "wind"), group=_FORECAST
+    )
+    """An EPW or TMY3 file, with `start`."""
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -134,12 +196,18 @@ class WeatherDescription(Description):
 
 
 class CoverDescription(Description):
-    material: Annotated[Material, Folded] | None = None
-    thickness_m: Annotated[Length, between(0.0001, 1, "m")] | None = Field(None, alias="thickness")
-    resistance_m2k_w: Resistance | None = Field(None, alias="resistance")
-    faces: Annotated[tuple[Annotated[Face, Folded], ...], OneOrMany, Field(min_length=1)] | None = None
-    on_h: Age | None = Field(None, alias="on")
-    off_h: Age | None = Field(None, alias="off")
+    material: Annotated[Material, Folded] | None = key("material", "Material")
+    """It gives a conductivity and a usual thickness."""
+    thickness_m: Annotated[Length, between(0.0001, 1, "m")] | None = key("thickness", "Thickness", kind="small")
+    """If not the material's usual one."""
+    resistance_m2k_w: Resistance | None = key("resistance", "Or resistance")
+    """Such as "0.5 m2 K/W" or "R-3"."""
+    faces: Annotated[tuple[Annotated[Face, Folded], ...], OneOrMany, Field(min_length=1)] | None = key("faces", "Faces")
+    """Those that it covers."""
+    on_h: Age | None = key("on", "Put on at")
+    """The concrete's age."""
+    off_h: Age | None = key("off", "Taken off at")
+    """The concrete's age."""
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -154,33 +222,57 @@ class CoverDescription(Description):
 class ReadingsDescription(Description):
     """A logger's table. ``core``, ``surface`` and ``air`` name its sensors, if their own names don't say."""
 
-    file: RelativePath
-    core: Names = ()
-    surface: Names = ()
-    air: Names = ()
-    date_order: DateOrder | None = None
-    temperature_unit: str | None = None
+    file: RelativePath = key("file", "A logger's file", ..., option="readings")
+    """To hold against the limits and the prediction."""
+    core: Names = key("core", "Sensors in the core", (), option=None, group=_LOGGER)
+    """If their names don't say."""
+    surface: Names = key("surface", "Sensors near a face", (), option=None, group=_LOGGER)
+    """If their names don't say."""
+    air: Names = key("air", "Sensors in the air", (), option=None, group=_LOGGER)
+    """If their names don't say."""
+    date_order: DateOrder | None = key("date_order", "Order of dates", group=_LOGGER)
+    """For dates that could be read either way."""
+    temperature_unit: str | None = key("temperature_unit", "Temperatures with no unit", group=_LOGGER)
+    """"degC" or "degF", if the file states none."""
 
 
 class PourDescription(Description):
     format: Literal[1] = 1
-    name: str | None = Field(None, min_length=1, max_length=200)
-    shape: Annotated[Shape, Folded] = "slab"
-    thickness_m: Annotated[Length, between(0.5, 6, "m")] = Field(alias="thickness")
-    width_m: Size | None = Field(None, alias="width")
-    height_m: Size | None = Field(None, alias="height")
-    length_m: Annotated[Length, between(0.5, 500, "m")] | None = Field(None, alias="length")
-    base: Annotated[Base, Folded] | None = None
-    restraint: Share | None = None
-    start: datetime | None = None
-    timezone: str | None = None
-    duration_h: Annotated[Duration, between(0, 96, "h")] | None = Field(None, alias="duration")
-    surface_w_m2k: Coefficient | None = Field(None, alias="surface")
-    sensor_m: Annotated[Length, between(0.01, 0.2, "m")] = Field(0.05, alias="sensor_depth")
+    name: str | None = key("name", "Name", min_length=1, max_length=200, names=("slab", "pour", "id"))
+    """The pour's name, if not the file's."""
+    shape: Annotated[Shape, Folded] = key("shape", "Shape", "slab")
+    """A cap and a column also lose heat through their sides."""
+    thickness_m: Annotated[Length, between(0.5, 6, "m")] = key("thickness", "Thickness", ...)
+    """Such as "1.5 m" or "5 ft"."""
+    width_m: Size | None = key("width", "Width of a cap or column")
+    """Its other side."""
+    height_m: Size | None = key("height", "Height of a wall")
+    """Above what it is cast on."""
+    length_m: Annotated[Length, between(0.5, 500, "m")] | None = key("length", "Length")
+    """Between joints. A short member is restrained less."""
+    base: Annotated[Base, Folded] | None = key("base", "Cast on")
+    """"air" is for a suspended member."""
+    restraint: Share | None = key("restraint", "Restraint", group=_MORE)
+    """In place of the base's."""
+    start: datetime | None = key("start", "Start of the pour")
+    """When placing starts, such as 2026-03-02T07:00."""
+    timezone: str | None = key("timezone", "Time zone", group=_MORE)
+    """Of the site's clocks, such as Europe/London."""
+    duration_h: Annotated[Duration, between(0, 96, "h")] | None = key("duration", "Time to place", group=_MORE)
+    """How long placing takes, such as "10 h"."""
+    surface_w_m2k: Coefficient | None = key(
+        "surface", "Surface coefficient", names=("surface coefficient",), group=_MORE
+    )
+    """The paper's coefficient for the top, such as "8 W/m2/K"."""
+    sensor_m: Annotated[Length, between(0.01, 0.2, "m")] = key(
+        "sensor_depth", "Depth of the surface sensors", 0.05, kind="small", group=_MORE
+    )
+    """Inside each face."""
     concrete: ConcreteDescription
     weather: WeatherDescription
     ground: GroundDescription = GroundDescription.model_validate({})
-    covers: Annotated[tuple[CoverDescription, ...], OneOrMany] = Field((), alias="cover", max_length=12)
+    covers: Annotated[tuple[CoverDescription, ...], OneOrMany] = key("cover", "Cover", (), max_length=12)
+    """Formwork or insulation."""
     limits: Limits = Limits.model_validate({})
     readings: ReadingsDescription | None = None
 
@@ -199,11 +291,11 @@ class PourDescription(Description):
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         wanted = {"slab": None, "wall": "height", "cap": "width", "column": "width"}[self.shape]
-        for key, value in (("width", self.width_m), ("height", self.height_m)):
-            if key == wanted and value is None:
-                raise ValueError(f"a {self.shape} needs its {key}.")
-            if key != wanted and value is not None:
-                raise ValueError(f"a {self.shape} takes no {key}. A wall has a height, and a cap or a column a width.")
+        for name, value in (("width", self.width_m), ("height", self.height_m)):
+            if name == wanted and value is None:
+                raise ValueError(f"a {self.shape} needs its {name}.")
+            if name != wanted and value is not None:
+                raise ValueError(f"a {self.shape} takes no {name}. A wall has a height, and a cap or a column a width.")
         if self.shape == "column" and self.base is not None:
             raise ValueError("a column takes no base: it is solved at mid-height, where it is free to shorten.")
         if self.weather.file and self.start is None:
@@ -211,6 +303,6 @@ class PourDescription(Description):
         if self.surface_w_m2k is not None:
             if self.shape != "slab":
                 raise ValueError("surface is the coefficient of a slab's top. For other shapes, describe the covers.")
-            for key, other in (("wind", self.weather.wind_m_s), ("a weather file", self.weather.file)):
-                _at_most_one(surface=self.surface_w_m2k, **{key: other})
+            for name, other in (("wind", self.weather.wind_m_s), ("a weather file", self.weather.file)):
+                _at_most_one(surface=self.surface_w_m2k, **{name: other})
         return self

@@ -6,9 +6,10 @@ from typing import Annotated, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field, field_validator
+from pydantic import field_validator
 
 from castwell.core.descriptions import Description, between
+from castwell.core.keys import key
 from castwell.core.units import Share, Temperature, TemperatureDifference
 from castwell.slab.physics.arrays import Array
 from castwell.slab.pour import Pour
@@ -26,13 +27,22 @@ class Limits(Description):
     from the field members in ``docs/verification.md``.
     """
 
-    peak_c: Annotated[Temperature, between(30, 100, "degC")] = Field(70.0, alias="max_temperature")
-    difference_k: Annotated[TemperatureDifference, between(5, 80, "K")] = Field(19.0, alias="max_difference")
-    probability: Annotated[Share, between(0.001, 1, "")] = Field(0.05, alias="cracking_probability")
-    rise_allowance: Share = 0.36
-    difference_allowance: Share = 0.2
-    curve_scale: float = Field(0.92, ge=0.3, le=3)
-    curve_shape: float = Field(4.29, ge=1, le=20)
+    peak_c: Annotated[Temperature, between(30, 100, "degC")] = key("max_temperature", "Peak temperature", 70.0)
+    """Of the hottest part of the core."""
+    difference_k: Annotated[TemperatureDifference, between(5, 80, "K")] = key("max_difference", "Core to surface", 19.0)
+    """The core less the coldest sensor near a face that meets the air."""
+    probability: Annotated[Share, between(0.001, 1, "")] = key(
+        "cracking_probability", "Chance of cracking", 0.05, option="probability"
+    )
+    """The most that is allowed, until the core has cooled."""
+    rise_allowance: Share = key("rise_allowance", "Allowance on the rise", 0.36, group="Allowances")
+    """For the model's error, as a share of the predicted rise."""
+    difference_allowance: Share = key("difference_allowance", "Allowance on the difference", 0.2, group="Allowances")
+    """For the model's error, as a share of the predicted difference and stress."""
+    curve_scale: float = key("curve_scale", "Cracking curve's scale", 0.92, ge=0.3, le=3, group="Allowances")
+    """Of the curve that turns stress over strength into a chance."""
+    curve_shape: float = key("curve_shape", "Cracking curve's shape", 4.29, ge=1, le=20, group="Allowances")
+    """Its exponent."""
 
     @field_validator("probability", mode="before")
     @classmethod

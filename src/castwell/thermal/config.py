@@ -11,7 +11,8 @@ from castwell.core.descriptions import Description, OneOrMany, RelativePath, bet
 from castwell.core.display import say
 from castwell.core.errors import InputError
 from castwell.core.files import expand
-from castwell.core.pile import Pile, PileFile, Test
+from castwell.core.keys import key
+from castwell.core.pile import LEAST, Pile, PileFile, Test, limit_on
 from castwell.core.units import Angle, Duration, Length, Share, Temperature
 from castwell.thermal.cage import Cage
 
@@ -19,6 +20,7 @@ _CENTRAL = ("centre", "center", "central", "middle")
 _COMPASS = {name: 45.0 * eighth for eighth, name in enumerate(("n", "ne", "e", "se", "s", "sw", "w", "nw"))}
 _COMPASS |= {name: _COMPASS[name[0]] for name in ("north", "east", "south", "west")}
 MOST_WIRES = 40
+_FILES, _WIRES = "What the files leave unsaid", "Wires that are not evenly spaced"
 
 
 Distance = Annotated[Length, between(-5000, 100_000, "m")]
@@ -27,22 +29,38 @@ Distance = Annotated[Length, between(-5000, 100_000, "m")]
 class Limits(Description):
     """The specification's limits. Any that is breached makes the pile an anomaly."""
 
-    min_radius_m: Annotated[Length, between(0.05, 3, "m")] | None = Field(None, alias="min_radius")
-    max_radius_loss: Share | None = None
-    min_cover_m: Annotated[Length, between(0, 0.5, "m")] | None = Field(None, alias="min_cover")
-    max_c: Annotated[Temperature, between(20, 110, "degC")] | None = Field(None, alias="max_temperature")
+    min_radius_m: Annotated[Length, between(0.05, 3, "m")] | None = key(
+        "min_radius", "Least radius allowed", kind="small", names=limit_on("(?:effective )?radius", LEAST)
+    )
+    """Held against the effective radius."""
+    max_radius_loss: Share | None = key(
+        "max_radius_loss", "Loss of radius allowed", names=limit_on("radius (?:loss|reduction)")
+    )
+    """A share of the design radius, such as "6 %"."""
+    min_cover_m: Annotated[Length, between(0, 0.5, "m")] | None = key(
+        "min_cover", "Least cover allowed", kind="small", names=limit_on("(?:concrete )?cover", LEAST)
+    )
+    """Outside any wire."""
+    max_c: Annotated[Temperature, between(20, 110, "degC")] | None = key(
+        "max_temperature", "Highest temperature allowed", names=limit_on("(?:(?:core|peak|concrete) )?temp(?:erature)?")
+    )
+    """Such as "70 degC"."""
 
 
 class EndCorrection(Description):
     """The tanh curve that makes up for the heat lost through one end. What is left out comes from the fit."""
 
-    apply: bool = True
-    scale_m: Annotated[Length, between(0.02, 5, "m")] | None = Field(None, alias="scale")
-    beyond_c: Annotated[Temperature, between(-30, 60, "degC")] | None = Field(None, alias="temperature")
+    apply: bool = key("apply", "Correct this end", True)
+    """Whether to make up for the heat lost through this end."""
+    scale_m: Annotated[Length, between(0.02, 5, "m")] | None = key("scale", "Length of the end's curve")
+    """In place of the fitted one."""
+    beyond_c: Annotated[Temperature, between(-30, 60, "degC")] | None = key("temperature", "Temperature beyond the end")
+    """In place of the fitted one."""
 
 
 class EffectiveRadiusSettings(Description):
-    time_h: Annotated[Duration, between(0, 336, "h")] | None = Field(None, alias="time")
+    time_h: Annotated[Duration, between(0, 336, "h")] | None = key("time", "Age for the effective radius")
+    """The age at which it is worked out."""
     head: EndCorrection = EndCorrection.model_validate({})
     toe: EndCorrection = EndCorrection.model_validate({})
 
@@ -53,12 +71,18 @@ class Leg(Description):
     ``top_m`` and ``bottom_m`` are the distances along the fibre of its two ends, in either order.
     """
 
-    wire: str | None = None
-    channel: int | None = None
-    top_m: Distance = Field(alias="top")
-    bottom_m: Distance = Field(alias="bottom")
-    top_depth_m: Annotated[Length, between(-20, 200, "m")] = Field(0.0, alias="top_depth")
-    bottom_depth_m: Annotated[Length, between(0, 200, "m")] | None = Field(None, alias="bottom_depth")
+    wire: str | None = key("wire", "Name of the leg")
+    """The wire that it stands for."""
+    channel: int | None = key("channel", "Channel")
+    """If the instrument has several."""
+    top_m: Distance = key("top", "Fibre at its top", ...)
+    """The distance along the fibre."""
+    bottom_m: Distance = key("bottom", "Fibre at its bottom", ...)
+    """The distance along the fibre."""
+    top_depth_m: Annotated[Length, between(-20, 200, "m")] = key("top_depth", "Depth of its top", 0.0)
+    """Below the head."""
+    bottom_depth_m: Annotated[Length, between(0, 200, "m")] | None = key("bottom_depth", "Depth of its bottom")
+    """If the leg doesn't run straight down."""
 
     @model_validator(mode="after")
     def _has_a_length(self) -> Self:
@@ -78,16 +102,33 @@ class Leg(Description):
 class Source(Test):
     """Where a pile's readings are, and what their files leave unsaid."""
 
-    readings: Annotated[tuple[RelativePath, ...], OneOrMany, Field(min_length=1)]
-    date_order: Literal["day_first", "month_first"] | None = None
-    depth_unit: str | None = None
-    temperature_unit: str | None = None
-    sensors: RelativePath | None = None
-    first_depth_m: Annotated[Length, between(-20, 200, "m")] | None = Field(None, alias="first_depth")
-    spacing_m: Annotated[Length, between(-10, 10, "m")] | None = Field(None, alias="spacing")
-    fibre: tuple[Leg, ...] = Field((), max_length=MOST_WIRES)
-    azimuths: dict[str, Angle] | None = None
-    central: str | None = None
+    readings: Annotated[tuple[RelativePath, ...], OneOrMany, Field(min_length=1)] = key(
+        "readings", "Readings", ..., option=None, of_one_pile=True, only_shows=True
+    )
+    """A file, a folder, a name with `*`, or a list of them."""
+    date_order: Literal["day_first", "month_first"] | None = key("date_order", "Order of dates", group=_FILES)
+    """For dates that could be read either way."""
+    depth_unit: str | None = key("depth_unit", "Depths with no unit", group=_FILES)
+    """Such as "m" or "ft", if the file states none."""
+    temperature_unit: str | None = key("temperature_unit", "Temperatures with no unit", group=_FILES)
+    """"degC" or "degF", if the file states none."""
+    sensors: RelativePath | None = key("sensors", "Table of the sensors' places", group=_FILES)
+    """Each sensor's wire and depth, if the file has no depths."""
+    first_depth_m: Annotated[Length, between(-20, 200, "m")] | None = key(
+        "first_depth", "First sensor's depth", group=_FILES
+    )
+    """Of sensor 1, if the file has no depths."""
+    spacing_m: Annotated[Length, between(-10, 10, "m")] | None = key(
+        "spacing", "Sensors' spacing", names=("sensor spacing",), group=_FILES
+    )
+    """Of numbered sensors. It is negative if they count up from the toe."""
+    fibre: tuple[Leg, ...] = key("fibre", "Leg", (), max_length=MOST_WIRES, group="Optical fibre", of_one_pile=True)
+    """A leg runs once down or up the cage. Give the distance along the fibre at each of its ends."""
+    azimuths: dict[str, Angle] | None = key("azimuths", "Wire's azimuth", group=_WIRES)
+    """Such as `{ 1 = 0, 2 = 85, 3 = 180, 4 = 270 }`, in degrees clockwise from north. Otherwise the wires are evenly
+    spaced, clockwise from wire 1 at north, or at the points of the compass that they are named after."""
+    central: str | None = key("central", "Central wire", group=_WIRES)
+    """The label of a wire down the axis. `centre`, `center`, `central` and `middle` are known already."""
 
     @model_validator(mode="after")
     def _places_sensors_once(self) -> Self:
@@ -108,11 +149,20 @@ class Source(Test):
 class Thermal(Source):
     """How a pile was wired, where its readings are, and what it is held against."""
 
-    cover_m: Annotated[Length, between(0.01, 0.6, "m")] | None = Field(None, alias="cover")
-    cage_diameter_m: Annotated[Length, between(0.05, 6, "m")] | None = Field(None, alias="cage_diameter")
-    wires: int | None = Field(None, ge=1, le=MOST_WIRES)
+    cover_m: Annotated[Length, between(0.01, 0.6, "m")] | None = key(
+        "cover", "Cover to the wires", kind="small", names=("wire cover", "cover to wires"), rivals=("cage_diameter",)
+    )
+    """From the wires to the design edge, such as "100 mm". The cage then narrows with a narrower segment."""
+    cage_diameter_m: Annotated[Length, between(0.05, 6, "m")] | None = key(
+        "cage_diameter", "Or cage diameter", kind="small", names=("cage dia",)
+    )
+    """Across the wires, in place of `cover`."""
+    wires: int | None = key("wires", "Number of wires", ge=1, le=MOST_WIRES, names=("(?:no|number) of wires",))
+    """How many were fitted round the cage. It is needed only if the last one left no reading."""
     limits: Limits = Limits.model_validate({})
-    effective_radius: EffectiveRadiusSettings = EffectiveRadiusSettings.model_validate({})
+    effective_radius: EffectiveRadiusSettings = key(
+        "effective_radius", "Effective radius", EffectiveRadiusSettings.model_validate({}), group="Effective radius"
+    )
 
     @model_validator(mode="after")
     def _places_the_cage(self) -> Self:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from castwell.core.descriptions import (
     Description,
@@ -17,6 +17,7 @@ from castwell.core.descriptions import (
     validate,
 )
 from castwell.core.errors import InputError
+from castwell.core.keys import key
 from castwell.core.pile import Depth, Pile
 from castwell.core.tables import DateOrder
 from castwell.methods import METHODS
@@ -29,26 +30,41 @@ class Details(Description):
     """The ``[job]`` table: what the report's heading says, and which of the folder's files count."""
 
     format: Literal[1] = 1
-    name: str | None = None
-    number: str | None = None
-    client: str | None = None
-    firm: str | None = None
-    logo: RelativePath | None = None
-    author: str | None = None
-    checker: str | None = None
-    schedule: RelativePath | None = None
-    date_order: DateOrder | None = None
-    ignore: Annotated[tuple[str, ...], OneOrMany] = ()
+    name: str | None = key("name", "Job")
+    """The job's name, for the report's heading."""
+    number: str | None = key("number", "Job number")
+    """For the report's heading."""
+    client: str | None = key("client", "Client")
+    """For the report's heading."""
+    firm: str | None = key("firm", "Your firm")
+    """For the report's heading."""
+    logo: RelativePath | None = key("logo", "Logo")
+    """A picture for the report's heading."""
+    author: str | None = key("author", "Author")
+    """Who signs the report."""
+    checker: str | None = key("checker", "Checker")
+    """Who checks it."""
+    schedule: RelativePath | None = key("schedule", "Schedule")
+    """The schedule's file, if its name doesn't say so."""
+    date_order: DateOrder | None = key("date_order", "Order of the schedule's dates")
+    """For dates that could be read either way."""
+    ignore: Annotated[tuple[str, ...], OneOrMany] = key("ignore", "Files to ignore", ())
+    """Names, or patterns with `*`."""
 
 
 class Elsewhere(Description):
     """A ``[[finding]]``: what sonic logging, coring or the rig's log shows, at depths below the pile's head."""
 
-    source: str = Field(min_length=1)
-    top_m: Depth = Field(alias="top")
-    bottom_m: Depth | None = Field(None, alias="bottom")
-    shows: Annotated[Literal["defect", "sound", "remark"], Folded] = "defect"
-    note: str = ""
+    source: str = key("source", "Test", ..., min_length=1)
+    """Such as "CSL" or "core"."""
+    top_m: Depth = key("top", "From depth", ...)
+    """Below the pile's head."""
+    bottom_m: Depth | None = key("bottom", "To depth")
+    """If it is a stretch."""
+    shows: Annotated[Literal["defect", "sound", "remark"], Folded] = key("shows", "It shows", "defect")
+    """A defect makes the pile an anomaly."""
+    note: str = key("note", "Note", "")
+    """What was seen."""
 
     @model_validator(mode="after")
     def _runs_downward(self) -> Self:
@@ -79,10 +95,10 @@ def read_job_file(folder: Path) -> tuple[Details, Keys]:
 def job_from(data: Keys, path: Path) -> tuple[Details, Keys]:
     defaults = without(data, "job")
     known = [key for key in (*Pile.file_keys(), *METHODS) if key != "name"]
-    for key in defaults:
-        if fold_key(key) not in known:
-            ours = fold_key(key) in Details.file_keys()
-            raise InputError("this key belongs under [job]." if ours else str(UnknownKeyError(key, known)), path, key)
+    for name in defaults:
+        if fold_key(name) not in known:
+            ours = fold_key(name) in Details.file_keys()
+            raise InputError("this key belongs under [job]." if ours else str(UnknownKeyError(name, known)), path, name)
     if not isinstance(columns := look_up(defaults, "columns") or {}, Mapping) or any(
         not isinstance(name, str) for name in columns.values()
     ):
