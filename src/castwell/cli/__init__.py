@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from cyclopts import App, CycloptsError, Group, Parameter
 
 from castwell import __version__
-from castwell.cli import echo, job, load, records, serve, slab, thermal
+from castwell.cli import job, records, serve
 from castwell.core.errors import InputError
 
 app = App(
@@ -28,9 +28,14 @@ for order, command in enumerate((job.demo, job.init, job.check, serve.serve)):
     app.command(command, group=_JOB, sort_key=order)
 for order, command in enumerate((records.decide, records.confirm, records.issue, records.history)):
     app.command(command, group=_SIGNING, sort_key=order)
-for order, method in enumerate((thermal, echo, load, slab)):
-    method.app.group, method.app.sort_key = (_METHODS,), order
-    app.command(method.app)
+_QUESTIONS = {
+    "thermal": "Thermal integrity profiling: is there soil or slurry in this pile?",
+    "echo": "Low-strain echo tests: is this pile whole, and as long as it should be?",
+    "load": "Load tests: what does this pile carry, and how much of that reaches the toe?",
+    "slab": "Mass concrete: how much heat may this mix release before the raft cracks?",
+}
+for order, (name, question) in enumerate(_QUESTIONS.items()):
+    app.command(f"castwell.cli.{name}.commands:app", name=name, help=question, group=_METHODS, sort_key=order)
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

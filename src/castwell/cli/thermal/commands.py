@@ -6,12 +6,12 @@ from typing import Literal
 from cyclopts import App
 
 from castwell.cli.options import Json, Units, at_least, protect_readings, quantity
-from castwell.cli.thermal_fibre import fibre
-from castwell.cli.thermal_learning import Device, Model, Until, dataset, evaluate, study, train
-from castwell.cli.thermal_planning import fit_mix, plan
+from castwell.cli.thermal.fibre import fibre
+from castwell.cli.thermal.learning import Device, Model, Until, dataset, evaluate, study, train
+from castwell.cli.thermal.planning import fit_mix, plan
 from castwell.core.errors import InputError
 
-app = App(name="thermal", help="Thermal integrity profiling: is there soil or slurry in this pile?")
+app = App(name="thermal")
 
 
 @app.command(sort_key=0)

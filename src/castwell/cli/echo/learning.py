@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Literal
 
-from castwell.cli.echo_options import Confirmed, confirmed_piles
+from castwell.cli.echo.options import Confirmed, confirmed_piles
 from castwell.cli.learning import (
     Data,
     Model,

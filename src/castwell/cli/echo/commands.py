@@ -5,14 +5,14 @@ from pathlib import Path
 
 from cyclopts import App
 
-from castwell.cli.echo_classifier import classify, learn, study
-from castwell.cli.echo_learning import dataset, evaluate, train
-from castwell.cli.echo_options import Diameter, Length, Signal, pile_options
+from castwell.cli.echo.classifier import classify, learn, study
+from castwell.cli.echo.learning import dataset, evaluate, train
+from castwell.cli.echo.options import Diameter, Length, Signal, pile_options
 from castwell.cli.learning import Model
 from castwell.cli.options import Json, Units, protect_readings
 from castwell.core.errors import InputError
 
-app = App(name="echo", help="Low-strain echo tests: is this pile whole, and as long as it should be?")
+app = App(name="echo")
 
 
 def check(

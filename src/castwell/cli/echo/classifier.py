@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from castwell.cli.echo_options import Confirmed, Diameter, Length, Signal, confirmed_piles, pile_options
+from castwell.cli.echo.options import Confirmed, Diameter, Length, Signal, confirmed_piles, pile_options
 from castwell.cli.options import Json, Seed, at_least
 from castwell.core.errors import InputError
 

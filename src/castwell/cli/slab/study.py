@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from castwell.cli.options import Jobs, Json, Seed, at_least
-from castwell.cli.slab_pours import ConstantsFile, Options, each, read_constants, read_plans
+from castwell.cli.slab.pours import ConstantsFile, Options, each, read_constants, read_plans
 from castwell.core.errors import InputError
 
 

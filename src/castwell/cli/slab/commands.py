@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import App, Parameter
 
-from castwell.cli import slab_study
 from castwell.cli.options import Json
-from castwell.cli.slab_pours import ConstantsFile, Options, each, read_constants, read_plans
+from castwell.cli.slab import study as slab_study
+from castwell.cli.slab.pours import ConstantsFile, Options, each, read_constants, read_plans
 from castwell.core.errors import InputError
 
 if TYPE_CHECKING:
     from castwell.slab.planning import Plan
 
-app = App(name="slab", help="Mass concrete: how much heat may this mix release before the raft cracks?")
+app = App(name="slab")
 app.command(slab_study.study, sort_key=2)
 app.command(slab_study.predict, sort_key=3)
 

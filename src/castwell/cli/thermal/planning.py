@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from castwell.cli.options import Json, Seed, Units, bounded, quantity
-from castwell.cli.thermal_learning import Model
+from castwell.cli.thermal.learning import Model
 from castwell.core.errors import InputError
 
 Cement = Annotated[str | None, Parameter(help='The binder content, such as "380 kg/m3".')]

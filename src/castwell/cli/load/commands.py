@@ -5,11 +5,11 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from castwell.cli import load_learning
 from castwell.cli.learning import Model
+from castwell.cli.load import learning as load_learning
 from castwell.cli.options import Json, Units, protect_readings
 
-app = App(name="load", help="Load tests: what does this pile carry, and how much of that reaches the toe?")
+app = App(name="load")
 
 
 @app.command(sort_key=0)
