@@ -114,7 +114,7 @@ def test_single_changes_are_the_smallest(planned):
 def test_a_hopeless_pour_says_so(planned):
     result = check_pour(planned(restraint=1, binder="450 kg/m3")).result
     assert result.verdict == "fail" and not result.changes
-    assert any("reinforcement" in note for note in result.notes)
+    assert "slab.no_change" in result.codes
 
 
 def test_a_mean_air_temperature_has_its_cold_nights(planned):
@@ -129,7 +129,7 @@ def test_young_concrete_that_freezes_fails_whatever_the_limits(planned):
     cold = {"air": "-4 degC", "placing": "12 degC", "probability": "100 %", "max_difference": "60 K"}
     result = check_pour(planned(**cold, thickness="0.6 m")).result
     assert {each.verdict for each in result.limits} == {"pass"}
-    assert result.verdict == "fail" and "freeze" in result.summary
+    assert result.verdict == "fail" and "slab.will_freeze" in result.codes
     assert result.changes and all(change.added_insulation_m2k_w for change in result.changes)
 
 
@@ -137,7 +137,7 @@ def test_daily_stress_above_the_young_strength_is_no_pass(planned):
     desert = {"air": None, "low": "8 degC", "high": "28 degC", "thickness": "0.8 m"}
     result = check_pour(planned(**desert, heat="80 MJ/m3")).result
     assert {each.verdict for each in result.limits} == {"pass"}
-    assert result.verdict == "marginal" and "times the strength" in result.summary
+    assert result.verdict == "marginal" and "slab.daily_stress" in result.codes
     assert find_limit(planned(**desert), sensitivity=False).heat_mj_m3 < 80
 
 
@@ -146,3 +146,9 @@ def test_a_warm_spell_of_a_weather_file_is_no_day_to_strip(planned, data):
     plan = planned(**COVERED, **weather, binder="240 kg/m3", probability="100 %")
     day = check_pour(plan).result.earliest_strip_day
     assert max(usage(plan.pour.stripped_at(24.0 * later), plan.given.limits) for later in range(day, day + 7)) <= 1
+
+
+def test_a_european_class_gives_its_cylinder_strength(planned):
+    assert planned(strength="C32/40").pour.solid == planned(strength="32 MPa").pour.solid
+    with pytest.raises(InputError):
+        planned(strength="C40/32")

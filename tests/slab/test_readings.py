@@ -43,22 +43,22 @@ def test_a_measured_breach_fails_a_good_plan(log, checked):
 @pytest.mark.parametrize(
     ("spoil", "reason"),
     [
-        (lambda log: log.drop(columns="top_c"), "was not measured"),
-        (lambda log: log.drop(range(30, 60)), "not logged from 29 h to 60 h"),
-        (lambda log: log[50:], "not logged from 0 h"),
-        (lambda log: log.assign(top_c=log.top_c.where(log.time_h < 20)), "difference was not logged from 19 h"),
-        (lambda log: log.assign(core_c=log.core_c + 12, top_c=log.top_c + 12), "Don't rely"),
+        (lambda log: log.drop(columns="top_c"), "limit.untested"),
+        (lambda log: log.drop(range(30, 60)), "slab.gap"),
+        (lambda log: log[50:], "slab.gap"),
+        (lambda log: log.assign(top_c=log.top_c.where(log.time_h < 20)), "slab.gap"),
+        (lambda log: log.assign(core_c=log.core_c + 12, top_c=log.top_c + 12), "slab.above_prediction"),
     ],
 )
 def test_doubtful_readings_never_pass(log, checked, spoil, reason):
     result = checked(spoil(log))
-    assert result.verdict == "marginal" and reason in " ".join(result.reasons)
+    assert result.verdict == "marginal" and reason in result.codes
 
 
 def test_fault_codes_are_left_out_and_counted(log, checked):
     log.loc[[20, 40], "core_c"] = 85, -127
     result = checked(log)
-    assert result.verdict == "pass" and "left out: 2" in result.notes[-1]
+    assert result.verdict == "pass" and "left out: 2" in " ".join(result.notes)
 
 
 def test_other_layouts_give_the_same_result(log, checked):

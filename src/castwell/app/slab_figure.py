@@ -43,7 +43,7 @@ def forecast(analysis: "Analysis") -> Figure:
     for on, bound in zip(("", "2", "3"), bounds, strict=True):
         more = {"xaxis": f"x{on}", "yaxis": f"y{on}", "showlegend": not on, "hoverinfo": "skip"}
         traces.append(line([0, days[-1]], [bound] * 2, "Limit", plots.ALARM, 1.2, "dash", **more))
-    needed_h = max(result.control_ends_h or 28 * 24, *(each.time_h for each in result.limits[:2]))
+    needed_h = max(result.control_ends_h or 28 * 24, *(each.time_h or 0 for each in result.limits[:2]))
     day = {"unifiedhovertitle": {"text": "Day %{x:.1f}"}}
     early = {"range": [0, min(1.15 * needed_h / 24 + 2, days[-1])], **day}
     return chart(

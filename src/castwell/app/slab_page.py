@@ -197,18 +197,19 @@ class _SlabPage:
             self._show(analysis, limit)
 
     def _show(self, analysis: "Analysis", limit: "HeatLimit") -> None:
-        from castwell.slab.wording import CURVE, LIMIT_NAMES, Units
+        from castwell.slab.messages import LIMIT_NAMES
+        from castwell.slab.wording import CURVE, Units
 
         result, units = analysis.result, Units(current_system())
         with self.verdict.clear():
-            banner(result.verdict, result.summary)
+            banner(result.verdict, f"{result.summary} {result.scope}")
         with self.tiles.clear():
             allowed = {"none": "None", "unbounded": "No limit"}.get(limit.status) or units(
                 limit.heat_mj_m3 or 0, "heat"
             )
             _tile(None, "Allowed heat", allowed, f"This mix gives {units(result.heat_mj_m3, 'heat')}")
             for each in result.limits:
-                said = (units.of_limit(each.name, value) for value in (each.value, each.limit))
+                said = (units.of_limit(each.name, value or 0) for value in (each.value, each.limit))
                 _tile(each.verdict, _TILES[each.name], next(said), f"Limit {next(said)}")
         self.plot.show(forecast(analysis))
         notes = list(result.notes)
@@ -269,7 +270,7 @@ def solve(path: Path, changes: dict[str, Any]) -> tuple["Analysis", "HeatLimit"]
     from castwell.slab.wording import Units
 
     plan, units = try_slab(path, changes), Units(current_system())
-    return check_pour(plan, units=units), find_limit(plan, sensitivity=False, units=units)
+    return check_pour(plan, units=current_system()), find_limit(plan, sensitivity=False, units=units)
 
 
 def _tile(verdict: str | None, name: str, value: str, note: str) -> None:

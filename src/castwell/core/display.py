@@ -111,6 +111,13 @@ def span(low: float, high: float, kind: str, decimals: int | None = None) -> str
     return f"{number(low, kind, decimals)} to {say(high, kind, decimals)}"
 
 
+def age(hours: float) -> str:
+    """In hours for the first days, and then in days."""
+    if hours < 48 or (hours < 96 and hours % 24):
+        return f"{hours:.0f} h"
+    return f"{round(hours / 24, 1 if hours < 240 else 0):g} days"
+
+
 Item = TypeVar("Item")
 
 

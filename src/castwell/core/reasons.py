@@ -1,8 +1,8 @@
 """Reasons, notes and errors as data: a stable code and some values, worded in one place.
 
 A package's ``messages`` module declares each sentence once. A field's format is a kind of `core.display`, with its
-decimals if they are not the usual ones; or ``share`` for a fraction shown in per cent; or ``list`` for names. A pair
-of numbers is a span.
+decimals if they are not the usual ones; or ``share`` for a fraction shown in per cent; or ``list`` for names; or
+``age`` for hours that may be many. A pair of numbers is a span.
 
 >>> thin = doubt("toy.thin", "The cover is {cover_m:small} from {depths_m:length.0}.", "Check `cover`.")
 >>> message = thin(cover_m=0.02, depths_m=(3, 5))
@@ -18,7 +18,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from castwell.core.display import KINDS, say, span
+from castwell.core.display import KINDS, age, say, span
 from castwell.core.errors import InputError
 from castwell.core.names import listed
 
@@ -57,6 +57,8 @@ class _Quantities(Formatter):
         decimals = int(digits) if digits.isdigit() else None
         if kind == "list":
             return listed([str(each) for each in value], decimals or 30)
+        if kind == "age":
+            return age(value)
         if kind == "share":
             value, kind, decimals = np.multiply(100, value), "percent", decimals or 0
         if kind not in KINDS:

@@ -139,6 +139,16 @@ class ConcreteDescription(Description):
     def _drops_the_letter(cls, value: object) -> object:
         return value.strip().lstrip("Bb") if isinstance(value, str) else value
 
+    @field_validator("strength_mpa", mode="before")
+    @classmethod
+    def _takes_a_class(cls, value: object) -> object:
+        """A European class such as C32/40 gives the cylinder strength, and then the cube's."""
+        if not (named := re.fullmatch(r"(?i)\s*L?C ?(\d{1,3}) ?/ ?(\d{1,3})\s*", str(value))):
+            return value
+        if not 1.05 <= int(named[2]) / max(int(named[1]), 1) <= 1.4:
+            raise ValueError(f"{value} is no strength class. The cylinder's strength comes first, as in C32/40.")
+        return f"{named[1]} MPa"
+
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         _at_most_one(strength=self.strength_mpa, strength_class=self.strength_class)

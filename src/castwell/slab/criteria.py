@@ -17,7 +17,6 @@ from castwell.slab.simulation import Simulation, simulate
 
 Name = Literal["peak_temperature", "difference", "cracking"]
 Verdict = Literal["pass", "marginal", "fail"]
-VERDICTS: tuple[Verdict, ...] = ("pass", "marginal", "fail")
 
 
 class Limits(Description):
@@ -76,10 +75,6 @@ class Held(NamedTuple):
     usage: float
     """Above 1 where ``upper`` breaks the limit."""
 
-    @property
-    def verdict(self) -> Verdict:
-        return "fail" if self.value > self.limit else "marginal" if self.upper > self.limit else "pass"
-
 
 def hold(simulation: Simulation, limits: Limits) -> dict[Name, Held]:
     """Each limit with the worst that the simulation reaches.
@@ -134,7 +129,3 @@ def governing(pour: Pour, limits: Limits) -> Name:
 def usage(pour: Pour, limits: Limits) -> float:
     """Up to 1 where the pour meets every limit."""
     return max(used for _, used in _usages(simulate(pour), limits))
-
-
-def worst(*verdicts: Verdict) -> Verdict:
-    return max(verdicts, key=VERDICTS.index)

@@ -59,7 +59,7 @@ def temperatures(analysis: Analysis, units: Units, readings: Readings | None = N
     _limit(levels, float(units.values(limits.peak_c, "temperature")))
     _limit(gaps, float(units.values(limits.difference_k, "difference")))
     _stripping([levels, gaps], analysis)
-    needed_h = max(result.control_ends_h or 28 * 24, *(each.time_h for each in result.limits[:2]))
+    needed_h = max(result.control_ends_h or 28 * 24, *(each.time_h or 0 for each in result.limits[:2]))
     shown_d = min(1.15 * needed_h / 24 + 2, days[-1])
     if readings:
         shown_d = 1.1 * max(sensor.time_h[-1] for sensor in readings.sensors) / 24 + 0.5

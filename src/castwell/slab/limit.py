@@ -9,6 +9,7 @@ import pandas as pd
 
 from castwell.concrete import strength
 from castwell.slab.criteria import Limits, governing, usage
+from castwell.slab.messages import LIMIT_NAMES
 from castwell.slab.physics.arrays import Array
 from castwell.slab.planning import Plan
 from castwell.slab.pour import CUBE_OVER_CYLINDER, Pour
@@ -18,7 +19,7 @@ from castwell.slab.result import Allowed, HeatLimit, Method, Sensitivity
 from castwell.slab.search import Band, passing_band
 from castwell.slab.simulation import simulate
 from castwell.slab.stripping import earliest_strip_day
-from castwell.slab.wording import LIMIT_NAMES, SI, Units
+from castwell.slab.wording import SI, Units
 
 LADDER = (0, 10, 30, 55, 85, 120, 170, 260, 520, 1000)
 _STRIP_DAYS, _LATE_STRIP_DAYS = (7, 14, 28), (28, 60, 130)

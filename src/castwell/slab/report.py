@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import numpy as np
 
+from castwell.core.display import age
 from castwell.report.blocks import (
     Banner,
     Block,
@@ -22,7 +23,7 @@ from castwell.slab.checking import Analysis
 from castwell.slab.pour import Pour
 from castwell.slab.sensors import sensor_places
 from castwell.slab.summary import limit_table
-from castwell.slab.wording import CURVE, SI, Units, age, listed
+from castwell.slab.wording import CURVE, SI, Units, listed
 
 _METHOD = (
     "castwell solves the flow of heat through the section, with cement that hydrates faster where it is hotter, and "
@@ -38,8 +39,9 @@ def report(analysis: Analysis, units: Units = SI) -> Report:
     result, pour, limits = analysis.result, analysis.pour, analysis.plan.given.limits
     places = sensor_places(analysis.simulation.hourly, units)
     sensors = [[str(number), place.name, place.where] for number, place in enumerate(places, 1)]
-    blocks: list[Block] = [Banner(result.verdict, result.summary, result.reasons)]
-    notes: list[Block] = [Heading("Notes"), Bullets(result.notes)] if result.notes else []
+    reasons, remarks = ([each.text for each in result.weighing(*own)] for own in (("fault", "doubt"), ("note",)))
+    blocks: list[Block] = [Banner(result.verdict, f"{result.summary} {result.scope}", reasons)]
+    notes: list[Block] = [Heading("Notes"), Bullets(remarks)] if remarks else []
     if result.changes:
         blocks += [Heading("Changes that would pass"), Text("Any one of these is enough.")]
         blocks.append(Bullets([change.text for change in result.changes]))

@@ -1,13 +1,21 @@
 """What `slab limit` and `slab check` find. Times count from the start of the pour."""
 
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Literal
 
-from castwell.core.reasons import Number, Record
-from castwell.core.result import Provenance
+from pydantic import computed_field, model_validator
+
+from castwell.core.display import KINDS, age
+from castwell.core.limits import Limit
+from castwell.core.reasons import Message, Number, Record
+from castwell.core.result import Judgement
 from castwell.slab.criteria import Name, Verdict
+from castwell.slab.messages import LIMIT_NAMES
 from castwell.slab.pour import Face
+from castwell.slab.wording import chance
 
 Method = Literal["default", "published"]
+_KINDS = {"peak_temperature": "temperature", "difference": "difference", "cracking": "ratio"}
 
 
 class Allowed(Record):
@@ -46,16 +54,50 @@ class HeatLimit(Allowed):
     notes: tuple[str, ...] = ()
 
 
-class Judged(Record):
-    """An extreme against its limit. ``with_allowance`` adds the model's error to a prediction."""
+class PourLimit(Limit):
+    """An extreme of the prediction or of the readings, against its limit. ``at_worst`` allows for the model's error."""
 
-    name: Name
-    unit: str
-    limit: Number
-    value: Number
-    with_allowance: Number | None = None
-    time_h: Number
-    verdict: Verdict
+    source: Literal["predicted", "measured"] = "predicted"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_its_kind(cls, data: Any) -> Any:
+        """Version 1 knew ``at_worst`` only as ``with_allowance``."""
+        if not isinstance(data, Mapping):
+            return data
+        return {"kind": _KINDS[data["name"]], "at_worst": data.get("with_allowance"), **data}
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def unit(self) -> str:
+        return KINDS[self.kind].held or "probability"
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def with_allowance(self) -> float | None:
+        return self.at_worst
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def verdict(self) -> str:
+        """As the pour's, or ``untested`` where the readings don't yet cover the time at which it could be breached."""
+        return {"met": "pass", "breached": "fail"}.get(self.status, "untested" if self.lacking else "marginal")
+
+    @property
+    def title(self) -> str:
+        return f"{self.source} {LIMIT_NAMES[self.name]}"
+
+    def amount(self, value: float) -> str:
+        return chance(value) if self.name == "cracking" else super().amount(value)
+
+    def found(self) -> str:
+        return super().found() + ("" if self.time_h is None else f" at {age(self.time_h)}")
+
+
+def verdict_of(said: Iterable[Message]) -> Verdict:
+    """That of a part of a check, such as its readings."""
+    weights = {message.weight for message in said}
+    return "fail" if "fault" in weights else "marginal" if "doubt" in weights else "pass"
 
 
 class Change(Record):
@@ -73,7 +115,7 @@ class Measured(Record):
 
     verdict: Verdict
     reasons: tuple[str, ...]
-    limits: tuple[Judged, ...]
+    limits: tuple[PourLimit, ...]
     until_h: Number
     peak_error_k: Number | None
     difference_error_k: Number | None
@@ -95,16 +137,14 @@ class Series(Record):
     cracking_probability: tuple[Number, ...]
 
 
-class PourCheck(Record):
-    """``verdict`` is the worse of the prediction's and the readings'. ``reasons`` say why it is not ``pass``."""
+class PourCheck(Judgement):
+    """A verdict on one pour: ``pass``, ``marginal`` or ``fail``. ``limits`` are the prediction's."""
+
+    VERDICTS: ClassVar[tuple[str, str, str]] = ("pass", "marginal", "fail")
 
     name: str
-    version: int = 1
-    verdict: Verdict
-    summary: str
-    reasons: tuple[str, ...]
     heat_mj_m3: Number
-    limits: tuple[Judged, ...]
+    limits: tuple[PourLimit, ...]
     stress_ratio: Number
     elastic_stress_ratio: Number
     hourly_stress_ratio: Number
@@ -113,6 +153,4 @@ class PourCheck(Record):
     analysed_until_h: Number
     changes: tuple[Change, ...]
     measured: Measured | None
-    notes: tuple[str, ...]
     series: Series
-    provenance: Provenance

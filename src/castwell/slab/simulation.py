@@ -13,8 +13,8 @@ from castwell.slab.physics.stress import stress_mpa
 from castwell.slab.pour import Face, Pour
 
 _SKIN_M, _CORE_M = 0.05, 0.4
-_YOUNG_H = 7 * 24.0
-_TENDER_H = 48.0  # of equivalent age, until which a frost ruins concrete
+YOUNG_H = 7 * 24.0
+TENDER_H = 48.0  # of equivalent age, until which a frost ruins concrete
 _WEAKEST = 0.3
 """The least share of its 28-day tensile strength that concrete is given. Weaker concrete flows rather than cracks:
 this is about the share at which the published method first counts it as solid."""
@@ -110,13 +110,13 @@ class Run:
     @cached_property
     def first_week(self) -> "Run":
         """The run until a week after placing ends."""
-        steps = np.searchsorted(self.time_h, self.pour.duration_h + _YOUNG_H) + 1
+        steps = np.searchsorted(self.time_h, self.pour.duration_h + YOUNG_H) + 1
         return replace(self, heating=Heating._make(series[:steps] for series in self.heating))
 
     @cached_property
     def freezes_h(self) -> float | None:
         """When concrete first falls below 0 °C with less than two days of equivalent age, if any does."""
-        frozen = ((self.heating.temperature_c < 0) & (self.heating.age_h < _TENDER_H)).any(axis=(1, 2))
+        frozen = ((self.heating.temperature_c < 0) & (self.heating.age_h < TENDER_H)).any(axis=(1, 2))
         return float(self.time_h[frozen.argmax()]) if frozen.any() else None
 
 

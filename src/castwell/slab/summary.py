@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from castwell.core.display import age
 from castwell.report.blocks import Table
-from castwell.slab.result import Allowed, HeatLimit, PourCheck
-from castwell.slab.wording import CURVE, LIMIT_NAMES, Units, age, chance
+from castwell.slab.messages import LIMIT_NAMES
+from castwell.slab.result import Allowed, HeatLimit, PourCheck, PourLimit
+from castwell.slab.wording import CURVE, Units, chance
 
 _EVEN_CHANCE = "The published method lets stress reach strength, which is about an even chance of cracking."
 _NO_LIMIT = {"none": "none passes", "unbounded": "no limit found"}
@@ -18,18 +20,24 @@ def limit_table(result: PourCheck, units: Units) -> Table:
     rows = []
     for each in result.limits:
         values = (units.of_limit(each.name, value or 0) for value in (each.limit, each.value, each.with_allowance))
-        row = [LIMIT_NAMES[each.name].capitalize(), *values, age(each.time_h), each.verdict]
+        row = [LIMIT_NAMES[each.name].capitalize(), *values, age(each.time_h or 0), each.verdict]
         if measured:
             seen = measured.get(each.name)
-            row.append(f"{units.of_limit(each.name, seen.value)}, {seen.verdict}" if seen else "")
+            row.append(_reading(seen, units) if seen else "")
         rows.append(row)
     return Table(rows, ["", "Limit", "Predicted", "With error", "At", "Result", *["Measured"] * bool(measured)])
 
 
+def _reading(limit: PourLimit, units: Units) -> str:
+    if limit.value is None:
+        return "not measured"
+    return units.of_limit(limit.name, limit.value) + (" so far" if limit.status == "untested" else f", {limit.verdict}")
+
+
 def check_lines(results: Sequence[PourCheck], units: Units) -> Iterator[str | Table]:
     for result in results:
-        yield f"{result.name}: {result.verdict.upper()}. {result.summary}"
-        yield from (reason for reason in result.reasons if reason not in result.summary)
+        yield f"{result.name}: {result.verdict.upper()}. {result.summary} {result.scope}"
+        yield from result.reasons
         yield from ("", limit_table(result, units), "")
         if result.changes:
             yield "Any one of these would pass:"

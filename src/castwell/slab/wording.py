@@ -11,11 +11,6 @@ from castwell.slab.physics.arrays import Array
 
 Kind = Literal["temperature", "difference", "length", "small", "binder", "heat", "stress", "resistance"]
 
-LIMIT_NAMES = {
-    "peak_temperature": "peak temperature",
-    "difference": "core to surface difference",
-    "cracking": "chance of cracking",
-}
 CURVE = (
     "The chance of cracking comes from a published curve (Japan Concrete Institute, 2008), not from cracks that "
     "castwell's authors observed."
@@ -59,14 +54,6 @@ def chance(probability: float) -> str:
     if probability < 0.001 or 0.99 < probability < 1:
         return "under 0.1 %" if probability < 0.5 else "over 99 %"
     return f"{round(100 * probability, 1 if probability < 0.1 else 0):g} %"
-
-
-def age(hours: float) -> str:
-    return (
-        f"{hours:.0f} h"
-        if (hours < 96 and hours % 24) or hours < 48
-        else f"{round(hours / 24, 1 if hours < 240 else 0):g} days"
-    )
 
 
 def listed(words: list[str]) -> str:

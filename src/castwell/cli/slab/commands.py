@@ -129,7 +129,7 @@ def check(
         if out is not None and plan.pour.name in names:
             raise plan.error(f'another pour is called "{plan.pour.name}", and its report would be replaced.')
         names.add(plan.pour.name)
-        analysis = check_pour(plan, units=shown)
+        analysis = check_pour(plan, units=units)
         if out is not None:
             from castwell.report.html import write_html
             from castwell.slab.report import report

@@ -136,6 +136,5 @@ def recall(job: Job, history: History | None, tests: Mapping[str, list[tuple[str
 
 def _check_slab(path: Path, job: Job) -> "Pour":
     from castwell.slab import check_pour, read_plan
-    from castwell.slab.wording import Units
 
-    return check_pour(read_plan(path), units=Units(job.units))
+    return check_pour(read_plan(path), units=job.units)

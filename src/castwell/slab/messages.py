@@ -1,0 +1,126 @@
+"""The words for what a check of a pour finds."""
+
+from castwell.core.reasons import doubt, fault, note, scope
+
+LIMIT_NAMES = {
+    "peak_temperature": "peak temperature",
+    "difference": "core to surface difference",
+    "cracking": "chance of cracking",
+}
+PREDICTED = {
+    "pass": "The pour as planned meets every limit, with the model's measured error allowed for.",
+    "marginal": "The prediction breaks no limit, but leaves doubt.",
+    "fail": "The pour as planned is predicted to fail.",
+}
+MEASURED = {
+    "pass": "The readings meet the limits so far.",
+    "marginal": "The readings break no limit, but leave doubt.",
+    "fail": "The readings show that the pour has failed.",
+}
+
+# The prediction
+WILL_FREEZE = fault("slab.will_freeze", "The concrete is predicted to freeze at {time_h:age}, while it is young.")
+DAILY_STRESS = doubt(
+    "slab.daily_stress",
+    "Hour by hour, stress near the faces of the young concrete reaches {ratio:ratio} times the strength at "
+    "{time_h:age}.",
+)
+NEVER_STRIPPED = doubt(
+    "slab.never_stripped",
+    "The pour meets the limits only while it stays covered. No day within {days} days is safe for stripping.",
+)
+STRIP_DAY = note("slab.strip_day", "The {covers} may come off on day {day}, as far as temperature and cracking go.")
+NO_STRIP_DAY = note("slab.no_strip_day", "No day for taking off the {covers} lets this pour pass as it stands.")
+LEFT_ON = note("slab.left_on", "The prediction leaves the {covers} on.")
+SHALLOW_CRACKS = note(
+    "slab.shallow_cracks",
+    "At {time_h:age}, the daily cycle of the weather takes stress near the faces to {ratio:ratio.1} times the "
+    "strength. Shade or cover the faces against shallow cracks.",
+)
+NOT_COOLED = note("slab.not_cooled", "The core has not cooled after three years, where the analysis ends.")
+NO_CHANGE = note(
+    "slab.no_change",
+    "No cooling, insulation or cut in binder that was tried passes. Consider fly ash or slag, a thinner lift or "
+    "cooling pipes; where restraint governs, control the cracks with reinforcement or joints.",
+)
+
+# The scope
+PLAN_ONLY = scope("slab.scope.predicted", "This is a prediction for the first {until_h:age}. No readings were judged.")
+SO_FAR = scope(
+    "slab.scope.so_far",
+    "This holds so far: the readings run to hour {until_h:.0f}, {stage}. What follows is predicted.",
+)
+LOGGED_TO_THE_END = scope(
+    "slab.scope.complete", "The readings run to hour {until_h:.0f}, when temperature control could end."
+)
+
+# The readings
+BEFORE_THE_PEAK = note("slab.before_the_peak", "The core has not passed its peak.")
+UNDER_CONTROL = note("slab.under_control", "The pour is still under temperature control.")
+NO_SURFACE = doubt(
+    "slab.no_surface",
+    "No surface sensor was logging beside the core's.",
+    'Name one under `[readings]`, as in surface = "T2".',
+)
+GAP = doubt(
+    "slab.gap",
+    'The sensor "{sensor}" has no readings from {from_h:age} to {to_h:age}.',
+    "Add the missing readings, or list the sensor under `set_aside` if it has failed.",
+)
+SPARE = note(
+    "slab.spare", 'The sensor "{sensor}" has no readings from {from_h:age} to {to_h:age}. "{spare}" stands in for it.'
+)
+FROZEN = fault(
+    "slab.frozen",
+    'The sensor "{sensor}" fell below freezing at {time_h:age}, while the concrete was young, and reached '
+    "{lowest_c:temperature}.",
+)
+LATE_FROST = doubt(
+    "slab.late_frost",
+    'The sensor "{sensor}" fell below freezing at {time_h:age}, before the concrete had a week\'s maturity, and '
+    "reached {lowest_c:temperature}.",
+    "Inspect that face.",
+)
+_WIRING = "Check which sensor is which, their unit, and the `start` of the pour."
+WARMER_THAN_CORE = doubt(
+    "slab.warmer_than_core",
+    'The sensor "{sensor}" is {by_k:difference} warmer than the core on average, while the cement heats the core.',
+    _WIRING,
+)
+COLDER_THAN_AIR = doubt(
+    "slab.colder_than_air",
+    'The surface sensor "{sensor}" is {by_k:difference} colder than the air on average, while the core is warm.',
+    _WIRING,
+)
+SAME_AS_CORE = doubt(
+    "slab.same_as_core",
+    "The surface is never more than {found_k:difference} colder than the core, where {expected_k:difference} is "
+    "predicted. Its sensors may lie too deep.",
+    _WIRING,
+)
+NEVER_WARMS = doubt(
+    "slab.never_warms",
+    "The core has warmed by only {found_k:difference}, where at least {expected_k:difference} is predicted. The "
+    "sensor may not be in the core, or the concrete may not be hardening.",
+    _WIRING,
+)
+UNLIKE_PLACING = doubt(
+    "slab.unlike_placing",
+    "The core reads {found_c:temperature} at {time_h:age}, which concrete placed at {placing_c:temperature} "
+    "does not explain.",
+    "Check the `placing_temperature`, the log's unit, and the `start` of the pour.",
+)
+OTHER_WEATHER = doubt(
+    "slab.other_weather",
+    "The air averaged {found_c:temperature} over the last day, and the prediction takes {expected_c:temperature}.",
+    "Bring `[weather]` up to date, or check the air sensor.",
+)
+ABOVE_PREDICTION = doubt(
+    "slab.above_prediction",
+    "The {name} reached {found}, against {expected} predicted. Don't rely on the prediction.",
+)
+NO_AIR = note("slab.no_air", "Whether control may end can't be told without a day of readings from an air sensor.")
+_ABOVE_AIR = "At {time_h:age} the core is {above_k:difference} above the last day's mean air, and "
+CONTROL_MAY_END = note("slab.control_may_end", _ABOVE_AIR + "has met the temperature rule for ending control.")
+CONTROL_GOES_ON = note("slab.control_goes_on", _ABOVE_AIR + "must stay under control.")
+LOG_NOTE = note("slab.log", "{text}")
