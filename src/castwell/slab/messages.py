@@ -48,7 +48,7 @@ NO_CHANGE = note(
 PLAN_ONLY = scope("slab.scope.predicted", "This is a prediction for the first {until_h:age}. No readings were judged.")
 SO_FAR = scope(
     "slab.scope.so_far",
-    "This holds so far: the readings run to hour {until_h:.0f}, {stage}. What follows is predicted.",
+    "The readings so far run to hour {until_h:.0f}, {stage}. What follows is predicted.",
 )
 LOGGED_TO_THE_END = scope(
     "slab.scope.complete", "The readings run to hour {until_h:.0f}, when temperature control could end."

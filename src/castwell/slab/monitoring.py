@@ -74,10 +74,10 @@ def judge(readings: Readings, simulation: Simulation, limits: Limits) -> tuple[M
     air_c = _last_day_c(readings.of("air"), until_h)
     above = None if air_c is None else now_c - air_c
     cooling = now_c < max(sensor.temperature_c.max() for sensor in cores) - PAST_PEAK_K
-    may_end = bool(cooling and above is not None and above <= limits.difference_k)
 
     record = [*_gaps(readings, pour.duration_h, until_h), *_impossible(readings, simulation, air_c, until_h)]
     flaw = next((message for message in record if message.weight == "doubt"), None)
+    may_end = bool(cooling and not flaw and above is not None and above <= limits.difference_k)
     hottest = max((*cores, *readings.of("surface")), key=lambda sensor: sensor.temperature_c.max())
     difference = measured_difference(readings, pour.duration_h)
     unmeasured = not len(difference[0]) and until_h > pour.duration_h
