@@ -10,8 +10,8 @@ import safetensors
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from castwell.core.errors import InputError
 from castwell.core.files import write_atomically
+from castwell.learning import messages
 
 Arrays = dict[str, NDArray[Any]]
 Card = dict[str, Any]
@@ -28,9 +28,9 @@ def load(path: Path, *, kind: str, version: int) -> tuple[Arrays, Card]:
     """The arrays and the card of a file of this kind and version."""
     arrays, card = _read(path, kind)
     if card["kind"] != kind:
-        raise InputError(f"this is a {card['kind']}, where a {kind} is needed.", path)
+        raise messages.OTHER_KIND(path, found=card["kind"], kind=kind)
     if card["version"] != version:
-        raise InputError(f"this {kind} has format version {card['version']}, and castwell reads {version}.", path)
+        raise messages.OTHER_VERSION(path, kind=kind, found=card["version"], known=version)
     return arrays, card
 
 
@@ -43,11 +43,11 @@ def record_scores(path: Path, command: str, figures: Mapping[str, float | None])
 
 def _read(path: Path, kind: str) -> tuple[Arrays, Card]:
     if not path.is_file():
-        raise InputError(f"there is no {kind} here.", path)
+        raise messages.NO_FILE(path, kind=kind)
     try:
         with safetensors.safe_open(path, "np") as file:
             card = json.loads(file.metadata()["card"])
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118  (not a dict)
             return arrays, card | {"kind": card["kind"], "version": card["version"]}
     except (OSError, safetensors.SafetensorError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"this is not a {kind} that castwell wrote, or it is damaged.", path) from error
+        raise messages.DAMAGED(path, kind=kind) from error

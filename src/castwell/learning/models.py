@@ -2,12 +2,11 @@
 
 import hashlib
 from dataclasses import asdict, dataclass
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar, get_args
 
-from castwell.core.errors import InputError
-from castwell.learning import archive
+from castwell.learning import archive, messages
 from castwell.learning.archive import Arrays, Card
 
 Calibration = TypeVar("Calibration", bound=Any)
@@ -37,27 +36,46 @@ class TrainedModel(Generic[Calibration]):
 
     @cached_property
     def identifier(self) -> str:
-        """Changes with any weight or calibrated figure."""
+        """The name that results record. It changes with any weight or calibrated figure, but not with the card."""
         content = b"".join(self.weights[name].tobytes() for name in sorted(self.weights))
-        return f"{self.SHIPPED.stem}-{hashlib.sha256(content + repr(self.calibration).encode()).hexdigest()[:12]}"
+        figures = ", ".join(f"{name}={value!r}" for name, value in asdict(self.calibration).items())
+        return f"{self.SHIPPED.stem}-{hashlib.sha256(content + f'Calibration({figures})'.encode()).hexdigest()[:12]}"
+
+    @cached_property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """The least and the most of each trait, such as ``diameter_m``, in the cases that it was trained on."""
+        return {name: (low, high) for name, (low, high) in self.card["prior"].items()}
 
     def save(self, path: Path) -> None:
+        """Write the weights, with the card and the calibration in their header."""
         card = self.card | {"calibration": asdict(self.calibration)}
         archive.save(path, self.weights, card, kind=self.KIND, version=self.VERSION)
 
     @classmethod
     def load(cls, path: Path | str | None = None) -> Self:
-        """The model in a file, or the one that ships with castwell."""
-        if path is None:
-            return cls._shipped()
-        weights, card = archive.load(Path(path), kind=cls.KIND, version=cls.VERSION)
+        """Read a model. A file is read once in a process, and again only if it changes.
+
+        Parameters
+        ----------
+        path
+            A file that a ``train`` command wrote. By default, the model that ships with castwell.
+
+        Raises
+        ------
+        InputError
+            If the file is missing or damaged, or is a model of another kind or version.
+        """
+        file = Path(path or cls.SHIPPED).absolute()
+        if not file.is_file():
+            raise messages.NO_FILE(path, kind=cls.KIND)
+        return cls._read(file, file.stat().st_mtime_ns, file.stat().st_size)
+
+    @classmethod
+    @lru_cache(maxsize=16)
+    def _read(cls, path: Path, *stamp: int) -> Any:
+        weights, card = archive.load(path, kind=cls.KIND, version=cls.VERSION)
         (calibration,) = get_args(cls.__orig_bases__[0])  # type: ignore[attr-defined]
         try:
             return cls(weights, calibration(**card["calibration"]), card)
         except (KeyError, TypeError) as error:
-            raise InputError(f"this {cls.KIND} is damaged: its calibration can't be read.", path) from error
-
-    @classmethod
-    @cache
-    def _shipped(cls) -> Any:
-        return cls.load(cls.SHIPPED)
+            raise messages.DAMAGED(path, kind=cls.KIND) from error

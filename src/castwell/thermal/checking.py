@@ -119,7 +119,7 @@ def analyse_readings(
     fit = fit_pile(pile, cage, history, mix)
     common["notes"] += tuple(rules.late_set(fit))
     practice = effective_radius(pile, cage, history, fit, thermal.effective_radius)
-    unreadable = rules.outside_training(pile, cage, history) or rules.too_little(history, fit)
+    unreadable = rules.outside_training(pile, cage, history, model.ranges) or rules.too_little(history, fit)
     found = Findings() if unreadable else find(model, pile, cage, history, seen)
     peak = _peak(history, cage, fit)
     held, unjudged = limits.hold(thermal.limits, pile, peak, practice, found.cage)

@@ -11,12 +11,12 @@ from castwell.thermal.cage import Cage
 from castwell.thermal.findings import Findings
 from castwell.thermal.io.record import Course
 from castwell.thermal.model.features import median
+from castwell.thermal.model.trained import MARGIN
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.coverage import Coverage, runs
 from castwell.thermal.processing.fit import Fit
 from castwell.thermal.processing.history import OUTSIDE, TemperatureHistory
 from castwell.thermal.processing.legs import offset_m
-from castwell.thermal.training import prior
 
 SHORTEST_H, LATEST_START_H, LONGEST_GAP_H, LEAST_RISE_K = 10.0, 24.0, 22.0, 3.0
 FARTHEST_FROM_TOE_M, FARTHEST_BELOW_TOE_M = 0.8, 0.5
@@ -27,7 +27,9 @@ STATED_HEAT = (0.75, 1.45)  # the same, as shares of a mix file's
 COARSEST_LOSS = {"at_cage": 0.10, "in_core": 0.5}
 
 
-def outside_training(pile: Pile, cage: Cage, history: TemperatureHistory) -> list[str]:
+def outside_training(
+    pile: Pile, cage: Cage, history: TemperatureHistory, ranges: dict[str, tuple[float, float]]
+) -> list[str]:
     """Piles unlike any that the network was trained on."""
     values = {
         "diameter_m": ("The diameter is", pile.diameter_m, "small"),
@@ -47,8 +49,8 @@ def outside_training(pile: Pile, cage: Cage, history: TemperatureHistory) -> lis
         f"{what} {against(value, low, high, kind)}. "
         "Judge this pile by its temperature profiles and effective radius, or by another test."
         for name, (what, value, kind) in values.items()
-        for low, high in [prior.RANGES[name]]
-        if np.isfinite(value) and not low / prior.MARGIN <= value <= high * prior.MARGIN
+        for low, high in [ranges[name]]
+        if np.isfinite(value) and not low / MARGIN <= value <= high * MARGIN
     ]
 
 

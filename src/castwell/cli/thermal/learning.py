@@ -51,7 +51,7 @@ def dataset(
     from castwell.thermal.training import dataset as piles
 
     count = {"piles": 80_000, "sections": 800_000}[kind] if count is None else count
-    write = piles.write_dataset if kind == "piles" else sections.write_dataset
+    write = piles.DATASET.write if kind == "piles" else sections.DATASET.write
     run_dataset(write, kind, folder, count, seed, jobs=jobs, scheduler=scheduler, device=device)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +74,9 @@ def train_model(
     task = Task("the echo model", weights, _loss, batch, [lesson(rows, rng) for rows in validation], about)
     recipe = Recipe(epochs, steps, rate=2e-4 if outcomes else 1.5e-3 if start else 3e-3, seed=seed, weight_decay=0.03)
     options = " --confirmed JOB" * bool(outcomes)
-    return Run("echo", described, prior.RANGES, out, recipe, start, train_options=options).train(task, build)
+    return Run("echo", replace(described, ranges=prior.RANGES), out, recipe, start, train_options=options).train(
+        task, build
+    )
 
 
 def _loss(xp: Namespace, weights: Weights, batch: Any) -> tuple[Tensor, dict[str, Tensor]]:

@@ -50,9 +50,9 @@ def train_model(data: Path, out: Path, *, epochs: int = 8, steps: int = 500, see
 
     weights = network.new_weights(rng, teaching["features"][:50_000])
     task = Task("the model of base resistance", weights, network.loss, batch, [testing])
-    return Run("load", described, prior.RANGES, out, Recipe(epochs, steps, 4e-3, seed, weight_decay=0.15)).train(
-        task, build
-    )
+    return Run(
+        "load", replace(described, ranges=prior.RANGES), out, Recipe(epochs, steps, 4e-3, seed, weight_decay=0.15)
+    ).train(task, build)
 
 
 def _against_the_fit(model: LoadModel, rng: np.random.Generator, count: int) -> dict[str, float]:

@@ -12,6 +12,8 @@ from castwell.thermal.model.features import KNOTS_H, WINDOW_LEVELS, Survey, medi
 from castwell.thermal.model.inference import Candidate
 from castwell.thermal.physics.stack import Array
 
+MARGIN = 1.05
+
 
 @dataclass(frozen=True)
 class Calibration:

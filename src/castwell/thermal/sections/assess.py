@@ -14,7 +14,7 @@ from castwell.learning.archive import Arrays, Card
 from castwell.learning.layers import sigmoid
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.sections import network
-from castwell.thermal.sections.problem import HOURS, KNOWN, NOISE_K, RANGES
+from castwell.thermal.sections.problem import HOURS, KNOWN, NOISE_K
 
 SHIPPED = Path(__file__).with_name("sections.safetensors")
 KIND, VERSION = "section model", 1
@@ -53,10 +53,10 @@ def assess_sections(temperature: ArrayLike, known: pd.DataFrame, *, model: Secti
     Returns
     -------
     The columns ``probability``, ``area_m2``, ``x_m``, ``y_m``, ``cage_shift_m``, ``beta``, ``tau_h``, ``q_max_kj_kg``
-    and ``familiar``. The last is false, and the rest not to be trusted, where a known value is outside `RANGES` or
-    the readings are not those of an ideal section with 0.1 K of noise.
+    and ``familiar``. The last is false, and the rest not to be trusted, where a known value is outside the model's
+    ranges or the readings are not those of an ideal section with 0.1 K of noise.
     """
-    readings, weights = np.asarray(temperature, "f4"), (model or load_model()).weights
+    readings, model = np.asarray(temperature, "f4"), model or load_model()
     if readings.ndim != 3 or readings.shape[1] not in (8, 9) or readings.shape[2] != len(HOURS):
         raise InputError(f"temperature must be (section, 8 or 9 probes, {len(HOURS)} times), not {readings.shape}.")
     if not set(KNOWN) <= set(known.columns) or len(known) != len(readings):
@@ -64,21 +64,21 @@ def assess_sections(temperature: ArrayLike, known: pd.DataFrame, *, model: Secti
     facts = known[KNOWN].to_numpy("f4")
     if not (finite := np.isfinite(readings).all((1, 2)) & np.isfinite(facts).all(1)).all():
         raise InputError("a temperature or a known value is missing.", place=f"section {known.index[finite.argmin()]}")
-    chunks = [_assess(weights, readings[n : n + _CHUNK], facts[n : n + _CHUNK]) for n in range(0, len(facts), _CHUNK)]
+    chunks = [_assess(model, readings[n : n + _CHUNK], facts[n : n + _CHUNK]) for n in range(0, len(facts), _CHUNK)]
     columns = ["probability", *network.ESTIMATES, "familiar"]
     return pd.DataFrame(np.vstack(chunks) if chunks else [], known.index, columns).astype({"familiar": bool})
 
 
-def _assess(weights: Arrays, readings: Array, known: Array) -> Array:
+def _assess(model: SectionModel, readings: Array, known: Array) -> Array:
     rise = np.zeros((len(readings), 9, len(HOURS)), "f4")
     rise[:, : readings.shape[1]] = readings - known[:, 2, None, None]
-    values = network.coefficients(rise, weights["fixed.basis"])
+    values = network.coefficients(rise, model.weights["fixed.basis"])
     raw, pose = network.inputs(values, known, np.full(len(known), readings.shape[1] == 9))
-    logit, estimates = network.forward(np, weights, raw, known[:, 0])
+    logit, estimates = network.forward(np, model.weights, raw, known[:, 0])
     centroid = pose.out_of(estimates[:, 1] + 1j * estimates[:, 2])
     estimates[:, 1], estimates[:, 2] = centroid.real, centroid.imag
 
-    low, high = np.array([RANGES[name] for name in KNOWN], "f4").T
+    low, high = np.array([model.card["prior"][name] for name in KNOWN], "f4").T
     power = np.square(rise, dtype=float).sum((1, 2)) / readings[0].size
     unexplained = power - (np.abs(values).astype(float) ** 2).sum(1) / readings[0].size
     familiar = ((low <= known) & (known <= high)).all(1) & (unexplained < (1.4 * NOISE_K) ** 2 + 1e-4 * power)

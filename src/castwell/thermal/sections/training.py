@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from castwell.core.errors import InputError
 from castwell.learning import campaign
 from castwell.learning.archive import Arrays
 from castwell.learning.layers import Namespace, Tensor, Weights, cross_entropy
@@ -23,11 +22,9 @@ _SOLVER_ERROR = 0.0006  # of the leading coefficients, relative to the first: no
 
 def train_model(data: Path, out: Path, *, epochs: int = 64, steps: int = 500, seed: int = 1) -> SectionModel:
     """Train on a campaign and save the model. A checkpoint beside ``out`` lets a run that was stopped go on."""
-    described = campaign.describe(data)
-    if described.count < _FEWEST:
-        raise InputError(f"training needs at least {_FEWEST} sections, and does well on 800,000.", data)
+    described = dataset.DATASET.open(data, _FEWEST)
     basis, parts = None, []
-    for shard in campaign.shards(data, dataset.NAME):
+    for shard in campaign.shards(data, dataset.DATASET.name):
         table = pd.DataFrame(shard["table"], columns=list(RANGES))
         rise = (shard["temperature"] / dataset.STEPS_PER_KELVIN - table["initial_c"].to_numpy()[:, None, None]).astype(
             "f4"
@@ -60,7 +57,7 @@ def train_model(data: Path, out: Path, *, epochs: int = 64, steps: int = 500, se
         validation=[lesson(rng, np.arange(held))],
     )
     recipe = Recipe(epochs, steps, rate=3e-3, seed=seed, weight_decay=0.03)
-    return Run("thermal", described, RANGES, out, recipe, dataset_options=" --kind sections").train(task, SectionModel)
+    return Run("thermal", described, out, recipe, dataset_options=" --kind sections").train(task, SectionModel)
 
 
 def _loss(xp: Namespace, weights: Weights, batch: Weights) -> tuple[Tensor, dict[str, Tensor]]:

@@ -1,8 +1,5 @@
 """Simulated stretches of pile, stored free of instrument error so that every batch can draw its own."""
 
-from functools import partial
-from pathlib import Path
-
 import numpy as np
 
 from castwell.core.pile import Pile
@@ -13,19 +10,11 @@ from castwell.thermal.physics.flaws import KINDS
 from castwell.thermal.physics.instrument import smoothed
 from castwell.thermal.physics.pile import BuiltPile, Solution, solve_pile
 from castwell.thermal.physics.stack import Array, Device
+from castwell.thermal.training import prior as priors
 from castwell.thermal.training.prior import Prior, Stretch, Wiring
 
-NAME = "piles"
 CAGES = 2  # reading a solved pile with a second cage costs almost nothing
 STEPS_PER_KELVIN = 200
-
-
-def write_dataset(
-    folder: Path, count: int, seed: int, *, jobs: int = -1, scheduler: str | None = None, device: Device = "cpu"
-) -> None:
-    """Simulate ``count`` stretches into a folder, or finish doing so."""
-    simulate = partial(_simulate_shard, device=device)
-    campaign.run(campaign.Campaign(NAME, count, seed, 250), simulate, folder, jobs=jobs, scheduler=scheduler)
 
 
 def _simulate_shard(rng: np.random.Generator, count: int, *, device: Device) -> Arrays:
@@ -109,3 +98,7 @@ def solve_cases(
         }
 
     return [case(wiring, part) for wiring, part in zip(wirings, parts, strict=True)]
+
+
+_FIRST_RANGES = {"diameter_m": (0.4, 3.0), "length_m": (5.0, 100.0), "wires": (3, 16), "spacing_m": (0.1, 0.6)}
+DATASET = campaign.Dataset("piles", _simulate_shard, 250, [priors], _FIRST_RANGES | {"cover_m": (0.05, 0.2)})

@@ -1,10 +1,10 @@
 """Training the pile model."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from castwell.core.errors import InputError
 from castwell.learning import campaign
 from castwell.learning.layers import whitening
 from castwell.learning.runs import Run
@@ -24,10 +24,10 @@ def train_model(
 
     A model to ``start`` from is refined at a lower rate; it must not have been trained on the held-out piles.
     """
-    described = campaign.describe(data)
-    if described.count < 2 * _FEWEST_PILES:
-        raise InputError(f"training needs at least {2 * _FEWEST_PILES} piles, and does well on 80,000.", data)
-    cases = [case for shard in campaign.shards(data, dataset.NAME) for case in campaign.unpack(shard)]
+    described = dataset.DATASET.open(data, 2 * _FEWEST_PILES)
+    logged = {"interval_h": prior.RANGES["interval_h"]}  # drawn anew for each batch, so no data set decides it
+    described = replace(described, ranges={**described.ranges, **logged})
+    cases = [case for shard in campaign.shards(data, dataset.DATASET.name) for case in campaign.unpack(shard)]
     held = dataset.CAGES * max(int(_HELD_OUT * described.count), _FEWEST_PILES)  # a pile's cases stay together
     teaching, testing = batches.Lessons(cases[held:]), batches.Lessons(cases[:held])
     rng = np.random.default_rng(seed)
@@ -41,7 +41,7 @@ def train_model(
         validation=[testing.batch(rng) for _ in samples],
     )
     recipe = Recipe(epochs, steps, rate=4e-4 if start else 3e-3, seed=seed, weight_decay=0.03)
-    return Run("thermal", described, prior.RANGES, out, recipe, start).train(
+    return Run("thermal", described, out, recipe, start).train(
         task,
         lambda weights, card: PileModel(weights, calibrate(weights, cases[:held], np.random.default_rng(seed)), card),
     )
