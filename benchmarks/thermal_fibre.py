@@ -19,13 +19,13 @@ from castwell.thermal.io import read_source
 from castwell.thermal.model.inference import matches
 from castwell.thermal.processing.legs import FOOT_M, suggest_legs
 from castwell.thermal.training.dataset import flaw_table
-from castwell.thermal.training.prior import Prior
+from castwell.thermal.training.prior import ThermalPrior
 from tests.thermal.fibres import WRITERS, see_by_fibre, write_trace
 
 CAST, HOURS = datetime(2026, 5, 11, 9), np.arange(1, 60, 1.0)
 
 
-class Looped(Prior):
+class Looped(ThermalPrior):
     """Buried piles of one diameter, with wires in pairs."""
 
     def design(self):

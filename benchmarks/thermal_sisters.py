@@ -19,12 +19,12 @@ from castwell.thermal.config import Thermal
 from castwell.thermal.physics.pile import Batch, solve_pile
 from castwell.thermal.processing.peer_comparison import shortfalls
 from castwell.thermal.simulation import as_readings
-from castwell.thermal.training.prior import Prior
+from castwell.thermal.training.prior import ThermalPrior
 
 SOUND, SHORTFALLS = 8, (0.1, 0.15, 0.2, 0.3)
 
 
-class Site(Prior):
+class Site(ThermalPrior):
     def __init__(self, rng):
         super().__init__(rng)
         size = {"diameter": f"{self.between(0.6, 2):.2f} m", "length": f"{self.between(8, 14):.1f} m"}
@@ -32,7 +32,7 @@ class Site(Prior):
         concrete = {"cement": f"{self.usual.cement_kg_m3:.0f} kg/m3"}
         self.file = pile_file_from(size | {"concrete": concrete}, Path("site.toml"))
         self.whole = (0.0, self.file.pile.length_m)
-        self.strata, self.planned = self.layers(self.whole), Prior.cage(self, self.file.pile)
+        self.strata, self.planned = self.layers(self.whole), ThermalPrior.cage(self, self.file.pile)
 
     def cage(self, pile):
         return self.planned

@@ -13,13 +13,13 @@ import pandas as pd
 from castwell.thermal.checking import analyse_readings
 from castwell.thermal.config import Limits
 from castwell.thermal.screening import keep
-from castwell.thermal.training.dataset import flaw_table
+from castwell.thermal.training.dataset import FlawColumns, flaw_table
 from castwell.thermal.training.evaluation import draw_case
-from castwell.thermal.training.prior import Prior
+from castwell.thermal.training.prior import ThermalPrior
 
 
 def main(count=200):
-    prior, rows = Prior(np.random.default_rng(4)), []
+    prior, rows = ThermalPrior(np.random.default_rng(4)), []
     for _ in range(count):
         pile, thermal, readings, built, _ = draw_case(prior)
         snapshot = keep(readings, readings.hours == readings.hours[np.abs(readings.hours - 24).argmin()])
@@ -28,7 +28,7 @@ def main(count=200):
         pile = pile.model_copy(update={"concrete": concrete})
         limited = thermal.model_copy(update={"limits": Limits.trusted(max_radius_loss=0.06)})
         results = analyse_readings(pile, limited, snapshot).result, analyse_readings(pile, thermal, readings).result
-        loss = flaw_table(pile, built)[:, 3].max(initial=0)
+        loss = FlawColumns(*flaw_table(pile, built).T).loss.max(initial=0)
         kind = "sound" if loss == 0 else "a loss under 10 %" if loss < 0.1 else "a loss of 10 % or more"
         rows.append((kind, 1, *(result.verdict == "anomaly" for result in results)))
     print(pd.DataFrame(rows, columns=["", "piles", "anomaly by snapshot", "by record"]).groupby("").sum())

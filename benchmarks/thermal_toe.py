@@ -11,10 +11,10 @@ import pandas as pd
 from castwell.thermal.checking import analyse_readings
 from castwell.thermal.screening import keep
 from castwell.thermal.training.evaluation import draw_case
-from castwell.thermal.training.prior import Prior
+from castwell.thermal.training.prior import ThermalPrior
 
 
-class SoftToes(Prior):
+class SoftToes(ThermalPrior):
     """Piles of up to 16 m, each with one of the training world's soft toes."""
 
     def design(self):

@@ -44,8 +44,11 @@ def test_training_learns_and_resumes_to_the_same_weights(tmp_path, optimiser):
     assert steps[0] == 100
     assert resumed_history == history
     assert np.array_equal(resumed["line.matrix"], whole["line.matrix"])
-    with pytest.raises(InputError, match="other settings"):
+    with pytest.raises(
+        InputError,
+    ) as caught:
         train(TASK, replace(recipe, seed=2), tmp_path / "checkpoint")
+    assert caught.value.code == "learning.other_run"
 
 
 def test_adam_cuts_its_rate_on_a_plateau_and_then_stops():

@@ -1,1 +1,1 @@
-"""Campaigns of simulations, the training loop, calibration and model files."""
+"""What the methods' networks share: priors, data sets, the training loop, calibration and model files."""

@@ -19,6 +19,12 @@ def logistic_fit(facts: ArrayLike, happened: ArrayLike, ridge: float = 0.1) -> N
     return coefficients
 
 
+def score_odds(scored: ArrayLike) -> list[float]:
+    """The intercept and the slope that turn a score into log odds, from pairs of a score and whether it was right."""
+    score, right = np.reshape(scored, (-1, 2)).T
+    return logistic_fit(np.column_stack([np.ones(len(score)), score]), right).tolist()
+
+
 def interval_stretch(points: ArrayLike, truth: ArrayLike) -> float:
     """The factor by which (low, middle, high) intervals must grow about their middles to hold 90 % of the truths."""
     low, middle, high = np.asarray(points, float).T

@@ -20,6 +20,7 @@ from castwell.core.errors import require_extra
 from castwell.core.files import write_atomically
 from castwell.learning import archive, messages
 from castwell.learning.archive import Arrays
+from castwell.learning.prior import Span
 
 VERSION, _SHARD_VERSION = 2, 1
 _MANIFEST = "campaign.json"
@@ -43,7 +44,7 @@ class Campaign:
     shard_size: int
     version: int = VERSION
     prior: str = ""
-    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    ranges: Mapping[str, Span] = field(default_factory=dict)
 
     @property
     def shards(self) -> range:
@@ -68,7 +69,7 @@ class Dataset:
     simulate: Simulate
     shard_size: int
     priors: Sequence[ModuleType]
-    first_ranges: Mapping[str, tuple[float, float]]
+    first_ranges: Mapping[str, Span]
 
     def write(
         self, folder: Path, count: int, seed: int, *, jobs: int = -1, scheduler: str | None = None, **options: Any

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, get_args
 
 from castwell.learning import archive, messages
 from castwell.learning.archive import Arrays, Card
+from castwell.learning.prior import Span
 
 Calibration = TypeVar("Calibration", bound=Any)
 
@@ -42,7 +43,7 @@ class TrainedModel(Generic[Calibration]):
         return f"{self.SHIPPED.stem}-{hashlib.sha256(content + f'Calibration({figures})'.encode()).hexdigest()[:12]}"
 
     @cached_property
-    def ranges(self) -> dict[str, tuple[float, float]]:
+    def ranges(self) -> dict[str, Span]:
         """The least and the most of each trait, such as ``diameter_m``, in the cases that it was trained on."""
         return {name: (low, high) for name, (low, high) in self.card["prior"].items()}
 

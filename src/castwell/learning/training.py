@@ -9,8 +9,8 @@ from typing import Any, Literal
 import numpy as np
 
 from castwell.core.display import track
-from castwell.core.errors import InputError, require_extra
-from castwell.learning import archive
+from castwell.core.errors import require_extra
+from castwell.learning import archive, messages
 from castwell.learning.archive import Arrays, Card
 from castwell.learning.layers import Namespace, Tensor, Weights
 
@@ -87,7 +87,7 @@ def train(task: Task, recipe: Recipe, checkpoint: Path | None = None) -> tuple[A
     if checkpoint is not None and checkpoint.exists():
         stored, card = archive.load(checkpoint, kind="checkpoint", version=1)
         if card["run"] != run:
-            raise InputError("this checkpoint is of a run with other settings. Repeat them, or delete it.", checkpoint)
+            raise messages.OTHER_RUN(checkpoint)
         structure, history = jax.tree.structure((weights, state, best)), card["history"]
         weights, state, best = structure.unflatten([stored[str(n)] for n in range(len(stored))])
 
@@ -109,7 +109,7 @@ def train(task: Task, recipe: Recipe, checkpoint: Path | None = None) -> tuple[A
             history.append(_means(seen) | {f"validation_{name}": value for name, value in held_out.items()})
             seen.clear()
             if not np.isfinite(history[-1]["loss"]):
-                raise InputError(f"training diverged in epoch {len(history)}. Lower the learning rate.")
+                raise messages.DIVERGED(epoch=len(history))
             if recipe.optimiser == "muon" or _stale_epochs(history)[-1] == 0:
                 best = jax.tree.map(np.array, weights)
             if checkpoint is not None:

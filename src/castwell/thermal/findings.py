@@ -29,7 +29,7 @@ def find(model: trained.PileModel, pile: Pile, cage: Cage, history: TemperatureH
     stretch = max(sensors[0] - 1.5, 0), min(sensors[-1] + 1.5, pile.length_m)
     design = features.design_table(pile, cage, sensors[0], history.spacing_m, stretch)
     survey = features.Survey(history.knots_c, history.depth_m, cage.azimuth_rad, history.spacing_m, design)
-    answer, levels, calibration = inference.read_levels(model.weights, survey), survey.levels_m, model.calibration
+    answer, levels, calibration = inference.read_levels(model.weights, survey), survey.levels.depth_m, model.calibration
     alarm, doubt = calibration.thresholds(len(levels))
     candidates = [
         candidate
@@ -44,7 +44,7 @@ def find(model: trained.PileModel, pile: Pile, cage: Cage, history: TemperatureH
     seen = np.where(coverage.seen[nearest], 1, np.nan)
     offset = answer.offset_m @ [1, 1j] * seen
     read = history.alive[:, nearest].T & ~cage.central
-    cover = design[:, 3] + np.fmin.reduce(np.where(read, answer.cover_change_m, np.nan), 1)
+    cover = survey.levels.cover_m + np.fmin.reduce(np.where(read, answer.cover_change_m, np.nan), 1)
     defects = tuple(_defect(c, calibration, pile, cage) for c in candidates if c.score >= alarm)
     for defect in defects:  # the network measures to the bore's wall or a neck; soil at the cage leaves no cover at all
         if defect.kind != "weak_concrete" and defect.position in ("cage", "whole section"):
@@ -62,7 +62,7 @@ def find(model: trained.PileModel, pile: Pile, cage: Cage, history: TemperatureH
     )
 
 
-def _defect(candidate: inference.Candidate, calibration: trained.Calibration, pile: Pile, cage: Cage) -> Defect:
+def _defect(candidate: inference.Candidate, calibration: trained.PileCalibration, pile: Pile, cage: Cage) -> Defect:
     kind, loss = KINDS[candidate.kind], min(candidate.loss[1], 1.0)
     top = float(np.clip(candidate.top_m, 0, pile.length_m - 0.1))
     bottom = pile.length_m if kind == "soft_toe" else float(np.clip(candidate.bottom_m, top + 0.1, pile.length_m))

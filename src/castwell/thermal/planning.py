@@ -19,12 +19,12 @@ from castwell.core.reasons import Number, Record
 from castwell.learning.archive import Arrays
 from castwell.thermal.cage import Cage
 from castwell.thermal.model import inference
-from castwell.thermal.model.trained import PileModel, load_model
+from castwell.thermal.model.trained import MARGIN, PileModel, load_model
 from castwell.thermal.physics.flaws import Flaw, Pocket
 from castwell.thermal.physics.pile import Batch, BuiltPile, Layer, Weather, solve_pile
 from castwell.thermal.physics.stack import Array
-from castwell.thermal.training import batches, dataset, prior
-from castwell.thermal.training.prior import Logging, Prior, Stretch
+from castwell.thermal.training import batches, dataset
+from castwell.thermal.training.prior import Logging, Stretch, ThermalPrior
 
 Place = Literal["edge", "halfway", "core"]
 PLACES: dict[Place, float] = {"edge": 0.9, "halfway": 0.45, "core": 0.0}  # the inclusion's centre, over the radius
@@ -70,13 +70,14 @@ class Plan(Record):
 
 
 def plan(setting: Setting, *, seed: int = 1, model: PileModel | None = None) -> Plan:
-    ranges = {"diameter": (setting.diameter_m, prior.DIAMETER_M), "cover": (setting.cover_m, prior.COVER_M)}
-    for name, (value, (low, high)) in ranges.items():
-        if not low / prior.MARGIN <= value <= high * prior.MARGIN:
+    model = model or load_model()
+    for name, value in (("diameter", setting.diameter_m), ("cover", setting.cover_m)):
+        low, high = model.ranges[f"{name}_m"]
+        if not low / MARGIN <= value <= high * MARGIN:
             raise InputError(f"the model knows a {name} of {span(low, high, 'small', 0)}, not {say(value, 'small')}.")
     if setting.cover_m > setting.diameter_m / 3 or setting.until_h < 12:
         raise InputError("the cover can be at most a third of the diameter, and logging must last 12 h or more.")
-    model, world = model or load_model(), _Planned(np.random.default_rng(seed), setting)
+    world = _Planned(np.random.default_rng(seed), setting)
     layouts = list(product(WIRES, (False, True)))
     found = np.zeros((len(LOSSES), len(layouts), len(PLACES)))
     trials = list(product(range(len(LOSSES)), range(_PILES_PER_LOSS)))
@@ -85,7 +86,7 @@ def plan(setting: Setting, *, seed: int = 1, model: PileModel | None = None) -> 
             survey = batches.survey(case, world)
             for central, wires in ((True, slice(None)), (False, slice(-1))):
                 part = replace(survey, temperature_c=survey.temperature_c[wires], azimuth_rad=survey.azimuth_rad[wires])
-                candidates = inference.candidates(inference.read_levels(model.weights, part), part.levels_m)
+                candidates = inference.candidates(inference.read_levels(model.weights, part), part.levels.depth_m)
                 alarms = [c for c in candidates if c.score >= model.calibration.alarm_score]
                 hits = [any(inference.matches(c.top_m, c.bottom_m, top, top + 1) for c in alarms) for top in _TOPS_M]
                 found[size, layouts.index((len(survey.azimuth_rad) - 1, central))] += hits
@@ -133,7 +134,7 @@ def _temperatures(world: "_Planned") -> dict[str, Any]:
     }
 
 
-class _Planned(Prior):
+class _Planned(ThermalPrior):
     """The planned pile. Its bore, its cage's wandering and its sensors' errors are drawn as in the training."""
 
     def __init__(self, rng: np.random.Generator, setting: Setting) -> None:

@@ -1,6 +1,7 @@
 """From a pile's readings to the network's inputs. Training and checking share every line of this."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,12 +19,24 @@ RING_OPERATORS = 2
 _KNOT = np.arange(len(KNOTS_H))
 
 
+class Levels(NamedTuple):
+    """The columns of `Survey.design`. The last three are 1 where the shaft is cased, in water or in air."""
+
+    depth_m: Array
+    to_toe_m: Array
+    radius_m: Array
+    cover_m: Array
+    casing: Array
+    water: Array
+    air: Array
+
+
 @dataclass(frozen=True)
 class Survey:
     """Temperatures as (wire, sensor depth, knot), NaN where there are none, and the pile's design at its levels.
 
-    The network works on levels about 0.3 m apart, which fall on sensors wherever they can. ``design`` is
-    (level, [depth, distance to the toe, radius, cover, casing, water, air]).
+    The network works on levels about 0.3 m apart, which fall on sensors wherever they can. ``design`` has a
+    row for each level, and `levels` names its columns.
     """
 
     temperature_c: Array
@@ -33,12 +46,12 @@ class Survey:
     design: Array
 
     @property
-    def levels_m(self) -> Array:
-        return self.design[:, 0]
+    def levels(self) -> Levels:
+        return Levels(*self.design.T)
 
     def window(self, levels: slice) -> "Survey":
-        design, reach = self.design[levels], self.spacing_m * 1.01
-        near = (self.depth_m > design[0, 0] - reach) & (self.depth_m < design[-1, 0] + reach)
+        design, depth, reach = self.design[levels], self.levels.depth_m[levels], self.spacing_m * 1.01
+        near = (self.depth_m > depth[0] - reach) & (self.depth_m < depth[-1] + reach)
         return Survey(self.temperature_c[:, near], self.depth_m[near], self.azimuth_rad, self.spacing_m, design)
 
 
@@ -104,7 +117,7 @@ def extract(survey: Survey) -> Arrays:
     reference = np.where(timed, reference, 0) @ bridge
     scale = reference.max() - reference.min() + 3
 
-    step, levels = level_step_m(survey.spacing_m), survey.levels_m
+    step, levels = level_step_m(survey.spacing_m), survey.levels.depth_m
     near, wide = level_weights(survey)
     weights = (near + 1e-3 * wide) * alive[:, None]
     total = weights.sum(2, keepdims=True)
@@ -117,7 +130,7 @@ def extract(survey: Survey) -> Arrays:
     operators, arcs = _ring_operators(survey.azimuth_rad, ring.any(1))
     shares = ring * arcs[:, None]
     shares /= shares.sum(0) + 1e-6
-    _, to_toe, radius, cover, casing, water, air = survey.design.T
+    _, to_toe, radius, cover, casing, water, air = survey.levels
     usual = float(np.sort(radius)[len(radius) // 2])
     sensor = np.empty((wires, len(levels), SENSOR_FACTS), "f4")
     facts = [seen, usable, central[:, None], (weights @ coverage[..., None].astype("f4"))[..., 0] - usable]
@@ -145,7 +158,7 @@ def extract(survey: Survey) -> Arrays:
 def level_weights(survey: Survey) -> tuple[Array, Array]:
     """Weights (level, sensor depth): those that interpolate, and wider ones that stand in for a dead sensor."""
     reach = max(survey.spacing_m, (level_step_m(survey.spacing_m) + survey.spacing_m) / 2)
-    gap = np.abs(survey.levels_m[:, None] - survey.depth_m.astype("f4")) / np.float32(reach)
+    gap = np.abs(survey.levels.depth_m[:, None] - survey.depth_m.astype("f4")) / np.float32(reach)
     return np.maximum(1 - 1.001 * gap, 0), np.maximum(1 - gap / 2.5, 0) ** 2
 
 

@@ -8,7 +8,7 @@ from castwell.learning.archive import Arrays
 from castwell.learning.layers import sigmoid
 from castwell.thermal.model import features, network
 from castwell.thermal.model.features import Survey
-from castwell.thermal.model.network import Answer
+from castwell.thermal.model.network import LevelAnswer
 from castwell.thermal.physics.stack import Array
 
 _FAINTEST_LOGIT = -3.0
@@ -34,12 +34,12 @@ def matches(top_m: float, bottom_m: float, true_top_m: float, true_bottom_m: flo
     return near and bottom_m - top_m < true_bottom_m - true_top_m + 1.5
 
 
-def read_levels(weights: Arrays, survey: Survey) -> Answer:
+def read_levels(weights: Arrays, survey: Survey) -> LevelAnswer:
     """The network's answer for every level, without the pile axis.
 
     A long pile is read in overlapping windows like those of the training, each trusted most in its middle.
     """
-    count = len(survey.levels_m)
+    count = len(survey.levels.depth_m)
     size = count if count <= features.MOST_LEVELS else features.WINDOW_LEVELS
     starts = np.linspace(0, count - size, 1 + int(np.ceil((count - size) / (size / 3)))).round().astype(int)
     trust = np.hanning(size + 2)[1:-1] ** 2
@@ -56,11 +56,11 @@ def read_levels(weights: Arrays, survey: Survey) -> Answer:
         for summed, values in zip(sums, parts, strict=True):
             summed[levels] += (values.T * trust).T
         total[levels] += trust
-    answer = Answer(*((summed.T / np.maximum(total, 1e-12)).T for summed in sums))
+    answer = LevelAnswer(*((summed.T / np.maximum(total, 1e-12)).T for summed in sums))
     return answer._replace(logit=np.where(total > 0, answer.logit, -np.inf))
 
 
-def candidates(answer: Answer, levels_m: Array) -> list[Candidate]:
+def candidates(answer: LevelAnswer, levels_m: Array) -> list[Candidate]:
     """The peaks of the answer, strongest first."""
     found: list[Candidate] = []
     chance, free = sigmoid(np, answer.logit), np.ones(len(levels_m), bool)

@@ -18,7 +18,7 @@ SENSOR_WIDTH, LEVEL_WIDTH, PILE_WIDTH = 32, 128, 96
 DILATIONS = ((1, 2), (1, 4), (1, 3))  # of the level stream's blocks, in each round
 
 
-class Answer(NamedTuple):
+class LevelAnswer(NamedTuple):
     """Arrays (pile, level, ...) about the defect at each level, if there is one. Vectors are (north, east)."""
 
     logit: Tensor
@@ -59,7 +59,7 @@ def new_weights(rng: np.random.Generator, whitening: Tensor) -> Arrays:
     return weights
 
 
-def forward(xp: Namespace, weights: Weights, batch: Weights) -> Answer:
+def forward(xp: Namespace, weights: Weights, batch: Weights) -> LevelAnswer:
     """The answer for a batch of `features.extract`'s arrays, padded with zeros to one shape."""
     piles, wires, levels, _ = batch["curves"].shape
     usable, central = batch["sensor"][..., 1:2], batch["sensor"][..., 2:3]
@@ -103,7 +103,7 @@ def forward(xp: Namespace, weights: Weights, batch: Weights) -> Answer:
     pointer = dense(weights, "last.pointer", sensor)
     towards = batch["direction"][:, :, None]
     middle, below, above = said[..., 5] - 1, softplus(xp, said[..., 6]), softplus(xp, said[..., 7])
-    return Answer(
+    return LevelAnswer(
         logit=2 * said[..., 0],
         kind_logits=2 * said[..., 1:5],
         loss=1.06 * sigmoid(xp, xp.stack([middle - below, middle, middle + above], -1)),

@@ -13,10 +13,11 @@ from castwell.thermal.model.inference import Candidate
 from castwell.thermal.physics.stack import Array
 
 MARGIN = 1.05
+"""On a model's ranges, so that 10 ft, 8 in of cover and the like count as inside."""
 
 
 @dataclass(frozen=True)
-class Calibration:
+class PileCalibration:
     """Fitted on piles that the network never trained on. Scores are the network's logits."""
 
     alarm_score: float
@@ -53,7 +54,7 @@ def conditions(survey: Survey, gap_rad: float) -> Array:
     rise = curve - np.minimum.accumulate(curve)
     hot_h = np.trapezoid(rise, hours) / (rise.max() + 0.1)  # for how long, in effect, the pile has been warm
     central = not np.isnan(survey.temperature_c[~ring]).all()
-    radius = np.median(survey.design[:, 2])
+    radius = np.median(survey.levels.radius_m)
     scaled = np.array([radius / 0.7, gap_rad, (rise.max() + 1) / 20, (hot_h + 1) / 30, survey.spacing_m / 0.3])
     return np.append(np.log(scaled), central)
 
@@ -77,7 +78,9 @@ def detection_facts(conditions: Array, loss: Array | float, height_m: float, dis
     return np.stack(np.broadcast_arrays(*terms), -1)
 
 
-class PileModel(TrainedModel[Calibration]):
+class PileModel(TrainedModel[PileCalibration]):
+    """The network that finds defects in a pile's temperatures, with its calibration and its trained `ranges`."""
+
     KIND, VERSION = "pile model", 1
     SHIPPED = Path(__file__).with_name("pile.safetensors")
 

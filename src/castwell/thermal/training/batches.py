@@ -8,8 +8,9 @@ import numpy as np
 from castwell.learning.archive import Arrays
 from castwell.learning.layers import Namespace, Tensor, Weights, cross_entropy, softplus
 from castwell.thermal.model import features, network
-from castwell.thermal.training.dataset import STEPS_PER_KELVIN
-from castwell.thermal.training.prior import Prior
+from castwell.thermal.physics.flaws import KINDS
+from castwell.thermal.training.dataset import STEPS_PER_KELVIN, FlawColumns
+from castwell.thermal.training.prior import ThermalPrior
 
 # Batches are padded to a few shapes, so that few are compiled.
 _WIRES, _LEVELS = (4, 6, 8, 11, 17), (36, 48, features.MOST_LEVELS)
@@ -17,7 +18,7 @@ _MOST_FLAWS = 4
 _PILES = 32
 
 
-class Lessons:
+class PileBatches:
     """Stored cases, sorted by shape, each read afresh by a newly drawn instrument whenever it is used."""
 
     def __init__(self, cases: Sequence[Arrays]) -> None:
@@ -31,10 +32,10 @@ class Lessons:
 
     def batch(self, rng: np.random.Generator, step: int = 0) -> Arrays:
         wires, levels = shape = self.shapes[rng.choice(len(self.shapes), p=self.shares)]
-        group, prior = self.groups[shape], Prior(rng)
+        group, prior = self.groups[shape], ThermalPrior(rng)
         batch: Arrays = {}
         for row, index in enumerate(rng.integers(len(group), size=_PILES)):
-            for name, values in lesson(group[index], prior).items():
+            for name, values in example(group[index], prior).items():
                 if name not in batch:
                     batch[name] = np.zeros((_PILES, *_padded(name, values.shape, wires, levels)), "f4")
                 batch[name][row][tuple(map(slice, values.shape))] = values
@@ -48,7 +49,7 @@ def _padded(name: str, shape: tuple[int, ...], wires: int, levels: int) -> tuple
     return fixed.get(name, (levels, *shape[1:]))
 
 
-def survey(case: Arrays, prior: Prior) -> features.Survey:
+def survey(case: Arrays, prior: ThermalPrior) -> features.Survey:
     """A stored case, as a newly drawn instrument would have recorded it."""
     spacing, blur = case["instrument"].tolist()
     logging, hours = prior.logging(fibre=blur > 0), features.KNOTS_H
@@ -61,71 +62,77 @@ def survey(case: Arrays, prior: Prior) -> features.Survey:
     return features.Survey(readings, case["depth_m"], case["azimuth_rad"], spacing, case["design"])
 
 
-def misdescribe(case: Arrays, prior: Prior) -> Arrays:
+def misdescribe(case: Arrays, prior: ThermalPrior) -> Arrays:
     """The case with the small untruths of a real pile file, none of which is a defect.
 
     Concrete may stand above the stated head or below the stated toe, a casing may go unmentioned, and the cover
     and the distance to the toe are nominal.
     """
-    design = case["design"].copy()
+    design, flaws = case["design"].copy(), case["flaws"].copy()
+    (levels, to_toe, _, cover, casing, _, _), flaw = features.Levels(*design.T), FlawColumns(*flaws.T)
     above, below = (int(prior.between(1, 4)) * prior.chance(0.07) for _ in range(2))
-    shift = design[above, 0] - design[0, 0]
-    design[:, 0] -= shift
-    design[:, 1] -= design[-1 - below, 1] - design[-1, 1] + prior.rng.normal(0, 0.04) * prior.chance(0.2)
-    design[:, 1] = design[:, 1].clip(0)
-    design[:, 3] += prior.rng.normal(0, 0.012) * prior.chance(0.15)
-    design[:, 4] *= prior.chance(0.8)
+    shift = levels[above] - levels[0]
+    for column in (levels, flaw.top_m, flaw.bottom_m):
+        column -= shift
+    to_toe -= to_toe[-1 - below] - to_toe[-1] + prior.rng.normal(0, 0.04) * prior.chance(0.2)
+    to_toe.clip(0, out=to_toe)
+    cover += prior.rng.normal(0, 0.012) * prior.chance(0.15)
+    casing *= prior.chance(0.8)
     kept, depth = slice(above, len(design) - below), case["depth_m"] - shift
-    inside = (depth >= 0) & (depth < design[-1 - below, 0] + design[-1 - below, 1] + 0.1)
+    inside = (depth >= 0) & (depth < levels[-1 - below] + to_toe[-1 - below] + 0.1)
     return case | {
         "design": design[kept],
         "depth_m": depth[inside],
         "temperature": case["temperature"][:, inside],
-        "flaws": case["flaws"] - shift * np.array([0, 1, 1, 0, 0, 0, 0], "f4"),
+        "flaws": flaws,
         "offset_m": case["offset_m"][kept],
         "cover_m": case["cover_m"][:, kept],
     }
 
 
-def even_out(case: Arrays, prior: Prior) -> Arrays:
+def even_out(case: Arrays, prior: ThermalPrior) -> Arrays:
     """Now and then, the case as if its bore, cage and flaws were perfectly round.
 
     Drawn necks almost never are, and the network would learn to call whatever is round weak concrete.
     """
-    flaws, ring = case["flaws"], ~np.isnan(case["azimuth_rad"])
-    if (flaws[:, 0] == 0).any() or (np.hypot(flaws[:, 4], flaws[:, 5]) > 0.35).any() or not prior.chance(0.35):
+    flaw, ring = FlawColumns(*case["flaws"].T), ~np.isnan(case["azimuth_rad"])
+    lopsided = (flaw.kind == KINDS.index("inclusion")) | (np.hypot(flaw.north, flaw.east) > 0.35)
+    if lopsided.any() or not prior.chance(0.35):
         return case
-    even = {"flaws": flaws * np.array([1, 1, 1, 1, 0, 0, 1], "f4"), "offset_m": 0 * case["offset_m"]}
+    centred = flaw._replace(north=0 * flaw.north, east=0 * flaw.east)
+    even = {"flaws": np.column_stack(centred), "offset_m": 0 * case["offset_m"]}
     for name in ("temperature", "cover_m"):
         even[name] = case[name].astype("f4")
         even[name][ring] = even[name][ring].mean(0)
     return case | even
 
 
-def lesson(case: Arrays, prior: Prior) -> Arrays:
-    """One case's inputs and true answers."""
+def example(case: Arrays, prior: ThermalPrior) -> Arrays:
+    """One case's inputs and true answers. At each level, the nearest flaw's ends are measured from that level."""
     case = misdescribe(even_out(case, prior), prior)
     seen = survey(case, prior)
-    levels, step = seen.levels_m, features.level_step_m(seen.spacing_m)
-    flaws = np.zeros((_MOST_FLAWS, 7), "f4") - 100
+    levels, step = seen.levels.depth_m, features.level_step_m(seen.spacing_m)
+    flaws = np.full((_MOST_FLAWS, len(FlawColumns._fields)), -100, "f4")
     flaws[: len(case["flaws"])] = case["flaws"]
-    beyond = np.maximum(flaws[:, 1] - levels[:, None], levels[:, None] - flaws[:, 2]) / step
-    nearest, gap = flaws[beyond.argmin(1)], beyond.min(1)
-    present = gap <= 0.51
-    nearest[:, 1], nearest[:, 2] = levels - nearest[:, 1], nearest[:, 2] - levels
+    each = FlawColumns(*flaws.T)
+    beyond = np.maximum(each.top_m - levels[:, None], levels[:, None] - each.bottom_m) / step
+    near, gap = FlawColumns(*flaws[beyond.argmin(1)].T), beyond.min(1)
+    nearest = np.column_stack(near._replace(top_m=levels - near.top_m, bottom_m=near.bottom_m - levels))
     return features.extract(seen) | {
         "member": beyond <= 0.51,
-        "beside": ~present & (gap < 1.6),
+        "beside": (gap > 0.51) & (gap < 1.6),
         "flaw": np.where((gap < 1.6)[:, None], nearest, 0.5),
         "offset_m": case["offset_m"],
-        "cover_change_m": (case["cover_m"] - seen.design[:, 3]).clip(-0.25, 0.15),
+        "cover_change_m": (case["cover_m"] - seen.levels.cover_m).clip(-0.25, 0.15),
     }
 
 
 def loss(xp: Namespace, weights: Weights, batch: Weights) -> tuple[Tensor, dict[str, Tensor]]:
     """Each defect counts once, however many levels it spans, and so does each pile's worst false alarm."""
     answer = network.forward(xp, weights, batch)
-    member, inside, flaw, piles = batch["member"], batch["inside"], batch["flaw"], len(batch["inside"])
+    member, inside, piles = batch["member"], batch["inside"], len(batch["inside"])
+    flaw = FlawColumns(*xp.moveaxis(batch["flaw"], -1, 0))
+    reach, centroid = xp.stack([flaw.top_m, flaw.bottom_m], -1), xp.stack([flaw.north, flaw.east], -1)
     present, exists = member.max(2), member.max(1)
     sound = inside * (1 - present) * (1 - batch["beside"])
     best = xp.where(member > 0, answer.logit[..., None], -30).max(1)
@@ -144,7 +151,7 @@ def loss(xp: Namespace, weights: Weights, batch: Weights) -> tuple[Tensor, dict[
 
     kinds = answer.kind_logits - answer.kind_logits.max(-1, keepdims=True)
     kinds = kinds - xp.log(xp.exp(kinds).sum(-1, keepdims=True))
-    true_loss = flaw[..., 3:4]
+    true_loss = flaw.loss[..., None]
     said_loss = xp.where(true_loss > 0.99, xp.minimum(answer.loss, true_loss), answer.loss)
     ring = batch["shares"] * inside[:, None]
     cover_error = abs(answer.cover_change_m.transpose(0, 2, 1) - batch["cover_change_m"])
@@ -153,12 +160,12 @@ def loss(xp: Namespace, weights: Weights, batch: Weights) -> tuple[Tensor, dict[
         "levels": (0.15, levels.sum() / piles),
         "missed": (1.0, (softplus(xp, -best) * exists).sum() / piles),
         "alarms": (1.5, softplus(xp, worst).mean()),
-        "kind": (0.4, per_defect(-(kinds * (flaw[..., :1] == xp.arange(4))).sum(-1))),
+        "kind": (0.4, per_defect(-(kinds * (flaw.kind[..., None] == xp.arange(len(KINDS)))).sum(-1))),
         "size": (6.0, per_defect(pinball(true_loss - said_loss))),
         "log_size": (0.3, per_defect(pinball(xp.log((true_loss + 0.01) / (said_loss + 0.01))))),
-        "reach": (0.5, per_defect((abs(answer.reach_m - flaw[..., 1:3]) / (1 + abs(flaw[..., 1:3]) / 2)).sum(-1))),
-        "fullness": (0.3, per_defect(abs(answer.fullness - flaw[..., 6]))),
-        "centroid": (1.5, per_defect(length(answer.centroid - flaw[..., 4:6], 0.01))),
+        "reach": (0.5, per_defect((abs(answer.reach_m - reach) / (1 + abs(reach) / 2)).sum(-1))),
+        "fullness": (0.3, per_defect(abs(answer.fullness - flaw.fullness))),
+        "centroid": (1.5, per_defect(length(answer.centroid - centroid, 0.01))),
         "offset": (20.0, (length(answer.offset_m - batch["offset_m"], 0.001) * inside).sum() / inside.sum()),
         "cover": (25.0, (cover_error * ring).sum() / ring.sum()),
     }

@@ -1,40 +1,57 @@
 """Simulated stretches of pile, stored free of instrument error so that every batch can draw its own."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from castwell.core.pile import Pile
 from castwell.learning import campaign
 from castwell.learning.archive import Arrays
+from castwell.learning.layers import Tensor
 from castwell.thermal.model import features
 from castwell.thermal.physics.flaws import KINDS
 from castwell.thermal.physics.instrument import smoothed
 from castwell.thermal.physics.pile import BuiltPile, Solution, solve_pile
 from castwell.thermal.physics.stack import Array, Device
 from castwell.thermal.training import prior as priors
-from castwell.thermal.training.prior import Prior, Stretch, Wiring
+from castwell.thermal.training.prior import FLAW_COUNT_SHARES, Stretch, ThermalPrior, Wiring
 
 CAGES = 2  # reading a solved pile with a second cage costs almost nothing
 STEPS_PER_KELVIN = 200
 
 
-def _simulate_shard(rng: np.random.Generator, count: int, *, device: Device) -> Arrays:
-    prior = Prior(rng)
-    return campaign.pack([case for _ in range(count) for case in _simulate(prior, device)])
+class FlawColumns(NamedTuple):
+    """The columns of `flaw_table`.
+
+    Attributes
+    ----------
+    kind
+        Its place in `KINDS`.
+    north, east
+        Of the centroid, over the radius.
+    fullness
+        The volume lost, over that of the worst section carried through the whole height.
+    """
+
+    kind: Tensor
+    top_m: Tensor
+    bottom_m: Tensor
+    loss: Tensor
+    north: Tensor
+    east: Tensor
+    fullness: Tensor
 
 
 def flaw_table(pile: Pile, built: BuiltPile) -> Array:
-    """A row for each flaw: kind, top, bottom, loss, centroid north and east over the radius, and fullness.
-
-    Fullness is the volume lost over that of the worst section carried through the whole height.
-    """
+    """A row of `FlawColumns` for each flaw."""
     rows = []
     for flaw in built.flaws:
         radius = float(pile.profile((flaw.top_m + flaw.bottom_m) / 2).radius_m)
         loss, centroid, volume = flaw.measure(radius)
         full = max(loss, 1e-6) * np.pi * radius**2 * (flaw.bottom_m - flaw.top_m)
-        where = [centroid.real / radius, centroid.imag / radius]
-        rows.append([KINDS.index(flaw.kind), flaw.top_m, flaw.bottom_m, loss, *where, volume / full])
-    return np.array(rows, "f4").reshape(-1, 7)
+        north, east = centroid.real / radius, centroid.imag / radius
+        rows.append(FlawColumns(KINDS.index(flaw.kind), flaw.top_m, flaw.bottom_m, loss, north, east, volume / full))
+    return np.array(rows, "f4").reshape(-1, len(FlawColumns._fields))
 
 
 def true_cover_m(built: BuiltPile, paths: Array, depth_m: Array) -> Array:
@@ -49,7 +66,7 @@ def true_cover_m(built: BuiltPile, paths: Array, depth_m: Array) -> Array:
     return np.take_along_axis(wall, nearest, 0) - np.abs(paths)
 
 
-def _stretch(prior: Prior, pile: Pile, spacing_m: float) -> Stretch:
+def _stretch(prior: ThermalPrior, pile: Pile, spacing_m: float) -> Stretch:
     step = features.level_step_m(spacing_m)
     if pile.length_m < (features.MOST_LEVELS - 1) * step:
         return 0.0, pile.length_m
@@ -58,12 +75,16 @@ def _stretch(prior: Prior, pile: Pile, spacing_m: float) -> Stretch:
     return top, pile.length_m if top + length > pile.length_m - 1e-6 else top + length
 
 
-def _simulate(prior: Prior, device: Device) -> list[Arrays]:
-    pile, spacing = prior.design(), prior.spacing_m()
-    stretch = _stretch(prior, pile, spacing)
-    built = prior.built(pile, stretch, prior.rng.choice(5, p=[0.2, 0.28, 0.26, 0.16, 0.1]))
-    wirings = [prior.wiring(pile, stretch, spacing) for _ in range(CAGES)]
-    return solve_cases(pile, built, wirings, stretch, spacing, device)
+def simulate_shard(rng: np.random.Generator, count: int, *, device: Device = "cpu") -> Arrays:
+    """`CAGES` cases for each of ``count`` stretches."""
+    prior, cases = ThermalPrior(rng), []
+    for _ in range(count):
+        pile, spacing = prior.design(), prior.spacing_m()
+        stretch = _stretch(prior, pile, spacing)
+        built = prior.built(pile, stretch, rng.choice(len(FLAW_COUNT_SHARES), p=FLAW_COUNT_SHARES))
+        wirings = [prior.wiring(pile, stretch, spacing) for _ in range(CAGES)]
+        cases += solve_cases(pile, built, wirings, stretch, spacing, device)
+    return campaign.pack(cases)
 
 
 def solve_cases(
@@ -84,7 +105,7 @@ def solve_cases(
     def case(wiring: Wiring, part: Array) -> Arrays:
         along = smoothed(Solution(solution.hours, solution.depth_m, part), wiring.blur_m)
         design = features.design_table(pile, wiring.cage, wiring.depth_m[0], spacing_m, stretch)
-        levels = design[:, 0].astype(float)
+        levels = features.Levels(*design.T).depth_m.astype(float)
         offset = wiring.offset_m(levels)
         return {
             "temperature": np.rint(along.at(wiring.depth_m, features.KNOTS_H) * STEPS_PER_KELVIN).astype("i2"),
@@ -101,4 +122,4 @@ def solve_cases(
 
 
 _FIRST_RANGES = {"diameter_m": (0.4, 3.0), "length_m": (5.0, 100.0), "wires": (3, 16), "spacing_m": (0.1, 0.6)}
-DATASET = campaign.Dataset("piles", _simulate_shard, 250, [priors], _FIRST_RANGES | {"cover_m": (0.05, 0.2)})
+DATASET = campaign.Dataset("piles", simulate_shard, 250, [priors], _FIRST_RANGES | {"cover_m": (0.05, 0.2)})

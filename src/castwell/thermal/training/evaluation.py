@@ -3,7 +3,7 @@
 import tempfile
 from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,16 +23,16 @@ from castwell.thermal.report.resimulation import cage_offset_m
 from castwell.thermal.result import ThermalResult
 from castwell.thermal.simulation import as_readings
 from castwell.thermal.training.dataset import flaw_table, true_cover_m
-from castwell.thermal.training.prior import Prior, Wiring
-from castwell.thermal.training.unfamiliar import Unfamiliar
+from castwell.thermal.training.prior import ThermalPrior, Wiring
+from castwell.thermal.training.unfamiliar import UnfamiliarThermalPrior
 
-World = Literal["training", "unfamiliar"]
+WORLDS = {"training": ThermalPrior, "unfamiliar": UnfamiliarThermalPrior}
 _PILE = ("flaws", "worst", "clear", "anomaly", "reported", "stray", "offset", "cover", "q_max", "tau", "beta")
 _DEFECT = ("true_loss", "found", "noticed", "in_sight", "promised", "kind", "error", "held", "width", "azimuth")
 _SHORTEST_H = 72.0  # unless a time is asked for, every record runs at least this long
 
 
-class Case(NamedTuple):
+class SimulatedPile(NamedTuple):
     """A whole pile: what the engineer has, and the truth."""
 
     pile: Pile
@@ -42,7 +42,7 @@ class Case(NamedTuple):
     wiring: Wiring
 
 
-def draw_case(prior: Prior) -> Case:
+def draw_case(prior: ThermalPrior) -> SimulatedPile:
     """Half of the piles are sound."""
     pile = prior.design()
     whole = (0.0, pile.length_m)
@@ -59,20 +59,36 @@ def draw_case(prior: Prior) -> Case:
     first = built.batches[0]
     concrete = Concrete.trusted(cement_kg_m3=round(first.mix.cement_kg_m3, -1), placing_c=round(first.placing_c))
     readings = as_readings(labels, wiring.depth_m, hours, np.rint(temperature * 16) / 16)
-    return Case(pile.model_copy(update={"concrete": concrete}), thermal, readings, built, wiring)
+    return SimulatedPile(pile.model_copy(update={"concrete": concrete}), thermal, readings, built, wiring)
 
 
 def evaluate(
     count: int = 500,
     seed: int = 2,
     *,
-    world: World = "training",
+    world: str = "training",
     until_h: float | None = None,
     model: PileModel | None = None,
     folder: Path | None = None,
     jobs: int = -1,
 ) -> dict[str, float | None]:
-    """The check's figures on ``count`` whole piles. With a ``folder`` to keep its progress in, a run can be resumed."""
+    """Score the whole check on newly simulated piles.
+
+    Parameters
+    ----------
+    count, seed, world
+        How many piles, half of them sound; and the seed and the one of `WORLDS` that they are drawn from.
+    until_h
+        Use only the readings up to this age.
+    model
+        By default, the shipped one.
+    folder, jobs
+        A folder that keeps the progress, so that a run can be resumed; and how many cores to use, or -1 for all.
+
+    Returns
+    -------
+    Shares and errors by name; None where no pile bears on a figure.
+    """
     model = model or load_model()
     name = f"{world} piles checked by {model.identifier}" + (f" until {until_h:g} h" if until_h else "")
     with tempfile.TemporaryDirectory() as scratch:
@@ -110,68 +126,55 @@ def evaluate(
 
 
 def _score_shard(
-    rng: np.random.Generator, count: int, *, world: World, until_h: float | None, model: PileModel
+    rng: np.random.Generator, count: int, *, world: str, until_h: float | None, model: PileModel
 ) -> Arrays:
-    prior = (Prior if world == "training" else Unfamiliar)(
-        rng.spawn(1)[0]
-    )  # never a dataset's stream, whatever the seed
+    prior = WORLDS[world](rng.spawn(1)[0])  # never a dataset's stream, whatever the seed
     piles, defects = [], []
     for _ in range(count):
         case = draw_case(prior)
         result = analyse_readings(case.pile, case.thermal, case.readings, until_h=until_h, model=model).result
-        rows = _score_defects(case, result)
-        stray = len(result.defects) - sum(row[1] for row in rows)
-        verdicts = [result.verdict == "clear", result.verdict == "anomaly", len(result.defects), stray]
-        piles.append([len(rows), max((row[0] for row in rows), default=0), *verdicts, *_score_estimates(case, result)])
+        rows, reported = _score_defects(case, result), len(result.defects)
+        pile = {"flaws": len(rows), "worst": max((row["true_loss"] for row in rows), default=0), "reported": reported}
+        pile |= {result.verdict: 1, "stray": reported - sum(row["found"] for row in rows)}
+        piles.append({"clear": 0, "anomaly": 0} | pile | _score_estimates(case, result))
         defects += rows
-    return {"piles": np.array(piles, float), "defects": np.array(defects, float).reshape(-1, len(_DEFECT))}
+    tables = {"piles": pd.DataFrame(piles, columns=_PILE), "defects": pd.DataFrame(defects, columns=_DEFECT)}
+    return {name: table.to_numpy(float) for name, table in tables.items()}
 
 
-def _score_defects(case: Case, result: ThermalResult) -> list[list[float]]:
+def _score_defects(case: SimulatedPile, result: ThermalResult) -> list[dict[str, float]]:
     rows, unclaimed = [], list(result.defects)
-    for kind, top, bottom, loss, north, east, _ in flaw_table(case.pile, case.built).tolist():
-        out, smallest = np.hypot(north, east), result.smallest_loss
+    for number, top, bottom, loss, north, east, _ in flaw_table(case.pile, case.built).tolist():
+        kind, out, smallest = KINDS[int(number)], np.hypot(north, east), result.smallest_loss
         in_sight = not any(part.top_m < bottom and part.bottom_m > top for part in result.unseen)
-        promised = in_sight and kind == 0 and bottom - top >= 1
+        promised = in_sight and kind == "inclusion" and bottom - top >= 1
         promised = promised and smallest is not None and loss >= (smallest.at_cage if out > 0.6 else smallest.in_core)
         said = next((said for said in unclaimed if matches(said.top_m, said.bottom_m, top, bottom)), None)
-        if said is None:
-            suspected = any(matches(each.top_m, each.bottom_m, top, bottom) for each in result.suspects)
-            rows.append([loss, False, suspected, in_sight, promised, *[np.nan] * 5])
-            continue
-        unclaimed.remove(said)
-        low, high = said.loss_interval
-        turn = (
-            180
-            if said.azimuth_deg is None
-            else abs((said.azimuth_deg - np.degrees(np.arctan2(east, north)) + 180) % 360 - 180)
-        )
-        sized = [abs(said.loss - loss), low <= round(loss, 4) <= high, high - low]
-        rows.append(
-            [
-                loss,
-                True,
-                True,
-                in_sight,
-                promised,
-                said.kind == KINDS[int(kind)],
-                *sized,
-                turn if kind == 0 and out > 0.3 else np.nan,
-            ]
-        )
+        found = said is not None
+        noticed = found or any(matches(each.top_m, each.bottom_m, top, bottom) for each in result.suspects)
+        row = {"true_loss": loss, "found": found, "noticed": noticed, "in_sight": in_sight, "promised": promised}
+        if said is not None:
+            unclaimed.remove(said)
+            low, high = said.loss_interval
+            row |= {"kind": said.kind == kind, "error": abs(said.loss - loss)}
+            row |= {"held": low <= round(loss, 4) <= high, "width": high - low}
+            if kind == "inclusion" and out > 0.3:
+                turn = 180 if said.azimuth_deg is None else said.azimuth_deg - np.degrees(np.arctan2(east, north))
+                row["azimuth"] = abs((turn + 180) % 360 - 180)
+        rows.append(row)
     return rows
 
 
-def _score_estimates(case: Case, result: ThermalResult) -> list[float]:
+def _score_estimates(case: SimulatedPile, result: ThermalResult) -> dict[str, float]:
     """The cage's and the cover's errors, and whether each interval of a mix with one peak holds the truth."""
-    scores, mix, fitted = [np.nan] * 5, case.built.batches[0].mix, result.mix
+    scores, mix, fitted = {}, case.built.batches[0].mix, result.mix
     if result.cage is not None:
         depth = np.array(result.cage.depth_m)
         cover = true_cover_m(case.built, case.wiring.paths(depth), depth)[~case.wiring.cage.central].min(0).clip(0)
-        scores[0] = np.abs(cage_offset_m(result.cage, depth) - case.wiring.offset_m(depth)).mean()
-        scores[1] = pd.Series(np.abs(np.array(result.cage.cover_m, float) - cover)).mean()
+        scores["offset"] = np.abs(cage_offset_m(result.cage, depth) - case.wiring.offset_m(depth)).mean()
+        scores["cover"] = pd.Series(np.abs(np.array(result.cage.cover_m, float) - cover)).mean()
     if fitted is not None and not mix.slow_share:
-        truths = (mix.heat_mj_m3 * 1e3 / fitted.cement_kg_m3, mix.tau_h, mix.beta)
-        intervals = (fitted.q_max_interval, fitted.tau_interval, fitted.beta_interval)
-        scores[2:] = [low <= truth <= high for truth, (low, high) in zip(truths, intervals, strict=True)]
+        truths = {"q_max": mix.heat_mj_m3 * 1e3 / fitted.cement_kg_m3, "tau": mix.tau_h, "beta": mix.beta}
+        intervals = {"q_max": fitted.q_max_interval, "tau": fitted.tau_interval, "beta": fitted.beta_interval}
+        scores |= {name: low <= truths[name] <= high for name, (low, high) in intervals.items()}
     return scores

@@ -1,4 +1,7 @@
-"""The world that the network is trained on. Most piles are ordinary; each complication comes to a minority."""
+"""The world that the network is trained on. Most piles are ordinary; each complication comes to a minority.
+
+A data set records `RANGES`, and passes them on to the models that are trained on it.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,26 +11,54 @@ from scipy.ndimage import gaussian_filter1d
 
 from castwell.concrete.mix import Mix
 from castwell.core.pile import Pile, Segment
+from castwell.learning.prior import Between, Either, Law, Mostly, Prior, Sometimes, Spread
 from castwell.thermal.cage import Cage
 from castwell.thermal.physics.flaws import KINDS, Flaw, Pocket, Rim, Wedge
 from castwell.thermal.physics.instrument import Instrument
 from castwell.thermal.physics.pile import Batch, BuiltPile, ByDepth, Layer, Lining, Weather
 from castwell.thermal.physics.stack import Array
 
-DIAMETER_M = (0.4, 3.0)
-LENGTH_M = (5.0, 100.0)
-WIRES = (3, 16)
-SPACING_M = (0.1, 0.6)
-COVER_M = (0.05, 0.2)
-LONGEST_INTERVAL_H = 2.0
-MARGIN = 1.05  # on these ranges, so that 10 ft, 8 in of cover and the like count as inside
 RANGES = {
-    "diameter_m": DIAMETER_M,
-    "length_m": LENGTH_M,
-    "wires": WIRES,
-    "spacing_m": SPACING_M,
-    "cover_m": COVER_M,
-    "interval_h": (0.0, LONGEST_INTERVAL_H),
+    "diameter_m": (0.4, 3.0),
+    "length_m": (5.0, 100.0),
+    "wires": (3, 16),
+    "spacing_m": (0.1, 0.6),
+    "cover_m": (0.05, 0.2),
+    "interval_h": (0.0, 2.0),
+}
+DESIGN: dict[str, Law] = {
+    "diameter_m": Either(0.7, Between(0.6, 2.4), Spread(*RANGES["diameter_m"])),
+    "length_m": Either(0.68, Mostly((8, 16), (RANGES["length_m"][0], 9), 0.85), Spread(16, RANGES["length_m"][1])),
+}
+MIX: dict[str, Law] = {
+    "cement_kg_m3": Mostly((300, 460), (250, 550)),
+    "q_max_kj_kg": Mostly((275, 435), (230, 480)),
+    "tau_h": Mostly((8.5, 27), (7, 45)),
+    "beta": Mostly((0.68, 1.35), (0.5, 1.8)),
+    "activation_kj_mol": Mostly((31, 46), (28, 55)),
+    "delay_h": Sometimes(Spread(2, 20), 0.15),
+    "conductivity_w_mk": Mostly((1.5, 3.3), (1.2, 3.7)),
+    "capacity_mj_m3k": Between(2.0, 2.7),
+}
+SECOND_PEAK = {"slow_share": Between(0.2, 0.6), "slow_ratio": Between(2.5, 7)}
+SOIL = {
+    "conductivity_w_mk": Mostly((0.8, 2.8), (0.4, 3.6), 0.8),
+    "capacity_mj_m3k": Mostly((1.8, 3.4), (1.3, 3.6), 0.8),
+}
+FILLING = {"conductivity_w_mk": Between(0.55, 2.4), "capacity_mj_m3k": Between(2.0, 4.1)}  # of a defect
+KIND_SHARES = {"inclusion": 0.52, "neck": 0.21, "soft_toe": 0.09, "weak_concrete": 0.18}
+FLAW_COUNT_SHARES = (0.2, 0.28, 0.26, 0.16, 0.1)  # of training stretches with none, one, two and so on
+WIRE_ERRORS = {
+    "noise_k": Mostly((0.03, 0.07), (0.02, 0.2), 0.85),
+    "sensor_offset_k": Mostly((0.08, 0.2), (0.02, 0.4)),
+    "wire_offset_k": Mostly((0.05, 0.2), (0, 0.6)),
+    "gain": Mostly((0, 0.002), (0, 0.01)),
+    "drift_k": Mostly((0.01, 0.04), (0.02, 0.12)),
+}
+FIBRE_ERRORS = WIRE_ERRORS | {"noise_k": Spread(0.04, 0.35), "sensor_offset_k": Between(0, 0.08)}
+RECORD = {
+    "start_h": Either(0.88, Between(0, 4.2), Spread(3, 24)),
+    "end_h": Either(0.68, Between(36, 110), Mostly((22, 30), (10, 36), 0.6)),
 }
 
 Stretch = tuple[float, float]
@@ -54,24 +85,8 @@ class Logging:
     end_h: float
 
 
-class Prior:
-    """Draws the parts of a case. A subclass that overrides some of them is another world."""
-
-    def __init__(self, rng: np.random.Generator) -> None:
-        self.rng = rng
-
-    def chance(self, probability: float) -> bool:
-        return self.rng.random() < probability
-
-    def between(self, low: float, high: float) -> float:
-        return low + (high - low) * self.rng.random()
-
-    def spread(self, low: float, high: float) -> float:
-        """Uniform in the logarithm."""
-        return low * (high / low) ** self.rng.random()
-
-    def mostly(self, usual: Stretch, wide: Stretch, share: float = 0.75) -> float:
-        return self.between(*(usual if self.chance(share) else wide))
+class ThermalPrior(Prior):
+    """Draws a pile as designed and as built, its cage and its logging."""
 
     def wander(self, scale_m: float, stretch: Stretch, count: int = 1) -> ByDepth:
         """Smooth random curves of unit variance, as (count, depth)."""
@@ -82,8 +97,7 @@ class Prior:
 
     def design(self) -> Pile:
         """The pile that the engineer describes."""
-        diameter = self.between(0.6, 2.4) if self.chance(0.7) else self.spread(*DIAMETER_M)
-        length = self.mostly((8, 16), (LENGTH_M[0], 9), 0.85) if self.chance(0.68) else self.spread(16, LENGTH_M[1])
+        diameter, length = self.draw(DESIGN).values()
         segments, top = [], 0.0
         if self.chance(0.2):
             wider = diameter + self.between(0.02, 0.2) * self.chance(0.7)
@@ -102,22 +116,11 @@ class Prior:
     def spacing_m(self) -> float:
         if self.chance(0.7):
             return 0.3 if self.chance(0.8) else 0.3048
-        return float(self.rng.choice([0.1, 0.127, 0.15, 0.2, 0.25, 0.4, 0.5, 0.6, self.between(*SPACING_M)]))
+        return float(self.rng.choice([0.1, 0.127, 0.15, 0.2, 0.25, 0.4, 0.5, 0.6, self.between(*RANGES["spacing_m"])]))
 
     def mix(self) -> Mix:
-        mix = Mix(
-            cement_kg_m3=self.mostly((300, 460), (250, 550)),
-            q_max_kj_kg=self.mostly((275, 435), (230, 480)),
-            tau_h=self.mostly((8.5, 27), (7, 45)),
-            beta=self.mostly((0.68, 1.35), (0.5, 1.8)),
-            activation_kj_mol=self.mostly((31, 46), (28, 55)),
-            delay_h=self.spread(2, 20) * self.chance(0.15),
-            conductivity_w_mk=self.mostly((1.5, 3.3), (1.2, 3.7)),
-            capacity_mj_m3k=self.between(2.0, 2.7),
-        )
-        if self.chance(0.15):
-            return replace(mix, slow_share=self.between(0.2, 0.6), slow_ratio=self.between(2.5, 7))
-        return mix
+        mix = Mix(**self.draw(MIX))
+        return replace(mix, **self.draw(SECOND_PEAK)) if self.chance(0.15) else mix
 
     def batches(self, pile: Pile, stretch: Stretch, placing_c: float) -> list[Batch]:
         mix = self.mix()
@@ -139,16 +142,11 @@ class Prior:
         count = self.rng.integers(4) if self.chance(0.85) else self.rng.integers(3, 9)
         tops = np.sort(self.rng.uniform(stretch[0] + 0.5, stretch[1] + 1, count))
         wet = self.chance(0.1)
-        return [
-            Layer(
-                top,
-                self.mostly((0.8, 2.8), (0.4, 3.6), 0.8),
-                self.mostly((1.8, 3.4), (1.3, 3.6), 0.8),
-                self.spread(0.02, 0.5) * (wet and self.chance(0.4)),
-                self.between(0, 2 * np.pi),
-            )
-            for top in (0.0, *tops)
-        ]
+        layers = []
+        for top in (0.0, *tops):
+            soil, flow = self.draw(SOIL), self.spread(0.02, 0.5) * (wet and self.chance(0.4))
+            layers.append(Layer(top, **soil, seepage_m_day=flow, upstream_rad=self.between(0, 2 * np.pi)))
+        return layers
 
     def bore(self, pile: Pile, stretch: Stretch) -> Callable[[Array, Array], Array]:
         """Never much smaller than the design: overbreak, ripples, bulges and a temporary casing are no defects."""
@@ -176,7 +174,7 @@ class Prior:
         return radius
 
     def flaw(self, pile: Pile, stretch: Stretch) -> Flaw:
-        kind = KINDS[self.rng.choice(4, p=[0.52, 0.21, 0.09, 0.18])]
+        kind = KINDS[self.rng.choice(len(KINDS), p=[KIND_SHARES[kind] for kind in KINDS])]
         if kind == "soft_toe" and stretch[1] < pile.length_m:
             kind = "inclusion"
         room = stretch[1] - stretch[0]
@@ -201,8 +199,7 @@ class Prior:
             azimuth_rad=self.between(0, 2 * np.pi),
             taper=self.between(0.4, 1) * (height > 0.5 and self.chance(0.22)),
             worst=1.0 if kind == "soft_toe" else 0.0 if top == 0 else self.between(0.3, 0.7),
-            conductivity_w_mk=self.between(0.55, 2.4),
-            capacity_mj_m3k=self.between(2.0, 4.1),
+            **self.draw(FILLING),
         )
         if kind == "weak_concrete":
             patch = replace(pocket, radius_m=radius * self.between(0.6, 1))
@@ -253,10 +250,11 @@ class Prior:
     def cage(self, pile: Pile) -> Cage:
         count = max(4, round(pile.diameter_m / 0.3) if self.chance(0.2) else 2 * round(pile.diameter_m / 0.6))
         if self.chance(0.22):
-            count = round(self.spread(max(WIRES[0], 1.6 * pile.diameter_m) - 0.49, WIRES[1] + 0.49))
+            fewest, most = RANGES["wires"]
+            count = round(self.spread(max(fewest, 1.6 * pile.diameter_m) - 0.49, most + 0.49))
         turns = np.arange(count) + self.rng.uniform(-0.33, 0.33, count) * self.chance(0.18)
-        azimuth = np.append(2 * np.pi * turns / count, [np.nan] * self.chance(0.12))
-        cover = min(self.mostly((0.07, 0.13), COVER_M), 0.22 * pile.diameter_m)
+        azimuth = np.append(2 * np.pi * turns / count, [np.nan] if self.chance(0.12) else [])
+        cover = min(self.mostly((0.07, 0.13), RANGES["cover_m"]), 0.22 * pile.diameter_m)
         narrowest = min([pile.diameter_m, *(segment.diameter_m or pile.diameter_m for segment in pile.segments)])
         return Cage(azimuth, (narrowest if self.chance(0.6) else pile.diameter_m) / 2 - cover, cover)
 
@@ -290,16 +288,11 @@ class Prior:
         return Wiring(cage, depth, offset, paths, self.between(0.08, 0.45) * fibre)
 
     def logging(self, fibre: bool) -> Logging:
-        instrument = Instrument(
-            noise_k=self.spread(0.04, 0.35) if fibre else self.mostly((0.03, 0.07), (0.02, 0.2), 0.85),
-            sensor_offset_k=self.between(0, 0.08) if fibre else self.mostly((0.08, 0.2), (0.02, 0.4)),
-            wire_offset_k=self.mostly((0.05, 0.2), (0, 0.6)),
-            gain=self.mostly((0, 0.002), (0, 0.01)),
-            drift_k=self.mostly((0.01, 0.04), (0.02, 0.12)),
+        instrument = Instrument(**self.draw(FIBRE_ERRORS if fibre else WIRE_ERRORS))
+        start, end = self.draw(RECORD).values()
+        interval = (
+            0.25 if self.chance(0.7) else float(self.rng.choice([1 / 12, 1 / 6, 0.5, 1, RANGES["interval_h"][1]]))
         )
-        start = self.between(0, 4.2) if self.chance(0.88) else self.spread(3, 24)
-        end = self.between(36, 110) if self.chance(0.68) else self.mostly((22, 30), (10, 36), 0.6)
-        interval = 0.25 if self.chance(0.7) else float(self.rng.choice([1 / 12, 1 / 6, 0.5, 1, LONGEST_INTERVAL_H]))
         return Logging(instrument, interval, start, max(end, start + 10))
 
     def lose(self, readings: Array, hours: Array) -> None:

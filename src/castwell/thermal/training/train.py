@@ -29,7 +29,7 @@ def train_model(
     described = replace(described, ranges={**described.ranges, **logged})
     cases = [case for shard in campaign.shards(data, dataset.DATASET.name) for case in campaign.unpack(shard)]
     held = dataset.CAGES * max(int(_HELD_OUT * described.count), _FEWEST_PILES)  # a pile's cases stay together
-    teaching, testing = batches.Lessons(cases[held:]), batches.Lessons(cases[:held])
+    teaching, testing = batches.PileBatches(cases[held:]), batches.PileBatches(cases[:held])
     rng = np.random.default_rng(seed)
     samples = [teaching.batch(rng) for _ in range(min(steps, 40))]
     curves = np.vstack([batch["curves"][batch["shares"] > 0] for batch in samples])

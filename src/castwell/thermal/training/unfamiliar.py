@@ -7,21 +7,24 @@ import numpy as np
 
 from castwell.concrete.mix import Mix
 from castwell.core.pile import Pile
+from castwell.learning.prior import Between
 from castwell.thermal.physics.flaws import Flaw, Pocket, Rim, Wedge
 from castwell.thermal.physics.pile import Layer
 from castwell.thermal.physics.stack import Array
-from castwell.thermal.training.prior import Logging, Prior, Stretch, Wiring
+from castwell.thermal.training.prior import Logging, Stretch, ThermalPrior, Wiring
+
+SECOND_PEAK = {"slow_share": Between(0.15, 0.45), "slow_ratio": Between(1.6, 2.4)}
+MIX = {"beta": Between(1.0, 2.1), "activation_kj_mol": Between(24, 58)}
+ERRORS = {"drift_k": Between(0.04, 0.15), "gain": Between(0, 0.012)}
 
 
-class Unfamiliar(Prior):
+class UnfamiliarThermalPrior(ThermalPrior):
     """Wedge-shaped and slit-like defects, thinly bedded ground, a threaded and lobed bore, mixes with an early
     second peak, a cage that corkscrews, and sensors that drift more."""
 
     def mix(self) -> Mix:
-        second_peak = {"slow_share": self.between(0.15, 0.45), "slow_ratio": self.between(1.6, 2.4)}
-        return replace(
-            super().mix(), beta=self.between(1.0, 2.1), activation_kj_mol=self.between(24, 58), **second_peak
-        )
+        second_peak = self.draw(SECOND_PEAK)
+        return replace(super().mix(), **self.draw(MIX), **second_peak)
 
     def layers(self, stretch: Stretch) -> list[Layer]:
         """Beds 0.3 to 2 m thick, each somewhat like the one above it."""
@@ -70,5 +73,5 @@ class Unfamiliar(Prior):
 
     def logging(self, fibre: bool) -> Logging:
         plain = super().logging(fibre)
-        instrument = replace(plain.instrument, drift_k=self.between(0.04, 0.15), gain=self.between(0, 0.012))
+        instrument = replace(plain.instrument, **self.draw(ERRORS))
         return replace(plain, instrument=instrument, interval_h=float(self.rng.choice([1 / 3, 0.75, 1.5])))
