@@ -108,3 +108,12 @@ def test_a_pile_may_have_no_length_until_one_is_needed(tmp_path):
     assert (pile.design_length_m, pile.profile([1, 90]).radius_m.tolist()) == (None, [0.6, 0.5])
     with pytest.raises(InputError, match="pile B7 has no length"):
         _ = pile.design_volume_m3
+
+
+@pytest.mark.parametrize("line", ["{key} = 1", "[{key}]", "x = {{ {key} = 1 }}"])
+@pytest.mark.parametrize("part", ["a", '"a.b"', " 'a' "])
+def test_a_key_of_too_many_parts_is_refused_unparsed(tmp_path, line, part):
+    (tmp_path / "P1.toml").write_text('name = "P1"\n' + line.format(key=".".join([part] * 50_000)))
+    with pytest.raises(InputError) as refusal:
+        read_pile_file(tmp_path / "P1.toml")
+    assert (refusal.value.code, refusal.value.place) == ("toml.too_deep", "line 2")

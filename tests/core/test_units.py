@@ -32,6 +32,13 @@ from castwell.core.errors import InputError
         ("45°", "deg", 45),
         ("34 GN", "kN", 34e6),
         ("5 ms", "s", 0.005),
+        *((text, "kN", 980.665) for text in ["100 MT", "100 tonnes", "100000 kgf", "100000 kg"]),
+        *((text, "kPa", 98.0665) for text in ["1 kg/cm²", "1 kgf/cm2", "10 t/m²", "10 MT/m2", "0.980665 bar"]),
+        ("1 tsf", "kPa", 95.76052),
+        ("2.4 Mg/m³", "kg/m3", 2400),
+        *((text, "mm", 0.25) for text in ["250 µm", "250 um", "250 microns"]),
+        *((text, "m/s", 5.144444) for text in ["10 knots", "10 kt"]),
+        ("69.8 *F", "degC", 21),
     ],
 )
 def test_reads_what_engineers_type(text, unit, value):
@@ -55,6 +62,11 @@ def test_reads_what_engineers_type(text, unit, value):
 def test_refuses_with_the_cause(text, unit, cause):
     with pytest.raises(InputError, match=cause):
         units.parse(text, unit)
+
+
+@pytest.mark.parametrize(("text", "mpa"), [("C32/40", 32), ("c 25 / 30", 25), ("4000 psi", 27.579)])
+def test_a_strength_class_gives_its_cylinder_strength(text, mpa):
+    assert TypeAdapter(units.Strength).validate_python(text) == pytest.approx(mpa, rel=1e-4)
 
 
 def test_converts_arrays():

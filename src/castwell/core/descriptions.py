@@ -18,10 +18,13 @@ from pydantic import (
     model_validator,
 )
 
+from castwell.core import messages
 from castwell.core.errors import InputError
 from castwell.core.files import decode, fenced, read_bytes
 
 LIMIT_MB = 1
+MOST_KEY_PARTS = 32  # the parser's memory grows with the square of this
+_DEEP_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\]|\\.)*+"|'[^']*+')[ \t]*+){{{MOST_KEY_PARTS}}}""")
 _CAUSES = {
     "missing": "this key is missing.",
     "string_too_short": "this is empty.",
@@ -124,6 +127,9 @@ def read_toml(path: Path) -> dict[str, Any]:
 def parse_toml(written: str, path: Path) -> dict[str, Any]:
     """``path`` is named in errors."""
     lines = re.split(r"\r\n?|\n", written.replace("\N{NO-BREAK SPACE}", " "))
+    for line, text in enumerate(lines, 1):
+        if _DEEP_KEY.search(text):
+            raise messages.KEY_TOO_DEEP(path, f"line {line}", most=MOST_KEY_PARTS)
     try:
         return tomllib.loads("\n".join(lines))
     except RecursionError as error:

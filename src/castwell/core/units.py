@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 _DEFINITIONS = """
 metre = [length] = m = meter
 millimetre = 1e-3 metre = mm = millimeter
+micrometre = 1e-6 metre = um = μm = micrometer = micron
 centimetre = 1e-2 metre = cm = centimeter
 kilometre = 1e3 metre = km = kilometer
 inch = 0.0254 metre = in = inches
@@ -42,9 +43,10 @@ hertz = 1 / second = hz
 khz = 1e3 hertz
 gravity = 9.80665 metre / second ** 2
 mph = 5280 * foot / hour
+knot = 1852 * metre / hour = kt
 kilogram = [mass] = kg
 gram = 1e-3 kilogram = g
-tonne = 1e3 kilogram = t
+tonne = 1e3 kilogram = t = mt
 pound = 0.45359237 kilogram = lb = lbm
 pcy = pound / yard ** 3
 pcf = pound / foot ** 3
@@ -58,15 +60,18 @@ giganewton = 1e9 newton = gn
 lbf = 4.4482216152605 newton
 kip = 1e3 lbf
 short_ton = 2000 pound
-tf = 9806.65 newton
+kgf = 9.80665 newton
+tf = 1e3 kgf
 pascal = newton / metre ** 2 = pa
 kpa = 1e3 pascal
 mpa = 1e6 pascal
 gpa = 1e9 pascal
+bar = 1e5 pascal
 psi = lbf / inch ** 2
 ksi = 1e3 psi
 psf = lbf / foot ** 2
 ksf = 1e3 psf
+tsf = 2000 psf
 joule = newton * metre = j
 kj = 1e3 joule
 mj = 1e6 joule
@@ -85,7 +90,7 @@ microstrain = 1e-6
 
 # Applied in order to a unit in lower case, to give what pint reads.
 _SPELLINGS = (
-    (r"(?:°|\bdeg(?:rees?)?\.?|^o)[ _]?(?:(c)(?:elsius)?|(f)(?:ahrenheit)?)\b", r" deg\1\2"),
+    (r"(?:°|^\*|\bdeg(?:rees?)?\.?|^o)[ _]?(?:(c)(?:elsius)?|(f)(?:ahrenheit)?)\b", r" deg\1\2"),
     (r"^(m|ft)[ .]?(?:a?\.?o\.?d|a?m?sl|a?[cp]d|ahd|rl|nh?n|nap|ngf|navd ?(?:88)?|ngvd)\.?$", r"\1"),  # above a datum
     (r"^ft[ -]in$", "foot"),  # a heading over cells such as 40' 6"
     (r"°", "degree"),
@@ -96,6 +101,7 @@ _SPELLINGS = (
     (r"\.$", ""),
     (r"^cu(?:bic)?\.? +([a-z]+)$", r"\g<1>3"),
     (r"[ _]per[ _]", "/"),
+    (r"^mg(?= ?/ ?m\^?3$)", "tonne"),  # no soil or concrete is weighed in milligrams
     (r"/ ?(m|m3|kg) ?(k|deg[cf])$", r"/\1/\2"),
     (r"−", "-"),
     (r"(?<=[a-z])(?:\^|\*\*)?(-?[1-4])", r"^\1"),
@@ -191,8 +197,9 @@ def _unit(text: str) -> Any:
 def _conversion(from_unit: str, to_unit: str) -> tuple[float, float]:
     """Scale and offset: a value in ``to_unit`` is scale × value + offset."""
     source, target = _unit(from_unit), _unit(to_unit)
-    if source.dimensionality == {"[mass]": 1} and target.dimensionality == _unit("kN").dimensionality:
-        source = source * _unit("tf/t")  # a load in tonnes is their weight
+    if "[mass]" in source.dimensionality and "[time]" not in source.dimensionality:
+        weight = source * _unit("gravity")  # what a load in tonnes, or a pressure in kg/cm², means
+        source = weight if weight.dimensionality == target.dimensionality else source
     if source.dimensionality != target.dimensionality:
         raise InputError(f'"{from_unit}" is the wrong kind of unit. Write {_wanted(to_unit)}.')
     quantity = _registry().Quantity
@@ -228,6 +235,12 @@ def _share(value: object) -> float:
     return share
 
 
+def _strength(value: object) -> float:
+    """A class such as C32/40 names the cylinder strength and then the cube strength, in MPa."""
+    grade = re.fullmatch(r"l?c ?(\d{1,3}) ?/ ?\d{1,3}", str(value).strip().lower())
+    return float(grade[1]) if grade else _validate(value, "MPa")
+
+
 def in_unit(unit: str) -> BeforeValidator:
     """Makes ``Annotated[float, in_unit("kN")]`` a pydantic field that takes typed text and holds kN."""
     return BeforeValidator(partial(_validate, unit=unit))
@@ -243,6 +256,7 @@ SpecificHeat = Annotated[float, in_unit("kJ/kg")]
 Conductivity = Annotated[float, in_unit("W/m/K")]
 HeatCapacity = Annotated[float, in_unit("MJ/m3/K")]
 MolarEnergy = Annotated[float, in_unit("kJ/mol")]
+Strength = Annotated[float, BeforeValidator(_strength)]
 Angle = Annotated[float, BeforeValidator(_angle)]
 Share = Annotated[float, BeforeValidator(_share)]
 

@@ -11,7 +11,7 @@ from castwell.concrete.strength import Aggregate, Rate
 from castwell.core.descriptions import Description, Folded, OneOrMany, RelativePath, between
 from castwell.core.keys import key
 from castwell.core.tables import DateOrder
-from castwell.core.units import Density, Duration, Length, Share, Temperature, in_unit, parse
+from castwell.core.units import Density, Duration, Length, Share, Strength, Temperature, in_unit, parse
 from castwell.slab.criteria import Limits
 from castwell.slab.pour import Base, Face, Shape
 from castwell.slab.published.constants import Coefficient, Conducts, Stores, Stress
@@ -77,7 +77,7 @@ class ConcreteDescription(Description):
         "placing_temperature", "Placing temperature", ..., names=("placing temp(?:erature)?",), option="placing"
     )
     """Of the fresh concrete, such as "18 degC"."""
-    strength_mpa: Annotated[Stress, between(12, 80, "MPa")] | None = key(
+    strength_mpa: Annotated[Strength, between(12, 80, "MPa")] | None = key(
         "strength", "Cylinder strength", rivals=("strength_class",)
     )
     """The specified one, such as "30 MPa"."""

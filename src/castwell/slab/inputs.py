@@ -148,7 +148,7 @@ def table_plans(
     if len(table.lines) > MOST_ROWS:
         raise InputError(f"this has {len(table.lines):,} rows, and the limit is {MOST_ROWS:,}.", path)
     if notes is not None:
-        notes += table.notes
+        notes += map(str, table.notes)
         notes += [f"These columns were not used: {', '.join(table.other_columns)}."] * bool(table.other_columns)
 
     cells: dict[str, list[Any]] = {}

@@ -150,7 +150,8 @@ def test_rows_keep_their_line_numbers(tmp_path, name, lines):
 
 def test_tells_what_it_left_out(tmp_path):
     assert read(tmp_path, SPELLINGS["remarks"]).other_columns == ("remark",)
-    assert read(tmp_path, SPELLINGS["footer"]).notes == ["Remarks were left out: 1, the first on line 6."]
+    (note,) = read(tmp_path, SPELLINGS["footer"]).notes
+    assert (note.code, note.values) == ("table.remarks", {"count": 1, "place": "line 6"})
 
 
 def test_labels_stay_text(tmp_path):

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from castwell.core import messages
+from castwell.core.reasons import Message
 from castwell.core.tables.cells import MISSING, Cell, Cells, as_text
 from castwell.core.tables.columns import is_unit_cell
 from castwell.core.tables.header import Header
@@ -27,7 +29,7 @@ class Body(NamedTuple):
 
     columns: dict[int, Cells | NDArray[np.float64]]
     lines: NDArray[np.int32]
-    notes: list[str]
+    notes: list[Message]
 
 
 def read_body(header: Header) -> Body:
@@ -145,7 +147,7 @@ def _read_row_by_row(header: Header) -> Body:
     if short and isinstance(sheet, TextSheet) and not sheet.data.endswith(b"\n"):
         message = "the file ends in the middle of a row. Export it again, or delete this line."
         raise header.error(message, lines[-1])
-    notes = [f"Remarks were left out: {len(remarks)}, the first on {sheet.row_word} {line}." for line in remarks[:1]]
+    notes = [messages.REMARKS(count=len(remarks), place=f"{sheet.row_word} {line}") for line in remarks[:1]]
     return Body(
         {position: Cells(np.asarray(codes), list(distinct)) for position, distinct, codes in gathered},
         np.asarray(lines, dtype=np.int32),

@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from castwell.core import messages
+from castwell.core.reasons import Message
 from castwell.core.tables.cells import Cell, CellError, Cells, as_text, is_missing
 
 DateOrder = Literal["day_first", "month_first"]
@@ -60,7 +62,7 @@ def join_date_and_time(dates: Cells, times: Cells) -> Cells:
 
 def read_times(
     cells: Cells, detail: str, order: DateOrder | None, near: datetime | None, *, days_only: bool = False
-) -> tuple[Times, list[str]]:
+) -> tuple[Times, list[Message]]:
     """The times in a column, and notes on what was assumed.
 
     ``detail`` is the rest of the heading, which may state a zone or a date format. Where the dates read both ways,
@@ -147,7 +149,7 @@ def _date(year: str, month: str, day: str) -> datetime | None:
 
 def _settle_order(
     cells: Cells, stamps: dict[int, _Stamp], stated: str | None, near: datetime | None
-) -> tuple[str, list[str]]:
+) -> tuple[str, list[Message]]:
     possible = [stated] if stated else ["day_first", "month_first", "year_first"]
     for code, stamp in stamps.items():
         if not any(order in stamp.dates for order in possible):
@@ -174,7 +176,7 @@ def _settle_order(
         fix = 'Give the date order, "day_first" or "month_first", or write dates with the year first.'
         raise CellError(cells, doubtful[0], f"could be {first} or {second}. {fix}")
     date = stamps[doubtful[0]].dates[chosen].date()
-    return chosen, [f'Dates were read with the {chosen.replace("_", " ")}: "{example}" is on {date}.']
+    return chosen, [messages.DATE_ORDER(order=chosen.replace("_", " "), example=example, date=date)]
 
 
 def _all_near(dates: Sequence[datetime], near: datetime) -> bool:

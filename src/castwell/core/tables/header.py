@@ -16,7 +16,7 @@ from castwell.core.units import split_number
 SEARCHED_ROWS = 200
 LIMIT_COLUMNS = 5000
 _RUN = 8  # rows of bare numbers that make a table without a header
-_IGNORED = "(ignored)"
+IGNORED = "(ignored)"
 
 
 class Header(NamedTuple):
@@ -36,6 +36,16 @@ class Header(NamedTuple):
     def score(self) -> tuple[int, bool, int]:
         """More columns win; then a row that is no comment; then more headings, which counts a family's."""
         return len({match.column for match in self.matches}), not self.rows[0][0].startswith("#"), len(self.matches)
+
+    def unmatched(self) -> dict[int, str]:
+        """The headings that name no column, by position."""
+        matched = {match.position for match in self.matches}
+        return {position: heading for position, heading in enumerate(self.headings) if position not in matched}
+
+    @property
+    def ignored(self) -> list[str]:
+        """The file's own headings of the columns that the user has named "ignore"."""
+        return [own for own, heading in zip(self.rows[0], self.headings, strict=False) if heading == IGNORED]
 
     def error(self, message: str, line: int | None = None) -> InputError:
         """A refusal that points at ``line``, or at the header."""
@@ -137,7 +147,7 @@ def _above_numbers(
         matches = [
             named.get(n) or Match(family, n, heading or f"column {n + 1}", "", str(n + 1), 0)
             for n, heading in enumerate(headings)
-            if heading != _IGNORED
+            if heading != IGNORED
         ]
         unnamed = tuple(headings[match.position] for match in matches if match.position not in named)
         found += [Header(sheet, max(line - 1, 1), line - 1, written, headings, matches, unnamed)] * bool(unnamed)
@@ -164,7 +174,7 @@ def _renamed(heading: str, names: Mapping[str, str]) -> str:
     if ours is None:
         return heading
     if ours.casefold() in ("", "ignore"):
-        return _IGNORED
+        return IGNORED
     if unit and is_unit_cell(unit) and not (heading.casefold() in names and ours.endswith((")", "]"))):
         return re.split(r" ?[(\[]", ours)[0] + " " + unit
     return ours
@@ -198,4 +208,4 @@ def _is_unit_row(cells: list[str]) -> bool:
 def _join(name: str, unit: str = "") -> str:
     """One heading from a name and the cell below it."""
     unit = unit[1:-1] if unit.startswith(("(", "[")) else unit
-    return f"{name} ({unit})" if name and unit.strip("-–") else name
+    return f"{name} ({unit})" if name and name != IGNORED and unit.strip("-–") else name

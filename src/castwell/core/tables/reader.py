@@ -9,13 +9,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from castwell.core import messages
 from castwell.core.errors import InputError
 from castwell.core.names import name_key
+from castwell.core.reasons import Message
 from castwell.core.tables.body import Body, read_body
 from castwell.core.tables.cells import CellError, Cells, as_text, is_missing
 from castwell.core.tables.clock import DateOrder, Times, join_date_and_time, read_times
 from castwell.core.tables.columns import DATE, PILE, Column
-from castwell.core.tables.header import Header, find_header
+from castwell.core.tables.header import IGNORED, Header, find_header
 from castwell.core.tables.numbers import decimal_marks, read_numbers, to_metric
 from castwell.core.tables.sheets import TextSheet
 
@@ -41,7 +43,7 @@ class Table:
     path: Path
     lines: NDArray[np.int32]
     other_columns: tuple[str, ...]
-    notes: list[str]
+    notes: list[Message]
     row_word: str
     unnamed: tuple[str, ...] = ()
     text: dict[str, pd.Categorical] = field(default_factory=dict)
@@ -95,8 +97,7 @@ def read_rows(
 ) -> Table:
     """As `read_table`, below a header that the caller has chosen and matched."""
     body = read_body(header)
-    matched = {match.position for match in header.matches}
-    others = tuple(heading for position, heading in enumerate(header.headings) if heading and position not in matched)
+    others = tuple(heading for heading in header.unmatched().values() if heading and heading != IGNORED)
     table = Table(header.sheet.path, body.lines, others, body.notes, header.sheet.row_word, header.unnamed)
     marks = _table_marks(header, body)
     date = next((match for match in header.matches if match.column is DATE), None)
@@ -131,7 +132,7 @@ def _rows_of(pile: str, table: Table) -> Table:
     present = list(names.dropna().unique())
     own = [pile] if pile in present else [name for name in present if name_key(name) == name_key(pile)]
     if len(present) <= 1:
-        table.notes.extend(f'The readings name their pile "{name}".' for name in present if not own)
+        table.notes.extend(messages.OTHER_NAME(name=name) for name in present if not own)
         return table
     if not own:
         raise InputError(f'no row is for the pile "{pile}". The piles are: {", ".join(present[:20])}.', table.path)

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from castwell.core import messages
 from castwell.core.pile import site_zone
+from castwell.core.reasons import Message
 from castwell.core.tables.reader import Table
 
 _SECOND = np.timedelta64(1, "s")
@@ -14,7 +16,7 @@ _SECOND = np.timedelta64(1, "s")
 
 def hours_since(
     table: Table, key: str, start: datetime, timezone: str | None, series: NDArray[np.signedinteger]
-) -> tuple[NDArray[np.float64], list[str]]:
+) -> tuple[NDArray[np.float64], list[Message]]:
     """Each row's time in the column ``key`` as hours since ``start`` (NaN if missing), and notes for the user.
 
     A time without an offset is site time: in ``timezone``, or else on the same clock as the times that have one.
@@ -27,10 +29,7 @@ def hours_since(
     if timezone is None:
         if start_offset is None and stated.any():
             start_offset = timedelta(seconds=offset_s[stated][np.argmin(np.abs(seconds[stated]))])
-            notes.append(
-                f"The times state their offset from UTC ({start_offset.total_seconds() / 3600:+g} h), and the cast "
-                "time was taken to be on the same clock. If it is not, give the site's timezone."
-            )
+            notes.append(messages.SAME_CLOCK(hours=start_offset.total_seconds() / 3600))
         site_s = (start_offset or timedelta()).total_seconds()
         return ((seconds - np.where(stated, offset_s, site_s) + site_s) / 3600)[codes], notes
 
@@ -56,10 +55,7 @@ def hours_since(
         second = _on_second_pass(hours, series, rows)
         hours[second] = late[codes[second]]
         if len(second) == 0:
-            notes.append(
-                f"The clocks in {timezone} went back at {table.place(rows[0])}, but no time repeats there. "
-                "If the logger's clock did not change, leave the timezone out."
-            )
+            notes.append(messages.NO_REPEAT(zone=timezone, place=table.place(rows[0])))
     return hours, notes
 
 

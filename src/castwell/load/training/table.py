@@ -45,7 +45,7 @@ def read_tests(path: Path) -> tuple[list[Known], list[str]]:
         values, (low, high) = table.numbers.get(column.key, np.array([])), _BOUNDS[column.key]
         if (wrong := np.flatnonzero((values < low) | (values > high))).size:
             raise table.error(wrong[0], f"{column.key} is outside {low:g} to {high:g} {column.unit or 'blows'}.")
-    names, notes = pd.Series(table.text["pile"], dtype=object).ffill(), list(table.notes)
+    names, notes = pd.Series(table.text["pile"], dtype=object).ffill(), list(map(str, table.notes))
     if pd.isna(names[0]):
         raise table.error(0, "this row names no pile.")
     tests = [_test(table, np.asarray(rows), notes) for rows in names.groupby(names, sort=False).groups.values()]

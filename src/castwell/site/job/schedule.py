@@ -193,7 +193,7 @@ def _cast(
     except CellError as error:
         fix = " The key is date_order, under [job] in job.toml." * ("Give the date order" in str(error))
         raise header.error(f'in the column "{heading.heading}", {error}{fix}') from None
-    notes += said
+    notes += map(str, said)
     stamps = [_stamp(clock, offset) for clock, offset in zip(times.clock.tolist(), times.offset_s, strict=True)]
     ended = [
         stamps[code] and stamps[code] + timedelta(int(late)) for code, late in zip(joined.codes, overnight, strict=True)
