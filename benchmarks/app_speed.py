@@ -16,7 +16,7 @@ from statistics import median
 from playwright.sync_api import sync_playwright
 from site_jobs import write_job
 
-from castwell.app.slab_page import solve
+from castwell.app.pages.slab import solve
 from castwell.site.editing.new_job import EXAMPLE
 from castwell.site.job.folder import open_job
 from castwell.site.methods import method_named

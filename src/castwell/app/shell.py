@@ -7,10 +7,10 @@ from nicegui import ui
 from nicegui.events import GenericEventArguments
 
 from castwell import __version__
-from castwell.app import pile_page, report_page, site_page, slab_page, start_page
-from castwell.app.plots import ACCENT, ALARM, GOOD
+from castwell.app.figures.plots import ACCENT, ALARM, GOOD
+from castwell.app.pages import pile, report, site, slab, start
 from castwell.app.session import Session
-from castwell.app.widgets import empty, group, live, tell, text, waiting, warn, watch
+from castwell.app.widgets.basics import empty, group, live, tell, text, waiting, warn, watch
 from castwell.core.display import showing
 from castwell.site.editing.uploads import LIMIT_MB
 
@@ -39,19 +39,19 @@ def page(session: Session) -> None:
             ui.context.client.sub_pages_router.current_path = path
         routes[path]()
 
-    def pile(name: str = "", tab: str = "") -> None:
-        show("/site", lambda: pile_page.draw(session, name, tab))
+    def one_pile(name: str = "", tab: str = "") -> None:
+        show("/site", lambda: pile.draw(session, name, tab))
 
-    def slab(file: str = "") -> None:
-        show("/slab", lambda: slab_page.draw(session, file))
+    def one_pour(file: str = "") -> None:
+        show("/slab", lambda: slab.draw(session, file))
 
     routes: dict[str, Callable[..., None]] = {
         "/": home,
-        "/start": lambda: show("/start", lambda: start_page.draw(session)),
-        "/site": lambda: show("/site", lambda: site_page.draw(session)),
-        "/pile": pile,
-        "/slab": slab,
-        "/report": lambda: show("/report", lambda: report_page.draw(session)),
+        "/start": lambda: show("/start", lambda: start.draw(session)),
+        "/site": lambda: show("/site", lambda: site.draw(session)),
+        "/pile": one_pile,
+        "/slab": one_pour,
+        "/report": lambda: show("/report", lambda: report.draw(session)),
     }
     with group("page"):
         pages = _Pages(routes)

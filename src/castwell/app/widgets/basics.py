@@ -106,6 +106,10 @@ def column(name: str, title: str, **more: Any) -> dict[str, Any]:
     return {"name": name, "label": title, "field": name, "align": "left", "sortable": True} | more
 
 
+class Tabs(ui.element, component="tabs.js"):
+    """Emits ``chosen``."""
+
+
 class Problem(TextElement):
     """Where the library's message goes, beside what it refused."""
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from castwell.app import plots
-from castwell.app.plots import Figure, axis, box, chart, heading, hover, line, numbers, once_each, plain, titled
+from castwell.app.figures import plots
+from castwell.app.figures.plots import Figure, axis, box, chart, heading, hover, line, numbers, once_each, plain, titled
 from castwell.report.method import Strip
 from castwell.site.verdict.result import Mark
 

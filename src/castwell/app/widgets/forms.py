@@ -7,8 +7,8 @@ from typing import Any
 
 from nicegui import ui
 
-from castwell.app.fields import Field, Folded, Pair, Part, Rows
-from castwell.app.widgets import button, choice, entry, group, icon_button, text
+from castwell.app.widgets.basics import button, choice, entry, group, icon_button, text
+from castwell.app.widgets.fields import Field, Folded, Pair, Part, Rows
 from castwell.core.descriptions import fold_key
 from castwell.core.display import KINDS, label, shown, values
 from castwell.core.errors import InputError

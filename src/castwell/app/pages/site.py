@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from nicegui import ui
 
-from castwell.app import plots
-from castwell.app.plots import Plot, axis, chart, numbers, plain, titled
+from castwell.app.figures import plots
+from castwell.app.figures.plots import axis, chart, numbers, plain, titled
 from castwell.app.session import Session
-from castwell.app.widgets import (
+from castwell.app.widgets.basics import (
     MARKS,
     address,
     bullets,
@@ -30,6 +30,7 @@ from castwell.app.widgets import (
     waiting,
     watch,
 )
+from castwell.app.widgets.plot import Plot
 from castwell.core.names import name_key
 from castwell.methods import METHODS
 from castwell.site.report.pages import decision_word, headline, open_points

@@ -6,9 +6,9 @@ from typing import Any
 
 from nicegui import ui
 
+from castwell.app.dialogs.text import open_text, take_out
 from castwell.app.session import Session
-from castwell.app.text_dialog import open_text, take_out
-from castwell.app.widgets import button, choice, dialog, facts, footer, group, handler, open_choice, tell, text
+from castwell.app.widgets.basics import button, choice, dialog, facts, footer, group, handler, open_choice, tell, text
 from castwell.core.errors import InputError
 from castwell.methods import METHODS
 from castwell.site.editing.descriptions import assign_file, edit_job, ignore_file

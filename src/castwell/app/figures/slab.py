@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from castwell.app import plots
-from castwell.app.plots import Figure, axis, chart, heading, hover, line, numbers
+from castwell.app.figures import plots
+from castwell.app.figures.plots import Figure, axis, chart, heading, hover, line, numbers
 from castwell.core.display import label
 
 if TYPE_CHECKING:

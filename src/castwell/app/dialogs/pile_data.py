@@ -2,11 +2,11 @@
 
 import tomlkit
 
-from castwell.app.fields import OF_ONE_PILE, PILE_FIELDS, READING_FIELDS
-from castwell.app.forms import Form
+from castwell.app.dialogs.text import offer_text, open_text
 from castwell.app.session import Session
-from castwell.app.text_dialog import offer_text, open_text
-from castwell.app.widgets import dialog, entry, footer, group, tell
+from castwell.app.widgets.basics import dialog, entry, footer, group, tell
+from castwell.app.widgets.fields import OF_ONE_PILE, PILE_FIELDS, READING_FIELDS
+from castwell.app.widgets.forms import Form
 from castwell.core.descriptions import read_toml
 from castwell.core.errors import InputError
 from castwell.methods import METHODS

@@ -5,9 +5,8 @@ from typing import Any, get_args
 
 from nicegui import ui
 
-from castwell.app.forms import quantity, quantity_entry
-from castwell.app.panel import PileView
-from castwell.app.widgets import (
+from castwell.app.panels.base import PileView
+from castwell.app.widgets.basics import (
     Problem,
     button,
     card,
@@ -23,6 +22,7 @@ from castwell.app.widgets import (
     tell,
     text,
 )
+from castwell.app.widgets.forms import quantity, quantity_entry
 from castwell.core.display import say, span
 from castwell.core.errors import InputError
 from castwell.core.names import capitalised

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from nicegui import ui
 
-from castwell.app.file_dialog import open_file
-from castwell.app.pile_dialogs import open_defaults, open_pile_data
+from castwell.app.dialogs.file import open_file
+from castwell.app.dialogs.pile_data import open_defaults, open_pile_data
 from castwell.app.session import Session
-from castwell.app.widgets import (
+from castwell.app.widgets.basics import (
     button,
     card,
     group,

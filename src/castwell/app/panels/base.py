@@ -5,8 +5,8 @@ from typing import Any
 from nicegui import ui
 
 from castwell.app.session import Session
-from castwell.app.slider import Latest
-from castwell.app.widgets import Problem, bullets, button, group, soon, text, waiting, watch
+from castwell.app.widgets.basics import Problem, bullets, button, group, soon, text, waiting, watch
+from castwell.app.widgets.slider import Latest
 from castwell.core.display import System
 from castwell.core.errors import InputError
 from castwell.core.files import safe_name

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from castwell.app import plots
-from castwell.app.plots import Figure, axis, box, chart, heading, hover, line, numbers, once_each, plain, titled
+from castwell.app.figures import plots
+from castwell.app.figures.plots import Figure, axis, box, chart, heading, hover, line, numbers, once_each, plain, titled
 from castwell.core.display import label
 from castwell.thermal.checking import Analysis
 from castwell.thermal.model.features import median

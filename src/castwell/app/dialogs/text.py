@@ -7,7 +7,7 @@ from pathlib import Path
 from nicegui import ui
 
 from castwell.app.session import Session
-from castwell.app.widgets import button, dialog, footer, group, tell
+from castwell.app.widgets.basics import button, dialog, footer, group, tell
 from castwell.core.errors import InputError
 from castwell.site.editing.descriptions import rewrite
 from castwell.site.editing.toml_text import text_of

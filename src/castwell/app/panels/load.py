@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from castwell.app import plots
-from castwell.app.panel import Panel
-from castwell.app.plots import Figure, Plot, axis, chart, heading, hover, line, numbers, titled
-from castwell.app.slider import Latest
-from castwell.app.widgets import button, facts, group, handler, segments, text
+from castwell.app.figures import plots
+from castwell.app.figures.plots import Figure, axis, chart, heading, hover, line, numbers, titled
+from castwell.app.panels.base import Panel
+from castwell.app.widgets.basics import button, facts, group, handler, segments, text
+from castwell.app.widgets.plot import Plot
+from castwell.app.widgets.slider import Latest
 from castwell.core.display import label, say
 from castwell.core.errors import InputError
 from castwell.core.names import capitalised

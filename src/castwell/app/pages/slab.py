@@ -7,15 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from nicegui import ui
 
-from castwell.app.fields import POUR_FIELDS
-from castwell.app.forms import Form
-from castwell.app.plots import Plot
+from castwell.app.dialogs.text import offer_text, open_text
+from castwell.app.figures.slab import forecast
+from castwell.app.pages.slab_controls import Control, controls
 from castwell.app.session import Session
-from castwell.app.slab_controls import Control, controls
-from castwell.app.slab_figure import forecast
-from castwell.app.slider import Latest, Slider
-from castwell.app.text_dialog import offer_text, open_text
-from castwell.app.widgets import (
+from castwell.app.widgets.basics import (
     MARKS,
     Problem,
     address,
@@ -35,6 +31,10 @@ from castwell.app.widgets import (
     text,
     waiting,
 )
+from castwell.app.widgets.fields import POUR_FIELDS
+from castwell.app.widgets.forms import Form
+from castwell.app.widgets.plot import Plot
+from castwell.app.widgets.slider import Latest, Slider
 from castwell.core.descriptions import read_toml
 from castwell.core.display import current_system
 from castwell.core.errors import InputError

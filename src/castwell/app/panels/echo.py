@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from nicegui import ui
 
-from castwell.app import plots
-from castwell.app.forms import quantity, quantity_entry
-from castwell.app.panel import Panel
-from castwell.app.plots import Figure, Plot, axis, box, chart, hover, line, numbers, once_each
-from castwell.app.slider import Slider
-from castwell.app.widgets import button, facts, group, handler, icon_button, text
+from castwell.app.figures import plots
+from castwell.app.figures.plots import Figure, axis, box, chart, hover, line, numbers, once_each
+from castwell.app.panels.base import Panel
+from castwell.app.widgets.basics import button, facts, group, handler, icon_button, text
+from castwell.app.widgets.forms import quantity, quantity_entry
+from castwell.app.widgets.plot import Plot
+from castwell.app.widgets.slider import Slider
 from castwell.core.display import label, number, say, shown
 from castwell.core.errors import InputError
 from castwell.core.units import convert, parse

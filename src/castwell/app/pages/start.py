@@ -4,12 +4,12 @@ from functools import partial
 
 from nicegui import ui
 
-from castwell.app.attention import attention, faults_of
-from castwell.app.file_dialog import open_file
-from castwell.app.file_table import file_table
-from castwell.app.pile_dialogs import open_defaults, open_pile_data
+from castwell.app.dialogs.file import open_file
+from castwell.app.dialogs.pile_data import open_defaults, open_pile_data
+from castwell.app.pages.attention import attention, faults_of
+from castwell.app.pages.file_table import file_table
 from castwell.app.session import Session
-from castwell.app.widgets import (
+from castwell.app.widgets.basics import (
     bullets,
     button,
     card,

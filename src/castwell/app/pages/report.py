@@ -5,11 +5,9 @@ from typing import Any
 
 from nicegui import ui
 
-from castwell.app.fields import Field
-from castwell.app.forms import Form
 from castwell.app.session import Progress, Session
 from castwell.app.transfers import DELIVERABLES, download_address
-from castwell.app.widgets import (
+from castwell.app.widgets.basics import (
     Problem,
     bullets,
     button,
@@ -26,6 +24,8 @@ from castwell.app.widgets import (
     tell,
     text,
 )
+from castwell.app.widgets.fields import Field
+from castwell.app.widgets.forms import Form
 from castwell.core.descriptions import read_toml
 from castwell.core.errors import InputError
 from castwell.site.editing.descriptions import edit_job

@@ -4,13 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from castwell.app.panel import Panel
-from castwell.app.plots import Figure, Plot
-from castwell.app.slider import Slider
-from castwell.app.widgets import facts, group, handler
+from castwell.app.figures.plots import Figure
+from castwell.app.panels.base import Panel
+from castwell.app.widgets.basics import facts, group, handler
+from castwell.app.widgets.plot import Plot
+from castwell.app.widgets.slider import Slider
 
 if TYPE_CHECKING:
-    from castwell.app.thermal_figures import Figures
+    from castwell.app.figures.thermal import Figures
     from castwell.thermal.checking import Analysis
 
 
@@ -21,7 +22,7 @@ class ThermalPanel(Panel):
     hour: float | None = None
 
     def prepare(self, analysis: "Analysis") -> None:
-        from castwell.app.thermal_figures import Figures
+        from castwell.app.figures.thermal import Figures
 
         if analysis.history is not None:
             figures = Figures(analysis)

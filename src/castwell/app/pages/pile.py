@@ -6,19 +6,19 @@ from typing import Any
 
 from nicegui import ui
 
-from castwell.app import pile_records
-from castwell.app.depth_axis import depth_axis
-from castwell.app.echo_panel import EchoPanel
-from castwell.app.file_dialog import open_file
-from castwell.app.load_panel import LoadPanel
-from castwell.app.panel import PileView
-from castwell.app.pile_dialogs import open_pile_data
-from castwell.app.plots import Plot
+from castwell.app.dialogs.file import open_file
+from castwell.app.dialogs.pile_data import open_pile_data
+from castwell.app.figures.depth_axis import depth_axis
+from castwell.app.pages import pile_records
+from castwell.app.panels.base import PileView
+from castwell.app.panels.echo import EchoPanel
+from castwell.app.panels.load import LoadPanel
+from castwell.app.panels.thermal import ThermalPanel
 from castwell.app.session import Session
-from castwell.app.thermal_panel import ThermalPanel
-from castwell.app.widgets import (
+from castwell.app.widgets.basics import (
     MARKS,
     Problem,
+    Tabs,
     address,
     banner,
     bullets,
@@ -34,6 +34,7 @@ from castwell.app.widgets import (
     text,
     waiting,
 )
+from castwell.app.widgets.plot import Plot
 from castwell.core.display import showing
 from castwell.methods import METHODS
 from castwell.site.report.pages import age_words, history_lines, size_words
@@ -41,10 +42,6 @@ from castwell.site.verdict.combining import pile_length_m
 
 _PANELS: dict[str, Callable[[PileView], Any]] = {"thermal": ThermalPanel, "echo": EchoPanel, "load": LoadPanel}
 _ALL = "all"
-
-
-class _Tabs(ui.element, component="tabs.js"):
-    """Emits ``chosen``."""
 
 
 def draw(session: Session, name: str, tab: str) -> None:
@@ -153,7 +150,7 @@ def _tabs(view: PileView, tests: list[str]) -> None:
         fill(name)
 
     first = view.tab if view.tab in tests else _ALL
-    with _Tabs().props(f"first={first}").classes("tabs").on("chosen", handler(lambda event: chosen(event.args))):
+    with Tabs().props(f"first={first}").classes("tabs").on("chosen", handler(lambda event: chosen(event.args))):
         group("", "q-tab").props(f'name={_ALL} label="All tests"')
         for name in tests:
             with group("", "q-tab").props(f"name={name} label={name.capitalize()}"):

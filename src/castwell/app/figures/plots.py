@@ -4,10 +4,7 @@ import html
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import nicegui.elements.plotly  # noqa: F401  (serves Plotly from the installed package)
 import numpy as np
-from nicegui import json
-from nicegui.element import Element
 
 from castwell.core.display import label, shown, values
 
@@ -17,27 +14,6 @@ ACCENT, ALARM, DOUBT, GOOD = "#1f6fb2", "#c0362c", "#b97800", "#17714b"
 _LINES = ("#1f6fb2", "#e08a00", "#1a9870", "#b8508f", "#56b4e9", "#8a5a2b", "#6a51a3", "#7f8c1f")
 _DASHES = ("solid", "dash", "dot", "dashdot")
 _BUTTONS = [["zoom2d", "pan2d", "resetScale2d", "toImage"]]
-
-
-class Plot(Element, component="plot.js"):
-    """Emits ``point`` for a click, ``points`` for a selection, and ``moved`` for a shape that was dragged."""
-
-    def __init__(self, name: str, height: int, figure: Figure | None = None) -> None:
-        super().__init__()
-        self._props.update({"aria-label": name, "role": "figure"})
-        self.classes("plot js-plotly-plot").style(f"height: {height}px")
-        self.show(figure or chart([]))
-
-    def show(self, figure: Figure) -> None:
-        self._props["figure"] = json.dumps(figure)
-
-    def restyle(self, traces: Sequence[Figure]) -> None:
-        """Give the first traces other numbers."""
-        self.run_method("restyle", list(traces))
-
-    def follower(self, method: str) -> str:
-        """For a slider that the browser follows alone, from the figure's ``moves``."""
-        return f"getElement({self.id}).{method}"
 
 
 def plain(text: str) -> str:

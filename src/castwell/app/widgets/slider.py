@@ -5,7 +5,7 @@ from typing import Any
 
 from nicegui.element import Element
 
-from castwell.app.widgets import handler
+from castwell.app.widgets.basics import handler
 from castwell.core.errors import InputError
 
 _AT_MOST_EVERY_S = 0.04

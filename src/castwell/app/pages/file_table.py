@@ -3,10 +3,10 @@
 from pathlib import PurePath
 from typing import Any
 
-from castwell.app.attention import cause_of, file_finder
-from castwell.app.file_dialog import KINDS, open_file
+from castwell.app.dialogs.file import KINDS, open_file
+from castwell.app.pages.attention import cause_of, file_finder
 from castwell.app.session import Session
-from castwell.app.widgets import (
+from castwell.app.widgets.basics import (
     card,
     column,
     entry,

@@ -1,0 +1,1 @@
+"""The app's pages, and the parts of the longer ones."""
