@@ -8,7 +8,9 @@ import numpy as np
 from castwell.echo.classifier.learners import LEARNERS, Settings, cross_predict
 from castwell.echo.study import piles
 
-KINDS = [piles.Kind(name, share * np.pi * 0.45**2 / 4, 0.3, 1) for name, share in (("0", 0), ("40", 0.4), ("70", 0.7))]
+KINDS = [
+    piles.PileKind(name, share * np.pi * 0.45**2 / 4, 0.3, 1) for name, share in (("0", 0), ("40", 0.4), ("70", 0.7))
+]
 SITES, PILES = 4, 6
 
 

@@ -12,7 +12,7 @@ from castwell.core.errors import InputError
 from castwell.core.pile import pile_file_from
 from castwell.echo import analyse, check
 from castwell.echo.method import ECHO
-from castwell.echo.profile import fit_profile
+from castwell.echo.processing.profile import fit_profile
 from castwell.report.blocks import Plot
 from castwell.report.html import render_html
 from castwell.report.method import Checked, Strip

@@ -9,7 +9,7 @@ from castwell.echo.classifier.spectra import BIN_HZ, applies, find_bands, first_
 from castwell.echo.study import piles
 from castwell.echo.study.experiment import simulate_site
 
-SOUND, NECKED, BROKEN = (piles.Kind("", lost, 0.3, 1) for lost in (0, 0.06, 0.11))
+SOUND, NECKED, BROKEN = (piles.PileKind("", lost, 0.3, 1) for lost in (0, 0.06, 0.11))
 
 
 def sample(name, kind, seed):

@@ -5,9 +5,9 @@ import pytest
 
 from castwell.echo.physics.bar import Bar
 from castwell.echo.physics.hammer import Sensor, pulse, respond
+from castwell.echo.processing.reflectogram import Peaks
+from castwell.echo.processing.trace import stack
 from castwell.echo.recording import Recording
-from castwell.echo.reflectogram import Peaks
-from castwell.echo.trace import stack
 from castwell.echo.training.evaluation import check_case
 from castwell.echo.training.prior import Case
 

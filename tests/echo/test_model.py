@@ -4,7 +4,7 @@ import pytest
 from castwell.echo.model import features, network
 from castwell.echo.model.trained import EchoModel, load_model
 from castwell.echo.outcomes import Exposed, Outcome
-from castwell.echo.trace import stack
+from castwell.echo.processing.trace import stack
 from castwell.echo.training import batches, confirmed, dataset
 from castwell.echo.training.calibration import calibrate
 from castwell.echo.training.evaluation import evaluate

@@ -5,9 +5,9 @@ from castwell.core.lazy import exports
 __getattr__, __dir__, __all__ = exports(
     __name__,
     {
-        "checking": ("Analysis", "analyse", "check"),
+        "checking": ("EchoAnalysis", "analyse", "check"),
         "model.trained": ("load_model",),
-        "readers": ("read_recording", "write_recording"),
+        "io": ("read_recording", "write_recording"),
         "recording": ("Recording",),
         "result": ("EchoResult", "Reflector"),
         "simulation": ("simulate",),

@@ -11,18 +11,17 @@ from castwell.core.names import capitalised
 from castwell.core.pile import Pile, PileFile, read_pile_file
 from castwell.core.reasons import Message
 from castwell.core.result import Provenance, Unseen, Verdict, digests
-from castwell.echo import doubts
+from castwell.echo import rules
 from castwell.echo.config import Echo
-from castwell.echo.design import Design, as_tested
-from castwell.echo.findings import TALL_M, Findings, find
-from castwell.echo.mobility import Curve, mobility_curve, read_mobility
+from castwell.echo.design import PileDesign, Speed, as_tested, choose_speed, concrete_of
+from castwell.echo.findings import TALL_M, EchoFindings, find
+from castwell.echo.io import read_recording
 from castwell.echo.model.trained import EchoModel, load_model
-from castwell.echo.readers import read_recording
+from castwell.echo.processing.mobility import MobilityCurve, mobility_curve, read_mobility
+from castwell.echo.processing.reflectogram import Display, choose_display
+from castwell.echo.processing.trace import StackedBlows, stack
 from castwell.echo.recording import Recording
-from castwell.echo.reflectogram import Display, choose_display
 from castwell.echo.result import EchoResult, Processing, Rejected
-from castwell.echo.speed import Speed, choose_speed, concrete_of
-from castwell.echo.trace import Stack, stack
 
 _FOUND = (
     *("toe_ms", "toe_echo", "faint_toe", "length_m", "length_interval", "seen_to_m", "mildest_neck"),
@@ -32,17 +31,17 @@ _YOUNG_H = 7 * 24
 
 
 @dataclass(frozen=True)
-class Analysis:
+class EchoAnalysis:
     """A result, with the working that its report draws."""
 
     result: EchoResult
     pile: Pile
     echo: Echo
-    design: Design
+    design: PileDesign
     recording: Recording
-    stack: Stack
+    stack: StackedBlows
     display: Display | None = None
-    mobility: Curve | None = None
+    mobility: MobilityCurve | None = None
 
 
 def check(
@@ -57,7 +56,7 @@ def check(
 
 def analyse(
     pile: PileFile | Path | str, *, model: EchoModel | None = None, site_speeds: Mapping[str, Speed] | None = None
-) -> Analysis:
+) -> EchoAnalysis:
     """As `check`, with what a report needs."""
     file = pile if isinstance(pile, PileFile) else read_pile_file(pile)
     echo = file.section("echo", Echo)
@@ -71,7 +70,7 @@ def analyse(
         raise InputError(str(error), file.path) from error
 
 
-def _with_dissent(analysis: Analysis, model: EchoModel | None, speed: Speed | None) -> Analysis:
+def _with_dissent(analysis: EchoAnalysis, model: EchoModel | None, speed: Speed | None) -> EchoAnalysis:
     """Sound blows must not outvote others that agree on a defect: those may be of another day, or another pile."""
     result, pile, echo, recording = analysis.result, analysis.pile, analysis.echo, analysis.recording
     if result.verdict == "anomaly" or echo.leave_out or echo.keep:
@@ -97,7 +96,7 @@ def _with_dissent(analysis: Analysis, model: EchoModel | None, speed: Speed | No
     return analysis
 
 
-def stack_as_told(recording: Recording, echo: Echo) -> Stack:
+def stack_as_told(recording: Recording, echo: Echo) -> StackedBlows:
     """The blows averaged, with whatever the pile file overrides."""
     out, keep = (_places(recording, names) for names in (echo.leave_out, echo.keep))
     return stack(recording, leave_out=out, keep=keep, align=echo.align, median=echo.average == "median")
@@ -111,7 +110,7 @@ def analyse_recording(
     model: EchoModel | None = None,
     site_speed: Speed | None = None,
     inputs: dict[str, str] | None = None,
-) -> Analysis:
+) -> EchoAnalysis:
     """The analysis of blows that are already in memory."""
     model, design, speed = model or load_model(), as_tested(pile, echo), choose_speed(echo, site_speed)
     stacked = stack_as_told(recording, echo)
@@ -126,25 +125,25 @@ def analyse_recording(
         "overrides": echo.overrides(),
         **echo.conditions(pile),
     }
-    unreadable = doubts.no_blows(stacked) if trace is None else doubts.disagreement(trace)
+    unreadable = rules.no_blows(stacked) if trace is None else rules.disagreement(trace)
     if trace is None or unreadable:
         unseen = [Unseen(top_m=0, bottom_m=design.length_m, why="no usable record")] if design.length_m else []
         common |= {"reasons": unreadable, "unseen": unseen, "notes": recording.notes} | _speed_fields(speed)
         result = EchoResult(verdict="inconclusive", summary="The record can't be read.", retest=True, **common)
-        return Analysis(result, pile, echo, design, recording, stacked)
+        return EchoAnalysis(result, pile, echo, design, recording, stacked)
 
     found = find(model, trace, design, echo, speed)
-    blunt = doubts.blunt_impact(trace, design, speed)
-    distrust = blunt + doubts.unknown_signal(recording) + doubts.outside_training(trace, design)
+    blunt = rules.blunt_impact(trace, design, speed)
+    distrust = blunt + rules.unknown_signal(recording) + rules.outside_training(trace, design)
     if distrust:  # then only the engineer's own picks can condemn the pile
         found.suspects += [defect for defect in found.defects if defect.probability is not None]
         found.defects = [defect for defect in found.defects if defect.probability is None]
-    held, breaches, unjudged = doubts.hold(echo.limits, found, blows)
-    short, poor = doubts.shortness(found, design), doubts.bad_record(trace, design, found)
-    poor += doubts.too_few(echo.limits, blows)
+    held, breaches, unjudged = rules.hold(echo.limits, found, blows)
+    short, poor = rules.shortness(found, design), rules.bad_record(trace, design, found)
+    poor += rules.too_few(echo.limits, blows)
     faults = [f"{capitalised(defect)}." for defect in found.defects]
-    questions, retest = poor + distrust + doubts.open_questions(found, design) + unjudged, bool(poor or blunt)
-    questions += doubts.no_design_length(found, design, echo.limits)
+    questions, retest = poor + distrust + rules.open_questions(found, design) + unjudged, bool(poor or blunt)
+    questions += rules.no_design_length(found, design, echo.limits)
     (questions if distrust and echo.toe_ms is None else faults).extend(short + breaches)
     if found.toe_ms is None and not retest:
         questions.append("No toe echo is visible, so the length is unproven and the deeper shaft unseen.")
@@ -171,7 +170,7 @@ def analyse_recording(
         **_speed_fields(found.speed),
         **common,
     )
-    return Analysis(result, pile, echo, design, recording, stacked, display, curve)
+    return EchoAnalysis(result, pile, echo, design, recording, stacked, display, curve)
 
 
 def _places(recording: Recording, names: Sequence[str]) -> list[int]:
@@ -189,7 +188,7 @@ def _speed_fields(speed: Speed) -> dict[str, Any]:
     }
 
 
-def _summary(verdict: Verdict, found: Findings, shortfall_m: float | None, retest: bool) -> str:
+def _summary(verdict: Verdict, found: EchoFindings, shortfall_m: float | None, retest: bool) -> str:
     seen = f"No anomaly down to {say(found.seen_to_m, 'length')}."
     counted = f"{len(found.defects)} defects were found" if len(found.defects) > 1 else "A defect was found"
     if found.length_m is None or found.length_interval is None:
@@ -201,7 +200,7 @@ def _summary(verdict: Verdict, found: Findings, shortfall_m: float | None, retes
             return "This test can neither clear the pile nor show a defect in it."
         return seen
     said = f"The toe echoes at {found.toe_ms:.2f} ms: {say(found.length_m, 'length', 2)}"
-    said += f" ({span(*found.length_interval, 'length')}) at {doubts.speed_words(found.speed)}."
+    said += f" ({span(*found.length_interval, 'length')}) at {rules.speed_words(found.speed)}."
     if found.faint_toe:
         quiet = verdict == "inconclusive" and not found.suspects and found.mildest_neck is not None
         return f"{seen} " * quiet + said.replace("toe echoes", "toe may echo")
@@ -218,7 +217,9 @@ def _summary(verdict: Verdict, found: Findings, shortfall_m: float | None, retes
     return said
 
 
-def _notes(found: Findings, recording: Recording, stacked: Stack, echo: Echo, age_h: float | None) -> list[str]:
+def _notes(
+    found: EchoFindings, recording: Recording, stacked: StackedBlows, echo: Echo, age_h: float | None
+) -> list[str]:
     notes = [f"A {bulge}. A bulge is no defect." for bulge in found.bulges]
     notes += [
         f"The echo from {say(each.top_m, 'length')} is the design's change of diameter." for each in found.designed

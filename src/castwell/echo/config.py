@@ -54,7 +54,7 @@ class Pick(Description):
         return self
 
 
-class Limits(Description):
+class EchoLimits(Description):
     """The specification's limits. A breach prevents a clear verdict."""
 
     min_length_m: Depth | None = key("min_length", "Least length allowed", names=qualified(LEAST, "length"))
@@ -99,7 +99,7 @@ class Echo(Test):
     """Such as "3900 m/s", if it is known."""
     speed_tolerance: Annotated[Share, Field(le=0.3)] | None = key("wave_speed_tolerance", "Its tolerance")
     """Such as "4 %"."""
-    limits: Limits = Limits.model_validate({})
+    limits: EchoLimits = EchoLimits.model_validate({})
 
     leave_out: Blows = key("leave_out", "Blows to leave out", (), group=_READING, of_one_record=True)
     """Besides those that are clipped, hit twice, unlike the others or without an impact."""

@@ -1,14 +1,24 @@
-"""A pile's design, as it stood when it was struck."""
+"""What a trace is read against: the pile's design as it stood when it was struck, and its wave speed."""
 
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+import numpy as np
 
 from castwell.core.errors import InputError
 from castwell.core.pile import Pile
 from castwell.echo.config import Echo
+from castwell.echo.recording import USUAL_SPEED_M_S
+from castwell.learning.calibration import NORMAL_90
+
+ASSUMED_TOLERANCE, STATED_TOLERANCE = 0.10, 0.05
+PICK_TOLERANCE = 0.03  # what a pick and an ordinary pile's length may be off by, beyond the wave speed
+PLAUSIBLE_M_S = (3000.0, 4600.0)
+_PILE_TO_PILE = 0.025  # the scatter of speeds on one site that is assumed until enough piles show another
 
 
-class Design(NamedTuple):
+class PileDesign(NamedTuple):
     """Depths run from the head as tested. ``steps`` are the depth and the area ratio of each change of diameter."""
 
     diameter_m: float
@@ -16,7 +26,7 @@ class Design(NamedTuple):
     steps: list[tuple[float, float]]
 
 
-def as_tested(pile: Pile, echo: Echo) -> Design:
+def as_tested(pile: Pile, echo: Echo) -> PileDesign:
     pile.require_round("echo")
     pile = echo.pile_as_tested(pile)
     length = pile.design_length_m
@@ -26,6 +36,51 @@ def as_tested(pile: Pile, echo: Echo) -> Design:
     depths = [0.0, *sorted(depth for depth in ends if depth > 0 and (length is None or depth < length))]
     radii = pile.profile(depths).radius_m.tolist()
     changes = zip(depths[1:], pairwise(radii), strict=True)
-    return Design(
+    return PileDesign(
         2 * radii[0], length, [(depth, (below / above) ** 2) for depth, (above, below) in changes if below != above]
     )
+
+
+class Speed(NamedTuple):
+    """``tolerance`` is the half-width of its 90 % interval, as a share."""
+
+    m_s: float = USUAL_SPEED_M_S
+    tolerance: float = ASSUMED_TOLERANCE
+    source: Literal["assumed", "stated", "site", "measured"] = "assumed"
+
+    def depth_m(self, time_ms: float) -> float:
+        return self.m_s * time_ms / 2e3
+
+    def time_ms(self, depth_m: float) -> float:
+        return 2e3 * depth_m / self.m_s
+
+    def interval(self, value: float, below: float = 0.0, above: float = 0.0) -> tuple[float, float]:
+        """Of a value that goes with the speed, and has these errors of its own."""
+        spread = value * self.tolerance
+        return max(value - float(np.hypot(spread, below)), 0), value + float(np.hypot(spread, above))
+
+    def shortest_m(self, design_m: float) -> float:
+        """Any length below this is shorter than the speed can explain."""
+        return design_m / (1 + self.tolerance) / (1 + PICK_TOLERANCE)
+
+    def longest_m(self, design_m: float) -> float:
+        """A pile may be bored deeper than its design, and young concrete is slow, so this side has more room."""
+        return design_m * 1.1 / (1 - self.tolerance)
+
+
+def choose_speed(echo: Echo, site: Speed | None) -> Speed:
+    """The pile's own stated speed, or else the site's, or else the usual one."""
+    speed = Speed(echo.speed_m_s, STATED_TOLERANCE, "stated") if echo.speed_m_s else site or Speed()
+    return speed if echo.speed_tolerance is None else speed._replace(tolerance=echo.speed_tolerance)
+
+
+def concrete_of(pile: Pile) -> str:
+    """Piles share a site's wave speed only if they are of one concrete."""
+    return (pile.concrete.name or "").strip().casefold()
+
+
+def site_speed(measured_m_s: Sequence[float]) -> Speed:
+    """The speed to expect of another pile, from those measured. The assumed scatter counts as two piles."""
+    count, centre = len(measured_m_s), float(np.median(measured_m_s))
+    variance = (2 * _PILE_TO_PILE**2 + np.sum((np.array(measured_m_s) / centre - 1) ** 2)) / (count + 1)
+    return Speed(centre, float(NORMAL_90 * np.sqrt(variance * (1 + 1 / count))), "site")

@@ -7,15 +7,14 @@ import numpy as np
 from castwell.core.errors import InputError
 from castwell.core.result import Unseen
 from castwell.echo.config import Echo, Pick
-from castwell.echo.design import Design
+from castwell.echo.design import PICK_TOLERANCE, PLAUSIBLE_M_S, PileDesign, Speed
 from castwell.echo.model import features, inference
 from castwell.echo.model.inference import SHALLOW_M, TOE_GIVEN
 from castwell.echo.model.trained import EchoModel
+from castwell.echo.processing.reflectogram import Peaks
+from castwell.echo.processing.trace import Trace
 from castwell.echo.recording import Array
-from castwell.echo.reflectogram import Peaks
 from castwell.echo.result import Oscillation, Reach, Reflector, Repeat
-from castwell.echo.speed import PICK_TOLERANCE, PLAUSIBLE_M_S, Speed
-from castwell.echo.trace import Trace
 
 DOUBTED = 1 / 3  # a neck this likely is a suspect
 _NEAR_HEAD_M, _DOUBTED_NEAR_HEAD = 2.0, 0.1  # an odd impact can hide a neck here, and a look costs little
@@ -27,7 +26,7 @@ _PICK_REACH_M = 0.75
 
 
 @dataclass
-class Findings:
+class EchoFindings:
     """A ``faint_toe`` is more likely right than not, but too unsure to judge the pile by.
 
     ``early_chance`` is the chance that the toe is too early for the design length, wherever it was picked.
@@ -55,11 +54,11 @@ class Findings:
         return None if self.toe_ms is None else self.speed.depth_m(self.toe_ms)
 
 
-def find(model: EchoModel, trace: Trace, design: Design, echo: Echo, speed: Speed) -> Findings:
+def find(model: EchoModel, trace: Trace, design: PileDesign, echo: Echo, speed: Speed) -> EchoFindings:
     expected_m = design.length_m and design.length_m * Speed().m_s / speed.m_s  # the network knows the usual speed only
     view, peaks = features.view(trace, design.diameter_m, expected_m), Peaks(trace)
     said = inference.read(model.weights, view["velocity"][None], view["facts"][None])[0]
-    found = Findings(speed)
+    found = EchoFindings(speed)
     _place_toe(found, model, said, peaks, design, echo)
     found.oscillation = peaks.oscillation(design.diameter_m, found.speed)
     _sort_reflectors(found, model, said, design, peaks)
@@ -71,7 +70,7 @@ def find(model: EchoModel, trace: Trace, design: Design, echo: Echo, speed: Spee
 
 
 def _place_toe(
-    found: Findings, model: EchoModel, said: inference.Reading, peaks: Peaks, design: Design, echo: Echo
+    found: EchoFindings, model: EchoModel, said: inference.Reading, peaks: Peaks, design: PileDesign, echo: Echo
 ) -> None:
     """A toe with a plain peak is put on that peak, where the engineer can check it."""
     if echo.toe_ms is not None:
@@ -98,7 +97,9 @@ def _place_toe(
     found.length_interval = found.speed.interval(found.speed.depth_m(toe), *errors)
 
 
-def _sort_reflectors(found: Findings, model: EchoModel, said: inference.Reading, design: Design, peaks: Peaks) -> None:
+def _sort_reflectors(
+    found: EchoFindings, model: EchoModel, said: inference.Reading, design: PileDesign, peaks: Peaks
+) -> None:
     speed, calibration, trace = found.speed, model.calibration, peaks.trace
     for each in (*said.necks, *said.bulges):
         chance, neck, top = calibration.chance(each), each.ratio[1] <= 1, speed.depth_m(each.time_ms)
@@ -141,7 +142,7 @@ def _is_step(reflector: Reflector, depth_m: float, ratio: float) -> bool:
     return low - 0.2 < depth_m < high + 0.2 and (ratio < 1) == (reflector.kind == "neck") and mildest > ratio - 0.08
 
 
-def _apply(found: Findings, pick: Pick) -> None:
+def _apply(found: EchoFindings, pick: Pick) -> None:
     for group in (found.defects, found.suspects, found.bulges):
         group[:] = [r for r in group if r.probability is None or abs(r.top_m - pick.depth_m) > _PICK_REACH_M]
     if found.oscillation and abs(found.oscillation.depth_m - pick.depth_m) <= _PICK_REACH_M:
@@ -154,7 +155,7 @@ def _apply(found: Findings, pick: Pick) -> None:
         group.sort(key=lambda reflector: reflector.top_m)
 
 
-def _repeats(found: Findings, peaks: Peaks) -> list[Repeat]:
+def _repeats(found: EchoFindings, peaks: Peaks) -> list[Repeat]:
     """Peaks at whole multiples of an echo's time, as large as a repeat can be, and where nothing else was found."""
     sources = [("neck", neck.time_ms) for neck in found.defects] + [("toe", found.toe_ms)] * bool(found.toe_ms)
     taken = [time or 0.0 for _, time in sources] + [bulge.time_ms for bulge in found.bulges]
@@ -173,7 +174,9 @@ def _repeats(found: Findings, peaks: Peaks) -> list[Repeat]:
     return sorted(map(Repeat.model_validate, repeats), key=lambda repeat: repeat.time_ms)
 
 
-def _mark_unseen(found: Findings, model: EchoModel, said: inference.Reading, facts: Array, design: Design) -> None:
+def _mark_unseen(
+    found: EchoFindings, model: EchoModel, said: inference.Reading, facts: Array, design: PileDesign
+) -> None:
     speed, (_, pulse_ms, _, _, end_ms, _) = found.speed, facts.tolist()
     depth, tall_ms = speed.m_s * said.time_ms / 2e3, speed.time_ms(TALL_M)
     recorded = speed.depth_m(min(end_ms - pulse_ms, said.time_ms[-1]))

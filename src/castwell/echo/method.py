@@ -17,15 +17,15 @@ ECHO = Method(
     config=Echo,
     result=EchoResult,
     files=Files(
-        claims=later("castwell.echo.readers.gather:claims"),
+        claims=later("castwell.echo.io.gather:claims"),
         words="echo|echoes|pit|pet",
         brief=True,
         headings={"time": ("ms", "s", "us")} | {f"{what} {n}": () for what in ("blow", "force") for n in range(1, 7)},
-        columns=lambda: resolve_name("castwell.echo.readers.plain:COLUMNS"),
+        columns=lambda: resolve_name("castwell.echo.io.tables:COLUMNS"),
         own_formats=(".wav", ".sgy", ".segy", ".snc"),
     ),
     analyse=later("castwell.echo.checking:analyse"),
-    report=later("castwell.echo.report:report"),
+    report=later("castwell.echo.report.pages:report"),
     strip=later("castwell.echo.site:strip"),
     integrity=Integrity("an echo misses a small or thin loss of section", depth_error=0.08),  # as its wave speed
     workbook=[
@@ -38,6 +38,6 @@ ECHO = Method(
     site=SiteSteps(
         review=later("castwell.echo.site:review"),
         prepare=later("castwell.echo.site:calibrate"),
-        report=later("castwell.echo.site_report:site_report"),
+        report=later("castwell.echo.report.site_sheet:site_report"),
     ),
 )

@@ -19,12 +19,12 @@ ShearSpeed = Annotated[float, in_unit("m/s"), between(0, 3000, "m/s")]
 _CELL_M, _PEAK_N, _LEAD_MS = 0.1, 5e3, 1.0
 
 
-class Layer(Description):
+class ShearLayer(Description):
     top_m: Depth = Field(0.0, alias="top")
     shear_m_s: ShearSpeed = Field(alias="shear_wave_speed")
 
 
-class Change(Description):
+class SectionChange(Description):
     """A neck, a crack or a bulge. With ``taper``, it swells smoothly to its ratio and back."""
 
     top_m: Depth = Field(alias="top")
@@ -39,15 +39,15 @@ class Change(Description):
         return self
 
 
-class Simulation(Description):
+class EchoSimulation(Description):
     """All that the engineer would not know about the pile, and how it is struck and recorded."""
 
     length_m: Annotated[Depth, between(1, 200, "m")] | None = Field(None, alias="length")
     speed_m_s: WaveSpeed = Field(USUAL_SPEED_M_S, alias="wave_speed")
     damping: Annotated[Share, Field(le=0.1)] = 0.01
-    soil: tuple[Layer, ...] = ()
+    soil: tuple[ShearLayer, ...] = ()
     toe_shear_m_s: ShearSpeed = Field(250.0, alias="toe_shear_wave_speed")
-    defect: tuple[Change, ...] = ()
+    defect: tuple[SectionChange, ...] = ()
     contact_ms: Annotated[Milliseconds, between(0.2, 5, "ms")] = Field(1.0, alias="contact_time")
     ringing: float = Field(0.3, ge=0, le=2)
     blows: int = Field(5, ge=1, le=100)
@@ -87,7 +87,7 @@ def simulate(pile: PileFile | Path | str) -> Recording:
     own: Any = (
         next((tables[key] for key in tables if fold_key(key) == "echo"), {}) if isinstance(tables, dict) else tables
     )
-    world = validate({"simulate.echo": own}, Simulation, file.path, "simulate.echo")
+    world = validate({"simulate.echo": own}, EchoSimulation, file.path, "simulate.echo")
     try:
         bar = world.bar(echo.pile_as_tested(file.pile))
     except InputError as error:

@@ -11,12 +11,12 @@ from castwell.core.display import number, say
 from castwell.core.errors import InputError
 from castwell.core.names import listed
 from castwell.core.pile import PileFile
-from castwell.echo.checking import Analysis, check
+from castwell.echo.checking import EchoAnalysis, check
 from castwell.echo.config import Echo
+from castwell.echo.design import Speed, concrete_of, site_speed
 from castwell.echo.model.trained import EchoModel
 from castwell.echo.recording import Array
 from castwell.echo.result import EchoResult
-from castwell.echo.speed import Speed, concrete_of, site_speed
 from castwell.report.method import Checked, Review, Strip
 
 _STRIP = np.linspace(-0.06, 1.25, 263)  # in lengths of the pile
@@ -51,7 +51,7 @@ def _speed(known: list[EchoResult]) -> Speed:
     return site_speed([result.wave_speed_m_s for result in known])
 
 
-def strip(analysis: Analysis) -> Strip | None:
+def strip(analysis: EchoAnalysis) -> Strip | None:
     """The reflectogram against depth, to a little beyond the toe; None if the record couldn't be read."""
     result, trace, display = analysis.result, analysis.stack.trace, analysis.display
     if trace is None or display is None:

@@ -17,12 +17,12 @@ from castwell.app.widgets.slider import Slider
 from castwell.core.display import label, number, say, shown
 from castwell.core.errors import InputError
 from castwell.core.units import convert, parse
-from castwell.echo.picking import Picked, add_pick, move_pick, picks_of, remove_pick
+from castwell.echo.picks import Picked, add_pick, move_pick, picks_of, remove_pick
 from castwell.site.verdict.findings import sentence
 
 if TYPE_CHECKING:
-    from castwell.echo.checking import Analysis
-    from castwell.echo.reflectogram import Display
+    from castwell.echo.checking import EchoAnalysis
+    from castwell.echo.processing.reflectogram import Display
 
 _OWN = ("gain", "low_pass", "high_pass", "toe", "pick")
 _HANDLE, _HEIGHT, _STEM = 46, 400, 268  # pixels
@@ -47,10 +47,10 @@ class EchoPanel(Panel):
     method = "echo"
     analysis: Any
 
-    def shape(self, analysis: "Analysis") -> Any:
+    def shape(self, analysis: "EchoAnalysis") -> Any:
         return analysis.display and True
 
-    def build(self, analysis: "Analysis") -> None:
+    def build(self, analysis: "EchoAnalysis") -> None:
         self.plot, self.drawings = Plot("Reflectogram", _HEIGHT), 0
         self.plot.on("moved", handler(lambda event: self._dragged(**event.args), self.problem))
 
@@ -71,7 +71,7 @@ class EchoPanel(Panel):
             group("grow")
             self.reset = button("Back to castwell's own", self._reset, "quiet", "undo", self.problem)
 
-    def show(self, analysis: "Analysis") -> None:
+    def show(self, analysis: "EchoAnalysis") -> None:
         assert analysis.display is not None
         display, self.picks = analysis.display, picks_of(analysis.result, analysis.echo)
         self.display = display
@@ -144,7 +144,7 @@ class EchoPanel(Panel):
     async def _reset(self) -> None:
         await self.change({f"echo.{key}": None for key in _OWN})
 
-    def _window(self, analysis: "Analysis") -> tuple[Any, Any]:
+    def _window(self, analysis: "EchoAnalysis") -> tuple[Any, Any]:
         """Which samples are drawn, and their depths."""
         trace, result = analysis.stack.trace, analysis.result
         assert trace is not None
@@ -158,14 +158,14 @@ class EchoPanel(Panel):
         near = near[:: -(-len(near) // _MOST_POINTS)]
         return near, depth[near]
 
-    def _curves(self, analysis: "Analysis", display: "Display") -> list[Any]:
+    def _curves(self, analysis: "EchoAnalysis", display: "Display") -> list[Any]:
         """The band of noise, and the trace."""
         trace, (near, _) = analysis.stack.trace, self._window(analysis)
         assert trace is not None
         noise = 2 * trace.noise * display.amplification(trace.time_ms[near])
         return [numbers(np.r_[noise, -noise[::-1]]), numbers(display.apply(trace.time_ms, trace.velocity)[near])]
 
-    def _before_gain(self, analysis: "Analysis", display: "Display") -> list[Figure]:
+    def _before_gain(self, analysis: "EchoAnalysis", display: "Display") -> list[Figure]:
         """Each of the `_curves` with no gain, and the power of the gain that multiplies each of its points."""
         assert analysis.stack.trace is not None
         time_ms = analysis.stack.trace.time_ms[self._window(analysis)[0]]
@@ -173,7 +173,7 @@ class EchoPanel(Panel):
         noise, trace = self._curves(analysis, display._replace(gain=1))
         return [{"y": noise, "exponent": exponent + exponent[::-1]}, {"y": trace, "exponent": exponent}]
 
-    def _figure(self, analysis: "Analysis", display: "Display") -> Figure:
+    def _figure(self, analysis: "EchoAnalysis", display: "Display") -> Figure:
         trace, result, (near, depth_m) = analysis.stack.trace, analysis.result, self._window(analysis)
         assert trace is not None
         depth, (noise, filtered) = numbers(depth_m, "length"), self._curves(analysis, display)

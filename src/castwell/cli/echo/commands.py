@@ -78,7 +78,7 @@ def simulate(pile: Path, /, *, out: Path | None = None, overwrite: bool = False)
     from castwell.cli.show import tell
     from castwell.core.pile import read_pile_file
     from castwell.echo.config import Echo
-    from castwell.echo.readers import write_recording
+    from castwell.echo.io import write_recording
     from castwell.echo.simulation import simulate
 
     file = read_pile_file(pile)

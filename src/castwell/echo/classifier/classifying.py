@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import fclusterdata
 from scipy.spatial.distance import cdist
 
 from castwell.core.reasons import Number, Record
-from castwell.echo.classifier.learners import Trained
+from castwell.echo.classifier.learners import Classifier
 from castwell.echo.classifier.library import Library, Sample
 from castwell.echo.recording import Array
 
@@ -85,7 +85,7 @@ def _reach(library: Library, known: dict[str, Array], centres: Array) -> float:
     return _ROOM * max(float(np.median(nearest)) if len(nearest) else 0, float(np.median(scatter)), 0.05)
 
 
-def _vote(trained: Trained, sample: Sample, distance: float) -> Classing:
+def _vote(trained: Classifier, sample: Sample, distance: float) -> Classing:
     passed = trained.applies(sample.amplitudes)
     if passed.mean() < 0.5:
         why = "The classifier doesn't apply: its spectrum peaks outside the site's bands. Confirm one of its group."

@@ -45,7 +45,7 @@ def _estimator(learner: Learner, blows: int, features: int) -> Any:
     }[learner]
 
 
-class Trained:
+class Classifier:
     """Bands, scales and a classifier, all from these blows alone. ``peaks`` are the blows' own, if already found."""
 
     def __init__(self, settings: Settings, amplitudes: Array, labels: Names, peaks: Array | None = None) -> None:
@@ -95,7 +95,7 @@ def cross_predict(settings: Settings, amplitudes: Array, labels: Names, piles: N
     peaks, said = first_peaks(amplitudes, settings.peaks), labels.copy()
     for test in folds:
         rest = np.setdiff1d(np.arange(len(labels)), test)
-        said[test] = Trained(settings, amplitudes[rest], labels[rest], peaks[rest]).predict(
+        said[test] = Classifier(settings, amplitudes[rest], labels[rest], peaks[rest]).predict(
             amplitudes[test], peaks[test]
         )
     return said

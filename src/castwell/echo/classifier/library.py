@@ -15,11 +15,11 @@ from castwell.core.names import name_key
 from castwell.core.pile import PileFile
 from castwell.core.tables import Column, read_table
 from castwell.echo.checking import stack_as_told
-from castwell.echo.classifier.learners import Names, Settings, Trained, Validation, cross_predict
+from castwell.echo.classifier.learners import Classifier, Names, Settings, Validation, cross_predict
 from castwell.echo.classifier.spectra import spectra
 from castwell.echo.config import Echo
 from castwell.echo.design import as_tested
-from castwell.echo.readers import read_recording
+from castwell.echo.io import read_recording
 from castwell.echo.recording import Array
 from castwell.learning import archive
 
@@ -107,13 +107,13 @@ class Library:
         amplitudes = np.vstack([sample.amplitudes for sample in self.samples.values()])
         return amplitudes, np.array([self.labels[name] for name in piles]), np.array(piles)
 
-    def train(self) -> Trained:
+    def train(self) -> Classifier:
         if self.reference is not None and self.reference not in self.samples:
             raise InputError(f'the reference pile, "{self.reference}", is not among the labelled piles.')
         amplitudes, labels, _ = self.blows()
         if len(labels) < 3:
             raise InputError("a classifier needs at least 3 good blows to learn from.")
-        return Trained(self.settings, amplitudes, labels)
+        return Classifier(self.settings, amplitudes, labels)
 
     def validate(self, by: Validation = "pile") -> dict[str, float | None]:
         """The share of blows classed rightly, in all and in each class; None where there is nothing to tell apart."""

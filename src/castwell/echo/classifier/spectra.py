@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy import fft
 from scipy.signal import find_peaks
 
+from castwell.echo.processing.trace import Trace
 from castwell.echo.recording import Array
-from castwell.echo.trace import Trace
 
 Features = Literal["bands", "peaks"]
 Bands = NDArray[np.int_]

@@ -7,8 +7,8 @@ when that many would not reach past the toe.
 import numpy as np
 from scipy import fft
 
+from castwell.echo.processing.trace import Trace, echo_band, smooth
 from castwell.echo.recording import USUAL_SPEED_M_S, Array
-from castwell.echo.trace import Trace, echo_band, smooth
 from castwell.learning.archive import Arrays
 
 CELLS, FINE = 96, 4  # each cell holds FINE samples

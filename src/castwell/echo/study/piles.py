@@ -8,15 +8,15 @@ from scipy.special import j0, j1
 from castwell.echo.classifier.spectra import spectra
 from castwell.echo.physics.bar import Bar
 from castwell.echo.physics.hammer import Mode, Sensor, pulse, respond
+from castwell.echo.processing.trace import stack
 from castwell.echo.recording import Array, Recording
-from castwell.echo.trace import stack
 
 DIAMETER_M, LENGTH_M = 0.45, 3.0
 BLOWS = 17  # at each of nine positions, which is about the paper's 149 in all
 _SECTION_M2 = np.pi * DIAMETER_M**2 / 4
 
 
-class Kind(NamedTuple):
+class PileKind(NamedTuple):
     name: str
     lost_m2: float
     height_m: float
@@ -24,15 +24,15 @@ class Kind(NamedTuple):
 
 
 KINDS = (
-    Kind("1: disc", np.pi * 0.25**2 / 4, 0.1, 3),
-    Kind("2: tall block", 0.1 * 0.15, 0.3, 2),
-    Kind("sound", 0.0, 0.1, 1),
-    Kind("3: short block", 0.1 * 0.15, 0.15, 3),
+    PileKind("1: disc", np.pi * 0.25**2 / 4, 0.1, 3),
+    PileKind("2: tall block", 0.1 * 0.15, 0.3, 2),
+    PileKind("sound", 0.0, 0.1, 1),
+    PileKind("3: short block", 0.1 * 0.15, 0.15, 3),
 )
 POSITIONS = ((0.65, 0.0), (0.4, 120.0), (0.85, 240.0))  # share of the radius, and degrees
 
 
-def cast(kind: Kind, rng: np.random.Generator, scatter: float) -> Bar:
+def cast(kind: PileKind, rng: np.random.Generator, scatter: float) -> Bar:
     """At a ``scatter`` of 1, length and speed vary by 2 %, section by 3 %, soil by 10 %, the defect by 0.1 m."""
     length, middle = LENGTH_M * (1 + 0.02 * scatter * rng.normal()), LENGTH_M / 2 + 0.1 * scatter * rng.normal()
     edges = np.unique([*np.linspace(0, length, 21), middle - kind.height_m / 2, middle + kind.height_m / 2])

@@ -5,17 +5,17 @@ from matplotlib.figure import Figure
 
 from castwell.echo.classifier.learners import LEARNERS
 from castwell.echo.classifier.spectra import BIN_HZ, BINS, first_peaks
-from castwell.echo.study.experiment import COPIES, PUBLISHED, Outcome, Row
+from castwell.echo.study.experiment import COPIES, PUBLISHED, StudyRow, StudyTables
 from castwell.echo.study.piles import BLOWS, KINDS
 from castwell.report.blocks import Block, Heading, Plot, Report, Table, Text
 from castwell.report.style import ACCENT, INK, MUTED, new_figure, styled
 
 _NAMES = ["Tree", "Linear SVM", "Quadratic SVM", "Fine kNN", "Medium kNN"]
 _CLASSES = {"defect": "4, by defect", "position": "9, by position"}
-_BEST = Row("defect", "bands", 5)
+_BEST = StudyRow("defect", "bands", 5)
 
 
-def summary(outcome: Outcome) -> list[dict[str, str | int | float]]:
+def summary(outcome: StudyTables) -> list[dict[str, str | int | float]]:
     """A line for each row of the tables, and each source of its figures."""
     return [
         {**row._asdict(), "validated": by, **dict(zip(LEARNERS, np.round(values, 1).tolist(), strict=True))}
@@ -27,7 +27,7 @@ def summary(outcome: Outcome) -> list[dict[str, str | int | float]]:
     ]
 
 
-def report(outcome: Outcome, scatter: float) -> Report:
+def report(outcome: StudyTables, scatter: float) -> Report:
     sites = len(next(iter(outcome.accuracy.values())))
     setting = (
         f"Sites simulated: {sites}. Each has {COPIES} copies of the paper's four piles, with {BLOWS} blows at each of "
@@ -62,7 +62,7 @@ def report(outcome: Outcome, scatter: float) -> Report:
     return Report("The spectral classifier, redone", "Simulated copies of the paper's 3 m piles", blocks)
 
 
-def _finding(outcome: Outcome) -> str:
+def _finding(outcome: StudyTables) -> str:
     blow, pile = (outcome.accuracy[by, _BEST].mean(0).max() for by in ("blow", "pile"))
     return (
         f"The paper's best classifier named the defect on {max(PUBLISHED[_BEST]):.0f} % of blows. Validated as it was, "
@@ -71,7 +71,7 @@ def _finding(outcome: Outcome) -> str:
 
 
 @styled
-def _accuracies(outcome: Outcome) -> Figure:
+def _accuracies(outcome: StudyTables) -> Figure:
     figure = new_figure(2.6)
     axes, places = figure.subplots(), np.arange(len(_NAMES))
     bars = [("as published", MUTED, np.array(PUBLISHED[_BEST]))]
@@ -87,7 +87,7 @@ def _accuracies(outcome: Outcome) -> Figure:
     return figure
 
 
-def _table(accuracies: dict[Row, np.ndarray]) -> Table:
+def _table(accuracies: dict[StudyRow, np.ndarray]) -> Table:
     def cell(values: np.ndarray) -> str:
         return f"{values.mean():.1f}" + (
             f" ± {values.std(ddof=1) / np.sqrt(len(values)):.1f}" if len(values) > 1 else ""
@@ -99,7 +99,7 @@ def _table(accuracies: dict[Row, np.ndarray]) -> Table:
     return Table(rows, ["Classes", "Features", *_NAMES])
 
 
-def _band_table(outcome: Outcome) -> Table:
+def _band_table(outcome: StudyTables) -> Table:
     rows = []
     for n, (peaks, (low, high)) in enumerate(
         zip(first_peaks(outcome.first.amplitudes, 5).T, outcome.bands, strict=True), 1
@@ -112,7 +112,7 @@ def _band_table(outcome: Outcome) -> Table:
 
 
 @styled
-def _spectra(outcome: Outcome) -> Figure:
+def _spectra(outcome: StudyTables) -> Figure:
     figure, site = new_figure(3.4), outcome.first
     axes, hertz = figure.subplots(), BIN_HZ * np.arange(BINS)
     for number, kind in enumerate(KINDS):

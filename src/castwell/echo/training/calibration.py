@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import expit
 
+from castwell.echo.design import Speed
 from castwell.echo.model import inference, trained
 from castwell.echo.recording import Array
-from castwell.echo.speed import Speed
 from castwell.learning.archive import Arrays
 from castwell.learning.calibration import COVERAGE, interval_stretch, logistic_fit
 

@@ -11,13 +11,13 @@ from dataclasses import replace
 import numpy as np
 
 from castwell.core.errors import InputError
-from castwell.echo.checking import Analysis, analyse
+from castwell.echo.checking import EchoAnalysis, analyse
+from castwell.echo.design import PICK_TOLERANCE
 from castwell.echo.model import features, network
 from castwell.echo.model.features import SAMPLE_CELLS
 from castwell.echo.model.trained import EchoModel
 from castwell.echo.outcomes import Outcome
-from castwell.echo.speed import PICK_TOLERANCE
-from castwell.echo.trace import Trace
+from castwell.echo.processing.trace import Trace
 from castwell.echo.training import batches
 from castwell.echo.training.dataset import MOST_FLAWS
 from castwell.learning.archive import Arrays
@@ -57,7 +57,7 @@ def _some_blows(trace: Trace, rng: np.random.Generator) -> Trace:
     return replace(trace, blows=blows, velocity=blows.mean(0), noise=trace.noise * np.sqrt(count / len(blows)))
 
 
-def _known(outcome: Outcome, analysis: Analysis) -> Arrays:
+def _known(outcome: Outcome, analysis: EchoAnalysis) -> Arrays:
     """Windows in ms: of each neck, or (0, 0); of the toe; and the time down to which there is no other neck."""
     result, length = analysis.result, analysis.design.length_m
     slow, fast = result.wave_speed_interval

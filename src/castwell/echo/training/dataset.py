@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from castwell.echo.model import features
+from castwell.echo.processing.trace import stack
 from castwell.echo.recording import Array
-from castwell.echo.trace import stack
 from castwell.echo.training.prior import Case, Prior
 from castwell.learning import campaign
 from castwell.learning.archive import Arrays

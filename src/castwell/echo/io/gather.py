@@ -10,8 +10,8 @@ from castwell.core.errors import InputError
 from castwell.core.files import read_bytes
 from castwell.core.pile import Pile
 from castwell.echo.config import Echo, motion
-from castwell.echo.readers import binary, instruments, plain
-from castwell.echo.readers.source import Source
+from castwell.echo.io import binary, instruments, tables
+from castwell.echo.io.source import BlowFile
 from castwell.echo.recording import FASTEST_STEP_MS, FEWEST_SAMPLES, SLOWEST_STEP_MS, Array, Recording
 
 LIMIT_MB = 50
@@ -32,12 +32,12 @@ def claims(path: Path, renames: Mapping[str, str]) -> bool:
     try:
         with path.open("rb") as file:
             head = file.read(_HEAD_BYTES)
-        return _instrument(head) is not None or plain.is_plain(path, renames)
+        return _instrument(head) is not None or tables.is_plain(path, renames)
     except (OSError, InputError):
         return False
 
 
-def _instrument(head: bytes) -> Callable[[Source], Recording] | None:
+def _instrument(head: bytes) -> Callable[[BlowFile], Recording] | None:
     return next((read for is_own, read in _FORMATS if is_own(head)), None)
 
 
@@ -48,7 +48,7 @@ def read_recording(echo: Echo | Path | str, pile: Pile | None = None) -> Recordi
     parts = []
     for path in files:
         renames, name = (pile.columns, pile.name) if pile else ({}, None)
-        parts.append(_read(Source(path, read_bytes(path, LIMIT_MB), echo, renames, name)))
+        parts.append(_read(BlowFile(path, read_bytes(path, LIMIT_MB), echo, renames, name)))
         if sum(len(part.blows) for part in parts) > MOST_BLOWS or sum(part.blows.size for part in parts) > MOST_SAMPLES:
             raise InputError(f"a pile's blows are limited to {MOST_BLOWS}, with {MOST_SAMPLES:,} samples in all.", path)
     recording = parts[0] if len(parts) == 1 else _joined(parts, files)
@@ -64,8 +64,8 @@ def read_recording(echo: Echo | Path | str, pile: Pile | None = None) -> Recordi
     return replace(recording, signal=echo.signal or recording.signal)
 
 
-def _read(source: Source) -> Recording:
-    path, recording = source.path, (_instrument(source.data[:_HEAD_BYTES]) or plain.read_plain)(source)
+def _read(source: BlowFile) -> Recording:
+    path, recording = source.path, (_instrument(source.data[:_HEAD_BYTES]) or tables.read_plain)(source)
     recording = replace(recording, step_ms=source.echo.interval_ms or recording.step_ms)
     if len(recording.blows) > MOST_BLOWS:
         raise InputError(f"these are {len(recording.blows)} blows, and the limit is {MOST_BLOWS}.", path)

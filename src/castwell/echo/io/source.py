@@ -8,7 +8,7 @@ from castwell.core.tables import Column, Table, read_table
 from castwell.echo.config import Echo
 
 
-class Source(NamedTuple):
+class BlowFile(NamedTuple):
     """``renames`` and ``pile`` are for `read_table`."""
 
     path: Path

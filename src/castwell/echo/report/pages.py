@@ -2,13 +2,13 @@
 
 from castwell.core.display import number, say, showing, span
 from castwell.core.names import capitalised
-from castwell.echo import figures
-from castwell.echo.checking import Analysis
-from castwell.echo.doubts import speed_words
+from castwell.echo.checking import EchoAnalysis
+from castwell.echo.design import Speed
 from castwell.echo.findings import TALL_M
-from castwell.echo.profile import fit_profile
+from castwell.echo.processing.profile import fit_profile
+from castwell.echo.report import figures
 from castwell.echo.result import EchoResult, Reflector
-from castwell.echo.speed import Speed
+from castwell.echo.rules import speed_words
 from castwell.report.blocks import Banner, Block, Bullets, Heading, Plot, Report, Table, Text, provenance_rows
 
 METHOD = (
@@ -20,7 +20,7 @@ METHOD = (
 )
 
 
-def report(analysis: Analysis) -> Report:
+def report(analysis: EchoAnalysis) -> Report:
     result = analysis.result
     with showing(analysis.pile.units):
         length = f" × {say(result.design_length_m, 'length')}" if result.design_length_m else ", length unknown"
@@ -28,7 +28,7 @@ def report(analysis: Analysis) -> Report:
         return Report(f"Pile {result.pile}", subtitle, _blocks(analysis))
 
 
-def _blocks(analysis: Analysis) -> list[Block]:
+def _blocks(analysis: EchoAnalysis) -> list[Block]:
     result, trace, display = analysis.result, analysis.stack.trace, analysis.display
     blocks: list[Block] = [Banner(result.verdict, result.summary, result.reasons)]
     if trace and display:
@@ -135,7 +135,7 @@ def _unseen(result: EchoResult) -> list[Block]:
     return [Heading("What could not be seen"), Bullets(items)] if items else []
 
 
-def _inputs(analysis: Analysis) -> list[Block]:
+def _inputs(analysis: EchoAnalysis) -> list[Block]:
     result, echo, recording = analysis.result, analysis.echo, analysis.recording
     speed = speed_words(Speed(result.wave_speed_m_s, source=result.wave_speed_source))
     length = f"{len(recording.blows[0]) * recording.step_ms:.1f} ms at {1 / recording.step_ms:.4g} kHz"

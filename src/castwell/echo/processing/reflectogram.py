@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from castwell.echo.config import Echo
+from castwell.echo.design import Speed
+from castwell.echo.processing.trace import Trace, echo_band, smooth
 from castwell.echo.recording import Array
 from castwell.echo.result import Oscillation
-from castwell.echo.speed import Speed
-from castwell.echo.trace import Trace, echo_band, smooth
 
 _HALVING = 187.4  # a Gaussian filter of this many ms, divided by a frequency in Hz, halves that frequency
 _HEAD_MODE = (0.3, 0.65)  # the range of the head's first radial mode, as f D / c

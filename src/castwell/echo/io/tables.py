@@ -13,7 +13,7 @@ from castwell.core.files import write_atomically
 from castwell.core.tables import Column, Table, read_table
 from castwell.core.units import convert, is_unit
 from castwell.echo.config import motion
-from castwell.echo.readers.source import Source
+from castwell.echo.io.source import BlowFile
 from castwell.echo.recording import SLOWEST_STEP_MS, Array, Recording, Signal
 
 # Each label is the whole heading, so that its unit can be read here: "g" is no gram, and counts have no unit at all.
@@ -53,7 +53,7 @@ def is_plain(path: Path, renames: Mapping[str, str]) -> bool:
     return 0 < step <= SLOWEST_STEP_MS and not is_unit(_unit_of(name) * (len(name) > 1))
 
 
-def read_plain(source: Source) -> Recording:
+def read_plain(source: BlowFile) -> Recording:
     table = source.table(COLUMNS)
     times, forces, named = (_in_order(table.families.get(column.key, {})) for column in COLUMNS)
     if table.unnamed:

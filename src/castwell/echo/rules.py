@@ -4,14 +4,13 @@ from collections import Counter
 
 from castwell.core.display import say, span
 from castwell.core.limits import Limit
-from castwell.echo.config import Limits
-from castwell.echo.design import Design
-from castwell.echo.findings import DOUBTED, Findings
+from castwell.echo.config import EchoLimits
+from castwell.echo.design import PICK_TOLERANCE, PileDesign, Speed
+from castwell.echo.findings import DOUBTED, EchoFindings
 from castwell.echo.model.ranges import RANGES
+from castwell.echo.processing.screening import infer_signal
+from castwell.echo.processing.trace import StackedBlows, Trace
 from castwell.echo.recording import Recording
-from castwell.echo.screening import infer_signal
-from castwell.echo.speed import PICK_TOLERANCE, Speed
-from castwell.echo.trace import Stack, Trace
 
 _MOST_SCATTER, _MOST_NOISE = 0.35, 0.01
 _REMEDIES = {
@@ -23,7 +22,7 @@ _REMEDIES = {
 }
 
 
-def no_blows(stacked: Stack) -> list[str]:
+def no_blows(stacked: StackedBlows) -> list[str]:
     counts = Counter(stacked.rejected.values())
     cause, count = counts.most_common(1)[0]
     what = {"no blow": "without an impact", "double hit": "hit twice"}.get(cause, cause)
@@ -37,7 +36,7 @@ def disagreement(trace: Trace) -> list[str]:
     return [f"The blows don't agree with each other. Test again: {_REMEDIES['inconsistent']}."]
 
 
-def bad_record(trace: Trace, design: Design, found: Findings) -> list[str]:
+def bad_record(trace: Trace, design: PileDesign, found: EchoFindings) -> list[str]:
     """Faults of the test that explain a missing toe."""
     speed, end_ms, reasons = found.speed, trace.time_ms[-1], []
     toe_ms = found.toe_ms or speed.time_ms(design.length_m or 0)
@@ -50,7 +49,7 @@ def bad_record(trace: Trace, design: Design, found: Findings) -> list[str]:
     return reasons
 
 
-def blunt_impact(trace: Trace, design: Design, speed: Speed) -> list[str]:
+def blunt_impact(trace: Trace, design: PileDesign, speed: Speed) -> list[str]:
     if trace.pulse_ms < min(speed.time_ms(design.length_m or 200) / 2.2, RANGES["contact_ms"][1] / 1.6):
         return []
     return ["The impact lasts too long for this pile. Test again with a lighter or harder hammer."]
@@ -62,7 +61,7 @@ def unknown_signal(recording: Recording) -> list[str]:
     return ['The record could be acceleration or velocity. Say which, as in signal = "velocity" or --signal velocity.']
 
 
-def outside_training(trace: Trace, design: Design) -> list[str]:
+def outside_training(trace: Trace, design: PileDesign) -> list[str]:
     """The model is trusted a quarter beyond the ranges that it was trained on."""
     facts = [
         ("diameter", design.diameter_m, RANGES["diameter_m"], "small"),
@@ -77,13 +76,13 @@ def outside_training(trace: Trace, design: Design) -> list[str]:
     ]
 
 
-def is_short(found: Findings, design: Design) -> bool:
+def is_short(found: EchoFindings, design: PileDesign) -> bool:
     if found.faint_toe or not (found.length_m and design.length_m):
         return False
     return found.length_m < found.speed.shortest_m(design.length_m)
 
 
-def shortness(found: Findings, design: Design) -> list[str]:
+def shortness(found: EchoFindings, design: PileDesign) -> list[str]:
     if not (is_short(found, design) and found.toe_ms and found.length_interval and design.length_m):
         return []
     return [
@@ -93,14 +92,14 @@ def shortness(found: Findings, design: Design) -> list[str]:
     ]
 
 
-def no_design_length(found: Findings, design: Design, limits: Limits) -> list[str]:
+def no_design_length(found: EchoFindings, design: PileDesign, limits: EchoLimits) -> list[str]:
     """A break right through echoes as a toe does, so only a length to hold it against can clear a pile."""
     if design.length_m or limits.min_length_m or not found.toe_ms:
         return []
     return ["No design length is given, so this echo could be from a break. Give the pile's length, or a min_length."]
 
 
-def open_questions(found: Findings, design: Design) -> list[str]:
+def open_questions(found: EchoFindings, design: PileDesign) -> list[str]:
     reasons, speed, ringing = [], found.speed, found.oscillation
     if found.faint_toe:
         reasons.append("The toe's echo is too faint to be sure of. More blows or a heavier hammer may bring it out.")
@@ -129,7 +128,7 @@ def open_questions(found: Findings, design: Design) -> list[str]:
     return reasons
 
 
-def hold(limits: Limits, found: Findings, blows: int) -> tuple[list[Limit], list[str], list[str]]:
+def hold(limits: EchoLimits, found: EchoFindings, blows: int) -> tuple[list[Limit], list[str], list[str]]:
     """The limits against their values; the breaches that are faults of the pile; and those that leave it in doubt."""
     held, faults, doubts = [], [], []
     if (least := limits.min_length_m) is not None:
@@ -163,7 +162,7 @@ def hold(limits: Limits, found: Findings, blows: int) -> tuple[list[Limit], list
     return held, faults, doubts
 
 
-def too_few(limits: Limits, blows: int) -> list[str]:
+def too_few(limits: EchoLimits, blows: int) -> list[str]:
     return [f"Only {blows} of the {limits.min_blows} blows that are specified were good. Test again."] * (
         blows < (limits.min_blows or 0)
     )

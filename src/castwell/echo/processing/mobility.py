@@ -10,14 +10,14 @@ from castwell.echo.recording import CONCRETE_KG_M3, Array, Recording, Signal
 from castwell.echo.result import Mobility
 
 
-class Curve(NamedTuple):
+class MobilityCurve(NamedTuple):
     """In m/s/N if both channels have units. It runs as far as the hammer's spectrum holds a tenth of its height."""
 
     hertz: Array
     mobility: Array
 
 
-def mobility_curve(recording: Recording, signal: Signal, blows: Iterable[int]) -> Curve | None:
+def mobility_curve(recording: Recording, signal: Signal, blows: Iterable[int]) -> MobilityCurve | None:
     """|Σ V F*| / Σ |F|² over the blows, or None without a force."""
     if recording.force_n is None:
         return None
@@ -31,10 +31,14 @@ def mobility_curve(recording: Recording, signal: Signal, blows: Iterable[int]) -
     if strong.sum() < 16:
         return None
     mobility = np.abs((response * push.conj()).sum(0))[strong] / power[strong]
-    return Curve(hertz[strong], mobility / (2 * np.pi * hertz[strong]) if signal == "acceleration" else mobility)
+    return MobilityCurve(
+        hertz[strong], mobility / (2 * np.pi * hertz[strong]) if signal == "acceleration" else mobility
+    )
 
 
-def read_mobility(curve: Curve, recording: Recording, diameter_m: float, speed_m_s: float, toe_ms: float) -> Mobility:
+def read_mobility(
+    curve: MobilityCurve, recording: Recording, diameter_m: float, speed_m_s: float, toe_ms: float
+) -> Mobility:
     r"""The geometric mean of the mobility is 1/ρcA, and its peaks are c/2L apart.
 
     The dynamic stiffness :math:`2 \pi f / |V/F|` is taken on the first, straight part. It compares piles on one site,

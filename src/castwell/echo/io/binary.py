@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from castwell.core.errors import InputError, require_extra
-from castwell.echo.readers.source import Source
+from castwell.echo.io.source import BlowFile
 from castwell.echo.recording import Recording
 
 _WAV_ORDERS: dict[bytes, Literal["little", "big"]] = {b"RIFF": "little", b"RIFX": "big", b"RF64": "little"}
@@ -19,7 +19,7 @@ def is_wav(head: bytes) -> bool:
     return head[:4] in _WAV_ORDERS and head[8:12] == b"WAVE"
 
 
-def read_wav(source: Source) -> Recording:
+def read_wav(source: BlowFile) -> Recording:
     """One blow or many. A second channel is the hammer's force if ``force_channel`` says so."""
     import soundfile
 
@@ -58,7 +58,7 @@ def is_segy(head: bytes) -> bool:
     return _segy_order(head) is not None
 
 
-def read_segy(source: Source) -> Recording:
+def read_segy(source: BlowFile) -> Recording:
     """A trace for each blow. LogiS instruments write velocity, with a text header in CP1251 and a swapped revision."""
     segyio = require_extra("segyio", "segy")
     order = _segy_order(source.data) or "big"

@@ -13,8 +13,8 @@ import numpy as np
 from castwell.core.errors import InputError
 from castwell.core.tables import Column, read_table
 from castwell.core.units import read_number
-from castwell.echo.readers.plain import even_step, filled
-from castwell.echo.readers.source import Source
+from castwell.echo.io.source import BlowFile
+from castwell.echo.io.tables import even_step, filled
 from castwell.echo.recording import Recording
 
 _MOST_ZBL_LINES = 2_000_000
@@ -41,7 +41,7 @@ def is_pet(head: bytes) -> bool:
     return re.search(r"each of \d+ samples", _text(head[:4000]), re.IGNORECASE) is not None
 
 
-def read_pet(source: Source) -> Recording:
+def read_pet(source: BlowFile) -> Recording:
     """Acceleration, a column for each blow. The ``Avg`` column is not a blow."""
     head, path = _text(source.data[:4000]), source.path
     rate_khz = _setting(head, r"\bat# *kHz", "the sampling rate", path)
@@ -61,7 +61,7 @@ def is_zbl(head: bytes) -> bool:
     return "sampling interval(us)" in _text(head[:8000]).lower()
 
 
-def read_zbl(source: Source) -> Recording:
+def read_zbl(source: BlowFile) -> Recording:
     """A block for each blow. Where there are twice as many blocks, the second half is the raw acceleration."""
     head, path = _text(source.data[:8000]), source.path
     step_us = _setting(head, r"Sampling Interval\(us\):#", "the sampling interval", path)
@@ -93,7 +93,7 @@ def is_snc(head: bytes) -> bool:
     return "** raw signals **" in _text(head).lower()
 
 
-def read_snc(source: Source) -> Recording:
+def read_snc(source: BlowFile) -> Recording:
     """A pair of columns for each trace, with times in ms whatever the display settings above them say."""
     path = source.path
     table = read_table(path, [Column(key, "number", (f"{key[0]}_(.+)",), family=True) for key in ("times", "signals")])

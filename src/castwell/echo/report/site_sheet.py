@@ -4,8 +4,8 @@ from collections import Counter
 
 from castwell.core.display import say
 from castwell.core.result import Verdict
-from castwell.echo import figures
-from castwell.echo.report import METHOD, depth_words
+from castwell.echo.report import figures
+from castwell.echo.report.pages import METHOD, depth_words
 from castwell.echo.result import EchoResult
 from castwell.echo.site import results_of
 from castwell.report.blocks import Banner, Block, Heading, Plot, Report, Table, Text

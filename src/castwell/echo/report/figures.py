@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 from scipy import fft
 
 from castwell.core.display import label, say, values
-from castwell.echo.checking import Analysis
-from castwell.echo.profile import Profile
+from castwell.echo.checking import EchoAnalysis
+from castwell.echo.processing.profile import ImpedanceProfile
+from castwell.echo.processing.reflectogram import Display
+from castwell.echo.processing.trace import Trace
 from castwell.echo.recording import Array
-from castwell.echo.reflectogram import Display
 from castwell.echo.result import EchoResult
-from castwell.echo.trace import Trace
 from castwell.report.method import Strip
 from castwell.report.style import ACCENT, ALARM, DOUBT, INK, MUTED, new_figure, styled
 
@@ -97,7 +97,7 @@ def reflectogram(result: EchoResult, trace: Trace, display: Display) -> Figure:
 
 
 @styled
-def blows(analysis: Analysis) -> Figure:
+def blows(analysis: EchoAnalysis) -> Figure:
     """Each blow as recorded, beside those that were used, as the reflectogram shows them."""
     recording, stacked, display = analysis.recording, analysis.stack, analysis.display
     count, trace = len(recording.blows), stacked.trace
@@ -126,7 +126,7 @@ def blows(analysis: Analysis) -> Figure:
 
 
 @styled
-def spectrum(analysis: Analysis, trace: Trace, display: Display) -> Figure:
+def spectrum(analysis: EchoAnalysis, trace: Trace, display: Display) -> Figure:
     figure, result, curve = new_figure(2.7), analysis.result, analysis.mobility
     panels = figure.subplots(1, 1 if curve is None else 2, squeeze=False)[0]
     size = fft.next_fast_len(int(400 / trace.step_ms), real=True)
@@ -155,7 +155,7 @@ def spectrum(analysis: Analysis, trace: Trace, display: Display) -> Figure:
 
 
 @styled
-def profile(result: EchoResult, trace: Trace, display: Display, fit: Profile) -> Figure:
+def profile(result: EchoResult, trace: Trace, display: Display, fit: ImpedanceProfile) -> Figure:
     figure = new_figure(4.4)
     traces, shaft = figure.subplots(2, sharex=True, height_ratios=[1.3, 1])
     span, depth = _span(result, trace, display), _depth(result, trace.time_ms)

@@ -6,17 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import least_squares
 
-from castwell.echo.checking import Analysis
+from castwell.echo.checking import EchoAnalysis
 from castwell.echo.physics.bar import Bar
 from castwell.echo.physics.hammer import Mode, Sensor, pulse, respond
+from castwell.echo.processing.reflectogram import Display
+from castwell.echo.processing.trace import Trace, smooth
 from castwell.echo.recording import Array
-from castwell.echo.reflectogram import Display
-from castwell.echo.trace import Trace, smooth
 
 _MOST_CELLS, _LAYERS = 36, 3
 
 
-class Profile(NamedTuple):
+class ImpedanceProfile(NamedTuple):
     """``fitted`` is the model's reflectogram, and ``explained`` its share of the measured echoes' variance."""
 
     edges_m: Array
@@ -26,7 +26,7 @@ class Profile(NamedTuple):
     explained: float
 
 
-def fit_profile(analysis: Analysis) -> Profile | None:
+def fit_profile(analysis: EchoAnalysis) -> ImpedanceProfile | None:
     """Fit the impedance by depth, the soil, the toe, the damping, the hammer and the head's ringing.
 
     The fit starts from the check's findings, and frees the shaft last. Many profiles echo alike, since soil and
@@ -70,14 +70,14 @@ def fit_profile(analysis: Analysis) -> Profile | None:
     best = _minimise(misfit, np.append(ground, start), first, reach)
     fitted, echoes = model(best), time_ms > 1.5 * width
     explained = 1 - np.sum((fitted - target)[echoes] ** 2) / max(np.sum(target[echoes] ** 2), 1e-12)
-    return Profile(edges, np.exp(best[len(guess) :]), time_ms, fitted, float(max(explained, 0)))
+    return ImpedanceProfile(edges, np.exp(best[len(guess) :]), time_ms, fitted, float(max(explained, 0)))
 
 
 def _minimise(misfit: Callable[[Array], Array], start: Array, middle: Array, reach: Array) -> Array:
     return least_squares(misfit, start, bounds=(middle - reach, middle + reach), max_nfev=20, ftol=2e-3).x
 
 
-def _starting_shaft(analysis: Analysis, length_m: float, cell_m: float) -> tuple[Array, Array]:
+def _starting_shaft(analysis: EchoAnalysis, length_m: float, cell_m: float) -> tuple[Array, Array]:
     """Cells with an edge at each end of each finding, and the logarithm of their impedance."""
     result = analysis.result
     found = [

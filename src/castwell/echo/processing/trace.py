@@ -8,8 +8,8 @@ import numpy as np
 from scipy import fft
 from scipy.ndimage import maximum_filter1d
 
+from castwell.echo.processing.screening import Impact, clipped, find_impact, infer_signal, onsets
 from castwell.echo.recording import Array, Cause, Recording, Signal
-from castwell.echo.screening import Impact, clipped, find_impact, infer_signal, onsets
 
 LONGEST_MS = 150.0  # after the impact: the repeat of a 150 m pile
 _BEFORE = 3.0  # pulse widths kept before the impact
@@ -46,7 +46,7 @@ class Trace:
         return float(self.time_ms[1] - self.time_ms[0])
 
 
-class Stack(NamedTuple):
+class StackedBlows(NamedTuple):
     """The trace, if any blow was fit to use; why each other blow was not; and the impact in each that was."""
 
     trace: Trace | None
@@ -93,7 +93,7 @@ def stack(
     keep: Collection[int] = (),
     align: bool = True,
     median: bool = False,
-) -> Stack:
+) -> StackedBlows:
     """Screen, integrate, align and average the blows. Those in ``keep`` pass whatever the screening says.
 
     Without ``align``, the blows are taken to have been triggered alike.
@@ -117,7 +117,7 @@ def stack(
         else:
             impacts[blow] = impact
     if not impacts:
-        return Stack(None, signal, rejected, impacts)
+        return StackedBlows(None, signal, rejected, impacts)
 
     if not align:
         centre = float(np.median([impact.centre for impact in impacts.values()]))
@@ -134,12 +134,12 @@ def stack(
     used = np.array([blow not in rejected for blow in impacts])
     impacts = {blow: impact for blow, impact in impacts.items() if blow not in rejected}
     if not impacts:
-        return Stack(None, signal, rejected, impacts)
+        return StackedBlows(None, signal, rejected, impacts)
     pulse_ms = step * float(np.mean([impact.width for impact in impacts.values()]))
     average = np.median(aligned[used], 0) if median else aligned[used].mean(0)
     force = None if recording.force_n is None else _mean_force(recording.force_n[list(impacts)], offsets, step)
     trace = Trace(offsets * step, aligned[used], average, pulse_ms, _noise(band[used]), scatter, force)
-    return Stack(trace, signal, rejected, impacts)
+    return StackedBlows(trace, signal, rejected, impacts)
 
 
 def _mean_force(forces: Array, offsets: Array, step_ms: float) -> Array | None:

@@ -1,0 +1,1 @@
+"""From raw blows to one trace, and what is measured on it without the network."""
