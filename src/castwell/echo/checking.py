@@ -133,8 +133,8 @@ def analyse_recording(
         return EchoAnalysis(result, pile, echo, design, recording, stacked)
 
     found = find(model, trace, design, echo, speed)
-    blunt = rules.blunt_impact(trace, design, speed)
-    distrust = blunt + rules.unknown_signal(recording) + rules.outside_training(trace, design)
+    blunt = rules.blunt_impact(trace, design, speed, model.ranges)
+    distrust = blunt + rules.unknown_signal(recording) + rules.outside_training(trace, design, model.ranges)
     if distrust:  # then only the engineer's own picks can condemn the pile
         found.suspects += [defect for defect in found.defects if defect.probability is not None]
         found.defects = [defect for defect in found.defects if defect.probability is None]

@@ -7,10 +7,10 @@ from castwell.core.limits import Limit
 from castwell.echo.config import EchoLimits
 from castwell.echo.design import PICK_TOLERANCE, PileDesign, Speed
 from castwell.echo.findings import DOUBTED, EchoFindings
-from castwell.echo.model.ranges import RANGES
 from castwell.echo.processing.screening import infer_signal
 from castwell.echo.processing.trace import StackedBlows, Trace
 from castwell.echo.recording import Recording
+from castwell.learning.prior import Span
 
 _MOST_SCATTER, _MOST_NOISE = 0.35, 0.01
 _REMEDIES = {
@@ -49,8 +49,8 @@ def bad_record(trace: Trace, design: PileDesign, found: EchoFindings) -> list[st
     return reasons
 
 
-def blunt_impact(trace: Trace, design: PileDesign, speed: Speed) -> list[str]:
-    if trace.pulse_ms < min(speed.time_ms(design.length_m or 200) / 2.2, RANGES["contact_ms"][1] / 1.6):
+def blunt_impact(trace: Trace, design: PileDesign, speed: Speed, ranges: dict[str, Span]) -> list[str]:
+    if trace.pulse_ms < min(speed.time_ms(design.length_m or 200) / 2.2, ranges["contact_ms"][1] / 1.6):
         return []
     return ["The impact lasts too long for this pile. Test again with a lighter or harder hammer."]
 
@@ -61,12 +61,12 @@ def unknown_signal(recording: Recording) -> list[str]:
     return ['The record could be acceleration or velocity. Say which, as in signal = "velocity" or --signal velocity.']
 
 
-def outside_training(trace: Trace, design: PileDesign) -> list[str]:
+def outside_training(trace: Trace, design: PileDesign, ranges: dict[str, Span]) -> list[str]:
     """The model is trusted a quarter beyond the ranges that it was trained on."""
     facts = [
-        ("diameter", design.diameter_m, RANGES["diameter_m"], "small"),
-        ("length", design.length_m, RANGES["length_m"], "length"),
-        ("impact's length", 2 * trace.pulse_ms, (0.7 * RANGES["contact_ms"][0], RANGES["contact_ms"][1]), "echo_time"),
+        ("diameter", design.diameter_m, ranges["diameter_m"], "small"),
+        ("length", design.length_m, ranges["length_m"], "length"),
+        ("impact's length", 2 * trace.pulse_ms, (0.7 * ranges["contact_ms"][0], ranges["contact_ms"][1]), "echo_time"),
     ]
     return [
         f"The {name}, {say(value, kind)}, is outside the {span(low, high, kind)} that the model knows. "
