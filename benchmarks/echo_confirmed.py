@@ -14,7 +14,7 @@ import numpy as np
 from castwell import echo
 from castwell.core.pile import pile_file_from
 from castwell.echo.outcomes import Exposed, Outcome
-from castwell.echo.training.dataset import write_dataset
+from castwell.echo.training.dataset import DATASET
 from castwell.echo.training.evaluation import evaluate
 from castwell.echo.training.train import train_model
 
@@ -54,7 +54,7 @@ def score(name, model, piles):
 def main(folder, data):
     piles = [pile(folder, number) for number in range(CONFIRMED + FRESH)]
     if data is None:
-        write_dataset(data := folder / "data", 40_000, 4)
+        DATASET.write(data := folder / "data", 40_000, 4)
     refined = train_model(data, folder / "site.safetensors", epochs=1, outcomes=piles[:CONFIRMED])
     score("shipped", echo.load_model(), piles[CONFIRMED:])
     score("refined", refined, piles[CONFIRMED:])

@@ -9,7 +9,7 @@ from castwell.echo.processing.reflectogram import Peaks
 from castwell.echo.processing.trace import stack
 from castwell.echo.recording import Recording
 from castwell.echo.training.evaluation import check_case
-from castwell.echo.training.prior import Case
+from castwell.echo.training.prior import SimulatedEcho
 
 UNLIKE, ALIKE = [0.85, 0.95, 1.05, 1.15], [1, 1, 1, 1]
 
@@ -23,7 +23,7 @@ def struck(contact_ms, stretches, hump=0.0, hump_at=0.5, top=1.5, ratio=1.0, mea
     force = pulse(sensor.time_ms, 2, contacts, 1.5) + hump * second
     blows = respond(bar, force, sensor)
     blows += np.random.default_rng(0).normal(0, 2e-3 * blows.max(), blows.shape)
-    return Case(bar, 14, [], Recording(blows, sensor.step_ms, sensor.signal, -3 * force if measured else None))
+    return SimulatedEcho(bar, 14, [], Recording(blows, sensor.step_ms, sensor.signal, -3 * force if measured else None))
 
 
 def may_be_impact(case, time_ms):

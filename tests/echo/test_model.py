@@ -8,8 +8,8 @@ from castwell.echo.processing.trace import stack
 from castwell.echo.training import batches, confirmed, dataset
 from castwell.echo.training.calibration import calibrate
 from castwell.echo.training.evaluation import evaluate
-from castwell.echo.training.prior import Prior
-from castwell.echo.training.unfamiliar import Blind, Unfamiliar
+from castwell.echo.training.prior import EchoPrior
+from castwell.echo.training.unfamiliar import BlindEchoPrior, UnfamiliarEchoPrior
 
 
 def test_numpy_and_jax_run_the_same_network():
@@ -48,7 +48,7 @@ def test_the_shipped_model_holds_up_in_a_world_that_it_never_saw():
     assert figures["reported_necks_not_there"] < 0.07 and figures["sound_called_clear"] > 0.55
 
 
-@pytest.mark.parametrize("world", [Prior, Unfamiliar, Blind])
+@pytest.mark.parametrize("world", [EchoPrior, UnfamiliarEchoPrior, BlindEchoPrior])
 def test_every_world_gives_records_that_can_be_read(world):
     prior = world(np.random.default_rng(3))
     traces = [stack(prior.case().recording).trace for _ in range(60)]

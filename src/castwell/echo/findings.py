@@ -70,7 +70,7 @@ def find(model: EchoModel, trace: Trace, design: PileDesign, echo: Echo, speed: 
 
 
 def _place_toe(
-    found: EchoFindings, model: EchoModel, said: inference.Reading, peaks: Peaks, design: PileDesign, echo: Echo
+    found: EchoFindings, model: EchoModel, said: inference.TraceReading, peaks: Peaks, design: PileDesign, echo: Echo
 ) -> None:
     """A toe with a plain peak is put on that peak, where the engineer can check it."""
     if echo.toe_ms is not None:
@@ -98,7 +98,7 @@ def _place_toe(
 
 
 def _sort_reflectors(
-    found: EchoFindings, model: EchoModel, said: inference.Reading, design: PileDesign, peaks: Peaks
+    found: EchoFindings, model: EchoModel, said: inference.TraceReading, design: PileDesign, peaks: Peaks
 ) -> None:
     speed, calibration, trace = found.speed, model.calibration, peaks.trace
     for each in (*said.necks, *said.bulges):
@@ -128,7 +128,7 @@ def _sort_reflectors(
             (found.defects if sure else found.suspects).append(reflector)
 
 
-def _is_blurred(neck: inference.Echo, chance: float, top_m: float, peaks: Peaks) -> bool:
+def _is_blurred(neck: inference.FlawEcho, chance: float, top_m: float, peaks: Peaks) -> bool:
     """Whether the head's ringing or the shape of the hammer's push could have made this echo."""
     if top_m < SHALLOW_M:
         return chance < _SURE or neck.ratio[1] > _SEVERE
@@ -175,7 +175,7 @@ def _repeats(found: EchoFindings, peaks: Peaks) -> list[Repeat]:
 
 
 def _mark_unseen(
-    found: EchoFindings, model: EchoModel, said: inference.Reading, facts: Array, design: PileDesign
+    found: EchoFindings, model: EchoModel, said: inference.TraceReading, facts: Array, design: PileDesign
 ) -> None:
     speed, (_, pulse_ms, _, _, end_ms, _) = found.speed, facts.tolist()
     depth, tall_ms = speed.m_s * said.time_ms / 2e3, speed.time_ms(TALL_M)

@@ -24,6 +24,7 @@ UNFINISHED = Refusal(
 TOO_FEW = Refusal("learning.too_few", "training needs at least {fewest} cases, and this folder has {count}.")
 NO_SCHEDULER = Refusal("learning.no_scheduler", "no dask scheduler answers at {address} ({why}).")
 
+NOTHING_CONFIRMED = Refusal("learning.nothing_confirmed", "no confirmed pile has a record to learn from.", "{why}")
 OTHER_RUN = Refusal(
     "learning.other_run", "this checkpoint is of a run with other settings.", "Repeat them, or delete it."
 )

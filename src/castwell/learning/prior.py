@@ -56,6 +56,11 @@ class Either(NamedTuple):
         return (self.first if rng.random() < self.chance else self.second)(rng)
 
 
+def rarely_wide(usual: Span, wide: Span, share: float = 0.2) -> Law:
+    """Uniform in the logarithm over the ``wide`` span in this share of the draws, and otherwise over the ``usual``."""
+    return Either(share, Spread(*wide), Between(*usual))
+
+
 class Sometimes(NamedTuple):
     """The law with this chance, and otherwise zero."""
 

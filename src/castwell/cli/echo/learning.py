@@ -30,9 +30,9 @@ def dataset(
     count
         How many piles.
     """
-    from castwell.echo.training.dataset import write_dataset
+    from castwell.echo.training.dataset import DATASET
 
-    run_dataset(write_dataset, "tests", folder, count, seed, jobs=jobs, scheduler=scheduler)
+    run_dataset(DATASET.write, "tests", folder, count, seed, jobs=jobs, scheduler=scheduler)
 
 
 def train(

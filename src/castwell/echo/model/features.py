@@ -4,18 +4,20 @@ Time is counted in cells a third of a pulse wide, so that echoes look alike what
 when that many would not reach past the toe.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import fft
 
 from castwell.echo.processing.trace import Trace, echo_band, smooth
 from castwell.echo.recording import USUAL_SPEED_M_S, Array
 from castwell.learning.archive import Arrays
+from castwell.learning.layers import Tensor
 
 CELLS, FINE = 96, 4  # each cell holds FINE samples
 BEFORE = 5  # cells before the impact
 SAMPLES = CELLS * FINE
 INPUTS = 7 * FINE + 20
-FACTS = ("cell_ms", "pulse_ms", "diameter_m", "design_ms", "end_ms", "noise")  # design_ms is 0 where unknown
 
 _STORED = 448  # samples, so that filters have room beyond the last cell
 _REACH = 1.42  # design toe times
@@ -25,8 +27,19 @@ SAMPLE_CELLS = _TIMES[:SAMPLES]
 CELL_TIMES = SAMPLE_CELLS.reshape(CELLS, FINE).mean(1)
 
 
+class ViewFacts(NamedTuple):
+    """The columns of a view's ``facts``. ``design_ms`` is 0 where the length is unknown."""
+
+    cell_ms: Tensor
+    pulse_ms: Tensor
+    diameter_m: Tensor
+    design_ms: Tensor
+    end_ms: Tensor
+    noise: Tensor
+
+
 def view(trace: Trace, diameter_m: float, design_m: float | None) -> Arrays:
-    """The trace on the network's clock, and the `FACTS` that go with it."""
+    """The trace on the network's clock, and the `ViewFacts` that go with it."""
     end_ms = float(trace.time_ms[-1])
     design_ms = 2e3 * (design_m or 0) / USUAL_SPEED_M_S
     deepest_ms = 2e3 * np.clip(55 * diameter_m, 25, 65) / USUAL_SPEED_M_S
@@ -36,7 +49,7 @@ def view(trace: Trace, diameter_m: float, design_m: float | None) -> Arrays:
     velocity = smooth(trace.velocity, blur) if blur > 1 else trace.velocity
     return {
         "velocity": np.interp(cell_ms * _TIMES, trace.time_ms, velocity).astype("f4"),
-        "facts": np.array([cell_ms, trace.pulse_ms, diameter_m, design_ms, end_ms, trace.noise], "f4"),
+        "facts": np.array(ViewFacts(cell_ms, trace.pulse_ms, diameter_m, design_ms, end_ms, trace.noise), "f4"),
     }
 
 
@@ -46,7 +59,7 @@ def without_ringing(velocity: Array, facts: Array) -> tuple[Array, Array]:
     The mode is the damped sinusoid, near the frequency that the diameter gives, that best matches the acceleration
     after the impact. A filter cancels its pole.
     """
-    cell_ms, pulse_ms, diameter_m = facts.T[:3, :, None]
+    cell_ms, pulse_ms, diameter_m, *_ = facts.T[..., None]
     rate = np.diff(velocity, axis=1, prepend=velocity[:, :1])
     since = FINE * (_TIMES - 1.2 * pulse_ms / cell_ms)
     turns = 2 * np.pi * fft.rfftfreq(1024)

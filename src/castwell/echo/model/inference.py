@@ -26,7 +26,7 @@ class Toe(NamedTuple):
     chance: float
 
 
-class Echo(NamedTuple):
+class FlawEcho(NamedTuple):
     """The echo of a flaw's top. ``expected`` is the number of such flaws that the network expects here."""
 
     time_ms: float
@@ -40,13 +40,13 @@ class Echo(NamedTuple):
         return float(np.log(min(self.expected, 1) / max(1.02 - self.expected, 0.02)))
 
 
-class Reading(NamedTuple):
+class TraceReading(NamedTuple):
     """``fade`` is the logarithm of how much an echo has weakened, at each of ``time_ms``."""
 
     toe: Toe
     toe_later: Array  # the chance that the toe's echo comes after each of ``time_ms``
-    necks: list[Echo]
-    bulges: list[Echo]
+    necks: list[FlawEcho]
+    bulges: list[FlawEcho]
     time_ms: Array
     fade: Array
 
@@ -56,14 +56,17 @@ def slack_ms(toe_ms: float) -> float:
     return max(0.25, 0.05 * toe_ms)
 
 
-def read(weights: Arrays, velocity: Array, facts: Array) -> list[Reading]:
+def read(weights: Arrays, velocity: Array, facts: Array) -> list[TraceReading]:
     """What the network makes of each of a batch of views."""
     said = network.forward(np, weights, features.extract(velocity, facts))
-    return [_reading(network.Answer(*(part[n].astype(float) for part in said)), facts[n]) for n in range(len(facts))]
+    return [
+        _reading(network.TraceAnswer(*(part[n].astype(float) for part in said)), facts[n]) for n in range(len(facts))
+    ]
 
 
-def _reading(said: network.Answer, facts: Array) -> Reading:
-    cell_ms, _, _, _, end_ms, _ = facts.tolist()
+def _reading(said: network.TraceAnswer, facts: Array) -> TraceReading:
+    known = features.ViewFacts(*facts.tolist())
+    cell_ms, end_ms = known.cell_ms, known.end_ms
     time_ms, cells_ms = cell_ms * SAMPLE_CELLS, cell_ms * CELL_TIMES
     chances = softmax(said.toe)[:-1] * (time_ms > 0)
     within = _sums(chances, time_ms, TOE_TOLERANCE * np.abs(time_ms) + cell_ms / 8)
@@ -75,9 +78,9 @@ def _reading(said: network.Answer, facts: Array) -> Reading:
         (min(low, middle), middle, max(high, middle)), float(np.interp(middle, time_ms, within)) * (middle < end_ms)
     )
 
-    def echoes(log_counts: Array, ratios: Array) -> list[Echo]:
+    def echoes(log_counts: Array, ratios: Array) -> list[FlawEcho]:
         counts = np.exp(np.minimum(log_counts, 3)) * (time_ms > 0) * (time_ms < end_ms)
-        found: list[Echo] = []
+        found: list[FlawEcho] = []
         reach = max(1.3 * cell_ms, 0.25)
         while (sums := _sums(counts, time_ms, reach)).max() > _LEAST_COUNT and len(found) < 6:
             centre = time_ms[(sums + 0.3 * _sums(counts, time_ms, reach / 2)).argmax()]
@@ -85,11 +88,11 @@ def _reading(said: network.Answer, facts: Array) -> Reading:
             share = own.reshape(len(cells_ms), -1).sum(1) / own.sum()
             ratio = tuple((share @ ratios).tolist())
             time, height = float(own @ time_ms / own.sum()), float(np.exp(share @ said.log_height))
-            found.append(Echo(time, height, float(own.sum()), ratio))
+            found.append(FlawEcho(time, height, float(own.sum()), ratio))
             counts = counts * (np.abs(time_ms - centre) > 1.5 * reach)
         return sorted(found)
 
-    return Reading(
+    return TraceReading(
         toe,
         1 - np.interp(cells_ms, time_ms, np.cumsum(chances)),
         echoes(said.necks, said.ratio),

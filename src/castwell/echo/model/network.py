@@ -16,7 +16,7 @@ WIDTH, HIDDEN = 64, 80
 BLOCKS = (1, 2, 4, "sides", 1, 8, "repeats", 3, "sides", 2, 1)
 
 
-class Answer(NamedTuple):
+class TraceAnswer(NamedTuple):
     """Scores are (pile, sample) and the rest (pile, cell, ...). Sizes are of any flaw that starts there."""
 
     toe: Tensor  # logits; one more, at the end, says that the toe is beyond the trace
@@ -48,7 +48,7 @@ def new_weights(rng: np.random.Generator) -> Arrays:
     return {name: values for layer in layers for name, values in new_dense(rng, *layer).items()}
 
 
-def forward(xp: Namespace, weights: Weights, inputs: Tensor) -> Answer:
+def forward(xp: Namespace, weights: Weights, inputs: Tensor) -> TraceAnswer:
     """The answer for `features.extract`'s input."""
     x = dense(weights, "first", inputs)
     for n, block in enumerate(BLOCKS):
@@ -62,7 +62,7 @@ def forward(xp: Namespace, weights: Weights, inputs: Tensor) -> Answer:
     said = dense(weights, "answer", relu(xp, dense(weights, "last", normalise(xp, x)))).transpose(1, 0, 2)
     toe, necks, bulges = (3 * said[..., k * FINE : (k + 1) * FINE].reshape(len(said), -1) for k in range(3))
     middle, below, above, bulge, height, fade, beyond = (said[..., 3 * FINE + k] for k in range(7))
-    return Answer(
+    return TraceAnswer(
         toe=xp.concatenate([toe, 3 * beyond[:, -8:].mean(1, keepdims=True)], 1),
         necks=necks - 6,
         bulges=bulges - 7,

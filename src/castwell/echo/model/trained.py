@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from castwell.echo.model.inference import Echo, Reading, Toe
+from castwell.echo.model.features import ViewFacts
+from castwell.echo.model.inference import FlawEcho, Toe, TraceReading
 from castwell.echo.recording import Array
 from castwell.learning.models import TrainedModel
 
 
 @dataclass(frozen=True)
-class Calibration:
+class EchoCalibration:
     """Fitted on piles that the network never trained on. Lists are the coefficients of logistic models."""
 
     neck: list[float]
@@ -24,17 +25,17 @@ class Calibration:
     ratio_stretch: float
     detection: list[float]
 
-    def chance(self, echo: Echo) -> float:
+    def chance(self, echo: FlawEcho) -> float:
         return float(min(expit(np.dot(self.neck if echo.ratio[1] <= 1 else self.bulge, [1, echo.score])), 0.999))
 
     def toe_interval(self, toe: Toe) -> tuple[float, float]:
         return _stretched(toe.time_ms, self.toe_stretch)
 
-    def ratio_interval(self, neck: Echo) -> tuple[float, float]:
+    def ratio_interval(self, neck: FlawEcho) -> tuple[float, float]:
         low, high = _stretched(neck.ratio, self.ratio_stretch)
         return max(low, 0), min(high, 1)
 
-    def found(self, reading: Reading, facts: Array, ratio: Array | float, height_ms: float) -> Array:
+    def found(self, reading: TraceReading, facts: Array, ratio: Array | float, height_ms: float) -> Array:
         """The chance that such a neck would have been reported, if its echo came at each of the reading's times."""
         return expit(detection_facts(reading, facts, reading.time_ms, ratio, height_ms) @ self.detection)
 
@@ -45,10 +46,11 @@ def _stretched(points: tuple[float, float, float], stretch: float) -> tuple[floa
 
 
 def detection_facts(
-    reading: Reading, facts: Array, time_ms: Array | float, ratio: Array | float, height_ms: float
+    reading: TraceReading, facts: Array, time_ms: Array | float, ratio: Array | float, height_ms: float
 ) -> Array:
     """The terms of the logistic model of whether a neck is found."""
-    _, pulse_ms, _, _, _, noise = facts
+    known = ViewFacts(*facts)
+    pulse_ms, noise = known.pulse_ms, known.noise
     fade = np.interp(np.asarray(time_ms), reading.time_ms, reading.fade)
     size = np.log((1 - ratio) / (1 + ratio))
     short = np.log(np.tanh(max(height_ms, 0.15) / pulse_ms))
@@ -58,7 +60,9 @@ def detection_facts(
     return np.stack(np.broadcast_arrays(*terms), -1)
 
 
-class EchoModel(TrainedModel[Calibration]):
+class EchoModel(TrainedModel[EchoCalibration]):
+    """The network that finds the toe, necks and bulges in a trace, with its calibration and its trained `ranges`."""
+
     KIND, VERSION = "model of echoes", 1
     SHIPPED = Path(__file__).with_name("echo.safetensors")
 

@@ -1,4 +1,4 @@
-"""Lessons from the real records of piles that were cored or dug out.
+"""Batches from the real records of piles that were cored or dug out.
 
 Such a pile tells less than a simulation: its wave speed is uncertain, and a core measures no impedance. So it teaches
 only that a neck, or the toe, lies somewhere within a window of time, and that no other neck lies above.
@@ -10,7 +10,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from castwell.core.errors import InputError
 from castwell.echo.checking import EchoAnalysis, analyse
 from castwell.echo.design import PICK_TOLERANCE
 from castwell.echo.model import features, network
@@ -20,6 +19,7 @@ from castwell.echo.outcomes import Outcome
 from castwell.echo.processing.trace import Trace
 from castwell.echo.training import batches
 from castwell.echo.training.dataset import MOST_FLAWS
+from castwell.learning import messages
 from castwell.learning.archive import Arrays
 from castwell.learning.layers import Namespace, Tensor, Weights
 
@@ -47,7 +47,7 @@ def confirmed_rows(
             rows += [features.view(each, design.diameter_m, design.length_m) | known for each in views]
             used.append(name)
     if not rows:
-        raise InputError(f"no confirmed pile has an echo record to learn from. {'; '.join(passed[:10])}".strip())
+        raise messages.NOTHING_CONFIRMED(why="; ".join(passed[:10]))
     return {name: np.stack([row[name] for row in rows]) for name in rows[0]}, used, passed
 
 
@@ -89,22 +89,23 @@ def _known(outcome: Outcome, analysis: EchoAnalysis) -> Arrays:
 def batch(data: Arrays, rng: np.random.Generator) -> Arrays:
     rows = rng.integers(len(data["facts"]), size=BATCH)
     velocity, facts = batches.jittered(data, rows, rng)
-    time_ms, necks, toe = facts[:, :1] * SAMPLE_CELLS, data["necks_ms"][rows], data["toe_ms"][rows]
-    last_ms = np.minimum(facts[:, 4:5], time_ms[:, -1:])
+    known = features.ViewFacts(*facts.T[..., None])
+    time_ms, necks, toe = known.cell_ms * SAMPLE_CELLS, data["necks_ms"][rows], data["toe_ms"][rows]
+    last_ms = np.minimum(known.end_ms, time_ms[:, -1:])
     seen = (time_ms > 0) & (time_ms < last_ms)
-    lesson = {
+    shown = {
         "inputs": features.extract(velocity, facts),
         "necks": (time_ms[:, None] > necks[..., :1]) & (time_ms[:, None] < necks[..., 1:]) & seen[:, None],
         "toe": np.hstack([(time_ms > toe[:, :1]) & (time_ms < toe[:, 1:]) & seen, toe[:, 1:] >= last_ms]),
         "watched": seen & (time_ms < data["watched_ms"][rows]),
     }
-    return {name: values.astype("f4") for name, values in lesson.items()}
+    return {name: values.astype("f4") for name, values in shown.items()}
 
 
-def loss(xp: Namespace, weights: Weights, lesson: Weights) -> Tensor:
+def loss(xp: Namespace, weights: Weights, shown: Weights) -> Tensor:
     """The likelihoods of `batches.loss`, summed over each window."""
-    said = network.forward(xp, weights, lesson["inputs"])
+    said = network.forward(xp, weights, shown["inputs"])
     toes, counts = xp.exp(said.toe - said.toe.max(1, keepdims=True)), xp.exp(xp.minimum(said.necks, 3))
-    toe = xp.log(toes.sum(1)) - xp.log((toes * lesson["toe"]).sum(1) + 1e-9)
-    found = xp.log((counts[:, None] * lesson["necks"]).sum(2) + 1e-9) * lesson["necks"].max(2)
-    return (toe + (counts * lesson["watched"]).sum(1) - found.sum(1)).mean()
+    toe = xp.log(toes.sum(1)) - xp.log((toes * shown["toe"]).sum(1) + 1e-9)
+    found = xp.log((counts[:, None] * shown["necks"]).sum(2) + 1e-9) * shown["necks"].max(2)
+    return (toe + (counts * shown["watched"]).sum(1) - found.sum(1)).mean()

@@ -1,7 +1,5 @@
 """Scoring the whole check on newly simulated piles, from raw blows to verdict."""
 
-from typing import Literal
-
 import joblib
 import numpy as np
 
@@ -12,12 +10,11 @@ from castwell.echo.config import Echo
 from castwell.echo.model.inference import slack_ms
 from castwell.echo.model.trained import EchoModel, load_model
 from castwell.echo.result import EchoResult
-from castwell.echo.training.prior import Case, Prior
-from castwell.echo.training.unfamiliar import Blind, Unfamiliar
+from castwell.echo.training.prior import EchoPrior, SimulatedEcho
+from castwell.echo.training.unfamiliar import BlindEchoPrior, UnfamiliarEchoPrior
 
-World = Literal["training", "unfamiliar", "blind"]
 Tally = list[tuple[str, float]]
-_WORLDS = {"training": Prior, "unfamiliar": Unfamiliar, "blind": Blind}
+WORLDS = {"training": EchoPrior, "unfamiliar": UnfamiliarEchoPrior, "blind": BlindEchoPrior}
 _SHARE = 250  # piles for a worker at a time
 _FIGURES = (
     "toe_within_3_percent",
@@ -37,9 +34,9 @@ _FIGURES = (
 
 
 def evaluate(
-    count: int, seed: int, *, world: World = "training", model: EchoModel | None = None, jobs: int = -1
+    count: int, seed: int, *, world: str = "training", model: EchoModel | None = None, jobs: int = -1
 ) -> dict[str, float | None]:
-    """Shares and mean errors; None where no pile bears on a figure.
+    """Score the check on ``count`` piles of one of `WORLDS`: shares and errors, or None where no pile bears on one.
 
     A flawed pile has a neck with a ratio of 0.8 or less, or is under 80 % of its design length. A sound one has no
     neck, and is within 5 % of its design; only one with a design length can be called clear. A neck is promised
@@ -56,20 +53,20 @@ def evaluate(
     return {name: float(np.mean(each)) if each else None for name, each in values.items()}
 
 
-def check_case(case: Case, model: EchoModel | None = None) -> EchoResult:
+def check_case(case: SimulatedEcho, model: EchoModel | None = None) -> EchoResult:
     """The check of a simulated test, told only what an engineer would know."""
     pile = Pile.trusted(diameter_m=case.bar.diameter_m, design_length_m=case.design_m)
     echo = Echo.model_validate({"readings": "simulated"})
     return analyse_recording(pile, echo, case.recording, model=model).result
 
 
-def _score(world: World, model: EchoModel, seed: int, first: int, count: int) -> Tally:
+def _score(world: str, model: EchoModel, seed: int, first: int, count: int) -> Tally:
     rng = np.random.default_rng([seed, first, 1])  # three numbers, where a dataset's stream has two
-    prior = _WORLDS[world](rng)
+    prior = WORLDS[world](rng)
     return [entry for _ in range(count) for case in [prior.case()] for entry in _tally(case, check_case(case, model))]
 
 
-def _tally(case: Case, result: EchoResult) -> Tally:
+def _tally(case: SimulatedEcho, result: EchoResult) -> Tally:
     length, clear = float(case.bar.edges_m[-1]), result.verdict == "clear"
     toe_ms, necks = float(case.bar.echo_ms(length)), [flaw for flaw in case.flaws if flaw.ratio < 1]
     error = abs((result.toe_ms or np.nan) / toe_ms - 1)
@@ -105,5 +102,6 @@ def _tally(case: Case, result: EchoResult) -> Tally:
         tally.append(("flawed_called_clear", clear))
     elif not necks and abs(share - 1) <= 0.05:
         tally.append(("sound_called_anomaly", result.verdict == "anomaly"))
-        tally += [("sound_called_clear", clear)] * bool(case.design_m)
+        if case.design_m:
+            tally.append(("sound_called_clear", clear))
     return tally

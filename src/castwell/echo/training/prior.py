@@ -1,4 +1,7 @@
-"""The world that the model learns from: piles, ground, hammers and instruments, drawn at random."""
+"""The world that the model learns from: piles, ground, hammers and instruments, drawn at random.
+
+A data set records `RANGES`, and passes them on to the models that are trained on it.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,15 +9,36 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft, signal
 
-from castwell.echo.model.ranges import RANGES
 from castwell.echo.physics.bar import Bar
 from castwell.echo.physics.hammer import Mode, Sensor, pulse, respond
 from castwell.echo.recording import USUAL_SPEED_M_S, Array, Recording
+from castwell.learning.prior import Between, Either, Prior, rarely_wide
 
+RANGES = {
+    "diameter_m": (0.25, 2.0),
+    "length_m": (2.5, 60.0),
+    "wave_speed_m_s": (3200.0, 4600.0),
+    "contact_ms": (0.35, 3.0),
+    "step_ms": (0.008, 0.08),
+    "neck_impedance": (0.1, 0.85),
+    "shear_m_s": (40.0, 450.0),
+}
+DIAMETER_M = rarely_wide((0.35, 1.25), RANGES["diameter_m"])
+WAVE_SPEED_M_S = rarely_wide((3600, 4400), RANGES["wave_speed_m_s"])
+DAMPING = rarely_wide((0.002, 0.016), (0.002, 0.035))
+ROUGHNESS_SCALE_M = rarely_wide((0.8, 1.3), (0.5, 4), 0.3)
+SHEAR_M_S = rarely_wide((55, 330), RANGES["shear_m_s"])
+NECK_IMPEDANCE = Either(0.85, Between(0.28, 0.82), Between(*RANGES["neck_impedance"]))
+SHORT_SHARE = Either(0.75, Between(0.45, 0.85), Between(0.12, 0.45))  # of the design length, in a pile that is short
+CONTACT_MS = rarely_wide((0.55, 1.7), RANGES["contact_ms"], 0.25)
+STEP_MS = rarely_wide((0.018, 0.04), RANGES["step_ms"], 0.15)
+RINGING_CYCLES = rarely_wide((0.38, 0.52), (0.3, 0.65))  # while a wave crosses the head
+RINGING_DAMPING = rarely_wide((0.025, 0.13), (0.02, 0.3))
+RUMBLE_HZ = rarely_wide((400, 800), (100, 2000), 0.4)
 SIZED_OVER_M = 0.3  # a thin crack and a milder, taller neck echo alike, so both are sized over this height
 
 
-class Flaw(NamedTuple):
+class BarFlaw(NamedTuple):
     """``ratio`` is the impedance over the design's: a harmonic mean over the worst 0.3 m. A bulge's is over 1."""
 
     top_m: float
@@ -23,51 +47,44 @@ class Flaw(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Case:
+class SimulatedEcho:
     """A pile, what the engineer was told of it, and its test. A pile that is broken through ends at the break."""
 
     bar: Bar
     design_m: float | None
-    flaws: list[Flaw]
+    flaws: list[BarFlaw]
     recording: Recording
 
 
-class Prior:
+class FlawShape(NamedTuple):
+    """A flaw as it is drawn. ``taper`` is zero for square ends, and otherwise the skew of its profile."""
+
+    top_m: float
+    bottom_m: float
+    ratio: float
+    taper: float = 0.0
+
+
+class EchoPrior(Prior):
     """Most draws are ordinary; each trait is now and then taken from its whole range."""
-
-    def __init__(self, rng: np.random.Generator) -> None:
-        self.rng = rng
-
-    def between(self, low: float, high: float) -> float:
-        return low + (high - low) * self.rng.random()
-
-    def spread(self, low: float, high: float) -> float:
-        """Evenly in the logarithm."""
-        return low * (high / low) ** self.rng.random()
-
-    def chance(self, share: float) -> bool:
-        return self.rng.random() < share
-
-    def mostly(self, low: float, high: float, whole: tuple[float, float], rarely: float = 0.2) -> float:
-        return self.spread(*whole) if self.chance(rarely) else self.between(low, high)
 
     def wander(self, along: Array) -> Array:
         """A smooth random function with a variance of one, which forgets its value over about one unit."""
         turns, phases = self.rng.normal(size=8), self.rng.uniform(0, 2 * np.pi, 8)
         return 0.5 * np.cos((along[..., None] * turns + phases).astype("f4")).sum(-1)
 
-    def case(self) -> Case:
-        diameter = self.mostly(0.35, 1.25, RANGES["diameter_m"])
-        design = diameter * self.mostly(7, min(52, 30 / diameter) + 1, (5, 70), 0.15)
+    def case(self) -> SimulatedEcho:
+        diameter = DIAMETER_M(self.rng)
+        design = diameter * rarely_wide((7, min(52, 30 / diameter) + 1), (5, 70), 0.15)(self.rng)
         design = float(np.clip(design, *RANGES["length_m"]))
         if self.chance(0.13):
-            length = max(design * (self.between(0.45, 0.85) if self.chance(0.75) else self.between(0.12, 0.45)), 1.5)
+            length = max(design * SHORT_SHARE(self.rng), 1.5)
         else:
             length = design * (1 + self.rng.normal(0, 0.015) if self.chance(0.8) else self.between(0.85, 1.2))
         bar, flaws = self.bar(diameter, length)
-        return Case(bar, None if self.chance(0.12) else design, flaws, self.test(bar, max(design, length)))
+        return SimulatedEcho(bar, None if self.chance(0.12) else design, flaws, self.test(bar, max(design, length)))
 
-    def bar(self, diameter: float, length: float) -> tuple[Bar, list[Flaw]]:
+    def bar(self, diameter: float, length: float) -> tuple[Bar, list[BarFlaw]]:
         shapes = self._shapes(length)
         corners = [np.linspace(top, bottom, 9 if tapers else 2) for top, bottom, _, tapers in shapes]
         edges = np.unique(np.concatenate([np.linspace(0, length, int(length / 0.3) + 6), *corners]).clip(0, length))
@@ -84,56 +101,57 @@ class Prior:
             give = np.append(0, np.cumsum(heights / impedance))
             starts = np.linspace(min(top, bottom - SIZED_OVER_M), max(top, bottom - SIZED_OVER_M), 9).clip(0)
             sizes = SIZED_OVER_M / (np.interp(starts + SIZED_OVER_M, edges, give) - np.interp(starts, edges, give))
-            flaws.append(Flaw(top, bottom, min(sizes.min(), 0.9) if ratio < 1 else ratio))
+            flaws.append(BarFlaw(top, bottom, min(sizes.min(), 0.9) if ratio < 1 else ratio))
         if self.chance(0.15):  # the concrete is denser under its own weight
             faster = 1 + self.between(0, 0.08) * (depth / length - 0.5)
             impedance, speed_ratio = impedance * faster, speed_ratio * faster
         shear, toe_shear = self.ground(depth, length)
         bar = Bar(
             diameter,
-            self.mostly(3600, 4400, RANGES["wave_speed_m_s"]),
+            WAVE_SPEED_M_S(self.rng),
             edges,
             impedance,
             shear,
             toe_shear,
-            damping=self.mostly(0.002, 0.016, (0.002, 0.035)),
+            damping=DAMPING(self.rng),
             speed_ratio=speed_ratio,
             contact=self.spread(0.25, 1.3) if self.chance(0.3) else 1.0,
             poisson=self.between(0.1, 0.25) if self.chance(0.3) else 0.0,
         )
         return bar, flaws
 
-    def _shapes(self, length: float) -> list[tuple[float, float, float, float]]:
-        """Top, bottom, impedance and taper (zero for none; else the skew) of flaws that lie apart."""
+    def _shapes(self, length: float) -> list[FlawShape]:
+        """Flaws that lie apart."""
         wanted = [self.neck(length) for _ in range(int(np.searchsorted([0.36, 0.86, 0.97], self.rng.random())))]
         if self.chance(0.07):  # the breaker cracked the head
             top = self.between(0.25, 2.0)
-            wanted.insert(0, (top, top + 0.02, self.spread(0.003, 0.08), 0.0))
+            wanted.insert(0, FlawShape(top, top + 0.02, self.spread(0.003, 0.08)))
         while self.chance(0.22):
             top, tapers = self.between(0.03, 0.9) * length, self.chance(0.7) * self.spread(0.6, 1.6)
-            wanted.append((top, top + self.between(0.5, 2.2) * (1 + (tapers > 0)), self.spread(1.15, 1.8), tapers))
-        kept: list[tuple[float, float, float, float]] = []
+            bottom = top + self.between(0.5, 2.2) * (2 if tapers else 1)
+            wanted.append(FlawShape(top, bottom, self.spread(1.15, 1.8), tapers))
+        kept: list[FlawShape] = []
         for top, bottom, ratio, tapers in wanted:
-            clear = all(top > other[1] + 0.3 or bottom < other[0] - 0.3 for other in kept)
+            clear = all(top > other.bottom_m + 0.3 or bottom < other.top_m - 0.3 for other in kept)
             if clear and (bottom if tapers else top) < length - 0.6:
-                kept.append((top, min(bottom, length), ratio, tapers))
+                kept.append(FlawShape(top, min(bottom, length), ratio, tapers))
         return kept
 
-    def neck(self, length: float) -> tuple[float, float, float, float]:
+    def neck(self, length: float) -> FlawShape:
         top = self.between(0.8, max((0.8 if self.chance(0.7) else 0.95) * length, 1))
-        ratio = self.between(0.28, 0.82) if self.chance(0.85) else self.between(*RANGES["neck_impedance"])
+        ratio = NECK_IMPEDANCE(self.rng)
         kind = self.rng.random()
         if kind < 0.72:
-            return top, top + self.between(0.25, 1.3), ratio, 0.0
+            return FlawShape(top, top + self.between(0.25, 1.3), ratio)
         if kind < 0.84:
-            return top, top + self.between(0.8, 3.5), ratio, self.spread(0.5, 2)
+            return FlawShape(top, top + self.between(0.8, 3.5), ratio, self.spread(0.5, 2))
         if kind < 0.92:  # a long one, or a step that goes on to the toe
-            return top, top + self.spread(1.3, 30), min(ratio, 0.72), 0.0
-        return top, top + 0.02, self.spread(0.002, 0.08), 0.0  # a crack, or nearly a break
+            return FlawShape(top, top + self.spread(1.3, 30), min(ratio, 0.72))
+        return FlawShape(top, top + 0.02, self.spread(0.002, 0.08))  # a crack, or nearly a break
 
     def _shaft(self, depth: Array, length: float) -> Array:
         """The impedance of a sound shaft: rough, and sometimes tapering or wider where a casing stood."""
-        knots = np.arange(-self.rng.random(), length / (gap := self.mostly(0.8, 1.3, (0.5, 4), 0.3)) + 1) * gap
+        knots = np.arange(-self.rng.random(), length / (gap := ROUGHNESS_SCALE_M(self.rng)) + 1) * gap
         impedance = 1 + self.between(0, 0.075) * np.interp(depth, knots, self.rng.normal(size=len(knots)).clip(-3, 3))
         if self.chance(0.2):
             impedance += self.between(0, 0.035) * self.wander(depth / self.spread(0.1, 0.8))
@@ -146,7 +164,7 @@ class Prior:
     def ground(self, depth: Array, length: float) -> tuple[Array, float]:
         """Shear-wave speeds along the shaft and under the toe."""
         layers = int(self.rng.integers(1, 5))
-        speeds = np.array([self.mostly(55, 330, RANGES["shear_m_s"]) for _ in range(layers)])
+        speeds = np.array([SHEAR_M_S(self.rng) for _ in range(layers)])
         shear = speeds[np.searchsorted(np.sort(self.rng.random(layers - 1)) * length, depth)]
         if self.chance(0.15):
             shear = shear * (0.2 + depth / length) ** self.between(0.2, 0.5)
@@ -202,9 +220,9 @@ class Prior:
 
     def ringing(self, bar: Bar, blows: int) -> tuple[Mode, ...]:
         """The head's first radial mode; and now and then its flexing, a stray mode, or the starter bars' hum."""
-        across = self.mostly(0.38, 0.52, (0.3, 0.65)) * bar.speed_m_s / bar.diameter_m
+        across = RINGING_CYCLES(self.rng) * bar.speed_m_s / bar.diameter_m
         size = self.between(0, 1.1) * (-0.4 if self.chance(0.08) else 1)
-        modes = [Mode(across, self.mostly(0.025, 0.13, (0.02, 0.3)), size * self.rng.uniform(0.3, 1, (blows, 1)))]
+        modes = [Mode(across, RINGING_DAMPING(self.rng), size * self.rng.uniform(0.3, 1, (blows, 1)))]
         if self.chance(0.15):
             sizes = self.spread(0.1, 1.2) * self.rng.uniform(0.5, 1, (blows, 1))
             modes.append(Mode(self.spread(1100, 6000), self.spread(0.04, 0.25), sizes))
@@ -221,9 +239,8 @@ class Prior:
         """Blows with a hammer and an instrument that were chosen for a pile of this length."""
         rng, count = self.rng, 1 if self.chance(0.12) else int(self.rng.integers(2, 7))
         toe_ms = 2e3 * length_m / USUAL_SPEED_M_S
-        contact = self.mostly(0.55, 1.7, RANGES["contact_ms"], 0.25)
-        contact = float(np.clip(contact, toe_ms / 30, toe_ms * 0.7))
-        step = min(self.mostly(0.018, 0.04, RANGES["step_ms"], 0.15), contact / 12)
+        contact = float(np.clip(CONTACT_MS(rng), toe_ms / 30, toe_ms * 0.7))
+        step = min(STEP_MS(rng), contact / 12)
         lead = self.between(0.4, 2)
         span = self.between(25, 45) if self.chance(0.5) else toe_ms * self.between(1.3 - self.chance(0.08), 3)
         sensor = Sensor(
@@ -257,7 +274,7 @@ class Prior:
         """Hiss, offset, the mains' hum and the rumble of plant nearby, against each blow's peak."""
         size = fft.next_fast_len(sensor.samples, real=True)
         hertz = fft.rfftfreq(size, 1e-3 * sensor.step_ms)
-        rumble = 1 / (1 + (hertz / self.mostly(400, 800, (100, 2000), 0.4)) ** 2)
+        rumble = 1 / (1 + (hertz / RUMBLE_HZ(self.rng)) ** 2)
         quiet = self.spread(0.02, 1) if self.chance(0.1) else self.spread(1, 4) if self.chance(0.08) else 1
         rumble *= self.spread(4e-4, 1e-2) / np.sqrt((rumble**2).mean())
         level = quiet * np.sqrt(size / 2) * np.hypot(self.spread(4e-4, 5e-3), rumble)

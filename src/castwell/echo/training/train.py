@@ -2,17 +2,15 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from castwell.core.errors import InputError
 from castwell.echo.model import network
 from castwell.echo.model.trained import EchoModel, load_model
 from castwell.echo.outcomes import Outcome
-from castwell.echo.training import batches, confirmed, dataset, prior
+from castwell.echo.training import batches, confirmed, dataset
 from castwell.echo.training.calibration import calibrate
 from castwell.learning import campaign
 from castwell.learning.archive import Arrays, Card
@@ -21,7 +19,7 @@ from castwell.learning.runs import Run
 from castwell.learning.training import Recipe, Task
 
 _FEWEST_PILES, _HELD_OUT = 100, 0.04
-_FEWEST_TO_RECALIBRATE = 2000  # with fewer, a lightly refined model is better served by its old calibration
+_FEWEST_TO_RECALIBRATE = 2000  # with fewer, a lightly refined model is better served by its old calibration and ranges
 _CONFIRMED_SHARE = 0.3  # of the loss, against the simulations' 1
 
 
@@ -40,9 +38,7 @@ def train_model(
     A model to ``start`` from is refined at a lower rate. With ``outcomes``, that is the shipped model by default, the
     rate is lower still, and every batch of simulations is joined by records of those piles.
     """
-    described = campaign.describe(data)
-    if described.count < 2 * _FEWEST_PILES:
-        raise InputError(f"training needs at least {2 * _FEWEST_PILES} piles, and does well on 250,000.", data)
+    described = dataset.DATASET.open(data, 2 * _FEWEST_PILES)
     rng, held = np.random.default_rng(seed), max(int(_HELD_OUT * described.count), _FEWEST_PILES)
     real: Arrays = {}
     about: Card = {}
@@ -52,31 +48,29 @@ def train_model(
         digest = hashlib.sha256(b"".join(values.tobytes() for values in real.values())).hexdigest()
         about = {"confirmed": {"piles": used, "passed_over": passed, "sha256": digest}}
         held = max(held, min(described.count // 4, 10_000))  # a short run needs few piles, and its calibration many
-    piles = dataset.read_dataset(data)
+    piles = campaign.gathered(data, dataset.DATASET.name)
     order = np.concatenate([held + rng.permutation(described.count - held) for _ in range(8)])
 
-    def lesson(rows: Tensor, rng: np.random.Generator) -> dict[str, Arrays]:
+    def examples(rows: Tensor, rng: np.random.Generator) -> dict[str, Arrays]:
         return {"simulated": batches.batch(piles, rows, rng)} | ({"real": confirmed.batch(real, rng)} if real else {})
 
     def batch(rng: np.random.Generator, step: int) -> dict[str, Arrays]:
         """Every pile is shown once before any is shown again."""
-        return lesson(order[(step * batches.BATCH + np.arange(batches.BATCH)) % len(order)], rng)
+        return examples(order[(step * batches.BATCH + np.arange(batches.BATCH)) % len(order)], rng)
 
     def build(weights: Arrays, card: Card) -> EchoModel:
         if outcomes or (start and "confirmed" in start.card):
             card |= {"evidence": "simulated, and refined on confirmed piles"} | about
         if start and outcomes and held < _FEWEST_TO_RECALIBRATE:
-            return EchoModel(weights, start.calibration, card)
+            return EchoModel(weights, start.calibration, card | {"prior": start.ranges})
         return EchoModel(weights, calibrate(weights, {name: rows[:held] for name, rows in piles.items()}), card)
 
     validation = np.arange(min(held // batches.BATCH, 20) * batches.BATCH).reshape(-1, batches.BATCH)
     weights = start.weights if start else network.new_weights(rng)
-    task = Task("the echo model", weights, _loss, batch, [lesson(rows, rng) for rows in validation], about)
+    task = Task("the echo model", weights, _loss, batch, [examples(rows, rng) for rows in validation], about)
     recipe = Recipe(epochs, steps, rate=2e-4 if outcomes else 1.5e-3 if start else 3e-3, seed=seed, weight_decay=0.03)
-    options = " --confirmed JOB" * bool(outcomes)
-    return Run("echo", replace(described, ranges=prior.RANGES), out, recipe, start, train_options=options).train(
-        task, build
-    )
+    options = " --confirmed JOB" if outcomes else ""
+    return Run("echo", described, out, recipe, start, train_options=options).train(task, build)
 
 
 def _loss(xp: Namespace, weights: Weights, batch: Any) -> tuple[Tensor, dict[str, Tensor]]:

@@ -8,10 +8,10 @@ from scipy import ndimage, signal
 from castwell.echo.physics.bar import Bar
 from castwell.echo.physics.hammer import Sensor, pulse
 from castwell.echo.recording import Array, Recording
-from castwell.echo.training.prior import Flaw, Prior
+from castwell.echo.training.prior import BarFlaw, EchoPrior
 
 
-class Unfamiliar(Prior):
+class UnfamiliarEchoPrior(EchoPrior):
     """A hammer whose cap bottoms out, a shaft ribbed by its auger, an enlarged base, a generator's whine, electrical
     spikes, an amplifier that squeezes its peaks, and now and then a blow that is clipped or hit twice.
     """
@@ -20,7 +20,7 @@ class Unfamiliar(Prior):
         core = pulse(time_ms, start_ms + self.between(0.2, 0.4) * contact_ms, self.between(0.5, 0.7) * contact_ms)
         return pulse(time_ms, start_ms, 1.2 * contact_ms, 1.5) + self.between(0.3, 1.5) * core
 
-    def bar(self, diameter: float, length: float) -> tuple[Bar, list[Flaw]]:
+    def bar(self, diameter: float, length: float) -> tuple[Bar, list[BarFlaw]]:
         bar, flaws = super().bar(diameter, length)
         depth = (bar.edges_m[1:] + bar.edges_m[:-1]) / 2
         wider = 1 + self.between(0, 0.05) * np.sin(2 * np.pi * (depth / self.between(1, 3) + self.rng.random()))
@@ -45,7 +45,7 @@ class Unfamiliar(Prior):
         return replace(recording, blows=blows.clip(-1.45, 1.45))
 
 
-class Blind(Prior):
+class BlindEchoPrior(EchoPrior):
     """Other traits again, which are for scoring only: choose nothing by this world's figures.
 
     The tip crushes laitance, or its edge lands first, or the hammer's handle shakes. Each truck's concrete differs,
@@ -64,7 +64,7 @@ class Blind(Prior):
         turns = self.between(1.5, 3.5) * (time_ms - start_ms) / contact_ms
         return force * (1 + self.between(0.08, 0.3) * np.sin(2 * np.pi * turns))
 
-    def bar(self, diameter: float, length: float) -> tuple[Bar, list[Flaw]]:
+    def bar(self, diameter: float, length: float) -> tuple[Bar, list[BarFlaw]]:
         bar, flaws = super().bar(diameter, length)
         depth = (bar.edges_m[1:] + bar.edges_m[:-1]) / 2
         truck = ((length - depth) * np.pi * diameter**2 / 4 / self.between(4, 8)).astype(int)
