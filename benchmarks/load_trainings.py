@@ -17,8 +17,8 @@ from threadpoolctl import threadpool_limits
 
 from castwell.load.study.experiment import simulate_piles
 from castwell.load.training.descent import TEST, TRAIN, Descent, split, train_together
+from castwell.load.training.evaluation import r_squared
 from castwell.load.training.refining import points_of
-from castwell.load.training.scores import r_squared
 
 SPLITS = 250
 RIVALS = [

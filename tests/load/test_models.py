@@ -16,8 +16,9 @@ from castwell.load.physics.laws import FAMILIES
 from castwell.load.physics.transfer import Places, end_movements
 from castwell.load.training import prior
 from castwell.load.training.descent import TEST, TRAIN, VALIDATE, Descent, split, train_together
+from castwell.load.training.evaluation import r_squared, score
 from castwell.load.training.refining import learn
-from castwell.load.training.scores import r_squared, score
+from castwell.load.training.unfamiliar import UnfamiliarLoadPrior
 
 PILE = Pile.trusted(diameter_m=1.2, design_length_m=60.0)
 
@@ -40,7 +41,7 @@ def test_the_sampler_gives_a_known_posterior():
 
 def test_estimates_on_unfamiliar_piles():
     rng = np.random.default_rng(4)
-    tests = [prior.without_telltale(prior.draw_test(rng, unfamiliar=True)) for _ in range(300)]
+    tests = [UnfamiliarLoadPrior(rng).test().without_telltale() for _ in range(300)]
     truths = [test.base_kpa for test in tests]
     network = score(truths, [load_model().estimate(test.case) for test in tests])
     fitted = score(truths[:25], [fit(test.case).base() for test in tests[:25]])
@@ -114,8 +115,8 @@ def test_the_papers_hyperbolas():
 
 def test_own_tests_teach_the_network_a_stronger_region():
     rng = np.random.default_rng(2)
-    drawn = [prior.without_telltale(prior.draw_test(rng, steps=6)) for _ in range(215)]
-    tests = [prior.Known(replace(case, up=None), np.minimum(1.8 * base, case.applied_kpa)) for case, base in drawn]
+    drawn = [prior.LoadPrior(rng).test(6).without_telltale() for _ in range(215)]
+    tests = [prior.GaugedTest(replace(case, up=None), np.minimum(1.8 * base, case.applied_kpa)) for case, base in drawn]
     model, _ = learn(tests[:15], load_model(), choice="refined")
     truths = [test.base_kpa for test in tests[15:]]
     before, after = (score(truths, [each.estimate(t.case) for t in tests[15:]]) for each in (load_model(), model))

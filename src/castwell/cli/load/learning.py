@@ -32,9 +32,9 @@ def dataset(
     count
         How many piles.
     """
-    from castwell.load.training.dataset import write_dataset
+    from castwell.load.training.dataset import DATASET
 
-    learning.run_dataset(write_dataset, "tests", folder, count, seed, jobs=jobs, scheduler=scheduler)
+    learning.run_dataset(DATASET.write, "tests", folder, count, seed, jobs=jobs, scheduler=scheduler)
 
 
 def train(
@@ -85,7 +85,7 @@ def train(
         rows = [(_WAYS[way], *(f"{value:.3f}" for value in scores.values())) for way, scores in r2.items()]
         show_table(["estimate", "R² by pile", "R² by point, as in the paper"], rows)
     for note in notes:
-        tell(note)
+        tell(str(note))
     return tell(f"Wrote {out}: {model.evidence}. Use it with `castwell load check --model`.")
 
 
@@ -217,7 +217,7 @@ def study(
     outcome = experiment.run_experiment(tests, splits=splits, loops=loops, centred=descent == "centred", seed=seed)
     show_figures(experiment.summary(outcome), as_json)
     for note in notes:
-        tell(note)
+        tell(str(note))
     if out is not None:
         write_html(report.report(outcome, simulated=table is None), out / "study.html")
         if table is None:

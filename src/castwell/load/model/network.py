@@ -3,10 +3,9 @@
 import numpy as np
 
 from castwell.learning.archive import Arrays
-from castwell.learning.layers import Namespace, Tensor, Weights, cross_entropy, dense, new_dense, sigmoid
+from castwell.learning.layers import Namespace, Tensor, Weights, dense, new_dense, sigmoid
 
 WIDTH, _BLOCKS = 96, 2
-_FLOOR = 3e-4  # shares below this are all alike
 
 
 def new_weights(rng: np.random.Generator, seen: Tensor) -> Arrays:
@@ -32,21 +31,3 @@ def outputs(xp: Namespace, weights: Weights, last_hidden: Tensor) -> Tensor:
 
 def logits(xp: Namespace, weights: Weights, features: Tensor) -> Tensor:
     return outputs(xp, weights, hidden(xp, weights, features))
-
-
-def logit(xp: Namespace, share: Tensor) -> Tensor:
-    share = xp.clip(share, _FLOOR, 1 - _FLOOR)
-    return xp.log(share / (1 - share))
-
-
-def loss(xp: Namespace, weights: Weights, batch: Arrays) -> tuple[Tensor, dict[str, Tensor]]:
-    """Cross-entropy is least at the mean share, and the pinball loss at the quantiles."""
-    low, mean, high = logits(xp, weights, batch["features"]).T
-    share, stress = batch["share"], batch["applied_kpa"] / 1e4
-    truth = logit(xp, share)
-    pinball = sum(
-        xp.maximum(q * (truth - end), (q - 1) * (truth - end)).mean() for q, end in ((0.05, low), (0.95, high))
-    )
-    entropy = (cross_entropy(xp, mean, share) * (0.3 + stress)).mean()
-    error = xp.square((sigmoid(xp, mean) - share) * stress).mean() / (share * stress).var()
-    return 20 * entropy + pinball, {"r2": 1 - error}

@@ -1,6 +1,5 @@
 """A trained network of base resistance: its weights, its intervals, the piles that it knows, and its file."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -31,7 +30,7 @@ _WORDS = {
 
 
 @dataclass(frozen=True)
-class Calibration:
+class LoadCalibration:
     """Measured on piles that the network did not train on.
 
     Attributes
@@ -51,17 +50,23 @@ class Calibration:
     own_piles: int = 0
 
 
-class LoadModel(TrainedModel[Calibration]):
+class LoadModel(TrainedModel[LoadCalibration]):
+    """A network that estimates the base resistance from a load-movement curve.
+
+    The ranges that a check holds a pile against are the calibration's ``boxes``, measured on the training piles.
+    """
+
     KIND, VERSION = "model of base resistance", 1
     SHIPPED = Path(__file__).with_name("base.safetensors")
 
     @property
     def evidence(self) -> str:
+        """What it learnt from, as a phrase."""
         own = f"{self.calibration.own_piles} of your own tests"
         if self.calibration.architecture == "paper":
             return f"a five-input network that was trained on {own}"
-        return "a network that was trained on simulations" + f", and refined on {own}" * bool(
-            self.calibration.own_piles
+        return "a network that was trained on simulations" + (
+            f", and refined on {own}" if self.calibration.own_piles else ""
         )
 
     def estimate(self, case: Case) -> Estimate:
@@ -79,9 +84,10 @@ class LoadModel(TrainedModel[Calibration]):
         if case.setting.toe_soil != "sand" and not self.calibration.own_piles:
             return f"it knows toes in sand, and this one is in {case.setting.toe_soil}"
         facts = features.facts(case)
-        causes = [_outside(facts, box) for box in self.calibration.boxes]
-        nearest = min(causes, key=len)
-        return nearest[0] if nearest else None
+        causes = [
+            _outside(facts, box) for box in self.calibration.boxes if facts["bidirectional"] in box["bidirectional"]
+        ]
+        return next(iter(min(causes, key=len)), None) if causes else "it has seen no test of this kind"
 
 
 load_model = LoadModel.load
@@ -94,21 +100,7 @@ def around(mean_kpa: Array) -> Estimate:
     return Estimate(mean - half, mean, mean + half)
 
 
-def boxes_of(facts: dict[str, Array], names: Sequence[str]) -> list[Box]:
-    """The range of these facts, for each kind of test among some piles."""
-    kinds = [facts["bidirectional"] == kind for kind in np.unique(facts["bidirectional"])]
-    return [
-        {
-            name: [float(f"{end(facts[name][rows]):.3g}") for end in (np.min, np.max)]
-            for name in ("bidirectional", *names)
-        }
-        for rows in kinds
-    ]
-
-
 def _outside(facts: dict[str, float], box: Box) -> list[str]:
-    if facts["bidirectional"] not in box["bidirectional"]:
-        return ["it has seen no test of this kind"] * (len(facts) + 1)
     causes = []
     for name, (low, high) in box.items():
         if not 0.99 * low <= facts[name] <= 1.01 * high:

@@ -12,9 +12,18 @@ from castwell.load.model.features import PAPER_INPUTS
 from castwell.load.model.perceptron import ACTIVATIONS
 from castwell.load.physics.transfer import Array
 from castwell.load.training import prior
-from castwell.load.training.descent import LANES, STEPPED, TEST, Descent, Roles, Trained, split, train_together
+from castwell.load.training.descent import (
+    LANES,
+    STEPPED,
+    TEST,
+    Descent,
+    Roles,
+    TrainedPerceptrons,
+    split,
+    train_together,
+)
+from castwell.load.training.evaluation import r_squared
 from castwell.load.training.refining import Points, points_of
-from castwell.load.training.scores import r_squared
 
 PILES, POINTS = 86, 1137
 HIDDEN = (5, 10, 15, 20, 25, 30, 35, 40)
@@ -24,7 +33,7 @@ RATES = {"stepped": STEPPED} | {f"{rate:g}": (rate,) for rate in STEPPED}
 class Scored(NamedTuple):
     """Each network's R² on the 85 % that it learnt from, and on the 15 % that it did not."""
 
-    trained: Trained
+    trained: TrainedPerceptrons
     roles: Roles
     training: Array
     testing: Array
@@ -52,14 +61,14 @@ class Outcome:
         return self.bidirectional == (kind == "bidirectional")
 
 
-def simulate_piles(seed: int) -> list[prior.Known]:
+def simulate_piles(seed: int) -> list[prior.GaugedTest]:
     """As many piles and points as the paper has."""
     rng = np.random.default_rng(seed)
     steps = 8 + rng.multinomial(POINTS - 8 * PILES, np.full(PILES, 1 / PILES))
-    return [prior.draw_test(rng, steps=int(count)) for count in steps]
+    return [prior.LoadPrior(rng).test(int(count)) for count in steps]
 
 
-def run_experiment(tests: Sequence[prior.Known], *, splits: int, loops: int, centred: bool, seed: int) -> Outcome:
+def run_experiment(tests: Sequence[prior.GaugedTest], *, splits: int, loops: int, centred: bool, seed: int) -> Outcome:
     """Rates and activations are compared by the paper's own descent, over ``loops``. The rest may be ``centred``."""
     points, rng = points_of(tests), np.random.default_rng(seed)
     by_point = split(np.arange(len(points.pile)), splits, rng)

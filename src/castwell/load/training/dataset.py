@@ -1,34 +1,23 @@
 """Simulated tests, stored as the network's view of a few of their steps, and the true base resistance."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from castwell.learning import campaign
 from castwell.learning.archive import Arrays
-from castwell.load.model import features
+from castwell.load.model import features, springs
 from castwell.load.model.case import Case, Steps
 from castwell.load.training import prior
 
-NAME = "loads"
 _KEPT = 5  # steps of each pile: more piles teach more than more steps
-
-
-def write_dataset(folder: Path, count: int, seed: int, *, jobs: int = -1, scheduler: str | None = None) -> None:
-    """Simulate ``count`` tests into a folder, or finish doing so."""
-    campaign.run(campaign.Campaign(NAME, count, seed, 2000), simulate_shard, folder, jobs=jobs, scheduler=scheduler)
-
-
-def read_dataset(folder: Path) -> Arrays:
-    return campaign.gathered(folder, NAME)
 
 
 def simulate_shard(rng: np.random.Generator, count: int) -> Arrays:
     """Arrays with a row for each pile. Names that start with ``fact.`` are `features.facts`."""
     rows = []
     for _ in range(count):
-        case, base_kpa = _as_users_have_it(prior.draw_test(rng), rng)
+        case, base_kpa = _as_users_have_it(prior.LoadPrior(rng).test(), rng)
         steps = len(base_kpa)
         chance = np.arange(steps) + steps / 2  # later steps carry most of the base's load
         kept = rng.choice(steps, _KEPT, replace=steps < _KEPT, p=chance / chance.sum())
@@ -41,7 +30,7 @@ def simulate_shard(rng: np.random.Generator, count: int) -> Arrays:
     return {name: np.array([row[name] for row in rows], "f4") for name in rows[0]}
 
 
-def _as_users_have_it(test: prior.Known, rng: np.random.Generator) -> prior.Known:
+def _as_users_have_it(test: prior.GaugedTest, rng: np.random.Generator) -> prior.GaugedTest:
     """Often without a telltale; sometimes with N at the toe alone, no upward curve, or only a few of the steps."""
     case, count = test.case, len(test.base_kpa)
     kept = np.arange(count)
@@ -50,7 +39,7 @@ def _as_users_have_it(test: prior.Known, rng: np.random.Generator) -> prior.Know
     setting = replace(case.setting, profile=None) if rng.random() < 0.2 else case.setting
     up = _bent(case.up, kept, rng) if case.up and rng.random() < 0.8 else None
     toe = case.toe_mm[kept] * rng.lognormal(0, 0.15) if case.toe_mm is not None and rng.random() < 0.3 else None
-    return prior.Known(Case(setting, _bent(case.down, kept, rng), up, toe), test.base_kpa[kept])
+    return prior.GaugedTest(Case(setting, _bent(case.down, kept, rng), up, toe), test.base_kpa[kept])
 
 
 def _bent(steps: Steps, kept: np.ndarray, rng: np.random.Generator) -> Steps:
@@ -60,3 +49,6 @@ def _bent(steps: Steps, kept: np.ndarray, rng: np.random.Generator) -> Steps:
     load, movement = (rng.standard_normal((2, 1, 4)) * [0.7, 1, 0.7, 0.4] @ waves)[:, 0]
     movement = 0.06 * movement + 0.025 * rng.standard_normal(len(kept))
     return Steps(steps.load_kn[kept] * np.exp(0.02 * load), steps.movement_mm[kept] * np.exp(movement))
+
+
+DATASET = campaign.Dataset("loads", simulate_shard, 2000, [prior, springs], {})  # a model measures its own ranges

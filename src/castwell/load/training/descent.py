@@ -26,7 +26,7 @@ Roles = NDArray[np.int8]
 """What each point is to each network, as (network, point)."""
 
 
-class Trained(NamedTuple):
+class TrainedPerceptrons(NamedTuple):
     """``history`` is the R² on the training points after so many ``loops``, as (network, check)."""
 
     networks: Perceptrons
@@ -65,7 +65,7 @@ class Descent:
 
 def train_together(
     inputs: Array, output: Array, roles: Roles, descent: Descent, seed: int, threads: int = THREADS
-) -> Trained:
+) -> TrainedPerceptrons:
     """A network for each row of ``roles``."""
     data, count = np.column_stack([inputs, output]).astype("f4"), len(roles)
     taught = (roles == TRAIN).sum(1).mean()
@@ -78,7 +78,7 @@ def train_together(
     with ThreadPoolExecutor(threads) as pool:
         blocks = list(pool.map(block, range(len(lanes))))
     *arrays, history = (np.concatenate(each)[:count] for each in zip(*blocks, strict=True))
-    return Trained(Perceptrons(*arrays), epochs * taught * np.arange(1, descent.checks + 1), history)
+    return TrainedPerceptrons(Perceptrons(*arrays), epochs * taught * np.arange(1, descent.checks + 1), history)
 
 
 def _train_block(

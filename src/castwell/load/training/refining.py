@@ -6,17 +6,18 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from castwell.core.errors import InputError
 from castwell.learning.archive import Arrays
 from castwell.learning.calibration import interval_stretch
 from castwell.learning.layers import sigmoid, whitening
 from castwell.load.model import features, network
 from castwell.load.model.fit import fit
-from castwell.load.model.trained import Calibration, LoadModel, around, boxes_of
+from castwell.load.model.trained import LoadCalibration, LoadModel, around
 from castwell.load.physics.transfer import Array
+from castwell.load.training import messages
+from castwell.load.training.calibration import boxes_of
 from castwell.load.training.descent import LANES, TEST, Descent, split, train_together
-from castwell.load.training.prior import Known
-from castwell.load.training.scores import r_squared
+from castwell.load.training.evaluation import r_squared
+from castwell.load.training.prior import GaugedTest
 
 Choice = Literal["best", "refined", "paper"]
 _PAPER_RANGES = ("stiffness_mn", "toe_n", "to_toe_m", "load_kn", "movement_mm")
@@ -40,7 +41,7 @@ class Learnt(NamedTuple):
     r2: dict[str, dict[str, float]]
 
 
-def points_of(tests: Sequence[Known]) -> Points:
+def points_of(tests: Sequence[GaugedTest]) -> Points:
     parts = [
         (features.paper_inputs(case), base, case.applied_kpa, np.full(len(base), n))
         for n, (case, base) in enumerate(tests)
@@ -48,13 +49,13 @@ def points_of(tests: Sequence[Known]) -> Points:
     return Points(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def learn(tests: Sequence[Known], start: LoadModel, *, choice: Choice = "best", seed: int = 1) -> Learnt:
+def learn(tests: Sequence[GaugedTest], start: LoadModel, *, choice: Choice = "best", seed: int = 1) -> Learnt:
     """Score each way over many 85/15 splits, then train the chosen one on every test.
 
     Only the split by pile decides anything: the choice, the intervals, and whether the network leads the fit.
     """
     if start.calibration.architecture != "curve":
-        raise InputError("a five-input network can't be refined. Train a new one on the whole table.", place="--start")
+        raise messages.NOT_REFINABLE(None, "--start")
     points, rng, descent = points_of(tests), np.random.default_rng(seed), Descent()
     truth, refiner = points.base_kpa, _Refiner(start.weights, tests, points)
     as_it_was = np.concatenate([start.estimate(test.case).mean for test in tests])
@@ -85,7 +86,7 @@ def learn(tests: Sequence[Known], start: LoadModel, *, choice: Choice = "best", 
         networks = train_together(points.inputs, truth, roles, descent, seed).networks
         weights = networks.pick(int(np.argmax(r_squared(truth, networks.predict(points.inputs)))))._asdict()
         (box,) = boxes_of(ranges | {"bidirectional": np.zeros(len(tests))}, _PAPER_RANGES)
-        calibration = Calibration("paper", stretch[name], leads, [box | {"bidirectional": [0, 1]}], len(tests))
+        calibration = LoadCalibration("paper", stretch[name], leads, [box | {"bidirectional": [0, 1]}], len(tests))
     else:
         weights = refiner.weights(np.ones(len(truth), bool))
         boxes = [
@@ -102,7 +103,7 @@ def learn(tests: Sequence[Known], start: LoadModel, *, choice: Choice = "best", 
 class _Refiner:
     """Shifts the network's last layer by a penalised logistic regression. A few piles can move only its level."""
 
-    def __init__(self, start: Arrays, tests: Sequence[Known], points: Points) -> None:
+    def __init__(self, start: Arrays, tests: Sequence[GaugedTest], points: Points) -> None:
         self._start, self._applied = start, points.applied_kpa
         self._hidden = network.hidden(np, start, np.concatenate([features.view(test.case) for test in tests]))
         centre = self._hidden.mean(0)

@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from castwell.core.errors import InputError
 from castwell.core.files import write_atomically
 from castwell.core.pile import Pile
+from castwell.core.reasons import Message
 from castwell.core.tables import Column, Table, read_table
 from castwell.load.model.case import Case, Setting, Steps
-from castwell.load.training.prior import Known
+from castwell.load.training import messages
+from castwell.load.training.prior import GaugedTest
 
 FEWEST_PILES, MOST_ROWS = 5, 20_000
 _COLUMNS = (
@@ -36,28 +37,29 @@ _BOUNDS = {
 }
 
 
-def read_tests(path: Path) -> tuple[list[Known], list[str]]:
+def read_tests(path: Path) -> tuple[list[GaugedTest], list[Message]]:
     """The tests, and notes on what was assumed. What describes a pile need stand only in its first row."""
     table = read_table(path, _COLUMNS)
     if len(table.lines) > MOST_ROWS:
-        raise table.error(MOST_ROWS, f"the limit is {MOST_ROWS:,} rows.")
+        raise messages.TOO_MANY_ROWS(table.path, table.place(MOST_ROWS), most=MOST_ROWS)
     for column in _COLUMNS[1:]:
         values, (low, high) = table.numbers.get(column.key, np.array([])), _BOUNDS[column.key]
         if (wrong := np.flatnonzero((values < low) | (values > high))).size:
-            raise table.error(wrong[0], f"{column.key} is outside {low:g} to {high:g} {column.unit or 'blows'}.")
-    names, notes = pd.Series(table.text["pile"], dtype=object).ffill(), list(map(str, table.notes))
+            unit = column.unit or "blows"
+            raise messages.OUT_OF_BOUNDS(path, table.place(wrong[0]), column=column.key, low=low, high=high, unit=unit)
+    names, notes = pd.Series(table.text["pile"], dtype=object).ffill(), list(table.notes)
     if pd.isna(names[0]):
-        raise table.error(0, "this row names no pile.")
+        raise messages.NO_PILE(path, table.place(0))
     tests = [_test(table, np.asarray(rows), notes) for rows in names.groupby(names, sort=False).groups.values()]
     if len(tests) < FEWEST_PILES:
-        raise InputError(f"these are {len(tests)} piles, and a split by pile needs at least {FEWEST_PILES}.", path)
+        raise messages.TOO_FEW(path, count=len(tests), fewest=FEWEST_PILES)
     if np.ptp(np.concatenate([test.base_kpa for test in tests])) == 0:
-        raise InputError("every base resistance is the same, so there is nothing to learn.", path)
+        raise messages.ALL_ALIKE(path)
     return tests, list(dict.fromkeys(notes))
 
 
-def write_tests(path: Path, tests: Sequence[Known]) -> None:
-    def rows(number: int, test: Known) -> pd.DataFrame:
+def write_tests(path: Path, tests: Sequence[GaugedTest]) -> None:
+    def rows(number: int, test: GaugedTest) -> pd.DataFrame:
         setting, pile = test.case.setting, test.case.setting.pile
         columns = {
             "pile": f"S{number:02d}",
@@ -78,42 +80,39 @@ def write_tests(path: Path, tests: Sequence[Known]) -> None:
     write_atomically(path, table.to_csv(index=False, float_format="%.2f", lineterminator="\n"))
 
 
-def _test(table: Table, rows: np.ndarray, notes: list[str]) -> Known:
+def _test(table: Table, rows: np.ndarray, notes: list[Message]) -> GaugedTest:
     def one(key: str) -> float | None:
         values = table.numbers.get(key, np.full(len(table.lines), np.nan))[rows]
         given = np.flatnonzero(~np.isnan(values))
         if (other := given[np.abs(values[given] - values[given[:1]]) > 0.2 * values[given[:1]]]).size:
-            raise table.error(
-                rows[other[0]], f"{key} differs from this pile's earlier rows. Give each pile its own name."
-            )
+            raise messages.DIFFERS(table.path, table.place(rows[other[0]]), column=key)
         return float(values[given].mean()) if len(given) else None
 
+    where = table.path, table.place(rows[0])
     stiffness, blows, to_toe = (one(key) for key in ("axial_stiffness", "n", "distance_to_toe"))
     if stiffness is None or blows is None or to_toe is None:
-        raise table.error(
-            rows[0], "this pile needs its axial_stiffness, n and distance_to_toe. If it is no pile, delete it."
-        )
+        raise messages.UNDESCRIBED(*where)
     length, diameter, width, thickness = (one(key) for key in ("length", "diameter", "width", "thickness"))
     if length is None:
-        notes.append("A pile with no length was taken as loaded at its head. Give a bidirectional test's length.")
+        notes.append(messages.NO_LENGTH())
     if (length := length or to_toe) < to_toe - 0.05:
-        raise table.error(rows[0], "distance_to_toe is more than the pile's length.")
+        raise messages.BELOW_TOE(*where)
     if not (width and thickness):
         width = thickness = None
     area = width * thickness if width and thickness else diameter and np.pi / 4 * diameter**2
     if not area:
-        notes.append("A pile with no diameter was given one from its axial stiffness, at a modulus of 30 GPa.")
+        notes.append(messages.NO_DIAMETER())
     size = np.sqrt(4 / np.pi * (area or stiffness / 30e3))
     pile = Pile.trusted(diameter_m=size, design_length_m=length, width_m=width, thickness_m=thickness)
 
     load, moved, base = (table.numbers[key][rows] for key in ("load", "displacement", "base_resistance"))
     if np.isnan([load, moved, base]).any():
-        notes.append("Rows that lack a load, a displacement or a base resistance were left out.")
+        notes.append(messages.GAPS())
     load = np.where(np.isnan(moved + base) | np.isnan(load) | (np.abs(moved) < 0.005), 0, load)
     first = load > np.maximum.accumulate(np.append(0, load[:-1]))
     if (load[~first] > 0).any():
-        notes.append("Only first loadings were used: rows whose load had been reached before were left out.")
+        notes.append(messages.RELOADED())
     if not first.any():
-        raise table.error(rows[0], "this pile has no row with a load, a displacement and a base resistance.")
+        raise messages.NO_STEPS(*where)
     setting = Setting(pile, stiffness, cell_m=length - to_toe if length - to_toe > 1 else 0.0, toe_blows=blows)
-    return Known(Case(setting, Steps(load[first], np.abs(moved[first]))), np.maximum(base[first], 0))
+    return GaugedTest(Case(setting, Steps(load[first], np.abs(moved[first]))), np.maximum(base[first], 0))
