@@ -8,9 +8,9 @@ import time
 import numpy as np
 
 from castwell.slab import heat_limit, simulate
-from castwell.slab.criteria import hold
-from castwell.slab.inputs import plan_from
+from castwell.slab.io.pour_table import plan_from
 from castwell.slab.published.limit import published_band
+from castwell.slab.rules import hold
 from castwell.slab.study.cases import off_grid
 
 SHAPES = (

@@ -10,7 +10,7 @@ from castwell.concrete.kinetics import ageing_rate
 from castwell.concrete.mix import Mix
 from castwell.concrete.strength import Solid
 from castwell.slab import heat_limit
-from castwell.slab.criteria import Limits
+from castwell.slab.config import Limits
 from castwell.slab.physics.heat import Exposure, Heating, Section, heat
 from castwell.slab.physics.stress import stress_mpa
 from verification.tools import SHARED, order

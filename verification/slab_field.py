@@ -15,10 +15,9 @@ from importlib.resources import files
 import numpy as np
 
 from castwell.slab import simulate
-from castwell.slab.config import PourDescription
-from castwell.slab.criteria import Limits
-from castwell.slab.planning import plan
-from castwell.slab.pour import Cover
+from castwell.slab.config import Limits, PourDescription
+from castwell.slab.io.pour_file import plan
+from castwell.slab.prediction.pour import Cover
 from verification.table import CASES
 
 # Shape; width and depth in ft; forms; start; °C when placed; cement, fly ash and water in lb/yd³; the ash; the stone.

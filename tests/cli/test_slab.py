@@ -69,7 +69,7 @@ def test_check_writes_the_plan(run, tmp_path):
     status, out, _ = run("check", RAFT, *options)
     page = next(tmp_path.glob("*-plan.html")).read_text(encoding="utf-8")
     assert status == 0 and "<b>$A: PASS" in out and "<b>" not in page
-    for words in ("158 °F", "Placing temperature", "Blanket on the top", "Sensors", "Control ends", "Measured"):
+    for words in ("158.0 °F", "Placing temperature", "Blanket on the top", "Sensors", "Control ends", "Measured"):
         assert words in page
 
 

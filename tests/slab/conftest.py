@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from castwell.slab.inputs import plan_from
+from castwell.slab.io.pour_table import plan_from
 
 
 @pytest.fixture

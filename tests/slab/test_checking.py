@@ -7,7 +7,7 @@ import pytest
 
 from castwell.core.errors import InputError
 from castwell.slab import check_pour, find_limit
-from castwell.slab.criteria import usage
+from castwell.slab.rules import usage
 
 COVERED = {"insulation": "0.5 m2 K/W"}
 
@@ -56,8 +56,9 @@ def test_cold_concrete_on_hot_ground(planned, method):
 
     found = {result.status: result for result in map(limit, range(5, 22))}
     assert found.keys() == {"none", "band", "limit"}
-    assert found["none"].heat_mj_m3 is None and "No heat passes" in found["none"].notes[0]
-    assert 0 < found["band"].lowest_heat_mj_m3 < found["band"].heat_mj_m3 and "fails too" in found["band"].notes[0]
+    assert found["none"].heat_mj_m3 is None and found["none"].messages[0].code == "slab.no_heat_passes"
+    assert 0 < found["band"].lowest_heat_mj_m3 < found["band"].heat_mj_m3
+    assert found["band"].messages[0].code == "slab.less_fails"
 
 
 def test_a_sensitivity_is_the_limit_of_the_changed_pour(planned):

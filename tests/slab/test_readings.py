@@ -5,7 +5,7 @@ import pytest
 from castwell.core.errors import InputError
 from castwell.slab import check_pour, simulate
 from castwell.slab.config import ReadingsDescription
-from castwell.slab.readings import read_readings
+from castwell.slab.io.readings import read_readings
 
 POUR = {"binder": "180 kg/m3", "start": "2026-03-02T07:00"}
 

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from castwell.slab import simulate
-from castwell.slab.criteria import Limits, hold
-from castwell.slab.pour import GROUNDS, Member
+from castwell.slab.config import Limits
+from castwell.slab.prediction.pour import GROUNDS, Member
+from castwell.slab.rules import hold
 
 LIMITS = Limits.model_validate({})
 SWINGING = {"air": None, "low": "8 degC", "high": "24 degC"}

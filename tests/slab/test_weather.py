@@ -6,7 +6,8 @@ import pytest
 
 from castwell.core.errors import InputError
 from castwell.slab import simulate
-from castwell.slab.weather import Weather, read_weather
+from castwell.slab.io.weather_file import read_weather
+from castwell.slab.prediction.weather import Weather
 
 FILES = {"723170TYA.CSV": (30.0, 14.42, 1566.2), "tmy_45.000_8.000_2005_2023.epw": (27.0, 13.56, 1435.9)}
 

@@ -10,19 +10,18 @@ from castwell.core.limits import limit_reasons
 from castwell.core.reasons import Message
 from castwell.core.result import Provenance, checking, digests
 from castwell.slab import messages
-from castwell.slab.config import LATEST_STRIPPING_D
-from castwell.slab.criteria import Held, Limits, Name, daily_stress, hold
+from castwell.slab.config import LATEST_STRIPPING_D, Limits
+from castwell.slab.io.pour_file import Plan
+from castwell.slab.io.readings import Readings, read_readings
+from castwell.slab.messages import joined
 from castwell.slab.monitoring import judge
 from castwell.slab.physics.arrays import Array
-from castwell.slab.planning import Plan
-from castwell.slab.pour import Pour
-from castwell.slab.readings import Readings, read_readings
+from castwell.slab.prediction.pour import Pour
+from castwell.slab.prediction.simulation import Simulation, simulate
+from castwell.slab.prediction.weather import LONGEST_H
 from castwell.slab.remedies import smallest_changes
-from castwell.slab.result import PourCheck, PourLimit, Series, verdict_of
-from castwell.slab.simulation import Simulation, simulate
-from castwell.slab.stripping import core_cooled_h, earliest_strip_day
-from castwell.slab.weather import LONGEST_H
-from castwell.slab.wording import Units, listed
+from castwell.slab.result import Name, PourCheck, PourLimit, Series, verdict_of
+from castwell.slab.rules import Held, core_cooled_h, daily_stress, earliest_strip_day, hold
 
 
 @dataclass(frozen=True)
@@ -37,14 +36,26 @@ class Analysis:
 
 
 def check_pour(plan: Plan, *, units: System = "si") -> Analysis:
-    """Predict a pour, judge it and its readings, and say what would pass. ``units`` are those of the sentences."""
+    """Predict a pour, judge it and its readings, and say what would pass.
+
+    Parameters
+    ----------
+    plan
+        The pour, from `read_plan`.
+    units
+        Those of the sentences: ``si`` or ``us``. Numbers are always metric.
+
+    Returns
+    -------
+    The ``result`` with its verdict, and the simulation and readings that it was made from.
+    """
     with checking(plan.path, units):
-        return _check(plan, Units(units))
+        return _check(plan)
 
 
-def _check(plan: Plan, units: Units) -> Analysis:
+def _check(plan: Plan) -> Analysis:
     if not plan.has_heat:
-        raise plan.error('give the binder content, as in binder = "340 kg/m3", or its 28-day heat.', "concrete")
+        raise plan.refusal(messages.NO_HEAT())
     given, pour, limits = plan.given, plan.pour, plan.given.limits
     readings = read_readings(given.readings, given.start, given.timezone) if given.readings else None
     strip_day = earliest_strip_day(pour, limits)
@@ -70,7 +81,7 @@ def _check(plan: Plan, units: Units) -> Analysis:
 
     cooled_h, offs = core_cooled_h(simulation, limits), [cover.off_h for cover in pour.covers]
     ends_h = None if cooled_h is None or None in offs else max([cooled_h, *filter(None, offs)])
-    changes = smallest_changes(plan.pour, limits, units) if predicted != "pass" else []
+    changes = smallest_changes(plan.pour, limits) if predicted != "pass" else []
     if predicted != "pass" and not changes:
         said.append(messages.NO_CHANGE())
     files = (plan.path, given.concrete.mix, given.weather.file, given.readings.file if given.readings else None)
@@ -116,7 +127,7 @@ def _hazards(simulation: Simulation, limits: Limits) -> Iterator[Message]:
 def _notes(plan: Plan, simulation: Simulation, strip_day: int | None) -> Iterator[Message]:
     pour = plan.pour
     if pour.covers:
-        covers = listed([cover.name for cover in pour.last_covers])
+        covers = joined(cover.name for cover in pour.last_covers)
         if strip_day is not None:
             yield messages.STRIP_DAY(covers=covers, day=strip_day)
         else:

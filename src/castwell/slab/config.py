@@ -5,15 +5,27 @@ import unicodedata
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
+import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from castwell.concrete.strength import Aggregate, Rate
 from castwell.core.descriptions import Description, Folded, OneOrMany, RelativePath, between
 from castwell.core.keys import key
 from castwell.core.tables import DateOrder
-from castwell.core.units import Density, Duration, Length, Share, Strength, Temperature, in_unit, parse
-from castwell.slab.criteria import Limits
-from castwell.slab.pour import Base, Face, Shape
+from castwell.core.units import (
+    Density,
+    Duration,
+    Length,
+    Share,
+    Strength,
+    Temperature,
+    TemperatureDifference,
+    in_unit,
+    parse,
+)
+from castwell.slab.physics.arrays import Array
+from castwell.slab.prediction.pour import Base, Face, Shape
 from castwell.slab.published.constants import Coefficient, Conducts, Stores, Stress
 from castwell.slab.published.limit import rate_name
 
@@ -244,6 +256,52 @@ class ReadingsDescription(Description):
     """For dates that could be read either way."""
     temperature_unit: str | None = key("temperature_unit", "Temperatures with no unit", group=_LOGGER)
     """"degC" or "degF", if the file states none."""
+
+
+class Limits(Description):
+    """The specification's limits, the cracking curve, and the allowances for the model's error.
+
+    The allowances are shares of the predicted temperature rise and of the predicted difference and stress. They come
+    from the field members in ``docs/verification.md``.
+    """
+
+    peak_c: Annotated[Temperature, between(30, 100, "degC")] = key("max_temperature", "Peak temperature", 70.0)
+    """Of the hottest part of the core."""
+    difference_k: Annotated[TemperatureDifference, between(5, 80, "K")] = key("max_difference", "Core to surface", 19.0)
+    """The core less the coldest sensor near a face that meets the air."""
+    probability: Annotated[Share, between(0.001, 1, "")] = key(
+        "cracking_probability", "Chance of cracking", 0.05, option="probability"
+    )
+    """The most that is allowed, until the core has cooled."""
+    rise_allowance: Share = key("rise_allowance", "Allowance on the rise", 0.36, group="Allowances")
+    """For the model's error, as a share of the predicted rise."""
+    difference_allowance: Share = key("difference_allowance", "Allowance on the difference", 0.2, group="Allowances")
+    """For the model's error, as a share of the predicted difference and stress."""
+    curve_scale: float = key("curve_scale", "Cracking curve's scale", 0.92, ge=0.3, le=3, group="Allowances")
+    """Of the curve that turns stress over strength into a chance."""
+    curve_shape: float = key("curve_shape", "Cracking curve's shape", 4.29, ge=1, le=20, group="Allowances")
+    """Its exponent."""
+
+    @field_validator("probability", mode="before")
+    @classmethod
+    def _is_no_bare_one(cls, value: object) -> object:
+        if re.fullmatch(r"1([.,]0*)?", str(value).strip()):
+            raise ValueError('write "1 %", or "100 %" to accept cracks.')
+        return value
+
+    def probability_at(self, stress_ratio: ArrayLike) -> Array:
+        r"""The chance of a crack, :math:`1 - \exp[-(I/0.92)^{-4.29}]`, where the index I is strength over stress.
+
+        This is the curve of the Japan Concrete Institute's 2008 guidelines, as recalled.
+        """
+        return -np.expm1(-((self.curve_scale * np.maximum(stress_ratio, 0)) ** self.curve_shape))
+
+    @property
+    def stress_ratio(self) -> float:
+        """The stress over strength at which the chance of a crack is the one allowed."""
+        if self.probability == 1:
+            return np.inf
+        return float((-np.log1p(-self.probability)) ** (1 / self.curve_shape) / self.curve_scale)
 
 
 class PourDescription(Description):

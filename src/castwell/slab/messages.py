@@ -1,12 +1,19 @@
-"""The words for what a check of a pour finds."""
+"""The words for what is found in a pour, and for input that is refused."""
 
-from castwell.core.reasons import doubt, fault, note, scope
+from collections.abc import Iterable
+
+from castwell.core.reasons import Refusal, doubt, fault, note, scope
 
 LIMIT_NAMES = {
     "peak_temperature": "peak temperature",
     "difference": "core to surface difference",
     "cracking": "chance of cracking",
 }
+CURVE = (
+    "The chance of cracking comes from a published curve (Japan Concrete Institute, 2008), not from cracks that "
+    "castwell's authors observed."
+)
+EVEN_CHANCE = "The published method lets stress reach strength, which is about an even chance of cracking."
 PREDICTED = {
     "pass": "The pour as planned meets every limit, with the model's measured error allowed for.",
     "marginal": "The prediction breaks no limit, but leaves doubt.",
@@ -17,6 +24,66 @@ MEASURED = {
     "marginal": "The readings break no limit, but leave doubt.",
     "fail": "The readings show that the pour has failed.",
 }
+
+
+def chance(probability: float) -> str:
+    if probability < 0.001 or 0.99 < probability < 1:
+        return "under 0.1 %" if probability < 0.5 else "over 99 %"
+    return f"{round(100 * probability, 1 if probability < 0.1 else 0):g} %"
+
+
+def joined(words: Iterable[str]) -> str:
+    """Distinct words as "a, b and c"."""
+    *first, last = dict.fromkeys(words)
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+# The input
+NO_POUR = Refusal("slab.no_pour", "name a pour file, or describe the pour. This lacks, for example: {options}")
+NO_HEAT = Refusal(
+    "slab.no_heat", 'give the binder content, as in binder = "340 kg/m3", or its 28-day heat.', key="concrete.binder"
+)
+NO_COLUMN = Refusal("slab.no_column", "no column or option gives the {name}.")
+NO_COLUMNS = Refusal("slab.no_columns", "the table lacks the columns {names:list}.")
+BAD_CELL = Refusal("slab.bad_cell", "{name} is {value}, and must be {wanted}.")
+TOO_MANY_ROWS = Refusal("slab.too_many_rows", "this has {rows:,} rows, and the limit is {most:,}.")
+NAME_TAKEN = Refusal("slab.name_taken", 'another pour is called "{name}", and its report would be replaced.')
+NO_COVER = Refusal("slab.no_cover", "there is nothing to strip.", "Give formwork or insulation too.", "cover")
+NO_SUCH_FACE = Refusal(
+    "slab.no_such_face",
+    "this {shape} meets the air only at its {faces}.",
+    'Name the covered faces, as in faces = "{face}".',
+    "cover.faces",
+)
+OFF_BEFORE_ON = Refusal("slab.off_before_on", "this cover goes on at {on_h:g} h, so it must come off later than that.")
+NOT_PUBLISHED = Refusal(
+    "slab.not_published", "the published method covers only a slab on soil, with air and concrete from 0 to 50 °C."
+)
+NO_SUCH_METHOD = Refusal("slab.no_such_method", 'the method is "default" or "published", not "{method}".')
+OUTSIDE_SURROGATE = Refusal("slab.outside_surrogate", "outside the surrogate's range: {why}")
+NO_LIMIT_TO_LEARN = Refusal(
+    "slab.no_limit", "no heat passes in this slab, which the surrogate can't say.", "Run `castwell slab limit`."
+)
+DAMAGED_SURROGATE = Refusal("slab.damaged_surrogate", "this surrogate is damaged.", "Run `castwell slab study` again.")
+
+# The allowed heat
+NO_HEAT_PASSES = note("slab.no_heat_passes", "No heat passes: whatever the binder, the limit on the {name} is broken.")
+LESS_FAILS = note("slab.less_fails", "Less heat than {heat_mj_m3:heat} fails too.")
+PLACED_COLD = note(
+    "slab.placed_cold", "The concrete is placed colder than the ground or air, which warm its faces first."
+)
+UNBOUNDED = note("slab.unbounded", "No limit was found: {heat_mj_m3:heat}, more than any concrete gives, still passes.")
+TOO_LEAN = note(
+    "slab.too_lean",
+    "That is too little binder for structural concrete. Change the covers, the kind of binder or the pour.",
+)
+FREEZES_AT_LIMIT = note(
+    "slab.freezes_at_limit", "Even at this heat the young concrete freezes, so the pour fails. Add covers or heating."
+)
+COVERED_LONG = note(
+    "slab.covered_long", "A mix at this limit stays covered for long.", "Give a stripping time to get its own limit."
+)
+OUTSIDE_PAPER = note("slab.outside_paper", "The published limit is outside the range that its paper studied.")
 
 # The prediction
 WILL_FREEZE = fault("slab.will_freeze", "The concrete is predicted to freeze at {time_h:age}, while it is young.")

@@ -9,12 +9,12 @@ from castwell.concrete.kinetics import ageing_rate
 from castwell.core.limits import limit_reasons
 from castwell.core.reasons import Message
 from castwell.slab import messages
-from castwell.slab.criteria import Limits
+from castwell.slab.config import Limits
+from castwell.slab.io.readings import Readings, Sensor
 from castwell.slab.physics.arrays import Array
-from castwell.slab.pour import Pour
-from castwell.slab.readings import Readings, Sensor
+from castwell.slab.prediction.pour import Pour
+from castwell.slab.prediction.simulation import TENDER_H, YOUNG_H, Simulation
 from castwell.slab.result import Measured, PourLimit, verdict_of
-from castwell.slab.simulation import TENDER_H, YOUNG_H, Simulation
 
 LONGEST_GAP_H = 6.0
 """A quarter of the daily cycle: a longer gap can hide the coldest hour of the night."""

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from castwell.core.display import say
 from castwell.core.names import capitalised
-from castwell.slab.config import LATEST_STRIPPING_D
-from castwell.slab.criteria import Limits, passes
-from castwell.slab.limit import LEANEST_KG_M3
-from castwell.slab.pour import Pour
+from castwell.slab.allowed_heat import LEANEST_KG_M3
+from castwell.slab.config import LATEST_STRIPPING_D, Limits
+from castwell.slab.messages import joined
+from castwell.slab.prediction.pour import Pour
 from castwell.slab.result import Change
-from castwell.slab.stripping import earliest_strip_day, first_passing
-from castwell.slab.wording import Units, listed
+from castwell.slab.rules import earliest_strip_day, first_passing, passes
 
 _COVERED_DAYS = (28, 60, LATEST_STRIPPING_D)
 _COLDEST_C = 5.0
@@ -20,14 +20,14 @@ _COMBINED_INSULATION = (0.0, 0.5, 1.0, 2.0)
 _COMBINED_COOLING_K = (0.0, 5.0, 10.0)
 
 
-def smallest_changes(pour: Pour, limits: Limits, units: Units) -> list[Change]:
+def smallest_changes(pour: Pour, limits: Limits) -> list[Change]:
     """Alternatives, each solved and found to pass: one change at a time, or several where no single one will do.
 
     A change that only just passes would need its covers for months, so those that let them off early come first.
     """
 
     def described(found: Iterable[Pour | None]) -> list[Change]:
-        changes = (_described(pour, changed, limits, units) for changed in found if changed)
+        changes = (_described(pour, changed, limits) for changed in found if changed)
         return [change for change in changes if change]
 
     covered = pour.stripped_at(None)
@@ -93,23 +93,23 @@ def _ladder(most: float) -> list[int]:
     return sorted({int(most * quarter / 4) for quarter in range(1, 5)})
 
 
-def _described(pour: Pour, changed: Pour, limits: Limits, units: Units) -> Change | None:
+def _described(pour: Pour, changed: Pour, limits: Limits) -> Change | None:
     """None if the covers could then never come off."""
     steps: list[str] = []
     values: dict[str, float] = {}
     if changed.placing_c != pour.placing_c:
         values["placing_c"] = changed.placing_c
-        steps.append(f"place at {units(changed.placing_c, 'temperature')}")
+        steps.append(f"place at {say(changed.placing_c, 'temperature')}")
     if (binder := changed.mix.cement_kg_m3) != pour.mix.cement_kg_m3:
         values["binder_kg_m3"] = binder
-        steps.append(f"use {units(binder, 'binder')} of binder at the same strength")
+        steps.append(f"use {say(binder, 'binder')} of binder at the same strength")
     if len(changed.covers) > len(pour.covers):
         values["added_insulation_m2k_w"] = added = changed.covers[-1].resistance_m2k_w
-        steps.append(f"add {units(added, 'resistance')} of insulation to the {listed([*pour.member.faces])}")
+        steps.append(f"add {say(added, 'resistance')} of insulation to the {joined(pour.member.faces)}")
     if changed.has_untimed_covers:
         if (day := earliest_strip_day(changed, limits)) is None:
             return None
         values["strip_day"] = day
-        steps.append(f"keep the {listed([cover.name for cover in changed.last_covers])} on until day {day}")
+        steps.append(f"keep the {joined(cover.name for cover in changed.last_covers)} on until day {day}")
     text = ", ".join(steps[:-1]) + (", and " if len(steps) > 1 else "") + steps[-1]
     return Change.model_validate({"text": f"{capitalised(text)}.", **values})

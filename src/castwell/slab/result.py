@@ -9,11 +9,11 @@ from castwell.core.display import KINDS, age
 from castwell.core.limits import Limit
 from castwell.core.reasons import Message, Number, Record
 from castwell.core.result import Judgement
-from castwell.slab.criteria import Name, Verdict
-from castwell.slab.messages import LIMIT_NAMES
-from castwell.slab.pour import Face
-from castwell.slab.wording import chance
+from castwell.slab.messages import LIMIT_NAMES, chance
+from castwell.slab.prediction.pour import Face
 
+Name = Literal["peak_temperature", "difference", "cracking"]
+Verdict = Literal["pass", "marginal", "fail"]
 Method = Literal["default", "published"]
 _KINDS = {"peak_temperature": "temperature", "difference": "difference", "cracking": "ratio"}
 
@@ -51,6 +51,7 @@ class HeatLimit(Allowed):
     earliest_strip_day: int | None = None
     published: Allowed | None = None
     sensitivity: tuple[Sensitivity, ...] = ()
+    messages: tuple[Message, ...] = ()
     notes: tuple[str, ...] = ()
 
 

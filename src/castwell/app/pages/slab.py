@@ -36,7 +36,7 @@ from castwell.app.widgets.forms import Form
 from castwell.app.widgets.plot import Plot
 from castwell.app.widgets.slider import Latest, Slider
 from castwell.core.descriptions import read_toml
-from castwell.core.display import current_system
+from castwell.core.display import current_system, say
 from castwell.core.errors import InputError
 from castwell.report.html import render_html
 from castwell.site.editing.descriptions import edit_slab, new_slab, try_slab
@@ -197,26 +197,23 @@ class _SlabPage:
             self._show(analysis, limit)
 
     def _show(self, analysis: "Analysis", limit: "HeatLimit") -> None:
-        from castwell.slab.messages import LIMIT_NAMES
-        from castwell.slab.wording import CURVE, Units
+        from castwell.slab.messages import CURVE, LIMIT_NAMES
 
-        result, units = analysis.result, Units(current_system())
+        result = analysis.result
         with self.verdict.clear():
             banner(result.verdict, f"{result.summary} {result.scope}")
         with self.tiles.clear():
-            allowed = {"none": "None", "unbounded": "No limit"}.get(limit.status) or units(
-                limit.heat_mj_m3 or 0, "heat"
-            )
-            _tile(None, "Allowed heat", allowed, f"This mix gives {units(result.heat_mj_m3, 'heat')}")
+            allowed = {"none": "None", "unbounded": "No limit"}.get(limit.status) or say(limit.heat_mj_m3 or 0, "heat")
+            _tile(None, "Allowed heat", allowed, f"This mix gives {say(result.heat_mj_m3, 'heat')}")
             for each in result.limits:
-                said = (units.of_limit(each.name, value or 0) for value in (each.value, each.limit))
+                said = (each.amount(value or 0) for value in (each.value, each.limit))
                 _tile(each.verdict, _TILES[each.name], next(said), f"Limit {next(said)}")
         self.plot.show(forecast(analysis))
         notes = list(result.notes)
         if limit.published and limit.published.heat_mj_m3:
-            notes.append(f"The published method allows {units(limit.published.heat_mj_m3, 'heat')}.")
+            notes.append(f"The published method allows {say(limit.published.heat_mj_m3, 'heat')}.")
         if limit.binder_kg_m3 and limit.governs:
-            binder = units(limit.binder_kg_m3, "binder")
+            binder = say(limit.binder_kg_m3, "binder")
             notes.append(f"The {LIMIT_NAMES[limit.governs]} sets the allowed heat, at {binder} of this binder.")
         notes += [*limit.notes, CURVE]
         with self.advice.clear():
@@ -256,21 +253,19 @@ class _SlabPage:
         return None
 
     async def _report(self) -> None:
-        from castwell.slab.report import report
-        from castwell.slab.wording import Units
+        from castwell.slab.report.pages import report
 
         if self.moved:
             raise InputError("The control plan is of the pour as saved. First save the sliders, or undo them.")
-        page = await self.session.work(lambda: render_html(report(solve(self.path, {})[0], Units(current_system()))))
+        page = await self.session.work(lambda: render_html(report(solve(self.path, {})[0])))
         ui.download.content(page, f"{self.path.stem}-plan.html", "text/html")
 
 
 def solve(path: Path, changes: dict[str, Any]) -> tuple["Analysis", "HeatLimit"]:
     from castwell.slab import check_pour, find_limit
-    from castwell.slab.wording import Units
 
-    plan, units = try_slab(path, changes), Units(current_system())
-    return check_pour(plan, units=current_system()), find_limit(plan, sensitivity=False, units=units)
+    plan, units = try_slab(path, changes), current_system()
+    return check_pour(plan, units=units), find_limit(plan, sensitivity=False, units=units)
 
 
 def _tile(verdict: str | None, name: str, value: str, note: str) -> None:

@@ -10,7 +10,7 @@ from castwell.core.units import convert
 from castwell.site.job.keys import Keys, look_up, without
 
 if TYPE_CHECKING:
-    from castwell.slab.planning import Plan
+    from castwell.slab.io.pour_file import Plan
 
 Ends = tuple[float, float, float]
 _DAY = "day"
@@ -56,7 +56,7 @@ def _typed(metric: float, kind: str | None) -> str:
 
 def controls(plan: "Plan", keys: Mapping[str, Any]) -> Iterator[Control]:
     """Those that this pour's file leaves free. A weather file, for one, can't be slid."""
-    from castwell.slab.planning import WIND_M_S
+    from castwell.slab.io.pour_file import WIND_M_S
 
     given, concrete, weather = plan.given, plan.given.concrete, plan.given.weather
 

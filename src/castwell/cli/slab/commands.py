@@ -13,7 +13,7 @@ from castwell.cli.slab.pours import ConstantsFile, Options, each, read_constants
 from castwell.core.errors import InputError
 
 if TYPE_CHECKING:
-    from castwell.slab.planning import Plan
+    from castwell.slab.io.pour_file import Plan
 
 app = App(name="slab")
 app.command(slab_study.study, sort_key=2)
@@ -24,12 +24,15 @@ System = Annotated[
 ]
 
 
-def _print(lines: Iterable[Any]) -> None:
+def _print(lines: Iterable[Any], units: System) -> None:
     """Sentences and tables, in order."""
     from rich.console import Console
 
     from castwell.cli.show import show_table
+    from castwell.core.display import showing
 
+    with showing(units):
+        lines = list(lines)
     for line in lines:
         if isinstance(line, str):
             Console(highlight=False, markup=False, emoji=False).print(line)
@@ -67,26 +70,25 @@ def limit(
     from castwell.cli.show import show_json, show_refusals, tell
     from castwell.core.display import track
     from castwell.core.files import write_atomically
-    from castwell.slab.limit import find_limit, published_limits
-    from castwell.slab.summary import limit_lines, limits_csv
-    from castwell.slab.wording import Units
+    from castwell.slab.allowed_heat import find_limit, published_limits
+    from castwell.slab.report.terminal import limit_lines, limits_csv
 
     if out is not None and out.resolve() in {path.resolve() for path in paths}:
         raise InputError("this is an input. Give --out another name.", out)
     refusals: list[InputError] = []
-    known, shown = read_constants(constants), Units(units)
+    known = read_constants(constants)
     plans = read_plans(paths, asdict(pour or Options()), known, refusals)
     moved = len(plans) == 1 if sensitivity is None else sensitivity
 
     def solve(pair: Any) -> Any:
-        return find_limit(pair[0], method=method, sensitivity=moved, constants=known, units=shown, published=pair[1])
+        return find_limit(pair[0], method=method, sensitivity=moved, constants=known, units=units, published=pair[1])
 
     pairs = zip(plans, published_limits([plan.pour for plan in plans], known), strict=True)
     results = list(each(solve, track(pairs, "Slabs", len(plans)), refusals))
     if as_json:
         show_json([result.model_dump(mode="json") for result in results])
     elif results and (out is None or len(results) == 1):
-        _print(limit_lines(results, shown))
+        _print(limit_lines(results), units)
     if out is not None and results:
         write_atomically(out, limits_csv(results))
         tell(f"Wrote {out}")
@@ -115,26 +117,27 @@ def check(
         A folder for each pour's thermal control plan.
     """
     from castwell.cli.show import show_json, show_refusals, tell
-    from castwell.core.display import track
+    from castwell.core.display import showing, track
     from castwell.core.files import safe_name
     from castwell.slab.checking import check_pour
-    from castwell.slab.summary import check_lines
-    from castwell.slab.wording import Units
+    from castwell.slab.messages import NAME_TAKEN
+    from castwell.slab.report.terminal import check_lines
 
     refusals: list[InputError] = []
-    shown, names = Units(units), set()
+    names = set()
     plans = read_plans(paths, asdict(pour or Options()) | {"readings": readings}, read_constants(constants), refusals)
 
     def solve(plan: "Plan") -> Any:
         if out is not None and plan.pour.name in names:
-            raise plan.error(f'another pour is called "{plan.pour.name}", and its report would be replaced.')
+            raise plan.refusal(NAME_TAKEN(name=plan.pour.name))
         names.add(plan.pour.name)
         analysis = check_pour(plan, units=units)
         if out is not None:
             from castwell.report.html import write_html
-            from castwell.slab.report import report
+            from castwell.slab.report.pages import report
 
-            write_html(report(analysis, shown), path := out / f"{safe_name(plan.pour.name)}-plan.html")
+            with showing(units):
+                write_html(report(analysis), path := out / f"{safe_name(plan.pour.name)}-plan.html")
             tell(f"Wrote {path}")
         return analysis.result
 
@@ -142,5 +145,5 @@ def check(
     if as_json:
         show_json([result.model_dump(mode="json") for result in results])
     else:
-        _print(check_lines(results, shown))
+        _print(check_lines(results), units)
     return show_refusals(refusals)

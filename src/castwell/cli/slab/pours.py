@@ -10,7 +10,7 @@ from cyclopts import Parameter
 from castwell.core.errors import InputError
 
 if TYPE_CHECKING:
-    from castwell.slab.planning import Plan
+    from castwell.slab.io.pour_file import Plan
     from castwell.slab.published.constants import Constants
 
 ConstantsFile = Annotated[Path | None, Parameter(help="A TOML file that replaces constants of the published method.")]
@@ -71,7 +71,7 @@ def read_plans(
     paths: Iterable[Path], options: dict[str, Any], constants: "Constants", refusals: list[InputError]
 ) -> list["Plan"]:
     from castwell.cli.show import tell
-    from castwell.slab.inputs import plan_from, table_plans
+    from castwell.slab.io.pour_table import plan_from, table_plans
 
     def read(path: Path) -> list["Plan | InputError"]:
         if path.suffix.lower() == ".toml":

@@ -142,7 +142,7 @@ def new_slab(folder: Path, name: str, units: System) -> Path:
 
 def _plan(keys: Keys, path: Path) -> Any:
     from castwell.slab.config import PourDescription
-    from castwell.slab.planning import plan
+    from castwell.slab.io.pour_file import plan
 
     return plan(validate(keys, PourDescription, path), path)
 

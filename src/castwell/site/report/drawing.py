@@ -60,10 +60,9 @@ def report_blocks(method: Method, pile: PileFile, settings: Mapping[str, Any], k
 
 
 def slab_blocks(pour: Any, units: System, anchor: str) -> list[Block]:
-    from castwell.slab.report import report
-    from castwell.slab.wording import Units
+    from castwell.slab.report.pages import report
 
-    plan = report(pour, Units(units))
+    plan = report(pour)
     return [Page(plan.title, plan.subtitle, anchor), *plan.blocks]
 
 

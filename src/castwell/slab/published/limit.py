@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from castwell.core.errors import InputError
+from castwell.slab import messages
 from castwell.slab.published.constants import PUBLISHED, Constants
 from castwell.slab.published.response import Slabs, respond
 from castwell.slab.published.stress import stress_ratio
@@ -35,7 +35,7 @@ _BATCH = 256  # slabs whose temperatures fit the processor's cache
 def checked(table: pd.DataFrame, ranges: dict[str, tuple[float, float]] = ACCEPTED) -> pd.DataFrame:
     """The paper's six inputs, as numbers within ``ranges`` and a rate's name. A rate may be given as 1, 2 or 3."""
     if missing := [name for name in (*ranges, "rate") if name not in table]:
-        raise InputError(f"the table lacks the columns {', '.join(missing)}.")
+        raise messages.NO_COLUMNS(names=missing)
     clean = {}
     for name, (low, high) in ranges.items():
         clean[name] = values = pd.to_numeric(table[name], errors="coerce").to_numpy(float, na_value=np.nan)
@@ -55,7 +55,7 @@ def rate_name(written: object) -> str:
 def _refuse(table: pd.DataFrame, name: str, wrong: np.ndarray, wanted: str) -> None:
     if wrong.any():
         row = int(wrong.argmax())
-        raise InputError(f"{name} is {table[name].iloc[row]}, and must be {wanted}.", place=f"row {table.index[row]}")
+        raise messages.BAD_CELL(None, f"row {table.index[row]}", name=name, value=table[name].iloc[row], wanted=wanted)
 
 
 def outside_study(table: pd.DataFrame) -> np.ndarray:

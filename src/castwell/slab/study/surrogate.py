@@ -10,9 +10,10 @@ import pandas as pd
 
 from castwell.core.errors import InputError, require_extra
 from castwell.learning import archive
-from castwell.slab.limit import NOT_PUBLISHED, as_published
+from castwell.slab import messages
+from castwell.slab.allowed_heat import as_published
+from castwell.slab.io.pour_file import Plan
 from castwell.slab.physics.arrays import Array
-from castwell.slab.planning import Plan
 from castwell.slab.published.limit import STUDIED, checked, outside_study, published_band
 from castwell.slab.study.cases import features
 
@@ -30,20 +31,20 @@ class Surrogate:
         slabs = checked(table, STUDIED)
         if (warmer := outside_study(slabs)).any():
             place = f"row {table.index[warmer.argmax()]}"
-            raise InputError("placing_c is above air_c, and must not be.", place=place)
+            raise messages.BAD_CELL(None, place, name="placing_c", value="above air_c", wanted="no warmer")
         return np.asarray(self.model.predict(features(slabs)), dtype=float)
 
     def predict_plan(self, plan: Plan) -> float:
         """The heat limit of a described slab that has one."""
         if (row := as_published(plan.pour)) is None:
-            raise plan.error(NOT_PUBLISHED)
+            raise plan.refusal(messages.NOT_PUBLISHED())
         table = pd.DataFrame([row])
         try:
             heat = float(self.predict(table)[0])
         except InputError as error:
-            raise plan.error(f"outside the surrogate's range: {str(error).partition(': ')[2]}") from None
+            raise plan.refusal(messages.OUTSIDE_SURROGATE(why=error.cause)) from None
         if np.isnan(published_band(table).highest[0]):
-            raise plan.error("no heat passes in this slab, which the surrogate can't say. Run `castwell slab limit`.")
+            raise plan.refusal(messages.NO_LIMIT_TO_LEARN())
         return heat
 
     def save(self, path: Path) -> None:
@@ -60,5 +61,5 @@ def load_surrogate(path: Path | str) -> Surrogate:
     arrays, card = archive.load(Path(path), **_FORMAT)
     trees = arrays["trees"].tobytes() if "trees" in arrays else b""
     if hashlib.sha256(trees).hexdigest() != card.get("sha256"):
-        raise InputError("this surrogate is damaged. Run `castwell slab study` again.", path)
+        raise messages.DAMAGED_SURROGATE(path)
     return Surrogate(catboost.CatBoostRegressor().load_model(blob=trees), card)

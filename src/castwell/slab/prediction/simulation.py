@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from castwell.slab.exposure import cells, exposure
 from castwell.slab.physics.arrays import Array, Singles
 from castwell.slab.physics.heat import Heating, Section, heat
 from castwell.slab.physics.stress import stress_mpa
-from castwell.slab.pour import Face, Pour
+from castwell.slab.prediction.exposure import cells, exposure
+from castwell.slab.prediction.pour import Face, Pour
 
 _SKIN_M, _CORE_M = 0.05, 0.4
 YOUNG_H = 7 * 24.0

@@ -1,44 +1,44 @@
 """Results as the sentences and tables of a terminal, and limits as CSV."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from castwell.core.display import age
+from castwell.core import display
+from castwell.core.display import age, say
 from castwell.report.blocks import Table
-from castwell.slab.messages import LIMIT_NAMES
+from castwell.slab.messages import CURVE, EVEN_CHANCE, LIMIT_NAMES, chance
 from castwell.slab.result import Allowed, HeatLimit, PourCheck, PourLimit
-from castwell.slab.wording import CURVE, Units, chance
 
-_EVEN_CHANCE = "The published method lets stress reach strength, which is about an even chance of cracking."
 _NO_LIMIT = {"none": "none passes", "unbounded": "no limit found"}
 
 
-def limit_table(result: PourCheck, units: Units) -> Table:
+def limit_table(result: PourCheck) -> Table:
     """Each limit beside what is predicted and what was measured."""
     measured = {each.name: each for each in result.measured.limits} if result.measured else {}
     rows = []
     for each in result.limits:
-        values = (units.of_limit(each.name, value or 0) for value in (each.limit, each.value, each.with_allowance))
+        values = (each.amount(value or 0) for value in (each.limit, each.value, each.with_allowance))
         row = [LIMIT_NAMES[each.name].capitalize(), *values, age(each.time_h or 0), each.verdict]
         if measured:
             seen = measured.get(each.name)
-            row.append(_reading(seen, units) if seen else "")
+            row.append(_reading(seen) if seen else "")
         rows.append(row)
-    return Table(rows, ["", "Limit", "Predicted", "With error", "At", "Result", *["Measured"] * bool(measured)])
+    return Table(rows, ["", "Limit", "Predicted", "With error", "At", "Result", *(["Measured"] if measured else [])])
 
 
-def _reading(limit: PourLimit, units: Units) -> str:
+def _reading(limit: PourLimit) -> str:
     if limit.value is None:
         return "not measured"
-    return units.of_limit(limit.name, limit.value) + (" so far" if limit.status == "untested" else f", {limit.verdict}")
+    return limit.amount(limit.value) + (" so far" if limit.status == "untested" else f", {limit.verdict}")
 
 
-def check_lines(results: Sequence[PourCheck], units: Units) -> Iterator[str | Table]:
+def check_lines(results: Sequence[PourCheck]) -> Iterator[str | Table]:
     for result in results:
         yield f"{result.name}: {result.verdict.upper()}. {result.summary} {result.scope}"
         yield from result.reasons
-        yield from ("", limit_table(result, units), "")
+        yield from ("", limit_table(result), "")
         if result.changes:
             yield "Any one of these would pass:"
             yield from (f"  - {change.text}" for change in result.changes)
@@ -49,42 +49,40 @@ def check_lines(results: Sequence[PourCheck], units: Units) -> Iterator[str | Ta
         yield CURVE
 
 
-def _heat(allowed: Allowed | None, units: Units) -> str:
+def _heat(allowed: Allowed | None) -> str:
     """Rounded inward."""
     if allowed is None or allowed.heat_mj_m3 is None:
         return "does not apply" if allowed is None else _NO_LIMIT[allowed.status]
-    lowest, highest = units.values([allowed.lowest_heat_mj_m3 or 0, allowed.heat_mj_m3], "heat")
-    return (
-        f"{min(-(-lowest // 1), highest // 1):.0f} to " * (allowed.status == "band")
-        + f"{highest // 1:.0f} {units.label('heat')}"
-    )
+    lowest, highest = display.values([allowed.lowest_heat_mj_m3 or 0, allowed.heat_mj_m3], "heat")
+    start = f"{min(-(-lowest // 1), highest // 1):.0f} to " if allowed.status == "band" else ""
+    return f"{start}{highest // 1:.0f} {display.label('heat')}"
 
 
-def _facts(result: HeatLimit, units: Units) -> dict[str, str]:
+def _facts(result: HeatLimit) -> dict[str, str]:
     facts = {
-        "allowed 28-day heat": _heat(result, units),
-        "binder": "" if result.binder_kg_m3 is None else units(result.binder_kg_m3, "binder"),
+        "allowed 28-day heat": _heat(result),
+        "binder": "" if result.binder_kg_m3 is None else say(result.binder_kg_m3, "binder"),
         "governed by": LIMIT_NAMES[result.governs] if result.governs else "",
     }
     if result.method == "published":
         return facts | {"governed by": "stress reaching strength" if result.governs else ""}
     day = result.earliest_strip_day
-    return facts | {"covered until": f"day {day}" if day else "", "published limit": _heat(result.published, units)}
+    return facts | {"covered until": f"day {day}" if day else "", "published limit": _heat(result.published)}
 
 
-def limit_lines(results: Sequence[HeatLimit], units: Units) -> Iterator[str | Table]:
+def limit_lines(results: Sequence[HeatLimit]) -> Iterator[str | Table]:
     first = results[0]
     if len(results) == 1:
-        yield Table([(name, text) for name, text in _facts(first, units).items() if text], [first.name, ""])
+        yield Table([(name, text) for name, text in _facts(first).items() if text], [first.name, ""])
     else:
-        yield Table([[each.name, *_facts(each, units).values()] for each in results], ["slab", *_facts(first, units)])
+        yield Table([[each.name, *_facts(each).values()] for each in results], ["slab", *_facts(first)])
     for result in (result for result in results if result.sensitivity):
         rows = [
             [
                 each.input,
                 each.change,
-                "none" if each.heat_mj_m3 is None else units(each.heat_mj_m3, "heat"),
-                "" if each.shift_mj_m3 is None else f"{round(float(units.values(each.shift_mj_m3, 'heat'))):+}",
+                "none" if each.heat_mj_m3 is None else say(each.heat_mj_m3, "heat"),
+                "" if each.shift_mj_m3 is None else f"{round(float(display.values(each.shift_mj_m3, 'heat'))):+}",
             ]
             for each in result.sensitivity
         ]
@@ -104,13 +102,13 @@ def limit_lines(results: Sequence[HeatLimit], units: Units) -> Iterator[str | Ta
         aims = " or ".join(dict.fromkeys(chance(result.cracking_probability or 0) for result in results))
         yield f"The limit allows for the model's error, and for a {aims} chance of cracking. {CURVE}"
     if any(result.method == "published" or result.published for result in results):
-        yield _EVEN_CHANCE
+        yield EVEN_CHANCE
 
 
 def limits_csv(results: Sequence[HeatLimit]) -> str:
     """Metric, with a byte-order mark for Excel, and with no name that a spreadsheet would run as a formula."""
     rows = [
-        {"name": "'" * result.name.startswith(("=", "+", "-", "@", "\t", "\r")) + result.name, "method": result.method}
+        {"name": re.sub(r"^(?=[=+@\t\r-])", "'", result.name), "method": result.method}
         | result.model_dump(include={*Allowed.model_fields, "earliest_strip_day"})
         | {"published_heat_mj_m3": result.published.heat_mj_m3 if result.published else None}
         | {"notes": " ".join(result.notes)}

@@ -8,24 +8,28 @@ import numpy as np
 import pandas as pd
 
 from castwell.concrete import strength
-from castwell.slab.criteria import Limits, governing, usage
+from castwell.core.display import System, say, showing, track
+from castwell.core.errors import InputError
+from castwell.core.reasons import Message
+from castwell.slab import messages
+from castwell.slab.config import Limits
+from castwell.slab.io.pour_file import Plan
+from castwell.slab.io.pour_table import KEYS, plan_from
 from castwell.slab.messages import LIMIT_NAMES
 from castwell.slab.physics.arrays import Array
-from castwell.slab.planning import Plan
-from castwell.slab.pour import CUBE_OVER_CYLINDER, Pour
+from castwell.slab.prediction.pour import CUBE_OVER_CYLINDER, Pour
+from castwell.slab.prediction.simulation import simulate
 from castwell.slab.published.constants import PUBLISHED, Constants
-from castwell.slab.published.limit import ACCEPTED, outside_study, published_band
+from castwell.slab.published.limit import ACCEPTED, checked, outside_study, published_band
 from castwell.slab.result import Allowed, HeatLimit, Method, Sensitivity
+from castwell.slab.rules import earliest_strip_day, governing, usage
 from castwell.slab.search import Band, passing_band
-from castwell.slab.simulation import simulate
-from castwell.slab.stripping import earliest_strip_day
-from castwell.slab.wording import SI, Units
 
 LADDER = (0, 10, 30, 55, 85, 120, 170, 260, 520, 1000)
 _STRIP_DAYS, _LATE_STRIP_DAYS = (7, 14, 28), (28, 60, 130)
+_OPTIONS = {"thickness_m": "thickness", "surface_w_m2k": "surface", "air_c": "air", "placing_c": "placing"}
 LEANEST_KG_M3 = 200.0
 """Structural concrete is hardly made with less binder."""
-NOT_PUBLISHED = "the published method covers only a slab on soil, with air and concrete from 0 to 50 °C."
 
 
 def default_band(pour: Pour, limits: Limits, ladder: Sequence[float] = LADDER) -> Band:
@@ -91,17 +95,33 @@ def find_limit(
     method: Method = "default",
     sensitivity: bool = True,
     constants: Constants = PUBLISHED,
-    units: Units = SI,
+    units: System = "si",
     published: tuple[Allowed | None, bool] | None = None,
 ) -> HeatLimit:
-    """The allowed heat of one pour. ``published`` is its entry of `published_limits`, if that is at hand."""
+    """The most heat that one pour may release in 28 days, and the binder content that this means.
+
+    Parameters
+    ----------
+    plan
+        The pour, from `read_plan`. Its own binder content is not needed.
+    method
+        ``default`` holds the pour to its limits. ``published`` lets elastic stress reach the tensile strength.
+    sensitivity
+        Whether to find the limit again after each of about a dozen changes.
+    constants
+        Those of the published method.
+    units
+        Those of the sentences. Numbers are always metric.
+    published
+        The pour's entry of `published_limits`, if that is at hand.
+    """
     pour, limits = plan.pour, plan.given.limits
     beside, outside = published or published_limits([pour], constants)[0]
-    notes = ["The published limit is outside the range that its paper studied."] if beside and outside else []
+    said = [messages.OUTSIDE_PAPER()] if beside and outside else []
     extra: dict[str, object] = {}
     if method == "published":
         if beside is None:
-            raise plan.error(NOT_PUBLISHED)
+            raise plan.refusal(messages.NOT_PUBLISHED())
         allowed = beside
     else:
         allowed, day = _default_limit(pour, limits)
@@ -109,12 +129,13 @@ def find_limit(
             pour, allowed, day = _strippable(pour, limits) or (pour, allowed, day)
         extra = {"cracking_probability": limits.probability, "published": beside, "earliest_strip_day": day}
         if plan.pour.has_untimed_covers and allowed.heat_mj_m3 and (day is None or day > max(_STRIP_DAYS)):
-            notes.insert(0, "A mix at this limit stays covered for long. Give a stripping time to get its own limit.")
+            said.insert(0, messages.COVERED_LONG())
         if allowed.heat_mj_m3 and simulate(pour.with_heat(allowed.heat_mj_m3)).hourly.freezes_h is not None:
-            notes.insert(0, "Even at this heat the young concrete freezes, so the pour fails. Add covers or heating.")
-    moved = _sensitivities(pour, limits, allowed, method, constants, units) if sensitivity else ()
-    notes = [*_explanations(pour, allowed, units), *notes]
-    found = {"name": pour.name, "method": method, "sensitivity": moved, "notes": notes}
+            said.insert(0, messages.FREEZES_AT_LIMIT())
+    with showing(units):
+        moved = _sensitivities(pour, limits, allowed, method, constants) if sensitivity else ()
+        said = [*_explanations(pour, allowed), *said]
+    found = {"name": pour.name, "method": method, "sensitivity": moved, "messages": said, "notes": [*map(str, said)]}
     return HeatLimit.model_validate(dict(allowed) | extra | found)
 
 
@@ -141,44 +162,44 @@ def _strippable(pour: Pour, limits: Limits) -> tuple[Pour, Allowed, int | None] 
     return timed[best], allowed, day or best
 
 
-def _explanations(pour: Pour, allowed: Allowed, units: Units) -> Iterator[str]:
-    colder = pour.placing_c < max(pour.ground_c, float(pour.weather.over_days(0, 1).air_c)) - 3
-    cause = " The concrete is placed colder than the ground or the air, which warm its faces first." * colder
+def _explanations(pour: Pour, allowed: Allowed) -> Iterator[Message]:
     if allowed.status == "none":
-        name = LIMIT_NAMES[allowed.governs or "cracking"]
-        yield f"No heat passes: whatever the binder content, the limit on the {name} is broken.{cause}"
+        yield messages.NO_HEAT_PASSES(name=LIMIT_NAMES[allowed.governs or "cracking"])
     if allowed.lowest_heat_mj_m3:
-        yield f"Less heat than {units(allowed.lowest_heat_mj_m3, 'heat')} fails too.{cause}"
+        yield messages.LESS_FAILS(heat_mj_m3=allowed.lowest_heat_mj_m3)
+    around_c = max(pour.ground_c, float(pour.weather.over_days(0, 1).air_c))
+    if (allowed.status == "none" or allowed.lowest_heat_mj_m3) and pour.placing_c < around_c - 3:
+        yield messages.PLACED_COLD()
     if allowed.status == "unbounded":
-        yield f"No limit was found: {units(LADDER[-1], 'heat')}, far more than any concrete releases, still passes."
+        yield messages.UNBOUNDED(heat_mj_m3=LADDER[-1])
     if allowed.binder_kg_m3 is not None and allowed.binder_kg_m3 < LEANEST_KG_M3:
-        yield "That is too little binder for structural concrete. Change the covers, the kind of binder or the pour."
+        yield messages.TOO_LEAN()
 
 
-def _variants(pour: Pour, limits: Limits, method: Method, units: Units) -> Iterator[tuple[str, str, Pour, Limits]]:
+def _variants(pour: Pour, limits: Limits, method: Method) -> Iterator[tuple[str, str, Pour, Limits]]:
     member, solid, weather = pour.member, pour.solid, pour.weather
     side = "across_m" if member.shape == "wall" else "up_m"
     step = 0.25 if member.thickness_m >= 0.75 else -0.25
     resized = replace(member, **{side: getattr(member, side) - step})
     yield (
         "thickness",
-        f"{units(abs(step), 'length')} {'less' if step > 0 else 'more'}",
+        f"{say(abs(step), 'length', 2)} {'less' if step > 0 else 'more'}",
         replace(pour, member=resized),
         limits,
     )
 
-    five = units(5, "difference")
+    five = say(5, "difference", 0)
     shift, word = (-5, "cooler") if pour.placing_c >= 10 else (5, "warmer")
     yield "placing temperature", f"{five} {word}", replace(pour, placing_c=pour.placing_c + shift), limits
     colder = replace(weather, record=weather.record._replace(air_c=weather.record.air_c - 5))
     yield "air and ground", f"{five} colder", replace(pour, weather=colder, ground_c=pour.ground_c - 5), limits
-    yield "insulation", f"{units(0.5, 'resistance')} more", pour.insulated(0.5), limits
+    yield "insulation", f"{say(0.5, 'resistance')} more", pour.insulated(0.5), limits
 
     old, new = solid.specified_mpa, solid.specified_mpa + 5
     tensile = solid.tensile_mpa * strength.tensile_strength(new) / strength.tensile_strength(old)
     modulus = solid.modulus_mpa * strength.modulus(new) / strength.modulus(old)
     stronger = replace(solid, specified_mpa=new, tensile_mpa=tensile, modulus_mpa=modulus)
-    yield "strength", f"{units(5, 'stress')} more", replace(pour, solid=stronger), limits
+    yield "strength", f"{say(5, 'stress')} more", replace(pour, solid=stronger), limits
     if method == "published":
         other = replace(solid, rate="slow" if solid.rate == "normal" else "normal")
         yield "rate", other.rate, replace(pour, solid=other), limits
@@ -199,10 +220,10 @@ def _variants(pour: Pour, limits: Limits, method: Method, units: Units) -> Itera
 
 
 def _sensitivities(
-    pour: Pour, limits: Limits, allowed: Allowed, method: Method, constants: Constants, units: Units
+    pour: Pour, limits: Limits, allowed: Allowed, method: Method, constants: Constants
 ) -> list[Sensitivity]:
     """One change at a time, with the largest effect first."""
-    base, variants = allowed.heat_mj_m3, list(_variants(pour, limits, method, units))
+    base, variants = allowed.heat_mj_m3, list(_variants(pour, limits, method))
     if method == "published":
         answers = [answer for answer, _ in published_limits([variant[2] for variant in variants], constants)]
     else:
@@ -222,3 +243,44 @@ def _nearby(pour: Pour, limits: Limits, heat: float | None) -> Allowed:
     if band is None or not np.isfinite(band.highest[0]):
         band = default_band(pour, limits)
     return _allowed(pour, band.lowest[0], band.highest[0])
+
+
+def heat_limit(
+    table: pd.DataFrame, method: Method = "default", *, probability: float = 0.05, constants: Constants = PUBLISHED
+) -> Array:
+    """The largest 28-day heat that passes, in MJ/m³, for each slab on soil.
+
+    Parameters
+    ----------
+    table
+        The columns ``thickness_m``, ``surface_w_m2k`` (the top's heat transfer coefficient once it is covered),
+        ``air_c``, ``placing_c``, ``strength_class`` (B, in MPa) and ``rate`` (fast, normal or slow).
+    method
+        ``published`` lets elastic stress reach the tensile strength. ``default`` holds the chance of cracking to
+        ``probability`` and the temperatures to castwell's default limits, with the model's error allowed for.
+    constants
+        The published method's. The default method takes its three rates and its pace of placing from them.
+
+    Returns
+    -------
+    NaN where no heat passes, and infinity where 1000 MJ/m³ still does. Less heat than the limit can fail too, where
+    cold concrete meets hot ground: `find_limit` gives both ends of such a band.
+    """
+    if method == "published":
+        return published_band(table, constants).highest
+    if method != "default":
+        raise messages.NO_SUCH_METHOD(method=method)
+    limits = []
+    for label, row in track(zip(table.index, checked(table).to_dict("records"), strict=True), "Slabs", len(table)):
+        options = {name: f"{row[column]:.10g} {KEYS[name].unit}" for column, name in _OPTIONS.items()}
+        others = {
+            "strength_class": row["strength_class"],
+            "rate": row["rate"],
+            "probability": f"{100 * probability:g} %",
+        }
+        try:
+            plan = plan_from(None, options | others, constants)
+        except InputError as error:
+            raise error.at(None, f"row {label}: {error.place}") from None
+        limits.append(default_band(plan.pour, plan.given.limits).highest[0])
+    return np.array(limits, dtype=float)

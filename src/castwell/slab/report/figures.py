@@ -1,22 +1,60 @@
 """The figures of a thermal control plan."""
 
+from typing import NamedTuple
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
+from castwell.core import display
+from castwell.core.display import say
 from castwell.report.style import ACCENT, ALARM, DOUBT, INK, MUTED, new_figure, styled
 from castwell.slab.checking import Analysis
+from castwell.slab.io.readings import Readings
 from castwell.slab.monitoring import measured_difference
-from castwell.slab.readings import Readings
-from castwell.slab.sensors import Place
-from castwell.slab.wording import Units
+from castwell.slab.prediction.simulation import Run
 
 _FACES = {"top": ACCENT, "sides": "#1a9870", "bottom": "#6a51a3"}
 _ROLES = {"core": INK, "surface": DOUBT, "air": MUTED}
 _MOST_DOTS = 400
 _BESIDE = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+
+
+class Place(NamedTuple):
+    """A sensor in the section: out from its middle, and up from its bottom."""
+
+    name: str
+    offset_m: float
+    height_m: float
+    where: str
+
+
+def sensor_places(run: Run) -> list[Place]:
+    """One where the peak is predicted, and one under each face that meets the air, as in the prediction."""
+    member, depth = run.pour.member, run.pour.sensor_m
+    inside, middle, half = say(depth, "small"), member.up_m / 2, (member.across_m or 0) / 2
+    if member.shape == "column":
+        wide = (half - depth, middle) if member.up_m > 2 * half else (0.0, member.up_m - depth)
+        narrow = (0.0, member.up_m - depth) if member.up_m > 2 * half else (half - depth, middle)
+        return [
+            Place("core", 0.0, middle, "on the axis, at mid-height"),
+            Place("side 1", *wide, f"{inside} inside the middle of a face"),
+            Place("side 2", *narrow, f"{inside} inside the middle of the next face"),
+        ]
+    faces = {
+        "top": Place("top", 0.0, member.up_m - depth, f"{inside} below the top, above the core"),
+        "sides": Place("side", half - depth, middle, f"{inside} inside a side, at mid-height"),
+        "bottom": Place("bottom", 0.0, depth, f"{inside} above the soffit, below the core"),
+    }
+    core = Place(
+        "core",
+        0.0,
+        run.core_height_m,
+        f"in the middle of the plan, {say(run.core_height_m, 'length')} above the base",
+    )
+    return [core, *(faces[face] for face in member.faces)]
 
 
 def _limit(axes: Axes, value: float) -> None:
@@ -38,34 +76,34 @@ def _dots(axes: Axes, time_h: np.ndarray, values: np.ndarray, colour: str, label
 
 
 @styled
-def temperatures(analysis: Analysis, units: Units, readings: Readings | None = None) -> Figure:
+def temperatures(analysis: Analysis, readings: Readings | None = None) -> Figure:
     """The core, the surfaces and the air while control lasts; or with ``readings``, for as long as they do."""
     figure, result, limits = new_figure(5.6), analysis.result, analysis.plan.given.limits
     levels, gaps = figure.subplots(2, sharex=True, height_ratios=[1.7, 1])
     series, days = result.series, np.array(result.series.time_h) / 24
-    levels.plot(days, units.values(series.air_c, "temperature"), color="#c5cbd4", lw=0.9, label="air")
+    levels.plot(days, display.values(series.air_c, "temperature"), color="#c5cbd4", lw=0.9, label="air")
     for face, values in series.surface_c.items():
-        levels.plot(days, units.values(np.array(values, float), "temperature"), color=_FACES[face], lw=1, label=face)
-    levels.plot(days, units.values(series.core_c, "temperature"), color=INK, label="core")
-    gaps.plot(days, units.values(series.difference_k, "difference"), color=INK, lw=1, label="predicted")
+        levels.plot(days, display.values(np.array(values, float), "temperature"), color=_FACES[face], lw=1, label=face)
+    levels.plot(days, display.values(series.core_c, "temperature"), color=INK, label="core")
+    gaps.plot(days, display.values(series.difference_k, "difference"), color=INK, lw=1, label="predicted")
     if readings:
         for role, colour in _ROLES.items():
             for number, sensor in enumerate(s for s in readings.sensors if s.role == role):
-                shown = units.values(sensor.temperature_c, "temperature")
+                shown = display.values(sensor.temperature_c, "temperature")
                 _dots(levels, sensor.time_h, shown, colour, None if number else f"measured {role}")
         time, difference = measured_difference(readings, analysis.pour.duration_h)
         if len(time):
-            _dots(gaps, time, units.values(difference, "difference"), DOUBT, "measured")
-    _limit(levels, float(units.values(limits.peak_c, "temperature")))
-    _limit(gaps, float(units.values(limits.difference_k, "difference")))
+            _dots(gaps, time, display.values(difference, "difference"), DOUBT, "measured")
+    _limit(levels, float(display.values(limits.peak_c, "temperature")))
+    _limit(gaps, float(display.values(limits.difference_k, "difference")))
     _stripping([levels, gaps], analysis)
     needed_h = max(result.control_ends_h or 28 * 24, *(each.time_h or 0 for each in result.limits[:2]))
     shown_d = min(1.15 * needed_h / 24 + 2, days[-1])
     if readings:
         shown_d = 1.1 * max(sensor.time_h[-1] for sensor in readings.sensors) / 24 + 0.5
-    levels.set(title="At the sensors", ylabel=units.label("temperature"), xlim=(0, shown_d))
+    levels.set(title="At the sensors", ylabel=display.label("temperature"), xlim=(0, shown_d))
     gaps.set(
-        title="Core less the coldest surface sensor", ylabel=units.label("difference"), xlabel="Days since the start"
+        title="Core less the coldest surface sensor", ylabel=display.label("difference"), xlabel="Days since the start"
     )
     levels.legend(**_BESIDE)
     gaps.legend(**_BESIDE)
@@ -73,7 +111,7 @@ def temperatures(analysis: Analysis, units: Units, readings: Readings | None = N
 
 
 @styled
-def stresses(analysis: Analysis, units: Units) -> Figure:
+def stresses(analysis: Analysis) -> Figure:
     """Stress at the core and at the worst point, and the chance of cracking, until the concrete has cooled."""
     figure, run, limits = new_figure(6.2), analysis.simulation.mean, analysis.plan.given.limits
     panels = levels, ratios, chances = list(figure.subplots(3, sharex=True, height_ratios=[1.3, 1, 1]))
@@ -86,7 +124,7 @@ def stresses(analysis: Analysis, units: Units) -> Figure:
         (stress[:, core, 0], "core", INK, "-"),
     )
     for values, label, colour, dashes in lines:
-        levels.plot(run.time_h / 24, units.values(values, "stress"), color=colour, ls=dashes, label=label)
+        levels.plot(run.time_h / 24, display.values(values, "stress"), color=colour, ls=dashes, label=label)
     days = np.array(series.time_h) / 24
     ratios.plot(days, series.elastic_stress_ratio, color=MUTED, lw=1, label="without creep")
     ratios.plot(days, series.stress_ratio, color=INK, label="with creep")
@@ -97,7 +135,7 @@ def stresses(analysis: Analysis, units: Units) -> Figure:
         _limit(ratios, limits.stress_ratio)
         _limit(chances, limits.probability)
     _stripping(panels, analysis)
-    levels.set(title="Stress, with tension positive", ylabel=units.label("stress"))
+    levels.set(title="Stress, with tension positive", ylabel=display.label("stress"))
     ratios.set(title="Largest stress over tensile strength", ylim=(0, None))
     chances.set(title="Chance of cracking", xscale="log", xlim=(0.2, days[-1]), ylim=(0, None))
     ticks = [day for day in (0.25, 0.5, 1, 2, 4, 7, 14, 28, 56, 120, 365, 1000) if day <= days[-1]]
@@ -111,21 +149,21 @@ def stresses(analysis: Analysis, units: Units) -> Figure:
 
 
 @styled
-def section(analysis: Analysis, places: list[Place], units: Units) -> Figure:
+def section(analysis: Analysis, places: list[Place]) -> Figure:
     """The section at its hottest, with the sensors."""
     figure, run, member = new_figure(3.4), analysis.simulation.hourly, analysis.pour.member
     axes, half = figure.subplots(), (member.across_m or 2.5 * member.up_m) / 2
     field = run.heating.temperature_c[run.core_c.argmax()]
     offset = np.r_[run.section.offset_m[:-1], half]
     height = np.r_[0, run.section.height_m[1:-1], member.up_m]
-    scale = float(units.values(1.0, "length"))
-    whole = units.values(np.hstack([field[:, ::-1], field]), "temperature")
+    scale = float(display.values(1.0, "length"))
+    whole = display.values(np.hstack([field[:, ::-1], field]), "temperature")
     filled = axes.contourf(scale * np.r_[-offset[::-1], offset], scale * height, whole, 12, cmap="YlOrRd", alpha=0.75)
     width = 0.05 * max(member.up_m, 0.8 * half)
     beside = axes.inset_axes(
         (scale * (half + 1.5 * width), 0, scale * width, scale * member.up_m), transform=axes.transData
     )
-    figure.colorbar(filled, beside, label=units.label("temperature"), ticks=MaxNLocator("auto", integer=True))
+    figure.colorbar(filled, beside, label=display.label("temperature"), ticks=MaxNLocator("auto", integer=True))
     if member.base != "air":
         depth = 0.14 * scale * member.up_m
         axes.add_patch(Rectangle((-scale * half, -depth), 2 * scale * half, depth, color="#dfe3e8", lw=0))
@@ -135,8 +173,8 @@ def section(analysis: Analysis, places: list[Place], units: Units) -> Figure:
         point = scale * place.offset_m, scale * place.height_m
         axes.plot(*point, "o", markersize=13, color="white", markeredgecolor=INK, clip_on=False)
         axes.text(*point, str(number), ha="center", va="center_baseline", fontsize=8)
-    axes.set(aspect="equal", ylabel=units.label("length"))
-    axes.set_xlabel(units.label("length"))
+    axes.set(aspect="equal", ylabel=display.label("length"))
+    axes.set_xlabel(display.label("length"))
     axes.xaxis.set_visible(member.across_m is not None)
     axes.grid(False)
     return figure

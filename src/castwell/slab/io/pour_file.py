@@ -13,10 +13,13 @@ from castwell.concrete.mix_file import read_mix, states_cement
 from castwell.concrete.strength import MATURE_H, STONES, Rate, Solid
 from castwell.core.descriptions import read_description
 from castwell.core.errors import InputError
+from castwell.slab import messages
 from castwell.slab.config import MATERIALS, ConcreteDescription, CoverDescription, PourDescription
-from castwell.slab.pour import CUBE_OVER_CYLINDER, FINISHING_H, GROUNDS, Base, Cover, Member, Pour
+from castwell.slab.io.weather_file import read_weather
+from castwell.slab.messages import joined
+from castwell.slab.prediction.pour import CUBE_OVER_CYLINDER, FINISHING_H, GROUNDS, Base, Cover, Member, Pour
+from castwell.slab.prediction.weather import Weather, film_coefficient
 from castwell.slab.published.constants import PUBLISHED, Constants
-from castwell.slab.weather import Weather, film_coefficient, read_weather
 
 WIND_M_S = 4.0
 SWING_K = 5.0
@@ -33,9 +36,9 @@ class Plan(NamedTuple):
     path: Path | None = None
     row: str | None = None
 
-    def error(self, message: str, key: str | None = None) -> InputError:
-        """A refusal that points at the pour's file, and at its row or a key."""
-        return InputError(message, self.path, self.row or key)
+    def refusal(self, error: InputError) -> InputError:
+        """The error, pointing at the pour's file, and at its row or a key."""
+        return error.at(self.path, self.row or error.key)
 
     @property
     def has_heat(self) -> bool:
@@ -103,15 +106,14 @@ def _covers(given: CoverDescription, member: Member, duration_h: float, path: Pa
     formed = tuple(face for face in member.faces if face != "top")
     faces = tuple(dict.fromkeys(given.faces or (formed if given.material in _FORMWORK else member.faces)))
     if not faces or set(faces) - set(member.faces):
-        has = f"this {member.shape} meets the air only at its {' and '.join(member.faces)}"
-        raise InputError(f'{has}. Name the covered faces, as in faces = "{member.faces[0]}".', path, place)
+        raise messages.NO_SUCH_FACE(path, place, shape=member.shape, faces=joined(member.faces), face=member.faces[0])
     resistance = given.resistance_m2k_w
     if resistance is None:
         conductivity, usual_m = MATERIALS[given.material or ""]
         resistance = (given.thickness_m or usual_m) / conductivity
     times = {face: (duration_h + FINISHING_H) * (face == "top") if given.on_h is None else given.on_h for face in faces}
     if given.off_h is not None and given.off_h <= (on_h := max(times.values())):
-        raise InputError(f"this cover goes on at {on_h:g} h, so it must come off later than that.", path, place)
+        raise messages.OFF_BEFORE_ON(path, place, on_h=on_h)
     name = given.material or "insulation"
     return [
         Cover(name, tuple(face for face in faces if times[face] == on_h), resistance, on_h, given.off_h)

@@ -1,15 +1,12 @@
-"""The weather round a pour: daily temperatures, or a typical year from an EPW or TMY3 file."""
+"""A typical year from an EPW or TMY3 file."""
 
 import io
 import re
-from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -19,98 +16,14 @@ from castwell.core.files import read_bytes
 from castwell.core.tables.cells import as_text
 from castwell.core.tables.numbers import decimal_marks
 from castwell.core.tables.sheets import Sheet, open_sheets
-from castwell.slab.physics.arrays import Array
+from castwell.slab.prediction.weather import YEAR_H, Conditions, Weather, film_coefficient
 
-LONGEST_H = 3 * 8760
-"""No analysis runs longer."""
-YEAR_H = 8760
-_MONTH_H = 30 * 24
-_WARMEST_HOUR = 15
 _LIMIT_MB, _FEWEST_COLUMNS = 20, 25
 _AS_CSV = str.maketrans(",\0−", ".,-")
 _TMY3_HEADINGS = {
     name.lower(): name for name in ("Date (MM/DD/YYYY)", "Time (HH:MM)", "GHI (W/m^2)", "Dry-bulb (C)", "Wspd (m/s)")
 }
-_RADIATION_W_M2K = 5.0
-_WIND_AT_FACE = 0.7  # of the wind that a forecast or a weather station gives, at 10 m
 _FIELDS = {"temp_air": ("air temperature", -70, 60), "wind_speed": ("wind speed", 0, 60), "ghi": ("sunshine", -5, 1600)}
-
-
-class Conditions(NamedTuple):
-    """The air, the film coefficient of a bare face, and the sunshine on level ground, at each of some times."""
-
-    air_c: Array
-    film_w_m2k: Array
-    sun_w_m2: Array
-
-
-def film_coefficient(wind_m_s: Array) -> Array:
-    """A bare face's heat loss in W/(m² K): radiation, and 5.6 + 3.95 v up to 5 m/s at the face or 7.6 v^0.78 above."""
-    speed = _WIND_AT_FACE * wind_m_s
-    return _RADIATION_W_M2K + np.where(speed < 5, 5.6 + 3.95 * speed, 7.6 * speed**0.78)
-
-
-@dataclass(frozen=True, eq=False)
-class Weather:
-    """Conditions for each hour of a ``record``, in which the pour starts at ``start_h``.
-
-    A record of a whole year repeats. Any other carries on with its first and last days.
-    """
-
-    record: Conditions
-    start_h: float
-    source: str | None = None
-
-    @classmethod
-    def daily(cls, low_c: Sequence[float], high_c: Sequence[float], film_w_m2k: float, start: datetime | None) -> Self:
-        """Days whose air swings between a low at 03:00 and a high at 15:00. Without a ``start``, it is at 08:00."""
-        hour = np.arange(24 * len(low_c))
-        low = np.interp(hour, hour[_WARMEST_HOUR - 12 :: 24], low_c)
-        high = np.interp(hour, hour[_WARMEST_HOUR::24], high_c)
-        air = low + (high - low) * (1 + np.cos(2 * np.pi * (hour - _WARMEST_HOUR) / 24)) / 2
-        record = Conditions(air, np.full(len(air), film_w_m2k), np.zeros(len(air)))
-        return cls(record, start.hour + start.minute / 60 if start else 8.0)
-
-    @property
-    def has_sky(self) -> bool:
-        """Whether faces gain heat from the sun and lose it to the sky."""
-        return bool(self.record.sun_w_m2.any())
-
-    @property
-    def is_steady(self) -> bool:
-        return not np.ptp(self.record, axis=1).any()
-
-    def hourly(self, time_h: Array) -> Conditions:
-        """The conditions at times since the start of the pour."""
-        hours, values, _ = _unrolled(self)
-        return Conditions(*(np.interp(time_h, hours, value) for value in values))
-
-    def mean(self, time_h: Array, window_h: Array | float = 24.0) -> Conditions:
-        """Daily means, averaged again over whatever a centred window has beyond a day. Windows end at a month."""
-        hours, _, sums = _unrolled(self)
-        half = np.maximum(np.minimum(window_h, _MONTH_H) - 24, 1) / 2
-        changes = (np.interp(time_h + half, hours, total) - np.interp(time_h - half, hours, total) for total in sums)
-        return Conditions(*(change / (2 * half) for change in changes))
-
-    def over_days(self, first: int, last: int) -> Conditions:
-        """The mean conditions between whole days from the start, as single numbers."""
-        return Conditions(*self._recorded(np.arange(24 * first, 24 * last)).mean(axis=1))
-
-    def _recorded(self, since: np.ndarray) -> Array:
-        """(condition, hour), at whole hours since the one in which the pour starts."""
-        length, hour = len(self.record.air_c), int(self.start_h) + since
-        held = np.where(hour < 0, hour % 24, np.where(hour < length, hour, length - 24 + hour % 24))
-        return np.array(self.record)[:, hour % YEAR_H if length == YEAR_H else held]
-
-
-@lru_cache(maxsize=8)
-def _unrolled(weather: Weather) -> tuple[Array, Array, Array]:
-    """Hours since the start, for longer than any analysis; the conditions; and the integrals of their daily means."""
-    hour = np.arange(-_MONTH_H, LONGEST_H + _MONTH_H)
-    values = weather._recorded(hour)
-    day = np.r_[0.5, np.ones(23), 0.5] / 24
-    means = np.array([np.convolve(value, day, "same") for value in values])
-    return hour.astype(float) - weather.start_h % 1, values, np.cumsum(means, axis=1) - means / 2
 
 
 def read_weather(path: Path, start: datetime) -> Weather:

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import numpy as np
 
-from castwell.core.display import age
+from castwell.core.display import age, say
 from castwell.report.blocks import (
     Banner,
     Block,
@@ -18,12 +18,11 @@ from castwell.report.blocks import (
     Text,
     provenance_rows,
 )
-from castwell.slab import figures
 from castwell.slab.checking import Analysis
-from castwell.slab.pour import Pour
-from castwell.slab.sensors import sensor_places
-from castwell.slab.summary import limit_table
-from castwell.slab.wording import CURVE, SI, Units, listed
+from castwell.slab.messages import CURVE, joined
+from castwell.slab.prediction.pour import Pour
+from castwell.slab.report import figures
+from castwell.slab.report.terminal import limit_table
 
 _METHOD = (
     "castwell solves the flow of heat through the section, with cement that hydrates faster where it is hotter, and "
@@ -35,9 +34,10 @@ _METHOD = (
 )
 
 
-def report(analysis: Analysis, units: Units = SI) -> Report:
+def report(analysis: Analysis) -> Report:
+    """The control plan, in the units being shown."""
     result, pour, limits = analysis.result, analysis.pour, analysis.plan.given.limits
-    places = sensor_places(analysis.simulation.hourly, units)
+    places = figures.sensor_places(analysis.simulation.hourly)
     sensors = [[str(number), place.name, place.where] for number, place in enumerate(places, 1)]
     reasons, remarks = ([each.text for each in result.weighing(*own)] for own in (("fault", "doubt"), ("note",)))
     blocks: list[Block] = [Banner(result.verdict, f"{result.summary} {result.scope}", reasons)]
@@ -47,25 +47,25 @@ def report(analysis: Analysis, units: Units = SI) -> Report:
         blocks.append(Bullets([change.text for change in result.changes]))
     blocks += [
         Heading("Limits"),
-        limit_table(result, units),
+        limit_table(result),
         Heading("Control measures"),
-        Table(list(_measures(analysis, units))),
+        Table(list(_measures(analysis))),
         Heading("Sensors"),
         Table([*sensors, ["", "air", "in the shade beside the pour"]], ["No.", "Name in the log", "Position"]),
         Text("Fit a spare beside each sensor. Log every hour from the start of the pour until control ends."),
-        Plot(figures.section(analysis, places, units), "The section when its core is hottest, and the sensors."),
+        Plot(figures.section(analysis, places), "The section when its core is hottest, and the sensors."),
         Heading("Temperatures"),
-        *_measured(analysis, units),
-        Plot(figures.temperatures(analysis, units), "Predicted, until control ends."),
+        *_measured(analysis),
+        Plot(figures.temperatures(analysis), "Predicted, until control ends."),
         Heading("Stress and cracking"),
         Plot(
-            figures.stresses(analysis, units),
+            figures.stresses(analysis),
             f"In the mean weather, until the core has cooled. Stress reaches {result.stress_ratio:.2f} of the tensile "
             f"strength with creep, which is what is judged, and {result.elastic_stress_ratio:.2f} without.",
         ),
         *notes,
         Heading("Basis of the prediction"),
-        Table([*_basis(analysis, units), *provenance_rows(result.provenance)]),
+        Table([*_basis(analysis), *provenance_rows(result.provenance)]),
         Text(
             _METHOD.format(rise=100 * limits.rise_allowance, difference=100 * limits.difference_allowance, curve=CURVE)
         ),
@@ -73,43 +73,43 @@ def report(analysis: Analysis, units: Units = SI) -> Report:
         Signatures([("Prepared by", ""), ("Accepted by", "")]),
     ]
     start = f", starting {pour.start:%Y-%m-%d %H:%M}" if pour.start else ""
-    return Report(f"Thermal control plan: {pour.name}", f"{_member(pour, units)}{start}", blocks)
+    return Report(f"Thermal control plan: {pour.name}", f"{_member(pour)}{start}", blocks)
 
 
-def _member(pour: Pour, units: Units) -> str:
+def _member(pour: Pour) -> str:
     member = pour.member
-    size = " × ".join(units(side, "length") for side in (member.across_m, member.up_m) if side)
+    size = " × ".join(say(side, "length", 2) for side in (member.across_m, member.up_m) if side)
     where = "" if member.shape == "column" else ", suspended" if member.base == "air" else f", on {member.base}"
-    return f"{member.shape.capitalize()}, {size}{' thick' * (member.across_m is None)}{where}"
+    return f"{member.shape.capitalize()}, {size}{'' if member.across_m else ' thick'}{where}"
 
 
 def _when(pour: Pour, hours: float) -> str:
     return age(hours) + (f" ({pour.start + timedelta(hours=hours):%Y-%m-%d %H:%M})" if pour.start else "")
 
 
-def _measures(analysis: Analysis, units: Units) -> Iterator[tuple[str, str]]:
+def _measures(analysis: Analysis) -> Iterator[tuple[str, str]]:
     pour, result, limits = analysis.pour, analysis.result, analysis.plan.given.limits
     yield (
         "Placing temperature",
-        f"{units(pour.placing_c, 'temperature')}. Check each load; a warmer pour needs a new plan.",
+        f"{say(pour.placing_c, 'temperature')}. Check each load; a warmer pour needs a new plan.",
     )
-    yield "Binder", f"{units(pour.mix.cement_kg_m3, 'binder')}, releasing {units(pour.heat_mj_m3, 'heat')} in 28 days"
+    yield "Binder", f"{say(pour.mix.cement_kg_m3, 'binder')}, releasing {say(pour.heat_mj_m3, 'heat')} in 28 days"
     for cover in pour.covers:
         on = f"on by {age(cover.on_h)}" if cover.on_h else "on from the start"
         off = f"off at {_when(pour, cover.off_h)}" if cover.off_h else "left on"
         yield (
-            f"{cover.name.capitalize()} on the {listed([*cover.faces])}",
-            f"{units(cover.resistance_m2k_w, 'resistance')}, {on}, {off}",
+            f"{cover.name.capitalize()} on the {joined(cover.faces)}",
+            f"{say(cover.resistance_m2k_w, 'resistance')}, {on}, {off}",
         )
     if bare := [face for face in pour.member.faces if not any(face in cover.faces for cover in pour.covers)]:
-        yield "Not covered", f"the {listed([*bare])}"
+        yield "Not covered", f"the {joined(bare)}"
     if pour.covers:
         day = result.earliest_strip_day
         safe = f"{_when(pour, 24.0 * day)}. Strength for loads and props is a separate check." if day else "none"
         yield "Earliest safe stripping", safe
-    difference, peak = units(limits.difference_k, "difference"), units(limits.peak_c, "temperature")
+    difference, peak = say(limits.difference_k, "difference"), say(limits.peak_c, "temperature")
     expected = f" This is expected at {_when(pour, np.ceil(result.control_ends_h))}." if result.control_ends_h else ""
-    waits = ", and no sooner than the covers may come off" * bool(pour.covers)
+    waits = ", and no sooner than the covers may come off" if pour.covers else ""
     yield "Control ends", f"When the core is cooling and is within {difference} of the mean daily air{waits}.{expected}"
     yield (
         f"If the difference nears {difference}",
@@ -121,21 +121,21 @@ def _measures(analysis: Analysis, units: Units) -> Iterator[tuple[str, str]]:
     )
 
 
-def _measured(analysis: Analysis, units: Units) -> Iterator[Block]:
+def _measured(analysis: Analysis) -> Iterator[Block]:
     if measured := analysis.result.measured:
         error = measured.peak_error_k or 0
-        compared = f"{units(abs(error), 'difference')} {'above' if error > 0 else 'below'}"
+        compared = f"{say(abs(error), 'difference')} {'above' if error > 0 else 'below'}"
         caption = f"Lines are predicted, and dots measured. So far the predicted peak is {compared} the measured one."
-        yield Plot(figures.temperatures(analysis, units, analysis.readings), caption)
+        yield Plot(figures.temperatures(analysis, analysis.readings), caption)
 
 
-def _basis(analysis: Analysis, units: Units) -> Iterator[tuple[str, str]]:
+def _basis(analysis: Analysis) -> Iterator[tuple[str, str]]:
     pour, given = analysis.pour, analysis.plan.given.concrete
     mix, solid, member = pour.mix, pour.solid, pour.member
     blend = [
         f"{100 * share:.0f} % {name}" for name, share in (("fly ash", given.fly_ash), ("slag", given.slag)) if share
     ]
-    source = f"estimated for Portland cement{' with ' + listed(blend) if blend else ''}"
+    source = f"estimated for Portland cement{' with ' + joined(blend) if blend else ''}"
     if given.mix or given.rate:
         source = f"from {given.mix.name}" if given.mix else f"the published {given.rate} rate"
     yield (
@@ -149,16 +149,16 @@ def _basis(analysis: Analysis, units: Units) -> Iterator[tuple[str, str]]:
         f"expansion {1e6 * solid.expansion_per_k:g} × 10⁻⁶/K",
     )
     specified, tensile, modulus = (
-        units(value, "stress") for value in (solid.specified_mpa, solid.tensile_mpa, round(solid.modulus_mpa, -2))
+        say(value, "stress") for value in (solid.specified_mpa, solid.tensile_mpa, round(solid.modulus_mpa, -2))
     )
     yield "At 28 days", f"specified strength {specified}, tensile strength {tensile}, modulus {modulus}"
     low, high = member.restraint_at(np.array([0.0, member.up_m]), solid.modulus_mpa)
     yield "External restraint", f"{low:.2f}" if low == high else f"{low:.2f} at the base, {high:.2f} at the top"
     yield "Placing", f"over {age(pour.duration_h)}" if pour.duration_h else "all at once"
     air = pour.weather.hourly(np.arange(168.0)).air_c
-    span = " to ".join(dict.fromkeys(units(value, "temperature") for value in (air.min(), air.max())))
+    span = " to ".join(dict.fromkeys(say(value, "temperature") for value in (air.min(), air.max())))
     sky = f", with the wind and sun of {pour.weather.source}" if pour.weather.source else ", in shade"
     yield "Air in the first week", f"{span}{sky}"
     if member.base != "air":
-        yield "Ground at the start", units(pour.ground_c, "temperature")
+        yield "Ground at the start", say(pour.ground_c, "temperature")
     yield "Analysed for", age(analysis.result.analysed_until_h)

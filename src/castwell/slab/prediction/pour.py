@@ -9,7 +9,7 @@ import numpy as np
 from castwell.concrete.mix import Mix
 from castwell.concrete.strength import MATURE_H, Solid
 from castwell.slab.physics.arrays import Array
-from castwell.slab.weather import Weather
+from castwell.slab.prediction.weather import Weather
 
 Shape = Literal["slab", "wall", "cap", "column"]
 Base = Literal["soil", "rock", "concrete", "air"]

@@ -9,8 +9,9 @@ import numpy as np
 from castwell.core.descriptions import fold_key, read_toml, validate
 from castwell.core.errors import InputError
 from castwell.core.tables import Column, read_table
+from castwell.slab import messages
 from castwell.slab.config import PourDescription
-from castwell.slab.planning import Plan, plan
+from castwell.slab.io.pour_file import Plan, plan
 from castwell.slab.published.constants import PUBLISHED, Constants
 
 MOST_ROWS = 20_000
@@ -93,7 +94,7 @@ def merged(data: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any
         had = whole.get("cover", [])
         covers = [*(had if isinstance(had, list) else [had]), *added]
         if not covers:
-            raise InputError("there is nothing to strip. Give formwork or insulation too.")
+            raise messages.NO_COVER()
         whole["cover"] = [_over(cover, off) for cover in covers]
     return whole | {str(name): _over(whole.get(str(name), {}), table) for name, table in tables.items()}
 
@@ -110,22 +111,18 @@ def plan_from(path: Path | None, options: Mapping[str, Any], constants: Constant
     if path is None:
         lacking = [how for names, how in _NEEDED.items() if all(options.get(name) is None for name in names.split())]
         if lacking:
-            raise InputError(f"name a pour file, or describe the pour. This lacks, for example: {' '.join(lacking)}")
+            raise messages.NO_POUR(options=" ".join(lacking))
     data = merged(read_toml(path) if path else {}, _anchored(options))
     try:
         given = validate(data, PourDescription, path or Path())
     except InputError as error:
-        raise (error if path else InputError(_unplaced(error, Path()))) from None
+        raise (error if path else error.at(None)) from None
     return plan(given, path, constants)
 
 
 def _anchored(options: Mapping[str, Any]) -> dict[str, Any]:
     """A file that an option names counts from the working folder, not from the pour file's."""
     return {name: Path(value).absolute() if name in _FILES and value else value for name, value in options.items()}
-
-
-def _unplaced(error: InputError, path: Path) -> str:
-    return str(error).removeprefix(str(path)).lstrip(",: ")
 
 
 def _columns() -> list[Column]:
@@ -146,7 +143,7 @@ def table_plans(
     """Each row's pour, or why it is refused. Options fill in what a row leaves empty."""
     table = read_table(path, _columns())
     if len(table.lines) > MOST_ROWS:
-        raise InputError(f"this has {len(table.lines):,} rows, and the limit is {MOST_ROWS:,}.", path)
+        raise messages.TOO_MANY_ROWS(path, rows=len(table.lines), most=MOST_ROWS)
     if notes is not None:
         notes += map(str, table.notes)
         notes += [f"These columns were not used: {', '.join(table.other_columns)}."] * bool(table.other_columns)
@@ -161,7 +158,7 @@ def table_plans(
         cells[name] = clock.astype("datetime64[s]")[codes].tolist()
     for names in _NEEDED:
         if not any(name in cells or options.get(name) is not None for name in names.split()):
-            raise InputError(f"no column or option gives the {names.split()[0]}.", path)
+            raise messages.NO_COLUMN(path, name=names.split()[0])
     shared = _anchored(options)
     for row in range(len(table.lines)):
         own = {"name": table.place(row)} | {name: each[row] for name, each in cells.items() if each[row] is not None}
@@ -169,7 +166,7 @@ def table_plans(
             given = validate(merged(merged({}, shared), own), PourDescription, path)
             yield plan(given, path, constants)._replace(row=table.place(row))
         except InputError as error:
-            yield table.error(row, _unplaced(error, path))
+            yield error.at(path, ": ".join(filter(None, (table.place(row), error.place))))
 
 
 def _plain(name: str, label: str) -> str:

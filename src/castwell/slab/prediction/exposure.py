@@ -7,8 +7,8 @@ import numpy as np
 from castwell.slab.physics.arrays import Array
 from castwell.slab.physics.conduction import graded
 from castwell.slab.physics.heat import Exposure, Section
-from castwell.slab.pour import Face, Member, Pour
-from castwell.slab.weather import LONGEST_H
+from castwell.slab.prediction.pour import Face, Member, Pour
+from castwell.slab.prediction.weather import LONGEST_H
 
 COOLED_K = 2.0
 """The run ends once no concrete is more than this above the mean weather, then or at the pour if that was warmer."""

@@ -12,7 +12,7 @@ from castwell.core.errors import InputError
 from castwell.core.tables import Column, Table, hours_since, read_table
 from castwell.slab.config import ReadingsDescription
 from castwell.slab.physics.arrays import Array
-from castwell.slab.weather import LONGEST_H
+from castwell.slab.prediction.weather import LONGEST_H
 
 Role = Literal["core", "surface", "air"]
 

@@ -1,0 +1,1 @@
+"""Pour files, tables of pours, loggers' files and weather files."""

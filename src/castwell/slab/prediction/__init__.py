@@ -1,0 +1,1 @@
+"""A planned pour, its weather, and its temperatures and stresses over time."""

@@ -1,0 +1,1 @@
+"""A pour's thermal control plan, and its results in a terminal."""
