@@ -108,8 +108,8 @@ def test_later_readings_have_no_say_in_an_early_check(sound):
 
 def test_a_pile_too_cool_all_over_is_not_clear(site, sound):
     lean = site(simulate={"mix": {"cement": "190 kg/m3"}}).check()
-    assert (lean.verdict, "too cool all over" in lean.reasons[0]) == ("inconclusive", True)
-    assert "too cool all over" in sound.check(mix=Mix(q_max_kj_kg=560)).reasons[0]
+    assert (lean.verdict, "thermal.too_cool" in lean.codes) == ("inconclusive", True)
+    assert "thermal.too_cool" in sound.check(mix=Mix(q_max_kj_kg=560)).codes
 
 
 def test_a_fault_too_long_to_have_a_sound_neighbour_is_not_clear(site):
@@ -120,35 +120,35 @@ def test_a_fault_too_long_to_have_a_sound_neighbour_is_not_clear(site):
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda s: s.values * 1.8 + 32, "unit"),
-        (lambda s: 25 + 10 * np.sin(s.hours / 4) + s.values / 50, "No mix and soil"),
-        (lambda s: 15 + (s.values - 15) / 20, "warmed by only"),
-        (lambda s: np.where(s.hours < 30, np.nan, s.values), "too late"),
-        (lambda s: np.where(s.hours % 6 == 0, s.values, np.nan), "time between readings"),
-        (lambda s: np.where(abs(s.hours - 20) < 3, s.values, np.nan), "cover only"),
-        (lambda s: np.where(s.depth > 7, np.nan, s.values), "miss"),
-        (lambda s: np.where(s.depth > 11, np.nan, s.values), "above the toe"),
-        (lambda s: np.where(s.wire > 1, np.nan, s.values), "miss"),
+        (lambda s: s.values * 1.8 + 32, "unlikely_start misfit"),
+        (lambda s: 25 + 10 * np.sin(s.hours / 4) + s.values / 50, "misfit"),
+        (lambda s: 15 + (s.values - 15) / 20, "never_warm"),
+        (lambda s: np.where(s.hours < 30, np.nan, s.values), "late_start"),
+        (lambda s: np.where(s.hours % 6 == 0, s.values, np.nan), "untrained_interval"),
+        (lambda s: np.where(abs(s.hours - 20) < 3, s.values, np.nan), "too_short"),
+        (lambda s: np.where(s.depth > 7, np.nan, s.values), "blind"),
+        (lambda s: np.where(s.depth > 11, np.nan, s.values), "short_of_toe"),
+        (lambda s: np.where(s.wire > 1, np.nan, s.values), "blind"),
         (lambda s: np.where((s.hours > 7) & (s.hours < 55), np.nan, s.values), "gap"),
-        (lambda s: 0 * s.values - 127, "No usable reading"),
+        (lambda s: 0 * s.values - 127, "nothing_read"),
     ],
 )
 def test_a_record_that_cannot_be_trusted_is_inconclusive_and_still_has_a_report(sound, spoil, cause):
     analysis = sound.analyse(spoil(sound))
     assert analysis.result.verdict == "inconclusive"
-    assert cause in " ".join(analysis.result.reasons)
+    assert {f"thermal.{code}" for code in cause.split()} & set(analysis.result.codes)
     assert "Inconclusive" in render_html(report(analysis))
 
 
 def test_a_central_wire_that_was_not_named_is_pointed_out(site):
     result = site(thermal={"central": "5"}).check(thermal={"central": None})
-    assert (result.verdict, result.reasons[0][:12]) == ("inconclusive", "Wire 5 peaks")
-    assert "K above the others" in result.reasons[0]
+    (doubt, *_) = result.weighing("doubt")
+    assert (result.verdict, doubt.code, doubt.values["wire"]) == ("inconclusive", "thermal.warm_wire", "5")
 
 
 def test_a_pile_outside_the_training_is_not_judged(site):
     result = site(diameter="300 mm", thermal={"cover": "60 mm"}).check()
-    assert (result.verdict, result.reasons[0][:22]) == ("inconclusive", "The diameter is 300 mm")
+    assert (result.verdict, result.codes[0]) == ("inconclusive", "thermal.untrained_diameter")
     assert result.effective_radius is not None
 
 
@@ -183,7 +183,7 @@ def test_the_effective_radius_follows_the_volume_and_the_temperature(sound, flaw
 def test_a_breached_limit_prevents_clear(sound, met, breached):
     assert sound.check(thermal={"limits": met}).verdict == "clear"
     result = sound.check(thermal={"limits": breached})
-    assert (result.verdict, "against a limit of" in result.reasons[0]) == ("anomaly", True)
+    assert (result.verdict, "limit.breached" in result.codes) == ("anomaly", True)
 
 
 def test_a_planned_step_breaches_no_limit(site):
@@ -222,14 +222,15 @@ def test_wires_with_their_own_depths_and_clocks_agree(flawed, site):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda r: replace(r, depth_m=-r.depth_m), "Depth counts down"),
-        (lambda r: replace(r, hours=r.hours + 24 * 31), "cast time"),
-        (lambda r: replace(r, hours=r.hours - 24 * 31), "cast time"),
+        (lambda r: replace(r, depth_m=-r.depth_m), "thermal.outside_the_pile"),
+        (lambda r: replace(r, hours=r.hours + 24 * 31), "thermal.outside_the_time"),
+        (lambda r: replace(r, hours=r.hours - 24 * 31), "thermal.outside_the_time"),
     ],
 )
 def test_readings_that_belong_to_no_such_pile_are_refused(sound, change, cause):
-    with pytest.raises(InputError, match=cause):
+    with pytest.raises(InputError) as refused:
         sound.check(readings=change(sound.readings))
+    assert refused.value.code == cause
 
 
 def test_a_barrette_is_refused(tmp_path):

@@ -40,7 +40,7 @@ def test_a_lean_pile_is_pointed_out_and_keeps_its_verdict(checked, sisters):
     (words,) = cool.result.unusual
     assert (others, cool.result.verdict, cool.result.notes[-1]) == (sisters, "clear", words)
     assert "°F cooler than 3 piles" in words
-    assert int(words.partition("About ")[2][:2]) == pytest.approx(25, abs=4)
+    assert cool.result.messages[-1].values["cement"] == pytest.approx(0.25, abs=0.04)
     assert remarks == ["Cooler than their sisters of the same mix and size: D."]
 
 

@@ -19,7 +19,7 @@ def probed(site, at=24.0, stated=None, **told):
 def test_a_snapshot_gets_the_effective_radius_and_is_told_so(sound):
     result = probed(sound, thermal=LIMIT).result
     assert (result.verdict, result.snapshot, result.defects, result.mix) == ("inconclusive", True, (), None)
-    assert "one time, 24 h after the pour, so this pile got the effective-radius analysis" in result.reasons[0]
+    assert "thermal.snapshot" in result.codes
     assert [limit.met for limit in result.limits] == [True]
     assert [(part.top_m, part.bottom_m) for part in result.unseen] == [(0, 1.2), (10.8, 12)]
     assert np.nanmean(np.array(result.effective_radius.radius_m, float)) == pytest.approx(0.6, abs=1e-3)
@@ -46,6 +46,6 @@ def test_an_end_is_judged_once_the_temperature_beyond_it_is_given(site, sound):
 
 def test_a_snapshot_meets_no_limit_that_it_cannot_see(sound):
     early = probed(sound, at=2.0, thermal=LIMIT).result
-    assert (early.limits, "before the concrete has warmed" in early.reasons[0]) == ((), True)
+    assert (early.limits, "thermal.early_snapshot" in early.codes) == ((), True)
     mild, hot = (probed(sound, thermal={"limits": {"max_temperature": f"{c} degC"}}).result for c in (70, 30))
     assert (mild.limits, hot.verdict) == ((), "anomaly")

@@ -36,6 +36,7 @@ class Unseen(Record):
     top_m: Number
     bottom_m: Number
     why: str
+    in_part: bool = False
 
 
 class Provenance(Record):

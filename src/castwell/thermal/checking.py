@@ -9,12 +9,11 @@ import numpy as np
 
 from castwell.concrete.mix import Mix
 from castwell.concrete.mix_file import read_mix
-from castwell.core.display import say, showing
-from castwell.core.errors import InputError
 from castwell.core.names import capitalised
 from castwell.core.pile import Pile, PileFile, read_pile_file
-from castwell.core.result import Provenance, Unseen, Verdict, digest, digests
-from castwell.thermal import limits, rules, snapshot
+from castwell.core.reasons import Message
+from castwell.core.result import Provenance, Unseen, checking, digest, digests
+from castwell.thermal import limits, messages, rules
 from castwell.thermal.cage import Cage
 from castwell.thermal.config import Thermal
 from castwell.thermal.findings import Findings, find
@@ -24,16 +23,16 @@ from castwell.thermal.model.trained import PileModel, load_model
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.coverage import coverage
 from castwell.thermal.processing.effective_radius import effective_radius
-from castwell.thermal.processing.fit import Fit, fit_pile
+from castwell.thermal.processing.fit import Fit, fit_pile, roll_off_m
 from castwell.thermal.processing.history import TemperatureHistory, build_history
-from castwell.thermal.result import Peak, ThermalResult
+from castwell.thermal.result import Peak, ThermalResult, at_age
 
 _MOST_DIGESTS = 20
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """A result, with the working that its report draws."""
+    """A result, with the working that its report draws. ``pile`` runs from the head as it was tested."""
 
     result: ThermalResult
     pile: Pile
@@ -54,25 +53,39 @@ class Analysis:
 def check(
     pile: PileFile | Path | str, *, until_h: float | None = None, model: PileModel | None = None
 ) -> ThermalResult:
-    """The thermal verdict on a pile file, from the readings up to ``until_h`` after the pour."""
+    """The thermal verdict on one pile.
+
+    Parameters
+    ----------
+    pile
+        A pile file with a ``[thermal]`` table, or its path.
+    until_h
+        Use only the readings up to this many hours after the end of the pour.
+    model
+        One from `load_model`, in place of the model that ships with castwell.
+
+    Returns
+    -------
+    The verdict with its reasons, the defects, and each limit's worst value. Its numbers are metric.
+
+    Raises
+    ------
+    InputError
+        If the pile file or its readings can't be read, or don't belong together.
+    """
     return analyse(pile, until_h=until_h, model=model).result
 
 
 def analyse(pile: PileFile | Path | str, *, until_h: float | None = None, model: PileModel | None = None) -> Analysis:
-    """As `check`, with what a report needs."""
+    """As `check`, with the temperatures and the fit that a report draws."""
     file = pile if isinstance(pile, PileFile) else read_pile_file(pile)
     thermal, mix_path = file.section("thermal", Thermal), file.pile.concrete.mix
-    try:
-        with showing(file.pile.units):
-            file.pile.require_round("thermal")
-            readings = read_source(thermal, file.pile)
-            mix = None if mix_path is None else read_mix(mix_path)
-            inputs = _digests(thermal.files(), [file.path, thermal.sensors, mix_path])
-            return analyse_readings(file.pile, thermal, readings, mix=mix, until_h=until_h, model=model, inputs=inputs)
-    except InputError as error:
-        if error.path is not None:
-            raise
-        raise InputError(str(error), file.path) from error
+    with checking(file.path, file.pile.units):
+        file.pile.require_round("thermal")
+        readings = read_source(thermal, file.pile)
+        mix = None if mix_path is None else read_mix(mix_path)
+        inputs = _digests(thermal.files(), [file.path, thermal.sensors, mix_path])
+        return analyse_readings(file.pile, thermal, readings, mix=mix, until_h=until_h, model=model, inputs=inputs)
 
 
 def _digests(readings: list[Path], others: list[Path | None]) -> dict[str, str]:
@@ -94,65 +107,100 @@ def analyse_readings(
     model: PileModel | None = None,
     inputs: dict[str, str] | None = None,
 ) -> Analysis:
-    """The analysis of readings that are already in memory."""
+    """As `analyse`, for readings that are already in memory. ``inputs`` are the digests of the files behind them."""
     model = model or load_model()
-    common: dict[str, Any] = {"pile": pile.name, "provenance": Provenance(inputs=inputs or {}, model=model.identifier)}
-    common |= thermal.conditions(pile)
+    fields: dict[str, Any] = {"pile": pile.name, **thermal.conditions(pile)}
+    said = [n if isinstance(n, Message) else Message(code="uncoded", weight="note", text=n) for n in readings.notes]
     pile = thermal.pile_as_tested(pile)
     cage = thermal.cage(pile, readings.wires)
-    history = build_history(readings, cage, pile.length_m, until_h)
+    history, fit = build_history(readings, cage, pile.length_m, until_h), None
     if history is None:
-        reason = "No usable reading is left in the time asked for. Check the cast time, the logger and its wires."
-        unseen = Unseen(top_m=0, bottom_m=pile.length_m, why="no usable reading")
-        common |= {"reasons": (reason,), "unseen": (unseen,), "notes": readings.notes}
-        result = ThermalResult(verdict="inconclusive", summary="Nothing could be read.", **common)
-        return Analysis(result, pile, thermal, cage)
+        fields |= {"unseen": [Unseen(top_m=0, bottom_m=pile.length_m, why="no usable reading")]}
+        fields |= {"summary": messages.UNREAD().text, "messages": [messages.NOTHING_READ()]}
+    else:
+        said += _wires_assumed(thermal, cage)
+        if not np.isnan(history.span_h[1]):
+            fields |= {"record_h": history.span_h, "age_h": history.span_h[1]}
+        fields["screened"] = history.screened
+        if history.snapshot:
+            fields |= _judge_snapshot(pile, thermal, cage, history)
+        else:
+            fit = fit_pile(pile, cage, history, mix)
+            fields |= _judge_record(pile, thermal, cage, history, fit, mix, model, readings.courses)
+    provenance = Provenance(inputs=inputs or {}, model=None if fields.get("snapshot") else model.identifier)
+    result = ThermalResult(**fields | {"messages": [*said, *fields["messages"]]}, provenance=provenance)
+    return Analysis(result, pile, thermal, cage, history, fit, readings.courses)
 
-    span_h = None if np.isnan(history.span_h[1]) else history.span_h
-    common |= {"record_h": span_h, "screened": history.screened, "age_h": span_h[1] if span_h else common["age_h"]}
-    common |= {"notes": (*readings.notes, *_layout_note(pile, thermal, cage))}
-    if history.snapshot:
-        result = snapshot.judge(pile, thermal, cage, history, _peak(history, cage, None), common)
-        return Analysis(result, pile, thermal, cage, history, None, readings.courses)
 
+def _judge_record(
+    pile: Pile,
+    thermal: Thermal,
+    cage: Cage,
+    history: TemperatureHistory,
+    fit: Fit | None,
+    mix: Mix | None,
+    model: PileModel,
+    courses: tuple[Course, ...],
+) -> dict[str, Any]:
+    """The result's fields for readings through time. In a record that can't be trusted, a defect is only suspected."""
     seen = coverage(history, cage, pile.length_m)
-    fit = fit_pile(pile, cage, history, mix)
-    common["notes"] += tuple(rules.late_set(fit))
     practice = effective_radius(pile, cage, history, fit, thermal.effective_radius)
     unreadable = rules.outside_training(pile, cage, history, model.ranges) or rules.too_little(history, fit)
     found = Findings() if unreadable else find(model, pile, cage, history, seen)
-    peak = _peak(history, cage, fit)
-    held, unjudged = limits.hold(thermal.limits, pile, peak, practice, found.cage)
-    look_again = rules.look_again_h(history, fit)
+    peak, look_again = _peak(history, cage, fit), rules.look_again_h(history, fit)
+    held, of_limits = limits.hold(thermal.limits, pile, peak, practice, found.cage, False)
 
     distrust = unreadable or (rules.misfit(fit) + rules.odd_wire(cage, history, fit) if fit else [])
-    distrust += rules.misplaced_legs(readings.courses)
-    defects, suspects = ((), found.defects + found.suspects) if distrust else (found.defects, found.suspects)
-    faults = [f"{capitalised(defect)}." for defect in defects] + limits.breaches(held)
-    open_questions = distrust + rules.too_broken(seen, pile) + rules.below_the_toe(history, pile) + unjudged
+    distrust += rules.misplaced_legs(courses)
+    if distrust:
+        found = Findings(suspects=found.defects + found.suspects)
+    said = [messages.DEFECT(defect=capitalised(defect)) for defect in found.defects]
+    said += distrust + rules.too_broken(seen, pile) + rules.below_the_toe(history, pile) + of_limits
+    fields: dict[str, Any] = {}
     if fit and not distrust:
-        open_questions += rules.wrong_heat(fit, mix) + rules.cool_stretches(pile, cage, history, fit, found)
-        open_questions += rules.too_coarse(found, look_again)
-    open_questions += [f"Possible {suspect}. Check this depth with another test." for suspect in suspects]
-    verdict: Verdict = "anomaly" if faults else "inconclusive" if open_questions else "clear"
-    result = ThermalResult(
-        verdict=verdict,
-        summary=_summary(verdict, len(defects), found, look_again),
-        reasons=(*faults, *open_questions),
-        defects=defects,
-        suspects=suspects,
-        unseen=seen.unseen,
-        limits=held,
-        smallest_loss=None if distrust else found.smallest_loss,
-        look_again_h=look_again,
-        peak=peak,
-        mix=None if distrust or not fit else fit.estimate,
-        shaft=None if distrust or not fit else fit.shaft,
-        cage=None if distrust else found.cage,
-        effective_radius=practice,
-        **common,
+        said += rules.wrong_heat(fit, mix) + rules.cool_stretches(cage, history, fit, found)
+        said += rules.too_coarse(found, look_again)
+        fields = {"mix": fit.estimate, "shaft": fit.shaft}
+    said += [messages.SUSPECT(defect=suspect) for suspect in found.suspects] + rules.late_set(fit)
+    return (
+        fields
+        | vars(found)
+        | {"summary": _summary(said, found, look_again), "messages": said, "unseen": seen.unseen, "limits": held}
+        | {"look_again_h": look_again, "peak": peak, "effective_radius": practice}
     )
-    return Analysis(result, pile, thermal, cage, history, fit, readings.courses)
+
+
+def _judge_snapshot(pile: Pile, thermal: Thermal, cage: Cage, history: TemperatureHistory) -> dict[str, Any]:
+    """The result's fields for readings from one time, which get the effective radius and the limits alone."""
+    time, settings, peak = history.time_h(0), thermal.effective_radius, _peak(history, cage, None)
+    practice = effective_radius(pile, cage, history, None, settings)
+    held, of_limits = limits.hold(thermal.limits, pile, peak, practice, None, True)
+    reach = min(roll_off_m(pile), pile.length_m / 2)
+    ends = [
+        Unseen(top_m=top, bottom_m=top + reach, why=f"cooled by the {name}, whose temperature was not given")
+        for name, end, top in (("air", settings.head, 0), ("ground below", settings.toe, pile.length_m - reach))
+        if practice and end.apply and end.beyond_c is None
+    ]
+    breached = any(limit.status == "breached" for limit in held)
+    lead, finding = (
+        messages.BREACH() if breached else messages.A_SNAPSHOT(when=at_age(time)),
+        messages.GIVES_NO_RADIUS(),
+    )
+    if practice:
+        radius = np.array(practice.radius_m, float)
+        share = radius / pile.profile(practice.depth_m).radius_m - 1
+        at = np.nanargmin(share)
+        side = "under" if share[at] < 0 else "over"
+        finding = messages.NARROWEST(depth_m=practice.depth_m[at], radius_m=radius[at], off=abs(share[at]), side=side)
+    return {
+        "summary": f"{lead} {finding}",
+        "messages": rules.snapshot(time) + of_limits,
+        "snapshot": True,
+        "unseen": sorted([*coverage(history, cage, pile.length_m).unseen, *ends], key=lambda part: part.top_m),
+        "limits": held,
+        "peak": peak,
+        "effective_radius": practice,
+    }
 
 
 def back_calculate_mix(pile: PileFile | Path | str) -> tuple[Mix, float]:
@@ -160,13 +208,11 @@ def back_calculate_mix(pile: PileFile | Path | str) -> tuple[Mix, float]:
     analysis = analyse(pile)
     result, path = analysis.result, pile.path if isinstance(pile, PileFile) else pile
     if analysis.fit is None or result.mix is None:
-        raise InputError(f"no mix can be fitted to this pile. {result.reasons[-1]}", path)
+        raise messages.NO_MIX(path, why=result.reasons[-1])
     if result.look_again_h is not None:
-        raise InputError(
-            f"the record stops before the peak, too early to tell Qmax. Log to {result.look_again_h:g} h.", path
-        )
+        raise messages.MIX_BEFORE_PEAK(path, again_h=result.look_again_h)
     if not result.mix.cement_given:
-        raise InputError('Qmax is per kilogram of cement: give [concrete] cement = "380 kg/m3", or the like.', path)
+        raise messages.MIX_NEEDS_CEMENT(path)
     mix = analysis.fit.cylinder.mix
     return replace(mix, delay_h=max(mix.delay_h, 0)), result.mix.misfit_k  # below zero, it is the pour's duration
 
@@ -177,31 +223,27 @@ def _peak(history: TemperatureHistory, cage: Cage, fit: Fit | None) -> Peak:
     measured, core = float(history.hourly_c[wire, depth, time]), None
     if fit is not None and not rules.misfit(fit):
         so_far = slice(int(history.span_h[1]) + 1)
-        excess = np.nanmax(rules.level_means(history, cage)) - fit.wire_c[so_far].max()
+        excess = np.nanmax(history.level_means(cage)) - fit.wire_c[so_far].max()
         core = max(float(fit.core_c[so_far].max() + max(excess, 0)), measured)
     return Peak(measured_c=measured, depth_m=history.depth_m[depth], time_h=history.time_h(time), core_c=core)
 
 
-def _layout_note(pile: Pile, thermal: Thermal, cage: Cage) -> list[str]:
+def _wires_assumed(thermal: Thermal, cage: Cage) -> list[Message]:
     """A last wire that left no reading can't be told from one that was never fitted; an odd count hints at it."""
     count = int((~cage.central).sum())
     if thermal.wires is None and thermal.azimuths is None and count % 2:
-        return [f"Azimuths assume that the {count} wires that were read are all there were. If not, give `wires`."]
+        return [messages.WIRES_ASSUMED(count=count)]
     return []
 
 
-def _summary(verdict: Verdict, defects: int, found: Findings, look_again_h: float | None) -> str:
-    again = "" if look_again_h is None else f" The concrete is still warming: look again at {look_again_h:.0f} h."
-    if verdict == "clear" and found.smallest_loss:
-        at_cage, in_core = (
-            f"{100 * loss:.0f} %" for loss in (found.smallest_loss.at_cage, found.smallest_loss.in_core)
-        )
-        return (
-            f"No defect was found. In simulated piles like this one, a soil inclusion {say(1, 'length')} tall is "
-            f"found nine times in ten if it takes {at_cage} of the section at the cage, or {in_core} in the "
-            f"core.{again}"
-        )
-    if verdict == "anomaly":
-        counted = f"{defects} defects were found." if defects > 1 else "A defect was found."
-        return (counted if defects else "A limit of the specification is breached.") + again
-    return "This test can neither clear the pile nor show a defect in it." + again
+def _summary(said: list[Message], found: Findings, look_again_h: float | None) -> str:
+    weights, count = {message.weight for message in said}, len(found.defects)
+    if count:
+        lead = messages.DEFECTS_FOUND(count=count) if count > 1 else messages.DEFECT_FOUND()
+    elif "fault" in weights:
+        lead = messages.BREACH()
+    elif "doubt" in weights or found.smallest_loss is None:
+        lead = messages.UNDECIDED()
+    else:
+        lead = messages.NO_DEFECT(height_m=1, **dict(found.smallest_loss))
+    return lead.text if look_again_h is None else f"{lead} {messages.STILL_WARMING(again_h=look_again_h)}"

@@ -8,12 +8,11 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from castwell.core.descriptions import Description, OneOrMany, RelativePath, between
-from castwell.core.display import say
-from castwell.core.errors import InputError
 from castwell.core.files import expand
 from castwell.core.keys import key
 from castwell.core.pile import LEAST, Pile, PileFile, Test, limit_on
 from castwell.core.units import Angle, Duration, Length, Share, Temperature
+from castwell.thermal import messages
 from castwell.thermal.cage import Cage
 
 _CENTRAL = ("centre", "center", "central", "middle")
@@ -176,22 +175,20 @@ class Thermal(Source):
         radius = (self.cage_diameter_m or pile.diameter_m - 2 * (self.cover_m or 0)) / 2
         cover = self.cover_m or narrowest - radius
         if cover < 0.01 or narrowest - cover < 0.025:
-            raise InputError(
-                f"the cage doesn't fit a shaft {say(2 * narrowest, 'small')} across. Check its cover or cage_diameter."
-            )
+            raise messages.CAGE_TOO_WIDE(diameter_m=2 * narrowest)
         return Cage(np.radians(self._azimuths_deg(labels)), radius, cover)
 
     def _azimuths_deg(self, labels: Sequence[str]) -> list[float]:
         if len(labels) > MOST_WIRES:
-            raise InputError(f"the readings name {len(labels)} wires, and the limit is {MOST_WIRES}.")
+            raise messages.TOO_MANY_WIRES(count=len(labels), most=MOST_WIRES)
         central = _CENTRAL if self.central is None else (self.central.casefold(),)
         ring = [label for label in labels if label.casefold() not in central]
         if self.central is not None and len(ring) == len(labels):
-            raise InputError(f'no wire is called "{self.central}". The readings have {", ".join(labels)}.')
+            raise messages.NO_SUCH_WIRE(wire=self.central, wires=labels)
         if self.azimuths is not None:
             given = {label.casefold(): azimuth for label, azimuth in self.azimuths.items()}
             if missing := [label for label in ring if label.casefold() not in given]:
-                raise InputError(f"azimuths has no entry for wire {', '.join(missing)}.")
+                raise messages.NO_AZIMUTH(wires=missing)
             turns = {label: given[label.casefold()] for label in ring}
         elif ring and all(label.casefold() in _COMPASS for label in ring):
             turns = {label: _COMPASS[label.casefold()] for label in ring}
@@ -199,7 +196,7 @@ class Thermal(Source):
             places = _places(ring)
             count = self.wires or max(places, default=0) + 1
             if max(places, default=0) >= count:
-                raise InputError(f"wires = {count}, but the readings have {', '.join(ring)}.")
+                raise messages.MORE_WIRES(count=count, wires=ring)
             turns = {label: 360 * place / count for label, place in zip(ring, places, strict=True)}
         return [turns.get(label, np.nan) for label in labels]
 

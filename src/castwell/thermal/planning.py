@@ -12,11 +12,11 @@ import numpy as np
 from scipy.optimize import brentq, isotonic_regression
 
 from castwell.concrete.mix import Mix
-from castwell.core.display import say, span, track
-from castwell.core.errors import InputError
+from castwell.core.display import track
 from castwell.core.pile import Pile
 from castwell.core.reasons import Number, Record
 from castwell.learning.archive import Arrays
+from castwell.thermal import messages
 from castwell.thermal.cage import Cage
 from castwell.thermal.model import inference
 from castwell.thermal.model.trained import MARGIN, PileModel, load_model
@@ -70,13 +70,24 @@ class Plan(Record):
 
 
 def plan(setting: Setting, *, seed: int = 1, model: PileModel | None = None) -> Plan:
+    """How warm a planned pile will get, when to read it, and what each cage of wires would find.
+
+    Parameters
+    ----------
+    setting
+        The pile, its mix and its ground, in metres, °C and hours.
+    seed
+        For the bores, the cages and the sensors' errors that are drawn. The smallest losses move a little with it.
+    model
+        One from `load_model`, in place of the model that ships with castwell.
+    """
     model = model or load_model()
     for name, value in (("diameter", setting.diameter_m), ("cover", setting.cover_m)):
         low, high = model.ranges[f"{name}_m"]
         if not low / MARGIN <= value <= high * MARGIN:
-            raise InputError(f"the model knows a {name} of {span(low, high, 'small', 0)}, not {say(value, 'small')}.")
+            raise messages.PLAN_UNTRAINED(name=name, known=(low, high), value=value)
     if setting.cover_m > setting.diameter_m / 3 or setting.until_h < 12:
-        raise InputError("the cover can be at most a third of the diameter, and logging must last 12 h or more.")
+        raise messages.PLAN_IMPOSSIBLE()
     world = _Planned(np.random.default_rng(seed), setting)
     layouts = list(product(WIRES, (False, True)))
     found = np.zeros((len(LOSSES), len(layouts), len(PLACES)))

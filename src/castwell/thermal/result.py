@@ -1,16 +1,15 @@
 """What a thermal check says."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from castwell.core.display import span
 from castwell.core.reasons import Interval, Number, Record
 from castwell.core.result import Finding, Result
 
 Kind = Literal["inclusion", "neck", "soft_toe", "weak_concrete"]
-KIND_NAMES = {"inclusion": "inclusion", "neck": "neck", "soft_toe": "soft toe", "weak_concrete": "weak concrete"}
+KIND_NAMES = {kind: kind.replace("_", " ") for kind in get_args(Kind)}
 SHAFT_AGES_H = (12, 16, 20, 24, 28, 32, 36, 42, 48, 56, 64, 72, 84, 96)
 
 
@@ -42,7 +41,7 @@ class Defect(Finding):
         low, high = self.loss_interval
         towards = "" if self.azimuth_deg is None else f", towards {round(self.azimuth_deg) % 360}°"
         return (
-            f"{KIND_NAMES[self.kind]} from {span(self.top_m, self.bottom_m, 'length')}{towards}, taking "
+            f"{super().__str__()}{towards}, taking "
             f"{100 * self.loss:.0f} % of the section's cement ({100 * low:.0f} to {100 * high:.0f} %)"
         )
 
@@ -125,14 +124,28 @@ class Screened(Record):
 
 
 class ThermalResult(Result[Defect]):
-    """``suspects`` are indications too faint, or readings too odd, to be called defects.
+    """The thermal verdict on one pile.
 
-    A ``snapshot`` has readings from one time only, and so only the effective-radius analysis.
+    Attributes
+    ----------
+    defects, suspects
+        What was found; and indications too faint, or readings too odd, to be called defects.
+    snapshot
+        The readings are from one time only, and so got only the effective-radius analysis.
+    smallest_loss
+        The smallest inclusion that the record would have shown.
+    record_h, look_again_h
+        The first and last readings' hours after the pour; and when to check again, if the concrete is still warming.
+    peak, mix, shaft
+        The highest temperatures; the fitted heat of hydration; and the median curve by which piles are compared.
+    screened
+        The readings that were dropped or mended.
+    cage, effective_radius
+        The cage's offset and cover by depth; and the radius that practice works out from one profile.
     """
 
     method: str = "thermal"
     snapshot: bool = False
-    suspects: tuple[Defect, ...] = ()
     smallest_loss: Sensitivity | None = None
     record_h: Interval | None = None
     look_again_h: Number | None = None

@@ -1,149 +1,136 @@
-"""The reasons for which a pile with no defect is still not called clear. Each says what to do next."""
+"""The reasons for which a pile with no defect is still not called clear, and the thresholds that decide them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from castwell.concrete.mix import Mix
-from castwell.core.display import KINDS, number, say, span
 from castwell.core.pile import Pile
+from castwell.core.reasons import Message
+from castwell.thermal import messages
 from castwell.thermal.cage import Cage
 from castwell.thermal.findings import Findings
 from castwell.thermal.io.record import Course
 from castwell.thermal.model.features import median
 from castwell.thermal.model.trained import MARGIN
-from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.coverage import Coverage, runs
+from castwell.thermal.processing.effective_radius import EARLIEST_H
 from castwell.thermal.processing.fit import Fit
 from castwell.thermal.processing.history import OUTSIDE, TemperatureHistory
 from castwell.thermal.processing.legs import offset_m
 
-SHORTEST_H, LATEST_START_H, LONGEST_GAP_H, LEAST_RISE_K = 10.0, 24.0, 22.0, 3.0
-FARTHEST_FROM_TOE_M, FARTHEST_BELOW_TOE_M = 0.8, 0.5
-LATEST_SET_H = 16.0
-LARGEST_FIBRE_OFFSET_M = 0.3
+# About the poorest records that the network was trained on.
+EARLIEST_END_H, SHORTEST_RECORD_H, LATEST_START_H, LONGEST_GAP_H = 10.0, 8.0, 24.0, 22.0
+WARMING_H = 48.0  # any mix that will set has warmed by then
+LEAST_RISE_K = 3.0  # some twenty times a sensor's error
+LATEST_SET_H = 16.0  # a longer delay takes an unusual dose of retarder
+LARGEST_FIBRE_OFFSET_M = 0.3  # one level of the network
+
+MISFIT_K, MISFIT_OF_RISE = 0.25, 0.02  # their sum is well above the misfit of sound simulated piles
+PLACING_C, GROUND_C = (-2.0, 45.0), (-8.0, 42.0)  # what a site can have, widened by the fit's error
+ODD_WIRE_K, ODD_WIRE_OF_RISE = 1.0, 0.3  # a shifted cage cools one side about as much as it warms the other
 HEAT_KJ_KG = (215.0, 620.0)  # what a binder for piles can plausibly release
 STATED_HEAT = (0.75, 1.45)  # the same, as shares of a mix file's
-COARSEST_LOSS = {"at_cage": 0.10, "in_core": 0.5}
+CEMENT_KG_M3 = (320.0, 500.0)  # a lean pile mix and a rich one
+COOLEST_SHARE = 0.88  # of the rise in the most conductive ground, to allow for a lean truck and the bore
+SHORTEST_COOL_M = 0.85  # a shorter length has sound neighbours, so the network judges it
+
+BLIND_SHARE, BLIND_M = 0.1, (1.5, 3.0)  # of the length; and the least and the most that this share comes to
+FARTHEST_FROM_TOE_M = 0.8  # beyond it, over 2 % of soft toes are missed (benchmarks/thermal_toe.py)
+FARTHEST_BELOW_TOE_M = 0.5  # a bore may be dug about this much too deep
+COARSEST_AT_CAGE, COARSEST_IN_CORE = 0.10, 0.5  # losses that a clear pile must have been able to show
 
 
 def outside_training(
-    pile: Pile, cage: Cage, history: TemperatureHistory, ranges: dict[str, tuple[float, float]]
-) -> list[str]:
+    pile: Pile, cage: Cage, history: TemperatureHistory, ranges: Mapping[str, Sequence[float]]
+) -> list[Message]:
     """Piles unlike any that the network was trained on."""
     values = {
-        "diameter_m": ("The diameter is", pile.diameter_m, "small"),
-        "length_m": ("The length is", pile.length_m, "length"),
-        "wires": ("The number of wires round the cage is", (~cage.central).sum(), ""),
-        "spacing_m": ("The sensors' spacing is", max(history.spacing_m, 0.1), "small"),
-        "cover_m": ("The cover to the wires is", cage.cover_m, "small"),
-        "interval_h": ("The time between readings is", history.interval_h, " h"),
+        "diameter_m": pile.diameter_m,
+        "length_m": pile.length_m,
+        "wires": (~cage.central).sum(),
+        "spacing_m": max(history.spacing_m, 0.1),
+        "cover_m": cage.cover_m,
+        "interval_h": history.interval_h,
     }
-
-    def against(value: float, low: float, high: float, kind: str) -> str:
-        if kind in KINDS:
-            return f"{say(value, kind)}, and the model knows {span(low, high, kind, 0)}"
-        return f"{value:.3g}{kind}, and the model knows {low:g} to {high:g}{kind}"
-
     return [
-        f"{what} {against(value, low, high, kind)}. "
-        "Judge this pile by its temperature profiles and effective radius, or by another test."
-        for name, (what, value, kind) in values.items()
-        for low, high in [ranges[name]]
-        if np.isfinite(value) and not low / MARGIN <= value <= high * MARGIN
+        messages.UNTRAINED[name](value=value, known=ranges[name])
+        for name, value in values.items()
+        if np.isfinite(value) and not ranges[name][0] / MARGIN <= value <= ranges[name][1] * MARGIN
     ]
 
 
-def too_little(history: TemperatureHistory, fit: Fit | None) -> list[str]:
+def too_little(history: TemperatureHistory, fit: Fit | None) -> list[Message]:
     """Records from which nothing can be read."""
     start, end = history.span_h
     if start > LATEST_START_H:
-        return [
-            f"The readings start {start:.0f} h after the pour, too late to see the concrete warm. Use another test."
-        ]
-    if end - start < SHORTEST_H - 2 or end < SHORTEST_H:
-        return [f"The readings cover only {start:.1f} to {end:.1f} h after the pour. Keep logging."]
-    first_days = history.hours[(history.hours <= 48) & (history.read_share > 0.5)]
-    if (gap := np.diff(first_days, append=min(end, 48)).max(initial=0)) > LONGEST_GAP_H:
-        return [f"The readings have a gap of {gap:.0f} h while the concrete was warming. Use another test."]
+        return [messages.LATE_START(start_h=start)]
+    if end - start < SHORTEST_RECORD_H or end < EARLIEST_END_H:
+        return [messages.TOO_SHORT(record_h=history.span_h)]
+    first_days = history.hours[(history.hours <= WARMING_H) & (history.read_share > 0.5)]
+    if (gap := np.diff(first_days, append=min(end, WARMING_H)).max(initial=0)) > LONGEST_GAP_H:
+        return [messages.GAP(gap_h=gap)]
     if fit is None:
-        return ["Too few readings from the buried shaft are left to fit its warming. Check the logger and the depths."]
+        return [messages.NO_FIT()]
     if fit.rise_k < LEAST_RISE_K:
-        advice = "Keep logging." if end < 48 else "Check that the wires are in the concrete, and that it has set."
-        return [f"The concrete has warmed by only {say(max(fit.rise_k, 0), 'difference')} in {end:.0f} h. {advice}"]
+        wording = messages.NOT_YET_WARM if end < WARMING_H else messages.NEVER_WARM
+        return [wording(rise_k=max(fit.rise_k, 0), end_h=end)]
     return []
 
 
-def misplaced_legs(courses: Sequence[Course]) -> list[str]:
+def snapshot(time_h: float | None) -> list[Message]:
+    """The network and the fit both read how temperatures change, so readings from one time never clear a pile."""
+    if time_h is not None and time_h < EARLIEST_H:
+        return [messages.EARLY_SNAPSHOT(time_h=time_h)]
+    return [messages.SNAPSHOT(when="" if time_h is None else f", {time_h:g} h after the pour")]
+
+
+def misplaced_legs(courses: Sequence[Course]) -> list[Message]:
     """Distances that are all off one way put the legs that run down too deep, and those that run up too high."""
     return [
-        f"On channel {course.channel} the pile's head shows {say(abs(offset), 'length')} "
-        f"{'further along' if offset > 0 else 'further back'} than `fibre` says, so the legs don't line up. "
-        "Check their distances with `castwell thermal fibre`."
+        messages.MISPLACED_LEGS(channel=course.channel, offset_m=abs(offset), way="along" if offset > 0 else "back")
         for course in courses
         if abs(offset := offset_m(course)) > LARGEST_FIBRE_OFFSET_M
     ]
 
 
-def misfit(fit: Fit) -> list[str]:
+def misfit(fit: Fit) -> list[Message]:
     """Temperatures that hydrating concrete doesn't give."""
-    cylinder = fit.cylinder
-    if fit.estimate.misfit_k > 0.25 + 0.02 * fit.rise_k:
-        return [
-            "No mix and soil give this pile's temperature history: the best fit is "
-            f"{say(fit.estimate.misfit_k, 'difference')} off. "
-            "Check the cast time, the units and the diameter, and whether the pile was heated or cooled."
-        ]
-    if not (-2 <= cylinder.placing_c <= 45 and -8 <= cylinder.ground_c <= 42):
-        return [
-            f"The readings imply concrete placed at {say(cylinder.placing_c, 'temperature', 0)} in ground at "
-            f"{say(cylinder.ground_c, 'temperature', 0)}, unlike any that the model knows. "
-            "Check the units and the cast time."
-        ]
+    placing, ground = fit.cylinder.placing_c, fit.cylinder.ground_c
+    if fit.estimate.misfit_k > MISFIT_K + MISFIT_OF_RISE * fit.rise_k:
+        return [messages.MISFIT(misfit_k=fit.estimate.misfit_k)]
+    if not (PLACING_C[0] <= placing <= PLACING_C[1] and GROUND_C[0] <= ground <= GROUND_C[1]):
+        return [messages.UNLIKELY_START(placing_c=placing, ground_c=ground)]
     return []
 
 
-def odd_wire(cage: Cage, history: TemperatureHistory, fit: Fit) -> list[str]:
+def odd_wire(cage: Cage, history: TemperatureHistory, fit: Fit) -> list[Message]:
     """One wire apart from the rest all the way down. A shifted cage would cool one side as it warms the other."""
     ring = np.flatnonzero(~cage.central & (history.alive[:, fit.plain].mean(1) > 0.7))
-    peaks = median(np.fmax.reduce(history.hourly_c[ring][:, fit.plain], 2), 1)
-    if len(ring) < 3 or abs(skew := peaks.max() + peaks.min() - 2 * np.median(peaks)) < 1 + 0.3 * fit.rise_k:
+    if len(ring) < 3:
         return []
-    odd = peaks.argmax() if skew > 0 else peaks.argmin()
-    advice = "If it runs down the axis, name it as `central`." if skew > 0 else "Check that it lies in the concrete."
-    apart = f"{say(abs(peaks[odd] - np.median(peaks)), 'difference', 0)} {'above' if skew > 0 else 'below'}"
-    return [f"Wire {history.wires[ring[odd]]} peaks {apart} the others, all the way down. {advice}"]
+    peaks = median(np.fmax.reduce(history.hourly_c[ring][:, fit.plain], 2), 1)
+    skew = peaks.max() + peaks.min() - 2 * np.median(peaks)
+    if abs(skew) < ODD_WIRE_K + ODD_WIRE_OF_RISE * fit.rise_k:
+        return []
+    odd, wording = (peaks.argmax(), messages.WARM_WIRE) if skew > 0 else (peaks.argmin(), messages.COOL_WIRE)
+    return [wording(wire=history.wires[ring[odd]], apart_k=abs(peaks[odd] - np.median(peaks)))]
 
 
-def wrong_heat(fit: Fit, stated: Mix | None) -> list[str]:
+def wrong_heat(fit: Fit, stated: Mix | None) -> list[Message]:
     """A fault that is the same at every depth leaves no trace in the profile, only in the heat."""
     estimate = fit.estimate
-    low, high = HEAT_KJ_KG if stated is None else np.multiply(STATED_HEAT, stated.q_max_kj_kg)
-    if not estimate.cement_given:  # then a lean mix or a rich one will do
-        low, high = low * 320 / estimate.cement_kg_m3, high * 500 / estimate.cement_kg_m3
-    if low <= estimate.q_max_kj_kg <= high:
+    expected = np.array(HEAT_KJ_KG) if stated is None else np.multiply(STATED_HEAT, stated.q_max_kj_kg)
+    if not estimate.cement_given:
+        expected *= np.divide(CEMENT_KG_M3, estimate.cement_kg_m3)
+    if expected[0] <= estimate.q_max_kj_kg <= expected[1]:
         return []
-    found = (
-        f"for its size and {'mix' if estimate.cement_given else 'any usual mix'}: it fits a heat of "
-        f"{say(estimate.q_max_kj_kg, 'specific_heat')} of cement, where {number(low, 'specific_heat')} to "
-        f"{number(high, 'specific_heat')} is expected."
-    )
-    if estimate.q_max_kj_kg > high:
-        return [f"The pile is too warm all over {found} Check the diameter, the cement content and the units."]
-    return [
-        f"The pile is too cool all over {found} It may be short of cement or of diameter, or cooled by groundwater. "
-        "Check the delivery tickets, the volume placed and the cubes."
-    ]
+    wording = messages.TOO_WARM if estimate.q_max_kj_kg > expected[1] else messages.TOO_COOL
+    mix = "mix" if estimate.cement_given else "any usual mix"
+    return [wording(mix=mix, heat_kj_kg=estimate.q_max_kj_kg, expected_kj_kg=expected)]
 
 
-def level_means(history: TemperatureHistory, cage: Cage) -> Array:
-    """The mean of the ring's wires as (depth, hour), NaN where fewer than half were read."""
-    ring = history.hourly_c[~cage.central]
-    read = (~np.isnan(ring)).sum(0)
-    return np.where(2 * read >= read.max(), np.nansum(ring, 0) / np.maximum(read, 1), np.nan)
-
-
-def cool_stretches(pile: Pile, cage: Cage, history: TemperatureHistory, fit: Fit, found: Findings) -> list[str]:
+def cool_stretches(cage: Cage, history: TemperatureHistory, fit: Fit, found: Findings) -> list[Message]:
     """Lengths that no defect accounts for, and that are cooler than any still ground could make sound concrete.
 
     This catches what the network can't: a fault so long that it has nothing sound to be compared with.
@@ -152,70 +139,60 @@ def cool_stretches(pile: Pile, cage: Cage, history: TemperatureHistory, fit: Fit
     fitted = fit.wire_c[so_far]
     if fitted.argmax() == len(fitted) - 1 and fitted[-1] - ground < 0.9 * (fit.wire_c.max() - ground):
         return []  # while the concrete warms, a late truck is as cool as a fault
-    means = level_means(history, cage)
-    whole = (~np.isnan(means)).sum(1) > 0.7 * (~np.isnan(means)).sum(1).max()
+    means = history.level_means(cage)
+    hours_read = (~np.isnan(means)).sum(1)
     rise = np.fmax.reduce(means, 1) - ground
-    judged = fit.plain & whole
+    judged = fit.plain & (hours_read > 0.7 * hours_read.max())
     for defect in found.defects + found.suspects:
         judged &= (depth < defect.top_m - 1) | (depth > defect.bottom_m + 1)
     if judged.sum() < 4:
         return []
     sound = np.quantile(rise[judged], 0.7)
-    floor = 0.88 * sound * (fit.coolest_c[so_far].max() - ground) / (fitted.max() - ground)
+    floor = COOLEST_SHARE * sound * (fit.coolest_c[so_far].max() - ground) / (fitted.max() - ground)
     return [
-        f"From {span(depth[run][0], depth[run][-1], 'length')} the pile warmed "
-        f"{100 - 100 * rise[run].mean() / sound:.0f} % less than elsewhere, which still ground can't explain. "
-        "Look for groundwater flow or a change of mix there, or check it with another test."
+        messages.COOL_STRETCH(depths_m=depth[run][[0, -1]], less=1 - rise[run].mean() / sound)
         for run in runs(judged & (rise < floor))
-        if np.ptp(depth[run]) > 0.85
+        if np.ptp(depth[run]) > SHORTEST_COOL_M
     ]
 
 
-def too_broken(coverage: Coverage, pile: Pile) -> list[str]:
+def too_broken(coverage: Coverage, pile: Pile) -> list[Message]:
     """Short blind lengths are only listed, but for one at the toe, where a soft base would hide."""
-    if coverage.blind_m > min(max(1.5, 0.1 * pile.length_m), 3.0):
-        missed = say(coverage.blind_m, "length")
-        return [f"The working sensors miss {missed} of the pile. Check those depths with another test."]
+    if coverage.blind_m > np.clip(BLIND_SHARE * pile.length_m, *BLIND_M):
+        return [messages.BLIND(blind_m=coverage.blind_m)]
     if coverage.short_of_toe_m > FARTHEST_FROM_TOE_M:
-        short = say(coverage.short_of_toe_m, "length")
-        return [f"The working sensors stop {short} above the toe. Check it with another test."]
+        return [messages.SHORT_OF_TOE(short_m=coverage.short_of_toe_m)]
     return []
 
 
-def below_the_toe(history: TemperatureHistory, pile: Pile) -> list[str]:
+def below_the_toe(history: TemperatureHistory, pile: Pile) -> list[Message]:
     """Either the pile is longer than described, and its toe unjudged, or the sensors' depths are wrong."""
     deepest = max((max(each.depths_m) for each in history.screened if each.cause == OUTSIDE), default=0)
     if deepest < pile.length_m + FARTHEST_BELOW_TOE_M:
         return []
-    return [
-        f"Sensors reach {say(deepest, 'length')}, below the toe at {say(pile.length_m, 'length')}, and were not used. "
-        "Check the pile's length and the sensors' depths."
-    ]
+    return [messages.BELOW_TOE(deepest_m=deepest, toe_m=pile.length_m)]
 
 
-def late_set(fit: Fit | None) -> list[str]:
+def too_coarse(found: Findings, look_again_h: float | None) -> list[Message]:
+    """A test that would have missed a defect that matters."""
+    smallest = found.smallest_loss
+    if smallest is None or (smallest.at_cage <= COARSEST_AT_CAGE and smallest.in_core <= COARSEST_IN_CORE):
+        return []
+    return [(messages.COARSE_SO_FAR if look_again_h else messages.COARSE)(**dict(smallest))]
+
+
+def late_set(fit: Fit | None) -> list[Message]:
     """A note, since a retarder can do this too."""
     if fit is None or fit.cylinder.mix.delay_h < LATEST_SET_H:
         return []
-    return [f"The concrete lay dormant for {fit.cylinder.mix.delay_h:.0f} h longer than usual. Check the cast time."]
-
-
-def too_coarse(found: Findings, look_again_h: float | None) -> list[str]:
-    """A test that would have missed a defect that matters."""
-    if found.smallest_loss is None or all(loss <= COARSEST_LOSS[where] for where, loss in found.smallest_loss):
-        return []
-    advice = "Keep logging." if look_again_h else "Use another test, and more wires or a central one in the next pile."
-    return [
-        f"This record could miss a loss of {100 * found.smallest_loss.at_cage:.0f} % at the cage, or "
-        f"{100 * found.smallest_loss.in_core:.0f} % in the core. {advice}"
-    ]
+    return [messages.LATE_SET(delay_h=fit.cylinder.mix.delay_h)]
 
 
 def look_again_h(history: TemperatureHistory, fit: Fit | None) -> float | None:
-    """When the wires should have passed their peak, if the record stops before that."""
+    """When the wires should have passed their peak, to the next 6 h, if the record stops before that."""
     end = history.span_h[1]
-    if fit is None or fit.rise_k < LEAST_RISE_K or end < SHORTEST_H:
-        return max(24.0, 6 * np.ceil(end / 6 + 2)) if end < 48 else None
+    if fit is None or fit.rise_k < LEAST_RISE_K or end < EARLIEST_END_H:
+        return max(24.0, 6 * np.ceil(end / 6 + 2)) if end < WARMING_H else None
     if end > min(fit.peak_h + 1, 95) or misfit(fit):
         return None
     return float(min(6 * np.ceil(max(fit.peak_h + 4, end + 6) / 6), 96))

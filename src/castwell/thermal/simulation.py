@@ -11,9 +11,9 @@ from pydantic import Field, model_validator
 from castwell.concrete.mix import Mix
 from castwell.concrete.mix_file import MixDescription, read_mix
 from castwell.core.descriptions import Description, between
-from castwell.core.errors import InputError
 from castwell.core.pile import Depth, Pile, PileFile, read_pile_file
 from castwell.core.units import Angle, Conductivity, Duration, HeatCapacity, Length, Share, Temperature, in_unit
+from castwell.thermal import messages
 from castwell.thermal.config import Thermal
 from castwell.thermal.io import Readings
 from castwell.thermal.physics.flaws import Flaw, Pocket, Rim, Wedge
@@ -171,14 +171,28 @@ def as_readings(labels: list[str], depth_m: Array, hours: Array, temperature_c: 
 
 
 def simulate(pile: PileFile | Path | str, *, refinement: float = 1.5, device: Device = "cpu") -> Readings:
-    """The readings that a described pile would give. Cells and time steps shrink in proportion to ``refinement``."""
+    """The readings that a described pile would give.
+
+    Parameters
+    ----------
+    pile
+        A pile file or its path. Its ``[simulate]`` table, if any, gives the ground, the mix and the defects.
+    refinement
+        From 0.5 to 3. Cells and time steps shrink in proportion, and the error falls with its square.
+    device
+        "cpu", or "cuda" with castwell's ``cuda`` extra.
+
+    Returns
+    -------
+    Temperatures in °C by wire, depth in metres, and hours after the end of the pour. `write_readings` saves them.
+    """
     file = pile if isinstance(pile, PileFile) else read_pile_file(pile)
     design, thermal, world = file.pile, file.section("thermal", Thermal), file.section("simulate", Simulation)
     design.require_round("thermal")
     if not 0.5 <= refinement <= 3:
-        raise InputError("the refinement must be between 0.5 and 3.")
+        raise messages.BAD_REFINEMENT(least=0.5, most=3)
     if any(defect.top_m >= design.length_m for defect in world.defect):
-        raise InputError(f"a defect lies below the toe at {design.length_m:g} m.", file.path, "simulate.defect")
+        raise messages.DEFECT_BELOW_TOE(file.path, "simulate.defect", toe_m=design.length_m)
     count = thermal.wires or usual_wires(design.diameter_m)
     labels = [*(thermal.azimuths or map(str, range(1, count + 1)))]
     labels += [thermal.central] if thermal.central and thermal.central not in labels else []
@@ -186,7 +200,7 @@ def simulate(pile: PileFile | Path | str, *, refinement: float = 1.5, device: De
     depth = np.arange(min(world.spacing_m, design.length_m) / 2, design.length_m, world.spacing_m).round(4)
     hours = world.interval_h * np.arange(int(world.duration_h / world.interval_h + 1e-6) + 1)
     if len(labels) * len(depth) * len(hours) > MOST_READINGS:
-        raise InputError(f"that is over {MOST_READINGS:,} readings. Lengthen the interval or the spacing.", file.path)
+        raise messages.TOO_MUCH_TO_SIMULATE(file.path, most=MOST_READINGS)
     offset = world.along(lambda station: station.cage_offset_m * np.exp(1j * np.radians(station.azimuth_deg)))
 
     def wires(depth: Array) -> Array:

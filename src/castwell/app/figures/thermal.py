@@ -61,7 +61,7 @@ class Figures:
         traces.append(
             sheet | {"hovertemplate": f"<b>{hover('z', 'temperature')}</b> at {hover('y', 'length')}<extra></extra>"}
         )
-        unseen = (part for part in result.unseen if not part.why.startswith("seen in part"))
+        unseen = (part for part in result.unseen if not part.in_part)
         traces += once_each(
             box(self.range, numbers([part.top_m, part.bottom_m], "length"), "Not seen", "rgba(0,0,0,0)", "/")
             for part in unseen

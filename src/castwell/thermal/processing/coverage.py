@@ -50,13 +50,15 @@ def coverage(history: TemperatureHistory, cage: Cage, length_m: float) -> Covera
     edges = np.concatenate([[0], depth[1:] - half, [length_m]])
     unseen: list[Unseen] = []
 
-    def add(mask: Array, why: str) -> None:
-        unseen.extend(Unseen(top_m=edges[run.start], bottom_m=edges[run.stop], why=why) for run in runs(mask))
+    def add(mask: Array, why: str, in_part: bool = False) -> None:
+        unseen.extend(
+            Unseen(top_m=edges[run.start], bottom_m=edges[run.stop], why=why, in_part=in_part) for run in runs(mask)
+        )
 
     blind, nothing = gap > _WIDEST_GAP_RAD, ~working[ring].any(0)
     add(nothing, "no working sensor")
     add(blind & ~nothing, "working wires on one side only")
     for wire, label in enumerate(history.wires):
-        add(~working[wire] & ~blind, f"seen in part: no readings from wire {label}")
+        add(~working[wire] & ~blind, f"seen in part: no readings from wire {label}", True)
     short = length_m - depth[history.alive.any(0) & ~blind].max(initial=0)
     return Coverage(gap, tuple(sorted(unseen, key=lambda part: part.top_m)), np.diff(edges)[blind].sum(), short)

@@ -5,9 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from castwell.core.display import span
-from castwell.core.errors import InputError
-from castwell.thermal import screening
+from castwell.thermal import messages, screening
 from castwell.thermal.cage import Cage
 from castwell.thermal.io import Readings
 from castwell.thermal.model.features import KNOT_REACH_H, KNOTS_H, median
@@ -51,6 +49,12 @@ class TemperatureHistory:
         counts = (~np.isnan(self.hourly_c[..., : int(KNOTS_H[-1])])).sum(2)
         return counts > counts.max() / 4
 
+    def level_means(self, cage: Cage) -> Array:
+        """The mean of the ring's wires as (depth, hour), NaN where fewer than half were read."""
+        ring = self.hourly_c[~cage.central]
+        read = (~np.isnan(ring)).sum(0)
+        return np.where(2 * read >= read.max(), np.nansum(ring, 0) / np.maximum(read, 1), np.nan)
+
 
 def build_history(
     readings: Readings, cage: Cage, length_m: float, until_h: float | None = None
@@ -58,16 +62,11 @@ def build_history(
     """Screen the readings up to ``until_h`` and put them on a lattice. None if there is no usable one."""
     outside = (readings.depth_m < -0.02) | (readings.depth_m > length_m + 0.02)
     if outside.mean() > 0.5:
-        raise InputError(
-            f"the sensors lie from {span(readings.depth_m.min(), readings.depth_m.max(), 'length')}, but the pile runs "
-            f"from {span(0, length_m, 'length')}. Depth counts down from the head: check its sign and unit, and the "
-            "pile's length."
+        raise messages.OUTSIDE_THE_PILE(
+            sensors_m=(readings.depth_m.min(), readings.depth_m.max()), pile_m=(0, length_m)
         )
     if readings.hours.max() < 0 or readings.hours.min() > LAST_H:
-        raise InputError(
-            f"the readings run from {readings.hours.min():.0f} to {readings.hours.max():.0f} h after the pour, and "
-            f"only the first {LAST_H:.0f} h tell anything. Check the cast time."
-        )
+        raise messages.OUTSIDE_THE_TIME(record_h=(readings.hours.min(), readings.hours.max()), last_h=LAST_H)
     until_h = LAST_H if until_h is None else min(until_h, LAST_H)
     snapshot = _is_snapshot(readings)
     readings = screening.keep(readings, ~((readings.hours < 0) | (readings.hours > until_h + 1e-6)))

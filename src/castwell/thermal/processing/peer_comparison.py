@@ -11,14 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from castwell.core.descriptions import fold_key
-from castwell.core.display import say, showing
-from castwell.core.names import listed
+from castwell.core.display import showing
 from castwell.core.reasons import Message
 from castwell.report.method import Checked, Review
+from castwell.thermal import messages
 from castwell.thermal.result import SHAFT_AGES_H, Shaft, ThermalResult
 
 FEWEST, NEAREST = 3, 20  # sisters
-LEAST_SHORTFALL, DEVIATIONS = 0.12, 2.5  # of the cement; robust standard deviations of the sisters
+# A share of the cement, and robust standard deviations of the sisters. Together they point out under 1 % of sound
+# piles in benchmarks/thermal_sisters.py.
+LEAST_SHORTFALL, DEVIATIONS = 0.12, 2.5
 _SAME_DIAMETER, _SAME_COVER_M = 0.02, 0.015
 
 
@@ -30,13 +32,9 @@ class Shortfall(NamedTuple):
     ages_h: tuple[float, float]
     sisters: int
 
-    def __str__(self) -> str:
-        ages = "from {:g} to {:g} h".format(*self.ages_h) if np.ptp(self.ages_h) else f"at {self.ages_h[0]:g} h"
-        return (
-            f"It runs {say(self.cooler_k, 'difference')} cooler than {self.sisters} piles of the same mix and size "
-            f"{ages}, allowing for placing temperature. About {100 * self.cement:.0f} % less cement would do that; so "
-            "would a narrower bore, a retarder or groundwater. Check its delivery tickets, its volume and its cubes."
-        )
+    def message(self) -> Message:
+        when = "from {:g} to {:g} h".format(*self.ages_h) if np.ptp(self.ages_h) else f"at {self.ages_h[0]:g} h"
+        return messages.COOLER_THAN_PEERS(cooler_k=self.cooler_k, peers=self.sisters, when=when, cement=self.cement)
 
 
 def review(checked: Sequence[Checked], **settings: Any) -> Review:
@@ -45,11 +43,10 @@ def review(checked: Sequence[Checked], **settings: Any) -> Review:
     for number, shortfall in sorted(shortfalls(checked).items()):
         each = checked[number]
         with showing(each.pile.pile.units):
-            words = (str(shortfall),)
-        note = Message(code="uncoded", weight="note", text=words[0])
-        reviewed[number] = each._replace(result=each.result.adding(note, unusual=words))
+            note = shortfall.message()
+        reviewed[number] = each._replace(result=each.result.adding(note, unusual=(str(note),)))
         cool.append(each.result.pile)
-    return Review(reviewed, [f"Cooler than their sisters of the same mix and size: {listed(cool, 30)}."] * bool(cool))
+    return Review(reviewed, [messages.COOL_PILES(piles=cool).text] if cool else [])
 
 
 def shortfalls(checked: Sequence[Checked]) -> dict[int, Shortfall]:

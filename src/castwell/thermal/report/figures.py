@@ -36,7 +36,7 @@ def _temperature_label() -> str:
 
 
 def hatched(result: ThermalResult) -> list[Unseen]:
-    return [part for part in result.unseen if not part.why.startswith("seen in part")]
+    return [part for part in result.unseen if not part.in_part]
 
 
 def _at_least(low: float, high: float, width: float) -> tuple[float, float]:
@@ -228,7 +228,7 @@ def fibre(courses: Sequence[Course]) -> Figure:
             axes.text(
                 span.mean(), 0.97, name, ha="center", va="top", weight="bold", transform=axes.get_xaxis_transform()
             )
-        title = "Mean over the warmest day" + f", channel {course.channel}" * (len(courses) > 1)
+        title = "Mean over the warmest day" + (f", channel {course.channel}" if len(courses) > 1 else "")
         axes.set(title=title, xlabel=f"Distance along the fibre ({label('length')})", ylabel=_temperature_label())
         axes.margins(0, 0.16)
     return figure

@@ -3,15 +3,16 @@
 import numpy as np
 
 from castwell.core.display import number, say, showing, span
+from castwell.core.names import capitalised
 from castwell.report.blocks import Banner, Block, Bullets, Heading, Plot, Report, Table, Text, provenance_rows
 from castwell.thermal.checking import Analysis
-from castwell.thermal.limits import quantity, worst_value
 from castwell.thermal.processing.history import TemperatureHistory
 from castwell.thermal.report import figures
 from castwell.thermal.report.resimulation import resimulate
 from castwell.thermal.result import KIND_NAMES, Defect, Screened, at_age
 
 _POSITIONS = {"core": "in the core", "cage": "at the cage", "cover": "in the cover", "whole section": "whole section"}
+_OUTCOMES = {"met": "met", "breached": "BREACHED", "untested": "not tested"}
 _METHOD = (
     "Setting cement warms the pile, and soil, slurry or weak concrete warms it less. A neural network compares each "
     "sensor's history with the rest of the pile, and a heat-conduction model fitted to the readings checks that they "
@@ -40,7 +41,10 @@ def report(analysis: Analysis) -> Report:
 
 def _report(analysis: Analysis) -> Report:
     pile, result, history = analysis.pile, analysis.result, analysis.history
-    blocks: list[Block] = [Banner(result.verdict, result.summary, result.reasons), defect_table(analysis)]
+    blocks: list[Block] = [
+        Banner(result.verdict, result.summary, [each.text for each in result.weighing("fault", "doubt")]),
+        defect_table(analysis),
+    ]
     if history is not None:
         blocks += _temperatures(analysis, history)
     blocks += [
@@ -84,7 +88,7 @@ def _temperatures(analysis: Analysis, history: TemperatureHistory) -> list[Block
         Plot(
             figures.profiles(analysis, history, at_time, time),
             "Missing cement shows as a local dip. Both ends are cool in a sound pile too, and a cage off centre "
-            "warms one side as it cools the other. Blank places were not read." + _HATCHED * hatched,
+            "warms one side as it cools the other. Blank places were not read." + (_HATCHED if hatched else ""),
         ),
     ]
     if history.snapshot:
@@ -112,7 +116,8 @@ def _temperatures(analysis: Analysis, history: TemperatureHistory) -> list[Block
     if history.snapshot:
         return blocks
     caption = "The fit is a sound pile of this diameter, with the mix and the soil free to vary."
-    caption += " Beyond the last reading it is a forecast." * (result.look_again_h is not None)
+    if result.look_again_h is not None:
+        caption += " Beyond the last reading it is a forecast."
     return [
         *blocks,
         Heading("Temperature through time"),
@@ -142,12 +147,7 @@ def _heat(analysis: Analysis) -> Table:
 
 def _limits(analysis: Analysis) -> list[Block]:
     rows = [
-        (
-            limit.name.capitalize(),
-            quantity(limit.limit, limit.unit),
-            worst_value(limit),
-            "met" if limit.met else "BREACHED",
-        )
+        (capitalised(limit.title), limit.amount(limit.limit), limit.found(), _OUTCOMES[limit.status])
         for limit in analysis.result.limits
     ]
     body = Table(rows, ["Quantity", "Limit", "Worst value", "Outcome"]) if rows else Text("No limit was checked.")
@@ -188,7 +188,9 @@ def _inputs(analysis: Analysis) -> list[Block]:
         side = "below" if analysis.result.head_m > 0 else "above"
         rows.append(("Head as tested", f"{say(abs(analysis.result.head_m), 'length', 2)} {side} the pile's own"))
     for part in pile.segments:
-        what = f"{say(part.diameter_m or pile.diameter_m, 'small')}{', cased' * part.casing}, in {part.surround}"
+        what = (
+            f"{say(part.diameter_m or pile.diameter_m, 'small')}{', cased' if part.casing else ''}, in {part.surround}"
+        )
         rows.append((f"From {span(part.top_m, part.bottom_m, 'length', 2)}", what))
     given = [("Cement", concrete.cement_kg_m3, "binder"), ("Placing temperature", concrete.placing_c, "temperature")]
     for name, value, kind in [*given, ("Volume placed", concrete.volume_m3, "volume")]:
@@ -213,5 +215,5 @@ def _inputs(analysis: Analysis) -> list[Block]:
         *fibre,
         Heading("Inputs"),
         Table([*rows, *provenance_rows(analysis.result.provenance)]),
-        Bullets(analysis.result.notes),
+        Bullets([each.text for each in analysis.result.weighing("note")]),
     ]

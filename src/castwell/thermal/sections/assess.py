@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from castwell.core.errors import InputError
 from castwell.learning import archive
 from castwell.learning.archive import Arrays, Card
 from castwell.learning.layers import sigmoid
+from castwell.thermal import messages
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.sections import network
 from castwell.thermal.sections.problem import HOURS, KNOWN, NOISE_K
@@ -58,12 +58,12 @@ def assess_sections(temperature: ArrayLike, known: pd.DataFrame, *, model: Secti
     """
     readings, model = np.asarray(temperature, "f4"), model or load_model()
     if readings.ndim != 3 or readings.shape[1] not in (8, 9) or readings.shape[2] != len(HOURS):
-        raise InputError(f"temperature must be (section, 8 or 9 probes, {len(HOURS)} times), not {readings.shape}.")
+        raise messages.SECTION_SHAPE(times=len(HOURS), shape=readings.shape)
     if not set(KNOWN) <= set(known.columns) or len(known) != len(readings):
-        raise InputError(f"known needs the columns {', '.join(KNOWN)}, and a row for each of {len(readings)} sections.")
+        raise messages.SECTION_KNOWN(columns=KNOWN, count=len(readings))
     facts = known[KNOWN].to_numpy("f4")
     if not (finite := np.isfinite(readings).all((1, 2)) & np.isfinite(facts).all(1)).all():
-        raise InputError("a temperature or a known value is missing.", place=f"section {known.index[finite.argmin()]}")
+        raise messages.SECTION_MISSING(None, f"section {known.index[finite.argmin()]}")
     chunks = [_assess(model, readings[n : n + _CHUNK], facts[n : n + _CHUNK]) for n in range(0, len(facts), _CHUNK)]
     columns = ["probability", *network.ESTIMATES, "familiar"]
     return pd.DataFrame(np.vstack(chunks) if chunks else [], known.index, columns).astype({"familiar": bool})

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from castwell.concrete.compiled import THREADS
-from castwell.core.errors import InputError
+from castwell.thermal import messages
 from castwell.thermal.physics.flaws import circle_span
 from castwell.thermal.physics.stack import Array, Device, Mesh, Stack, graded_hours, spline_matrix
 from castwell.thermal.sections.problem import COVER_M, DENSITY_KG_M3, HOURS, RANGES
@@ -40,7 +40,7 @@ def simulate_sections(
     """
     columns = _checked(table)
     if not 0.5 <= refinement <= 8:
-        raise InputError("the refinement must be between 0.5 and 8.")
+        raise messages.BAD_REFINEMENT(least=0.5, most=8)
     shift = columns["cage_shift_m"] * np.exp(1j * columns["cage_angle_rad"])
     positions = (_layout(probes, columns["radius_m"]) + shift[:, None]) * np.exp(-1j * columns["defect_angle_rad"])[
         :, None
@@ -70,7 +70,7 @@ def step_hours(refinement: float) -> Array:
 
 def _checked(table: pd.DataFrame) -> dict[str, Array]:
     if missing := [name for name in RANGES if name not in table]:
-        raise InputError(f"the table of sections lacks the columns {', '.join(missing)}.")
+        raise messages.SECTION_COLUMNS(columns=missing)
     columns = {name: pd.to_numeric(table[name], errors="coerce").to_numpy(float) for name in RANGES}
     for name, values in columns.items():
         signed = name.endswith("_rad") or name == "initial_c"
@@ -78,7 +78,9 @@ def _checked(table: pd.DataFrame) -> dict[str, Array]:
         if not good.all():
             row = int(good.argmin())
             wanted = "a number" if signed else "positive" if name in _POSITIVE else "zero or more"
-            raise InputError(f"{name} must be {wanted}, not {table[name].iloc[row]}.", place=f"row {table.index[row]}")
+            raise messages.SECTION_VALUE(
+                None, f"row {table.index[row]}", name=name, wanted=wanted, value=table[name].iloc[row]
+            )
     return columns
 
 
@@ -87,10 +89,10 @@ def _layout(probes: ArrayLike | None, radius_m: Array) -> Array:
         return (radius_m[:, None] - COVER_M) * np.append(np.exp(2j * np.pi * np.arange(8) / 8), 0)
     given = np.asarray(probes, float)
     if given.ndim not in (2, 3) or given.shape[-1] != 2 or (given.ndim == 3 and len(given) != len(radius_m)):
-        raise InputError("probes must have the shape (probe, 2) or (section, probe, 2).")
+        raise messages.PROBE_SHAPE()
     positions = given @ [1, 1j] + 0 * radius_m[:, None]
     if not (np.abs(positions) <= radius_m[:, None] + 0.5).all():
-        raise InputError("every probe must lie inside its pile, or within 0.5 m of it.")
+        raise messages.PROBE_OUTSIDE()
     return positions
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares
 
-from castwell.core.errors import InputError
+from castwell.thermal import messages
 from castwell.thermal.physics.stack import Array, Device
 from castwell.thermal.sections.assess import assess_sections
 from castwell.thermal.sections.evaluation import noisy_sections
@@ -60,9 +60,9 @@ def run_experiment(
     Checkpoints are kept in ``work``, so a run that was stopped goes on, and one that finished trains nothing again.
     """
     if not FEWEST <= count <= MOST:
-        raise InputError(f"the study takes {FEWEST} to {MOST:,} sections; the paper had 100,000.")
+        raise messages.STUDY_SIZE(fewest=FEWEST, most=MOST)
     if (folds or searched) and not 2 <= folds <= 20:
-        raise InputError("a search of layer sizes needs 2 to 20 folds.")
+        raise messages.STUDY_FOLDS()
     searched = searched or SEARCHED
     table, temperature = noisy_sections(count, seed, device)
     truth = section_truth(table)
@@ -110,7 +110,7 @@ def run_experiment(
 def layer_sizes(text: str) -> tuple[int, ...]:
     """From text such as "3000-1500-300"."""
     if not re.fullmatch(r"[1-9]\d{0,3}(-[1-9]\d{0,3}){0,7}", text):
-        raise InputError(f'write up to eight layers of under 10,000 nodes as 3000-1500-300, not "{text}".')
+        raise messages.STUDY_LAYERS(text=text)
     return tuple(map(int, text.split("-")))
 
 

@@ -1,0 +1,224 @@
+"""Every sentence of a thermal check: its faults, doubts, notes and refusals."""
+
+from castwell.core.reasons import Refusal, doubt, fault, note
+
+# What was found
+
+DEFECT = fault("thermal.defect", "{defect}.")
+SUSPECT = doubt("thermal.suspect", "Possible {defect}.", "Check this depth with another test.")
+
+# Piles and records that can't be judged
+
+_JUDGE_OTHERWISE = "Judge this pile by its temperature profiles and effective radius, or by another test."
+UNTRAINED = {
+    name: doubt(f"thermal.untrained_{name.split('_')[0]}", text, _JUDGE_OTHERWISE)
+    for name, text in {
+        "diameter_m": "The diameter is {value:small}, and the model knows {known:small.0}.",
+        "length_m": "The length is {value:length}, and the model knows {known:length.0}.",
+        "wires": "The number of wires round the cage is {value:count}, and the model knows {known:count}.",
+        "spacing_m": "The sensors' spacing is {value:small}, and the model knows {known:small.0}.",
+        "cover_m": "The cover to the wires is {value:small}, and the model knows {known:small.0}.",
+        "interval_h": "The time between readings is {value:.3g} h, and the model knows {known:hours}.",
+    }.items()
+}
+NOTHING_READ = doubt(
+    "thermal.nothing_read",
+    "No usable reading is left in the time asked for.",
+    "Check the cast time, the logger and its wires.",
+)
+LATE_START = doubt(
+    "thermal.late_start",
+    "The readings start {start_h:hours} after the pour, too late to see the concrete warm.",
+    "Use another test.",
+)
+TOO_SHORT = doubt("thermal.too_short", "The readings cover only {record_h:hours.1} after the pour.", "Keep logging.")
+GAP = doubt(
+    "thermal.gap", "The readings have a gap of {gap_h:hours} while the concrete was warming.", "Use another test."
+)
+NO_FIT = doubt(
+    "thermal.no_fit",
+    "Too few readings from the buried shaft are left to fit its warming.",
+    "Check the logger and the depths.",
+)
+_WARMED = "The concrete has warmed by only {rise_k:difference} in {end_h:hours}."
+NOT_YET_WARM = doubt("thermal.not_yet_warm", _WARMED, "Keep logging.")
+NEVER_WARM = doubt("thermal.never_warm", _WARMED, "Check that the wires are in the concrete, and that it has set.")
+MISPLACED_LEGS = doubt(
+    "thermal.misplaced_legs",
+    "On channel {channel} the pile's head shows {offset_m:length} further {way} than was stated, so the legs don't "
+    "line up.",
+    "Check the distances under `fibre` with `castwell thermal fibre`.",
+)
+MISFIT = doubt(
+    "thermal.misfit",
+    "No mix and soil give this pile's temperature history: the best fit is {misfit_k:difference} off.",
+    "Check the cast time, the units and the diameter, and whether the pile was heated or cooled.",
+)
+UNLIKELY_START = doubt(
+    "thermal.unlikely_start",
+    "The readings imply concrete placed at {placing_c:temperature.0} in ground at {ground_c:temperature.0}, unlike "
+    "any that the model knows.",
+    "Check the units and the cast time.",
+)
+WARM_WIRE = doubt(
+    "thermal.warm_wire",
+    "Wire {wire} peaks {apart_k:difference.0} above the others, all the way down.",
+    "If it runs down the axis, name it as `central`.",
+)
+COOL_WIRE = doubt(
+    "thermal.cool_wire",
+    "Wire {wire} peaks {apart_k:difference.0} below the others, all the way down.",
+    "Check that it lies in the concrete.",
+)
+SNAPSHOT = doubt(
+    "thermal.snapshot",
+    "The readings are from one time{when}, so this pile got the effective-radius analysis and no more. That can't "
+    "clear a pile.",
+    "Log the temperatures through the first day, or use another test.",
+)
+EARLY_SNAPSHOT = doubt(
+    "thermal.early_snapshot",
+    "The only readings are from {time_h:g} h after the pour, before the concrete has warmed.",
+    "Read it again.",
+)
+
+# Why a pile with no defect is still not clear
+
+_HEAT = (
+    "all over for its size and {mix}: it fits a heat of {heat_kj_kg:specific_heat} of cement, where "
+    "{expected_kj_kg:specific_heat} is expected."
+)
+TOO_WARM = doubt(
+    "thermal.too_warm", f"The pile is too warm {_HEAT}", "Check the diameter, the cement content and the units."
+)
+TOO_COOL = doubt(
+    "thermal.too_cool",
+    f"The pile is too cool {_HEAT} It may be short of cement or of diameter, or cooled by groundwater.",
+    "Check the delivery tickets, the volume placed and the cubes.",
+)
+COOL_STRETCH = doubt(
+    "thermal.cool_stretch",
+    "From {depths_m:length} the pile warmed {less:share} less than elsewhere, which still ground can't explain.",
+    "Look for groundwater flow or a change of mix there, or check it with another test.",
+)
+BLIND = doubt(
+    "thermal.blind", "The working sensors miss {blind_m:length} of the pile.", "Check those depths with another test."
+)
+SHORT_OF_TOE = doubt(
+    "thermal.short_of_toe", "The working sensors stop {short_m:length} above the toe.", "Check it with another test."
+)
+BELOW_TOE = doubt(
+    "thermal.below_toe",
+    "Sensors reach {deepest_m:length}, below the toe at {toe_m:length}, and were not used.",
+    "Check the pile's length and the sensors' depths.",
+)
+_COULD_MISS = "This record could miss a loss of {at_cage:share} at the cage, or {in_core:share} in the core."
+COARSE_SO_FAR = doubt("thermal.coarse_so_far", _COULD_MISS, "Keep logging.")
+COARSE = doubt("thermal.coarse", _COULD_MISS, "Use another test, and more wires or a central one in the next pile.")
+
+# Limits
+
+NO_RADIUS = doubt(
+    "thermal.no_radius", "The limits on radius and cover need an effective radius, which this record doesn't give."
+)
+NO_PEAK = doubt("thermal.no_peak", "A snapshot doesn't show the peak temperature.")
+
+# Notes and summaries
+
+LATE_SET = note(
+    "thermal.late_set", "The concrete lay dormant for {delay_h:hours} longer than usual.", "Check the cast time."
+)
+WIRES_ASSUMED = note(
+    "thermal.wires_assumed",
+    "Azimuths assume that the {count} wires that were read are all there were.",
+    "If not, give `wires`.",
+)
+COOLER_THAN_PEERS = note(
+    "thermal.cooler_than_peers",
+    "It runs {cooler_k:difference} cooler than {peers} piles of the same mix and size {when}, allowing for placing "
+    "temperature. About {cement:share} less cement would do that; so would a narrower bore, a retarder or groundwater.",
+    "Check its delivery tickets, its volume and its cubes.",
+)
+COOL_PILES = note("thermal.cool_piles", "Cooler than their sisters of the same mix and size: {piles:list}.")
+NARROWEST = note(
+    "thermal.narrowest",
+    "The effective radius is least at {depth_m:length}: {radius_m:small}, which is {off:share} {side} the design.",
+)
+NO_DEFECT = note(
+    "thermal.no_defect",
+    "No defect was found. In simulated piles like this one, a soil inclusion {height_m:length} tall is found nine "
+    "times in ten if it takes {at_cage:share} of the section at the cage, or {in_core:share} in the core.",
+)
+DEFECT_FOUND = note("thermal.defect_found", "A defect was found.")
+DEFECTS_FOUND = note("thermal.defects_found", "{count} defects were found.")
+BREACH = note("thermal.breach", "A limit of the specification is breached.")
+UNDECIDED = note("thermal.undecided", "This test can neither clear the pile nor show a defect in it.")
+UNREAD = note("thermal.unread", "Nothing could be read.")
+A_SNAPSHOT = note("thermal.a_snapshot", "This is a snapshot{when}.")
+GIVES_NO_RADIUS = note("thermal.gives_no_radius", "It gives no effective radius.")
+STILL_WARMING = note("thermal.still_warming", "The concrete is still warming: look again at {again_h:hours}.")
+
+# Refusals
+
+CAGE_TOO_WIDE = Refusal(
+    "thermal.cage_too_wide",
+    "the cage doesn't fit a shaft {diameter_m:small} across.",
+    "Check its cover or cage_diameter.",
+    "thermal.cover",
+)
+TOO_MANY_WIRES = Refusal("thermal.too_many_wires", "the readings name {count} wires, and the limit is {most}.")
+NO_SUCH_WIRE = Refusal("thermal.no_such_wire", 'no wire is called "{wire}". The readings have {wires:list.40}.')
+NO_AZIMUTH = Refusal("thermal.no_azimuth", "azimuths has no entry for wire {wires:list.40}.", key="thermal.azimuths")
+MORE_WIRES = Refusal(
+    "thermal.more_wires", "wires = {count}, but the readings have {wires:list.40}.", key="thermal.wires"
+)
+OUTSIDE_THE_PILE = Refusal(
+    "thermal.outside_the_pile",
+    "the sensors lie from {sensors_m:length}, but the pile runs from {pile_m:length}.",
+    "Depth counts down from the head: check its sign and unit, and the pile's length.",
+    "length",
+)
+OUTSIDE_THE_TIME = Refusal(
+    "thermal.outside_the_time",
+    "the readings run from {record_h:hours} after the pour, and only the first {last_h:hours} tell anything.",
+    "Check the cast time.",
+    "cast",
+)
+NO_MIX = Refusal("thermal.no_mix", "no mix can be fitted to this pile. {why}")
+MIX_BEFORE_PEAK = Refusal(
+    "thermal.mix_before_peak", "the record stops before the peak, too early to tell Qmax.", "Log to {again_h:g} h."
+)
+MIX_NEEDS_CEMENT = Refusal(
+    "thermal.mix_needs_cement",
+    "Qmax is per kilogram of cement.",
+    'Give [concrete] cement = "380 kg/m3", or the like.',
+    "concrete.cement",
+)
+BAD_REFINEMENT = Refusal("thermal.bad_refinement", "the refinement must be between {least:g} and {most:g}.")
+DEFECT_BELOW_TOE = Refusal("thermal.defect_below_toe", "a defect lies below the toe at {toe_m:g} m.")
+TOO_MUCH_TO_SIMULATE = Refusal(
+    "thermal.too_much_to_simulate", "that is over {most:,} readings.", "Lengthen the interval or the spacing."
+)
+PLAN_UNTRAINED = Refusal("thermal.plan_untrained", "the model knows a {name} of {known:small.0}, not {value:small}.")
+PLAN_IMPOSSIBLE = Refusal(
+    "thermal.plan_impossible", "the cover can be at most a third of the diameter, and logging must last 12 h or more."
+)
+
+# Ideal sections, and the paper's study
+
+SECTION_COLUMNS = Refusal("thermal.section_columns", "the table of sections lacks the columns {columns:list}.")
+SECTION_VALUE = Refusal("thermal.section_value", "{name} must be {wanted}, not {value}.")
+PROBE_SHAPE = Refusal("thermal.probe_shape", "probes must have the shape (probe, 2) or (section, probe, 2).")
+PROBE_OUTSIDE = Refusal("thermal.probe_outside", "every probe must lie inside its pile, or within 0.5 m of it.")
+SECTION_SHAPE = Refusal(
+    "thermal.section_shape", "temperature must be (section, 8 or 9 probes, {times} times), not {shape}."
+)
+SECTION_KNOWN = Refusal(
+    "thermal.section_known", "known needs the columns {columns:list}, and a row for each of {count} sections."
+)
+SECTION_MISSING = Refusal("thermal.section_missing", "a temperature or a known value is missing.")
+STUDY_SIZE = Refusal("thermal.study_size", "the study takes {fewest} to {most:,} sections; the paper had 100,000.")
+STUDY_FOLDS = Refusal("thermal.study_folds", "a search of layer sizes needs 2 to 20 folds.")
+STUDY_LAYERS = Refusal(
+    "thermal.study_layers", 'write up to eight layers of under 10,000 nodes as 3000-1500-300, not "{text}".'
+)
