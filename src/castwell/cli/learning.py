@@ -1,73 +1,139 @@
-"""What every method's ``dataset``, ``train`` and ``evaluate`` commands share."""
+"""The ``dataset``, ``train`` and ``evaluate`` commands, built for each method from its `Learning`."""
 
-from collections.abc import Callable, Mapping
+import inspect
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from castwell.cli.options import at_least
-from castwell.core.errors import InputError
+from castwell.cli.options import Jobs, Json, Seed, at_least
+from castwell.learning.declaration import Learning, LearningOption
 
-Shards = Annotated[Path, Parameter(help="Where the shards go.")]
-Scheduler = Annotated[
-    str | None, Parameter(help="The address of a dask scheduler whose workers are to do the solving.")
-]
-Data = Annotated[Path, Parameter(help="A folder that the `dataset` command wrote.")]
-ModelOut = Annotated[Path, Parameter(help="The model's file.")]
 Model = Annotated[Path | None, Parameter(help="A file from the `train` command, in place of the shipped model.")]
-Epochs = Annotated[int, Parameter(help="A checkpoint is kept after each.")]
-Steps = Annotated[int, Parameter(help="The batches in an epoch.")]
-Start = Annotated[Path | None, Parameter(help="A model to refine, in place of a new one.")]
-World = Annotated[
-    Literal["training", "unfamiliar"],
-    Parameter(help="Piles like those of the training, or with traits that it lacked."),
-]
-Record = Annotated[bool, Parameter(help="Write the scores into the card of --model.")]
+EPOCHS = LearningOption("epochs", int, 64, "A checkpoint is kept after each.")
+START = LearningOption("start", Path | None, None, "A model to refine, in place of a new one.")
+WORLD = LearningOption(
+    "world", Literal["training", "unfamiliar"], "training", "Piles like the training's, or with traits that it lacked."
+)
 
 
-def run_dataset(write: Callable[..., None], what: str, folder: Path, count: int, seed: int, **options: Any) -> None:
-    """``write(folder, count, seed, **options)`` simulates the cases, and ``what`` names them."""
-    from castwell.cli.show import tell
+def learning_commands(method: str, *kinds: Learning) -> list[Callable[..., None]]:
+    """The three commands of a method. With several kinds of model, the first is the default."""
+    named = {each.cases: each for each in kinds}
 
-    write(folder, count, seed, **options)
-    tell(f"{folder} holds {count:,} simulated {what}.")
+    def chosen(command: str, cases: str | None, given: dict[str, Any]) -> tuple[Learning, dict[str, Any]]:
+        """The kind, and the values of its own options. An option of another kind is refused."""
+        from castwell.learning import messages
+
+        kind = named.get(cases or "", kinds[0])
+        own = {option.name: given.get(option.name, option.default) for option in kind.options.get(command, ())}
+        for option in options(command):
+            if option.name not in own and given.get(option.name, option.default) != option.default:
+                raise messages.OPTION_NOT_FOR(None, f"--{option.name}", what=kind.cases)
+        return kind, own
+
+    def options(command: str) -> list[LearningOption]:
+        return [option for kind in kinds for option in kind.options.get(command, ())]
+
+    def how_many(command: str) -> list[LearningOption]:
+        usual = " or ".join(f"{each.counts[command]:,} {each.cases}" for each in kinds)
+        count = LearningOption("count", int | None, None, f"How many; by default {usual}.")
+        kind = LearningOption("kind", Literal[tuple(named)], kinds[0].cases, "What to simulate.")
+        return [kind, count] if len(kinds) > 1 else [count]
+
+    def dataset(folder: Path, /, *, seed: Seed = 1, jobs: Jobs = -1, scheduler: str | None = None, **own: Any) -> None:
+        """Simulate cases to train on. Run it again to resume.
+
+        Parameters
+        ----------
+        folder
+            Where the shards go.
+        scheduler
+            The address of a dask scheduler whose workers are to do the solving.
+        """
+        from castwell.cli.show import tell
+
+        kind, values = chosen("dataset", own.get("kind"), own)
+        count = kind.counts["dataset"] if own.get("count") is None else own["count"]
+        kind.write_dataset(folder, count, seed, jobs=jobs, scheduler=scheduler, **values)
+        tell(f"{folder} holds {count:,} simulated {kind.cases}.")
+
+    def train(data: Path, /, *, out: Path, steps: int = 500, seed: Seed = 1, **own: Any) -> None:
+        """Train and calibrate a model. Run it again to resume.
+
+        Parameters
+        ----------
+        data
+            {data}
+        out
+            The model's file.
+        steps
+            The batches in an epoch.
+        """
+        from castwell.cli.show import tell
+        from castwell.learning import campaign, messages
+
+        kind, values = chosen("train", campaign.describe(data).name if len(kinds) > 1 else None, own)
+        at_least(1, epochs=values["epochs"], steps=steps)
+        at_least(0, seed=seed)
+        if out.is_dir() or (out.exists() and data.exists() and out.samefile(data)):
+            raise messages.NOT_A_FILE(out)
+        if values.get("start"):
+            values["start"] = kind.load_model(values["start"])
+        kind.train(data, out, steps=steps, seed=seed, **values)
+        tell(f"Wrote {out}. Score it with `castwell {method} evaluate --model`.")
+
+    def evaluate(
+        *, model: Model = None, seed: Seed = 2, record: bool = False, jobs: Jobs = -1, as_json: Json = False, **own: Any
+    ) -> None:
+        """Score a model on newly simulated cases.
+
+        Parameters
+        ----------
+        record
+            Write the scores into the card of --model.
+        """
+        from castwell.cli.show import show_figures
+        from castwell.learning import archive, messages
+
+        kind, values = chosen("evaluate", own.get("kind"), own)
+        count = kind.counts["evaluate"] if own.get("count") is None else own["count"]
+        if record and model is None:
+            raise messages.RECORD_NEEDS_MODEL()
+        at_least(1, count=count, jobs=abs(jobs))
+        at_least(0, seed=seed)
+        figures = kind.evaluate(count, seed, model=kind.load_model(model), jobs=jobs, **values)
+        if record and model is not None:
+            typed = _as_typed({"kind": kind.cases} | values if len(kinds) > 1 else values)
+            archive.record_scores(model, f"castwell {method} evaluate{typed} --count {count} --seed {seed}", figures)
+        show_figures(figures, as_json)
+
+    train.__doc__ = (train.__doc__ or "").format(data=kinds[0].data)
+    return [
+        _with_options(dataset, how_many("dataset") + options("dataset")),
+        _with_options(train, options("train")),
+        _with_options(evaluate, how_many("evaluate") + options("evaluate")),
+    ]
 
 
-def run_training(
-    method: str, train: Callable[..., object], data: Path, out: Path, epochs: int, steps: int, seed: int, **options: Any
-) -> None:
-    """``train(data, out, epochs=, steps=, seed=, **options)`` writes the model."""
-    from castwell.cli.show import tell
-
-    at_least(1, epochs=epochs, steps=steps)
-    at_least(0, seed=seed)
-    if out.is_dir():
-        raise InputError("this is a folder. Name the model's file, such as my.safetensors.", out)
-    train(data, out, epochs=epochs, steps=steps, seed=seed, **options)
-    tell(f"Wrote {out}. Score it with `castwell {method} evaluate`.")
+def _with_options(command: Callable[..., None], options: list[LearningOption]) -> Callable[..., None]:
+    """The command, showing these options in place of its ``**own``."""
+    *shared, _ = inspect.signature(command).parameters.values()
+    parameters = {each.name: each for each in shared}
+    for name, annotation, default, text in options:
+        hint = Annotated[annotation, Parameter("--json" if name == "as_json" else None, help=text)]
+        parameters[name] = inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=hint)
+    command.__signature__ = inspect.Signature(list(parameters.values()))  # type: ignore[attr-defined]
+    command.__annotations__ = {name: each.annotation for name, each in parameters.items()}
+    return command
 
 
-def run_evaluation(
-    command: str,
-    score: Callable[[int, int], Mapping[str, float | None]],
-    count: int,
-    seed: int,
-    *,
-    jobs: int,
-    model: Path | None,
-    record: bool,
-    as_json: bool,
-) -> None:
-    """Show what ``score(count, seed)`` gives. The card keeps it under ``command``, such as "echo evaluate"."""
-    from castwell.cli.show import show_figures
-    from castwell.learning.archive import record_scores
-
-    if record and model is None:
-        raise InputError("--record needs --model.")
-    at_least(1, count=count, jobs=abs(jobs))
-    at_least(0, seed=seed)
-    figures = score(count, seed)
-    if record and model is not None:
-        record_scores(model, f"castwell {command} --count {count} --seed {seed}", figures)
-    show_figures(figures, as_json)
+def _as_typed(values: dict[str, Any]) -> str:
+    """The options that decide a score, as on a command line. A folder to work in decides nothing."""
+    words = {name: f'"{value}"' if " " in str(value) else value for name, value in values.items() if value}
+    return "".join(
+        f" --{name}" if word is True else f" --{name} {word}"
+        for name, word in words.items()
+        if not isinstance(values[name], Path)
+    )

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
-from castwell.cli import learning
-from castwell.cli.options import Jobs, Json, Seed, Units, at_least, bounded
+from castwell.cli.learning import EPOCHS, START, WORLD, Model, learning_commands
+from castwell.cli.options import Json, Seed, Units, at_least, bounded
 from castwell.core.errors import InputError
+from castwell.core.lazy import later
+from castwell.learning.declaration import Learning, LearningOption
 
 _WAYS = {
     "fit": "the load-transfer fit",
@@ -16,107 +18,52 @@ _WAYS = {
 }
 
 
-def dataset(
-    folder: learning.Shards,
-    /,
-    *,
-    count: int = 140_000,
-    seed: Seed = 1,
-    jobs: Jobs = -1,
-    scheduler: learning.Scheduler = None,
-) -> None:
-    """Simulate tests to train on. Run it again to resume.
-
-    Parameters
-    ----------
-    count
-        How many piles.
-    """
-    from castwell.load.training.dataset import DATASET
-
-    learning.run_dataset(DATASET.write, "tests", folder, count, seed, jobs=jobs, scheduler=scheduler)
-
-
-def train(
-    data: Path,
-    /,
-    *,
-    out: learning.ModelOut,
-    network: Literal["best", "refined", "paper"] = "best",
-    start: Path | None = None,
-    epochs: learning.Epochs = 8,
-    steps: learning.Steps = 500,
-    seed: Seed = 1,
-    as_json: Json = False,
-) -> None:
-    """Learn from your own tests with measured bases; or train the shipped network anew, on simulations.
-
-    Parameters
-    ----------
-    data
-        A table with the columns pile, load, displacement, axial_stiffness, N, distance_to_toe and base_resistance,
-        and if known length, and diameter or width and thickness. Or a folder that `load dataset` wrote.
-    network
-        For a table: keep the shipped network refined on it, the paper's trained on it, or the better by pile.
-    start
-        For a table: a model to refine, in place of the shipped one.
-    """
-    if data.is_dir():
-        from castwell.load.training.train import train_model
-
-        if start is not None or network != "best":
-            raise InputError("--start and --network are for a table of your own tests.", data)
-        return learning.run_training("load", train_model, data, out, epochs, steps, seed)
-
+def _train(data: Path, out: Path, *, network: Any, start: Any, as_json: bool, seed: int, **more: Any) -> None:
+    """On simulations, or on a table of the user's own tests."""
     from castwell.cli.show import show_json, show_table, tell
+    from castwell.learning.messages import OPTION_NOT_FOR
     from castwell.load.model.trained import load_model
-    from castwell.load.training.refining import learn
-    from castwell.load.training.table import read_tests
+    from castwell.load.training import refining, table, train
 
-    at_least(0, seed=seed)
-    if out.is_dir() or (out.exists() and data.exists() and out.samefile(data)):
-        raise InputError("name a file of its own for the model, such as my.safetensors.", out)
-    tests, notes = read_tests(data)
-    model, r2 = learn(tests, load_model(start), choice=network, seed=seed)
+    if data.is_dir():
+        if start or network != "best":
+            raise OPTION_NOT_FOR(data, "--start" if start else "--network", what="a folder of simulations")
+        train.train_model(data, out, seed=seed, **more)
+        return
+    tests, notes = table.read_tests(data)
+    model, r2 = refining.learn(tests, start or load_model(), choice=network, seed=seed)
     model.save(out)
     if as_json:
         show_json(r2)
     else:
         rows = [(_WAYS[way], *(f"{value:.3f}" for value in scores.values())) for way, scores in r2.items()]
         show_table(["estimate", "R² by pile", "R² by point, as in the paper"], rows)
-    for note in notes:
+    for note in (*notes, f"The model is {model.evidence}. Use it with `castwell load check --model`."):
         tell(str(note))
-    return tell(f"Wrote {out}: {model.evidence}. Use it with `castwell load check --model`.")
 
 
-def evaluate(
-    *,
-    model: learning.Model = None,
-    count: int = 1000,
-    seed: Seed = 2,
-    world: learning.World = "training",
-    telltale: bool = False,
-    record: learning.Record = False,
-    jobs: Jobs = -1,
-    as_json: Json = False,
-) -> None:
-    """Score the network's and the fitted model's estimates of the base on newly simulated piles.
-
-    Parameters
-    ----------
-    count
-        How many piles.
-    telltale
-        Give each pile a telltale to its toe.
-    """
-    from functools import partial
-
-    from castwell.load.model.trained import load_model
-    from castwell.load.training.evaluation import evaluate
-
-    score = partial(evaluate, world=world, model=load_model(model), telltale=telltale, jobs=jobs)
-    command = f"load evaluate --world {world}" + " --telltale" * telltale
-    learning.run_evaluation(command, score, count, seed, jobs=jobs, model=model, record=record, as_json=as_json)
+_FOR_A_TABLE = [
+    START._replace(help="For a table: a model to refine, in place of the shipped one."),
+    LearningOption(
+        "network",
+        Literal["best", "refined", "paper"],
+        "best",
+        "For a table: keep the shipped network refined on it, the paper's trained on it, or the better by pile.",
+    ),
+    LearningOption("as_json", bool, False, "For a table: print its scores as JSON."),
+]
+_TELLTALE = LearningOption("telltale", bool, False, "Give each pile a telltale to its toe.")
+_TESTS = Learning(
+    cases="tests",
+    load_model=later("castwell.load.model.trained:load_model"),
+    write_dataset=later("castwell.load.training.dataset:DATASET.write"),
+    train=_train,
+    evaluate=later("castwell.load.training.evaluation:evaluate"),
+    counts={"dataset": 140_000, "evaluate": 1000},
+    options={"train": [EPOCHS._replace(default=8), *_FOR_A_TABLE], "evaluate": [WORLD, _TELLTALE]},
+    data="A folder that `load dataset` wrote. Or a table of your own tests, with the columns pile, load, displacement, "
+    "axial_stiffness, N, distance_to_toe and base_resistance, and if known, length and diameter (or width, thickness).",
+)
 
 
 def chart(
@@ -129,7 +76,7 @@ def chart(
     modulus: str = "30 GPa",
     out: Path | None = None,
     units: Units = None,
-    model: learning.Model = None,
+    model: Model = None,
     as_json: Json = False,
 ) -> None:
     """Chart the base resistance against the movement of the load, for a pile that is yet to be tested.
@@ -225,4 +172,4 @@ def study(
         tell(f"Wrote {out / 'study.html'}")
 
 
-COMMANDS: tuple[Callable[..., Any], ...] = (chart, dataset, train, evaluate, study)
+COMMANDS: tuple[Callable[..., Any], ...] = (chart, *learning_commands("load", _TESTS), study)

@@ -5,9 +5,10 @@ from typing import Literal
 
 from cyclopts import App
 
+from castwell.cli.learning import Model
 from castwell.cli.options import Json, Units, at_least, protect_readings, quantity
 from castwell.cli.thermal.fibre import fibre
-from castwell.cli.thermal.learning import Device, Model, Until, dataset, evaluate, study, train
+from castwell.cli.thermal.learning import Device, Until, dataset, evaluate, study, train
 from castwell.cli.thermal.planning import fit_mix, plan
 from castwell.core.errors import InputError
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from castwell.cli.learning import Model
 from castwell.cli.options import Json, Seed, Units, bounded, quantity
-from castwell.cli.thermal.learning import Model
 from castwell.core.errors import InputError
 
 Cement = Annotated[str | None, Parameter(help='The binder content, such as "380 kg/m3".')]
