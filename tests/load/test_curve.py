@@ -132,27 +132,30 @@ LIMITS = {"proof_load": "3 MN", "max_settlement": "4 mm", "max_creep": "0.25 mm/
 
 
 @pytest.mark.parametrize(
-    ("creep_mm", "changes", "verdict", "words"),
+    ("creep_mm", "changes", "codes", "value"),
     [
-        (0.3, {}, "clear", "The limits were met"),
-        (0.5, {}, "anomaly", "creep rate is 0.31 mm/h"),
-        (0.3, {"max_settlement": "3.5 mm"}, "anomaly", "is 3.53 mm, over the limit of 3.50 mm"),
-        (0.3, {"max_creep_per_log_cycle": "0.2 mm"}, "anomaly", "per log cycle is 0.3 mm"),
-        (0.3, {"proof_load": "3.2 MN"}, "inconclusive", "had not failed"),
-        (0.3, {"min_hold": "6 h"}, "inconclusive", "59 of the 360 min"),
-        (0.3, {"max_residual_settlement": "5 mm"}, "inconclusive", "not read after unloading"),
+        (0.3, {}, [], None),
+        (0.5, {}, ["limit.breached"], 0.31),
+        (0.3, {"max_settlement": "3.5 mm"}, ["limit.breached"], 3.53),
+        (0.3, {"max_creep_per_log_cycle": "0.2 mm"}, ["limit.breached"], 0.3),
+        (0.3, {"proof_load": "3.2 MN"}, ["load.proof_not_applied"], 2999),
+        (0.3, {"min_hold": "6 h"}, ["load.hold_too_short"], 59),
+        (0.3, {"max_residual_settlement": "5 mm"}, ["limit.untested"], None),
     ],
 )
-def test_limits(run, creep_mm, changes, verdict, words):
+def test_limits(run, creep_mm, changes, codes, value):
     result = run(logger(np.random.default_rng(1), creep_mm), working_load="1.5 MN", limits=LIMITS | changes).result
-    assert result.verdict == verdict and words in " ".join([result.summary, *result.reasons])
+    assert [each.code for each in result.weighing("fault", "doubt")] == codes
+    assert next((limit.value for limit in result.limits if not limit.met), None) == (
+        value and pytest.approx(value, rel=0.02)
+    )
 
 
 def test_only_measurements_clear_a_pile(run):
     def verdict(**limits):
         return run(HYPERBOLA, working_load="2.3 MN", limits=limits).result.verdict
 
-    assert "Nothing was judged" in run(HYPERBOLA).result.reasons[0]
+    assert "load.no_limits" in run(HYPERBOLA).result.codes
     assert verdict(proof_load="2.1 MN") == "clear"
     assert verdict(proof_load="2.3 MN") == "anomaly"  # although Chin gives 2.5 MN
     assert verdict(max_settlement="50 mm") == verdict(max_creep="1 mm/h") == "inconclusive"
@@ -165,9 +168,9 @@ def test_settlement_at_a_load_includes_a_second_cycle_to_it(run):
     assert (result.working_settlement_mm, result.verdict) == (6.5, "clear")
 
 
-def test_a_plunged_pile_has_not_carried_its_proof_load(run):
-    result = run([(0, 0), (1000, 3), (1500, 30), (2000, 120)], limits={"proof_load": "2 MN"}).result
-    assert result.verdict == "anomaly" and result.limits[0].value == pytest.approx(1666.67, abs=0.01)
+def test_a_pile_that_went_too_far_has_not_carried_its_proof_load(run):
+    result = run([(0, 0), (1000, 15), (1500, 45), (2000, 90)], limits={"proof_load": "2 MN"}).result
+    assert "load.failed" in result.codes and result.limits[0].value == pytest.approx(1666.67, abs=0.01)
 
 
 def test_the_top_down_construction(run):

@@ -76,4 +76,4 @@ def test_the_engineers_word(run):
 def test_no_base_is_measured_far_from_the_toe(run):
     result = run(readings(), gauge_depths={"GL2": "5 m"}, axial_stiffness="14 GN").result
     assert not result.base
-    assert all(any(words in note for note in result.notes) for words in ("lack of a depth", "exceeds the load", "near"))
+    assert {"input.unexplained", "load.force_over_load", "load.no_level_at_toe"} <= set(result.codes)

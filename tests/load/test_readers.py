@@ -74,7 +74,7 @@ def test_a_vendors_headings_can_be_named(run):
 
 
 def test_only_load_tests_are_claimed(examples):
-    assert [path.name for path in sorted(examples.parent.rglob("*")) if LOAD.claims(path, {})] == [
+    assert [path.name for path in sorted(examples.parent.rglob("*")) if LOAD.files.claims(path, {})] == [
         f"T{number}.csv" for number in (1, 2, 3)
     ]
 

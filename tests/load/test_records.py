@@ -87,7 +87,7 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_each_form_gives_the_same_test(run, tmp_path, form):
     assert_is_the_test(run(text(*FORMS[form]), **SPEC).result)
-    assert LOAD.claims(tmp_path / "P.csv", {})
+    assert LOAD.files.claims(tmp_path / "P.csv", {})
 
 
 def test_a_workbook_with_a_sheet_for_each_thing(run, tmp_path):
@@ -104,7 +104,9 @@ def test_a_workbook_with_a_sheet_for_each_thing(run, tmp_path):
     )
     result = run("", {"name": "TP-1"}, readings=name, installation="driven", **SPEC).result
     assert_is_the_test(result)
-    assert (result.base[0].steps[-1].base_kn, result.ground.toe_n) == (600, 30) and LOAD.claims(tmp_path / name, {})
+    assert (result.base[0].steps[-1].base_kn, result.ground.toe_n) == (600, 30) and LOAD.files.claims(
+        tmp_path / name, {}
+    )
     with pytest.raises(InputError, match=r'"TP1 readings"\) and .*"TP2 readings"\) each hold movements'):
         run("", readings=name)
 
@@ -144,7 +146,7 @@ def test_slips_are_refused(run, rows, words):
 )
 def test_a_load_that_was_touched_and_shed_was_not_carried(run, after, carried):
     result = run([(0, 0), (1000, 2), (2000, 5), (3000, 10), *after], limits={"proof_load": "3 MN"}).result
-    assert (result.verdict, result.limits[0].value) == ("anomaly", carried) and "could not hold" in result.reasons[0]
+    assert (result.verdict, result.limits[0].value) == ("anomaly", carried) and "load.plunge" in result.codes
 
 
 def test_a_sagging_hold_is_one_hold_and_proves_less(run):

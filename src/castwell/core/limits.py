@@ -23,6 +23,8 @@ class Limit(Record):
     at_best, at_worst
         How far the truth may lie from ``value``, by a forecast or an interval. A limit is breached only if it is so
         at best, and met only if it is so at worst.
+    tolerance
+        How far past the limit a value may lie and still meet it, as when a jack reads 99 % of a proof load.
     tested_m, tested_until_h
         The depths and the time that the value covers.
     lacking
@@ -38,6 +40,7 @@ class Limit(Record):
     time_h: Number | None = None
     at_best: Number | None = None
     at_worst: Number | None = None
+    tolerance: Number = 0.0
     tested_m: Interval | None = None
     tested_until_h: Number | None = None
     lacking: Message | None = None
@@ -80,7 +83,9 @@ class Limit(Record):
         return self.name
 
     def _beyond(self, value: float | None) -> bool:
-        return value is not None and (value > self.limit if self.bound == "most" else value < self.limit)
+        if value is None:
+            return False
+        return value > self.limit + self.tolerance if self.bound == "most" else value < self.limit - self.tolerance
 
     def amount(self, value: float) -> str:
         """A value in the units shown, with the decimals that it takes to tell this limit from the value found."""

@@ -7,6 +7,7 @@ import numpy as np
 from castwell.core.display import say
 from castwell.core.errors import InputError
 from castwell.load.config import LoadTest
+from castwell.load.criteria import plunge
 from castwell.load.curve import Curve, History
 from castwell.load.model.case import Setting
 from castwell.load.model.springs import shaft_kpa
@@ -59,9 +60,14 @@ def top_down(both: Directions, setting: Setting) -> Curve:
     return Curve(np.append(0, up + down), np.append(0, moved + down * (upper + lower) + up * (upper - lower)))
 
 
-def carried_kn(both: Directions, failure_mm: float) -> float:
-    """What the two directions carried together, each before it had moved so far as to have failed."""
-    return float(sum(min(each.load_at(failure_mm) or np.inf, each.sustained()[0]) for each in (both.up, both.down)))
+def carried_kn(both: Directions, failure_mm: float, diameter_m: float) -> tuple[float, int]:
+    """What the two directions carried together, each before it failed; and how many of them did."""
+    total, failed = 0.0, 0
+    for side in (both.up, both.down):
+        gave, far = plunge(side, diameter_m), side.load_at(failure_mm)
+        total += min(far or np.inf, gave.held_kn if gave else side.load_kn.max())
+        failed += bool(gave or far)
+    return float(total), failed
 
 
 def _centroid_m(setting: Setting) -> float:

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from castwell.core.display import say, showing
+from castwell.core.display import say
 from castwell.core.errors import InputError
 from castwell.core.pile import Pile, PileFile, read_pile_file
 from castwell.core.reasons import Message
-from castwell.core.result import Provenance, digests
-from castwell.load import bidirectional, criteria, wording
+from castwell.core.result import Provenance, checking, digests
+from castwell.load import bidirectional, criteria, messages, plausibility, wording
 from castwell.load.config import LoadTest, offset_mm
 from castwell.load.curve import Curve, History, trace
 from castwell.load.estimating import Estimates, case_of, estimate
@@ -18,13 +18,13 @@ from castwell.load.gauges.forces import Side, reduce
 from castwell.load.gauges.screening import Screened, screen
 from castwell.load.gauges.stiffness import secant_method, tangent_method
 from castwell.load.ground import Site, survey
-from castwell.load.limits import Measured, judge
 from castwell.load.model.case import Setting
 from castwell.load.model.fit import Fit
 from castwell.load.model.trained import LoadModel
 from castwell.load.readers import read_recording
 from castwell.load.recording import Movements, Recording
 from castwell.load.result import Bidirectional, LoadResult, ModelPoint, Stiffness
+from castwell.load.rules import Measured, judge
 
 USUAL_MODULUS_MPA, MOST_CYCLES = 30e3, 500
 
@@ -60,13 +60,8 @@ def check(pile: PileFile | Path | str, *, model: LoadModel | None = None) -> Loa
 def analyse(pile: PileFile | Path | str, *, model: LoadModel | None = None) -> Analysis:
     """As `check`, with all that a report needs."""
     file = pile if isinstance(pile, PileFile) else read_pile_file(pile)
-    try:
-        with showing(file.pile.units):
-            return _analyse(file, model)
-    except InputError as error:
-        if error.path is not None:
-            raise
-        raise InputError(str(error), file.path) from None
+    with checking(file.path, file.pile.units):
+        return _analyse(file, model)
 
 
 def describe(test: LoadTest, pile: Pile, site: Site) -> Setting:
@@ -96,7 +91,7 @@ def _analyse(file: PileFile, model: LoadModel | None) -> Analysis:
     pile = test.pile_as_tested(file.pile)
     recording = read_recording(test, pile)
     moved, site = recording.movements, survey(recording.boreholes, test, pile)
-    notes = [*recording.notes, *site.notes]
+    notes = [*recording.messages, *site.notes]
     history, setting = _history(moved, test), describe(test, pile, site)
     levels = screen(recording, test, pile.length_m, notes) if recording.strains else None
     stiffness, slope = _stiffness(setting, levels, notes)
@@ -124,21 +119,29 @@ def _analyse(file: PileFile, model: LoadModel | None) -> Analysis:
     offset = offset_mm(test.davisson_offset, pile.diameter_m)
     found = criteria.assess(curve, flexibility, offset, failure_mm, test.fit_points)
     holds = history.holds(moved.down_mm, *([] if moved.up_mm is None else [moved.up_mm]))
-    cell = both and _bidirectional(both, setting, failure_mm, estimates.fit)
-    carried, head = (cell.shown_kn, None) if cell else (curve.sustained()[0], moved.down_mm)
-    shown = Measured(curve, history, history.cycles(moved.down_mm), holds, carried, head)
-    judged = judge(test, shown, found)
+    if both:
+        gave, head = criteria.plunge(curve, pile.diameter_m), None
+        carried, sides_failed = bidirectional.carried_kn(both, failure_mm, pile.diameter_m)
+    else:
+        gave, head, sides_failed = criteria.plunge(curve, pile.diameter_m, holds, history.cycle), moved.down_mm, 0
+        carried = min(gave.held_kn if gave else curve.load_kn.max(), curve.load_at(failure_mm) or np.inf)
+    found["plunge"] = criteria.as_criterion(gave)
+    cell = both and _bidirectional(both, setting, carried, estimates.fit)
+    disagreements, dial_excess = plausibility.screen_movements(moved)
+    cycles = history.cycles(moved.down_mm)
+    shown = Measured(curve, history, cycles, holds, found, gave, carried, head, dial_excess, sides_failed)
+    limits, judged = judge(test, shown)
+    slips, at_working = plausibility.screen_units(moved, history, setting, test), shown.settlement_at(test.working_kn)
     result = LoadResult(
         pile=pile.name,
-        verdict=judged.verdict,
         summary="",
-        reasons=(*judged.breaches, *judged.gaps),
-        limits=tuple(judged.limits),
+        messages=tuple(dict.fromkeys([*judged, *slips, *disagreements, *notes])),
+        limits=tuple(limits),
         test="bidirectional" if cell else "head_down",
         largest_load_kn=down.load_kn.max(),
         largest_settlement_mm=moved.down_mm.max(),
         working_load_kn=test.working_kn,
-        working_settlement_mm=shown.settlement_at(test.working_kn),
+        working_settlement_mm=at_working[0] if at_working else None,
         criteria=found,
         curve=curve.points(),
         cycles=shown.cycles,
@@ -148,12 +151,12 @@ def _analyse(file: PileFile, model: LoadModel | None) -> Analysis:
         bidirectional=cell,
         ground=site.ground,
         base=(*filter(None, [measured]), *estimates.bases),
-        provenance=Provenance(inputs=digests(test.files()), model=estimates.model),
+        provenance=Provenance(
+            inputs=digests([*filter(Path.is_file, [file.path]), *test.files()]), model=estimates.model
+        ),
         **test.conditions(file.pile),
     )
-    said = (*dict.fromkeys(notes), *wording.cautions(result, test, pile))
-    noted = (Message(code="uncoded", weight="note", text=text) for text in said)
-    result = result.adding(*noted, summary=wording.summary(result, test))
+    result = result.adding(*wording.cautions(result, test, pile), summary=wording.summary(result, test))
     return Analysis(result, test, setting, recording, curve, site, levels, estimates.fit)
 
 
@@ -180,7 +183,7 @@ def _history(moved: Movements, test: LoadTest) -> History:
     return history
 
 
-def _stiffness(setting: Setting, levels: Screened | None, notes: list[str]) -> tuple[Stiffness, float]:
+def _stiffness(setting: Setting, levels: Screened | None, notes: list[Message]) -> tuple[Stiffness, float]:
     """The engineer's value outranks the gauges'. Also gives the secant's change for each microstrain."""
     tangent, secant = (method(levels, setting) if levels else None for method in (tangent_method, secant_method))
     used = Stiffness(stiffness_mn=setting.stiffness_mn, source="stated", tangent=tangent, secant=secant)
@@ -189,24 +192,18 @@ def _stiffness(setting: Setting, levels: Screened | None, notes: list[str]) -> t
     for source, trial in (("secant", secant), ("tangent", tangent)):
         if trial and trial.stiffness_mn:
             return used.model_copy(update={"stiffness_mn": trial.stiffness_mn, "source": source}), trial.slope
-    notes.append(
-        f"The axial stiffness is assumed: {say(setting.stiffness_mn, 'stiffness')}, from a modulus of "
-        f"{say(USUAL_MODULUS_MPA, 'stress', 0)}. Davisson's line{' and every force' * bool(levels)} "
-        f"rest{'s' * (not levels)} on it, so give axial_stiffness if it is known."
-    )
+    notes.append(messages.STIFFNESS_ASSUMED(stiffness_mn=setting.stiffness_mn, modulus_mpa=USUAL_MODULUS_MPA))
     return used.model_copy(update={"source": "assumed"}), 0.0
 
 
-def _bidirectional(
-    both: bidirectional.Directions, setting: Setting, failure_mm: float, fit: Fit | None
-) -> Bidirectional:
+def _bidirectional(both: bidirectional.Directions, setting: Setting, shown_kn: float, fit: Fit | None) -> Bidirectional:
     band = np.array(fit.top_down()).T.tolist() if fit else []
     return Bidirectional(
         cell_m=setting.cell_m,
         buoyant_weight_kn=both.weight_kn,
         up=both.up.points(),
         down=both.down.points(),
-        shown_kn=bidirectional.carried_kn(both, failure_mm),
+        shown_kn=shown_kn,
         fitted_top_down=tuple(
             ModelPoint(load_kn=load, settlement_mm=moved, interval_kn=(low, high)) for moved, low, load, high in band
         ),

@@ -11,7 +11,7 @@ from castwell.core.descriptions import Description, Folded, OneOrMany, RelativeP
 from castwell.core.files import expand
 from castwell.core.keys import key
 from castwell.core.pile import LEAST, MORE, Depth, Test, limit_on
-from castwell.core.units import Length, Share, in_unit, parse
+from castwell.core.units import Length, Share, Strength, in_unit, parse
 from castwell.load.model.case import SoilName
 
 FITTED = ("chin", "decourt", "brinch_hansen", "de_beer")
@@ -110,6 +110,10 @@ class LoadTest(Test):
     working_kn: Load | None = key("working_load", "Working load", names=("(?:safe|specified) working load", "swl"))
     """Such as "8 MN", "800 tonnes" or "1800 kip". The settlement under it is reported."""
     limits: Limits = Limits.model_validate({})
+    strength_mpa: Annotated[Strength, between(5, 1500, "MPa")] | None = key("strength", "Strength", group=MORE)
+    """Of the pile's main section at the test, such as "40 MPa". A load that it could not bear is queried."""
+    units_confirmed: bool = key("units_confirmed", "The units are confirmed", False, group=MORE, of_one_record=True)
+    """Set it when castwell queries a record's units, and you have found them right."""
 
     davisson_offset: str = key("davisson_offset", "Davisson's offset", "3.81 mm + D/120", group=_CRITERIA)
     """Such as "4 mm + D/120" or "D/30"."""

@@ -1,14 +1,16 @@
 """Criteria of capacity, on the curve of first loading. Loads ``Q`` are in kN and settlements ``s`` in mm."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from castwell.core.display import say
 from castwell.core.errors import InputError
-from castwell.load.curve import Curve, at, crossing
+from castwell.load.curve import APPLIED, Curve, at, crossing
 from castwell.load.recording import Array
-from castwell.load.result import Criterion, Line
+from castwell.load.result import Criterion, Hold, Line
 
 TITLES = {
     "davisson": "Davisson",
@@ -17,12 +19,53 @@ TITLES = {
     "brinch_hansen": "Brinch Hansen 80 %",
     "de_beer": "De Beer",
     "ten_percent": "10 % of the diameter",
+    "plunge": "Plunge",
 }
 FURTHEST = 1.5
 """No extrapolation beyond this many times the largest load is a capacity."""
 _STRAIGHT = {"chin": 0.95, "decourt": 0.8, "brinch_hansen": 0.8}  # the least R²
 
 Points = tuple[int, ...]
+
+
+class Plunge(NamedTuple):
+    """The load under which a pile gave way, the largest that it had held, and how far it went."""
+
+    load_kn: float
+    held_kn: float
+    moved_mm: float
+
+
+def plunge(curve: Curve, diameter_m: float, holds: Sequence[Hold] = (), cycle: ArrayLike = 1) -> Plunge | None:
+    """Where the pile first gave way, if it did. ``cycle`` is that of each point of the curve.
+
+    It has given way when it sheds load as it sinks; when the last tenth of the load doubles its movement, which is
+    Brinch Hansen's 90 % rule, here written as a slope so that it serves coarse steps too; or when it still moves fast
+    at the end of a hold. Lest a small slip count, either movement is held against Davisson's usual offset.
+    """
+    (load, moved), least_mm = curve, 3.81 + 1e3 * diameter_m / 120
+    cycles, highest = np.broadcast_to(cycle, load.shape), np.maximum.accumulate(load)
+    before = np.maximum(np.searchsorted(highest, 0.9 * load, side="right") - 1, 0)
+    gained, added = moved - moved[before], load - load[before]
+    gave = (gained > 1.5 * least_mm) & (load[before] > 0) & (gained * load[before] >= 9 * added * moved[before])
+    for hold in holds:
+        if hold.last_mm > least_mm / 2:
+            gave[np.abs(moved - (hold.settlement_mm or 0)).argmin()] = True
+    sustained_kn, shed = curve.sustained()
+    gave[-1] |= shed
+    if not gave.any():
+        return None
+    point = int(gave.argmax())
+    under = load[: point + 1][cycles[: point + 1] == cycles[point]].max()
+    held = load[:point][load[:point] < APPLIED * under].max(initial=0)
+    return Plunge(float(under), max(float(held), sustained_kn if shed and sustained_kn < under else 0), moved.max())
+
+
+def as_criterion(found: Plunge | None) -> Criterion:
+    if found is None:
+        return Criterion(why="the pile did not give way under any load")
+    why = f"the pile gave way under this load; it had held {say(found.held_kn, 'force')}"
+    return Criterion(load_kn=found.load_kn, settlement_mm=found.moved_mm, status="measured", why=why)
 
 
 def assess(

@@ -16,7 +16,14 @@ SAG = 0.05
 """How far a timed hold's load may sag before it is pumped up again, as a share of that load."""
 MOST_POINTS = 400
 """A curve of more readings is thinned to these."""
-_SHORTEST_HOLD_MIN = 2
+APPLIED = 0.99
+"""A load counts as applied when the jack reads this share of it."""
+OVERSHOOT = 1.05
+"""A stage stands for a specified load up to this multiple of it, since a jack is set to a round pressure."""
+PAUSE_MIN, PAUSE_MM = 2, 0.5
+"""A load that stood for less than this time is a pause of the pump, unless the pile moved this far under it."""
+QUICKENING_MM = 0.1
+"""A rate has risen when a part of a hold moves this much more than twice an earlier one: ten divisions of a dial."""
 
 
 class Curve(NamedTuple):
@@ -79,14 +86,23 @@ class Step:
     loading: bool
     minutes: Array | None
 
+    @property
+    def held_min(self) -> float:
+        return 0.0 if self.minutes is None else float(self.minutes[-1])
+
 
 @dataclass(frozen=True)
 class History:
-    """``rows`` are the readings that make the curve of first loading, and ``load_kn`` their steps' loads."""
+    """``rows`` are the readings that make the curve of first loading, with their steps' ``load_kn`` and ``cycle``.
+
+    ``maintained`` says that loads were held, rather than raised all the while or read only once.
+    """
 
     steps: list[Step]
     rows: NDArray[np.intp]
     load_kn: Array
+    cycle: NDArray[np.intp]
+    maintained: bool
 
     def curve(self, movement_mm: Array) -> Curve:
         return Curve(self.load_kn, movement_mm[self.rows])
@@ -95,6 +111,24 @@ class History:
         """The most that the pile moved before it was first given more than this load."""
         beyond = next((step.rows.start for step in self.steps if step.load_kn > load_kn), len(movement_mm))
         return float(movement_mm[:beyond].max())
+
+    def stage_for(self, load_kn: float) -> Step | None:
+        """The stage that stands for a specified load: the longest hold just above it, or else the next stage up."""
+        above = [step for step in self.steps if step.loading and step.load_kn >= APPLIED * load_kn]
+        near = [step for step in above if step.load_kn <= OVERSHOOT * load_kn]
+        longest = max((step.held_min for step in near), default=0)
+        stages = [step for step in near if step.held_min >= longest / 2] or above
+        return min(stages, key=lambda step: step.load_kn, default=None)
+
+    def time_at(self, load_kn: float) -> list[tuple[Step, float]]:
+        """Each step at this load or more, and for how many minutes by its end the pile had borne that unbroken."""
+        found, total = [], 0.0
+        for step in self.steps:
+            if step.load_kn >= APPLIED * load_kn:
+                found.append((step, total := total + step.held_min))
+            else:
+                total = 0.0
+        return found
 
     def cycles(self, movement_mm: Array) -> tuple[Cycle, ...]:
         found = []
@@ -110,15 +144,17 @@ class History:
 
     def holds(self, *movements_mm: Array) -> tuple[Hold, ...]:
         """Each timed hold under a rising load, by whichever of the movements crept most."""
-        holds = ([_hold(step, each) for each in movements_mm] for step in self.steps[1:] if step.loading)
-        return tuple(max(filter(None, each), key=lambda hold: hold.creep_mm_h) for each in holds if each[0])
+        holds = (
+            [_hold(step, each, self.maintained) for each in movements_mm] for step in self.steps[1:] if step.loading
+        )
+        return tuple(max(filter(None, each), key=lambda hold: hold.creep_mm_h) for each in holds if any(each))
 
 
 def trace(movements: Movements) -> History:
     """Group the readings into steps, and find which of them load the pile further than before."""
     load, timed = movements.load_kn, movements.minutes is not None
     moved = movements.down_mm + (0 if movements.up_mm is None else movements.up_mm)
-    groups, maintained = _group(load, timed)
+    groups, maintained = _group(load, moved, movements.minutes)
     steps: list[Step] = []
     cycle, highest, furthest, unloaded, falling = 1, 0.0, 0.0, False, False
     wander = WANDER * load.max()
@@ -138,10 +174,10 @@ def trace(movements: Movements) -> History:
         steps.append(Step(rows, level, cycle, first, not falling, _minutes(movements, rows, steps)))
         highest, furthest = (max(highest, level), max(furthest, end)) if first else (highest, furthest)
     usual = np.median([step.minutes[-1] for step in steps[1:] if step.first and step.minutes is not None] or [np.inf])
-    chosen = [(row, step.load_kn) for step in steps if step.first for row in _points(step, maintained or timed, usual)]
-    rows_kept, levels = np.array([row for row, _ in chosen]), np.array([level for _, level in chosen])
+    chosen = [(row, step) for step in steps if step.first for row in _points(step, maintained or timed, usual)]
+    points, levels, cycles = map(np.array, zip(*((row, step.load_kn, step.cycle) for row, step in chosen), strict=True))
     kept = np.union1d(spread(len(chosen), MOST_POINTS), [levels.argmax()])
-    return History(steps, rows_kept[kept], levels[kept])
+    return History(steps, points[kept], levels[kept], cycles[kept], maintained)
 
 
 def _level(load: Array) -> float:
@@ -163,12 +199,12 @@ def _before_the_jack_moved(rows: range, load: Array, moved: Array, wander: float
     return range(rows.start, last + 1) if way * (moved[rows[-1]] - moved[last]) > 0 else rows
 
 
-def _group(load: Array, timed: bool) -> tuple[list[range], bool]:
+def _group(load: Array, moved: Array, minutes: Array | None) -> tuple[list[range], bool]:
     """The readings of each step; and whether loads were held, rather than raised all the while or read only once."""
     starts, total, wander = [0, 1], load[1], WANDER * load.max()
     for row, value in enumerate(load[2:].tolist(), 2):
         mean = total / (row - starts[-1])
-        sag, top = (max(wander, SAG * mean), max(mean, load[starts[-1]])) if timed else (wander, mean)
+        sag, top = (max(wander, SAG * mean), max(mean, load[starts[-1]])) if minutes is not None else (wander, mean)
         if not mean - sag <= value <= top + wander:
             starts.append(row)
             total = 0.0
@@ -178,17 +214,40 @@ def _group(load: Array, timed: bool) -> tuple[list[range], bool]:
     rise = sum(max(load[rows[-1]] - load[rows[len(rows) // 2]], 0) for rows in long)
     typical = np.median(np.repeat(sizes := list(map(len, groups)), sizes))
     ramped = rise > 0.15 * load.max() and not _stepped(load, [rows for rows in long if len(rows) > typical / 5])
-    if sum(map(len, long)) < 0.6 * len(load) or ramped:
+    holding = minutes is not None and any(minutes[rows[-1]] - minutes[rows[0]] >= 5 * PAUSE_MIN for rows in long)
+    if ramped or (sum(map(len, long)) < 0.6 * len(load) and not holding):
         changes = np.flatnonzero(np.diff(load[1:])) + 2
         return [range(*ends) for ends in pairwise([0, 1, *changes.tolist(), len(load)])], False
-    kept = [  # a logger also reads while the jack is on its way
-        rows
-        for n, rows in enumerate(groups)
-        if n in (0, len(groups) - 1)
-        or len(rows) > typical / 10
-        or (load[rows[0]] - load[groups[n - 1][-1]]) * (load[groups[n + 1][0]] - load[rows[-1]]) < 0
-    ]
-    return kept, True
+    stages = [stage for rows in groups for stage in _parted(rows, load, moved, wander)]
+    brief = typical / 10
+    return [rows for rows in stages if len(rows) > brief or not _passing(rows, load, moved, minutes, wander)], True
+
+
+def _parted(rows: range, load: Array, moved: Array, wander: float) -> list[range]:
+    """Two stages may lie nearer than a jack wanders or sags. The load then steps once, and never comes back."""
+    own = load[rows.start : rows.stop]
+    if len(own) < 3:
+        return [rows]
+    least, most = (each.accumulate(own[::-1])[-2::-1] for each in (np.minimum, np.maximum))  # of what is to come
+    low, high = (each.accumulate(own)[:-1] for each in (np.minimum, np.maximum))
+    raised = (least - high > wander / 2) & (high - low < (least - high) / 4)
+    lowered = (own[:-1] - most > wander) & (np.diff(moved[rows.start : rows.stop]) < 0)
+    raised[-1] = raised[0] = lowered[0] = False
+    if not (raised | lowered).any():
+        return [rows]
+    cut = int(np.argmax(raised | lowered)) + 1
+    return [stage for part in (rows[:cut], rows[cut:]) for stage in _parted(part, load, moved, wander)]
+
+
+def _passing(rows: range, load: Array, moved: Array, minutes: Array | None, wander: float) -> bool:
+    """Whether a logger took these readings while the jack was on its way from one stage to the next."""
+    first, last = rows[0], rows[-1]
+    if first == 0 or rows.stop == len(load) or (load[first] - load[first - 1]) * (load[last + 1] - load[last]) < 0:
+        return False
+    lasted = 0.0 if minutes is None else abs(minutes[last] - minutes[first - (first == last)])
+    if np.sign(load[last + 1] - load[last]) * (load[last] - load[first]) > wander / 2:
+        return lasted < 5 * PAUSE_MIN
+    return minutes is not None and lasted < PAUSE_MIN and moved[last] - moved[first] < PAUSE_MM
 
 
 def _stepped(load: Array, pauses: list[range]) -> bool:
@@ -218,9 +277,11 @@ def _points(step: Step, last_only: bool, usual_min: float) -> list[int]:
     return sorted({step.rows[int(np.abs(step.minutes - usual_min).argmin())], step.rows[-1]})
 
 
-def _hold(step: Step, movement_mm: Array) -> Hold | None:
+def _hold(step: Step, movement_mm: Array, maintained: bool) -> Hold | None:
     minutes, moved = step.minutes, movement_mm[step.rows.start : step.rows.stop]
-    if minutes is None or minutes[-1] - minutes[0] < _SHORTEST_HOLD_MIN:
+    if minutes is None or minutes[-1] == minutes[0]:
+        return None
+    if minutes[-1] - minutes[0] < PAUSE_MIN and not (maintained and moved[-1] - moved[0] >= PAUSE_MM):
         return None
     end = minutes[-1]
     window = min(60, end / 2, end - minutes[0])
@@ -231,6 +292,7 @@ def _hold(step: Step, movement_mm: Array) -> Hold | None:
         decade = (moved[-1] - np.interp(np.log(since), np.log(minutes[positive]), moved[positive])) / np.log10(
             end / since
         )
+    peak_mm_h, peak_min = _quickening(minutes, moved)
     return Hold(
         cycle=step.cycle,
         load_kn=step.load_kn,
@@ -238,4 +300,19 @@ def _hold(step: Step, movement_mm: Array) -> Hold | None:
         moved_mm=moved[-1] - moved[0],
         creep_mm_h=60 * (moved[-1] - np.interp(end - window, minutes, moved)) / window,
         creep_per_log_cycle_mm=decade,
+        settlement_mm=moved[-1],
+        peak_mm_h=peak_mm_h,
+        peak_min=peak_min,
     )
+
+
+def _quickening(minutes: Array, moved: Array) -> tuple[float, float] | tuple[None, None]:
+    """The highest rate that a hold rose to, and when. The hold is cut into equal parts, fine and then coarse."""
+    for parts in (24, 12, 4):
+        ends = np.linspace(minutes[0], minutes[-1], parts + 1)
+        gains = np.diff(np.interp(ends, minutes, np.maximum.accumulate(moved)))
+        rose = gains > 2 * np.minimum.accumulate(gains) + QUICKENING_MM
+        if rose.any():
+            part = int(np.argmax(gains * rose))
+            return 60 * gains[part] / (ends[1] - ends[0]), ends[part + 1]
+    return None, None

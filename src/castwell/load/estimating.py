@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from castwell.core.reasons import Message
+from castwell.load import messages
 from castwell.load.curve import Curve, spread
 from castwell.load.model.case import Case, Estimate, Setting, Steps
 from castwell.load.model.fit import WORST_MISFIT, Fit, fit
@@ -34,20 +36,17 @@ def case_of(setting: Setting, down: Curve, up: Curve | None, toe_mm: Array | Non
     return Case(setting, Steps(*(each[rows] for each in down)), lifted)
 
 
-def estimate(case: Case, model: LoadModel | None, notes: list[str]) -> Estimates:
+def estimate(case: Case, model: LoadModel | None, notes: list[Message]) -> Estimates:
     """A bidirectional test is fitted even without an SPT, for the sake of its top-down curve."""
     setting = case.setting
     if setting.toe_soil == "rock":
-        notes.append("The base was not estimated: the toe is in rock, which the load-transfer model does not cover.")
+        notes.append(messages.TOE_IN_ROCK())
         return Estimates()
     if setting.toe_blows is None and not setting.cell_m:
         return Estimates()
     fitted = fit(case)
     if fitted.misfit > WORST_MISFIT:
-        notes.append(
-            "The base was not estimated: no load-transfer model of such a pile follows this curve. Check the pile's "
-            "stiffness and its SPT, and say if it is grouted or sleeved."
-        )
+        notes.append(messages.NO_MODEL_FITS())
         return Estimates()
     if setting.toe_blows is None:
         return Estimates(fit=fitted)
@@ -55,7 +54,7 @@ def estimate(case: Case, model: LoadModel | None, notes: list[str]) -> Estimates
     bases = [_base("fit", case, fitted.base(), f"From a load-transfer model fitted to the curve and {ground}.")]
     model = model or load_model()
     if why := model.refusal(case):
-        notes.append(f"The network gave no estimate of the base: {why}.")
+        notes.append(messages.NETWORK_DECLINES(why=why))
         return Estimates(tuple(bases), fitted)
     answer = _base("network", case, model.estimate(case), f"From {model.evidence}.")
     bases.insert(0 if model.calibration.leads else 1, answer)

@@ -17,7 +17,9 @@ from castwell.load.straightened import straightened
 from castwell.load.wording import title
 from castwell.report.style import ACCENT, ALARM, DOUBT, INK, MUTED, new_figure, styled
 
-_MARKERS = dict(zip(("davisson", "chin", "decourt", "brinch_hansen", "de_beer", "ten_percent"), "DosPv^", strict=True))
+_MARKERS = dict(
+    zip(("davisson", "chin", "decourt", "brinch_hansen", "de_beer", "ten_percent", "plunge"), "DosPv^X", strict=True)
+)
 SOURCES = {"gauges": "measured", "fit": "fitted model", "network": "network"}
 _TONES = {"gauges": INK, "fit": ACCENT, "network": DOUBT}
 _NUMBERED, _PROFILES = 30, 6

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castwell.core.display import say
 from castwell.core.errors import InputError
 from castwell.core.names import listed, name_key
 from castwell.core.pile import Pile
+from castwell.core.reasons import Message
+from castwell.load import messages
 from castwell.load.config import LoadTest
 from castwell.load.model.case import SoilName
 from castwell.load.recording import Array, Borehole
@@ -45,12 +46,12 @@ class Site(NamedTuple):
     toe_soil: SoilName
     profile: tuple[Array, Array] | None
     refusal: np.ndarray | None
-    notes: list[str]
+    notes: list[Message]
 
 
 def survey(holes: tuple[Borehole, ...], test: LoadTest, pile: Pile) -> Site:
     """What the borehole, and anything that the engineer stated, say of this pile's ground."""
-    notes: list[str] = []
+    notes: list[Message] = []
     hole, toe_blows, soil, profile = _choose(holes, test.borehole, notes), test.toe_blows, test.toe_soil, None
     if hole is not None:
         head_m = _head_depth(hole, test, pile, notes)
@@ -63,7 +64,7 @@ def survey(holes: tuple[Borehole, ...], test: LoadTest, pile: Pile) -> Site:
     if hole is None and toe_blows is None:
         return Site(None, soil or "sand", None, None, notes)
     if soil is None and toe_blows is not None:
-        notes.append("The toe is taken to be in sand. If it is not, give toe_soil.")
+        notes.append(messages.SAND_ASSUMED())
     soil = soil or "sand"
     formulas = []
     for name, rule in RULES.items() if toe_blows is not None and test.installation == "bored" else ():
@@ -91,7 +92,7 @@ def mean_blows(profile: tuple[Array, Array], top_m: float, bottom_m: float) -> f
     return float(np.interp(top_m + (bottom_m - top_m) * (np.arange(200) + 0.5) / 200, depth, blows).mean())
 
 
-def _choose(holes: tuple[Borehole, ...], wanted: str | None, notes: list[str]) -> Borehole | None:
+def _choose(holes: tuple[Borehole, ...], wanted: str | None, notes: list[Message]) -> Borehole | None:
     names = listed([hole.name[:30] for hole in holes])
     if wanted is not None:
         named = [h for h in holes if h.name == wanted] or [h for h in holes if name_key(h.name) == name_key(wanted)]
@@ -101,30 +102,30 @@ def _choose(holes: tuple[Borehole, ...], wanted: str | None, notes: list[str]) -
         holes = tuple(named)
     holes = tuple(hole for hole in holes if len(hole.blows)) or holes[:1]
     if len(holes) > 1:
-        notes.append(f"No SPT was used: there are {len(holes)} boreholes ({names}). Choose one with the key borehole.")
+        notes.append(messages.WHICH_BOREHOLE(count=len(holes), names=[hole.name[:30] for hole in holes]))
         return None
-    notes += holes[0].notes if holes else ()
+    notes += holes[0].messages if holes else ()
     return holes[0] if holes and len(holes[0].blows) else None
 
 
-def _head_depth(hole: Borehole, test: LoadTest, pile: Pile, notes: list[str]) -> float:
+def _head_depth(hole: Borehole, test: LoadTest, pile: Pile, notes: list[Message]) -> float:
     """How far the head lies below the top of the borehole."""
     if test.head_depth_m is not None:
         return test.head_depth_m
     if hole.ground_level_m is not None and pile.head_elevation_m is not None:
         depth = hole.ground_level_m - pile.head_elevation_m
-        notes.append(f"By their elevations, the pile's head is {say(depth, 'length')} below the top of the borehole.")
+        notes.append(messages.HEAD_DEPTH(depth_m=depth))
         return depth
     return max((s.bottom_m for s in pile.segments if s.surround != "soil"), default=0.0) * -1
 
 
-def _at_toe(profile: tuple[Array, Array], refusal: np.ndarray, pile: Pile, notes: list[str]) -> float | None:
+def _at_toe(profile: tuple[Array, Array], refusal: np.ndarray, pile: Pile, notes: list[Message]) -> float | None:
     depth, top, bottom = profile[0], pile.length_m, pile.length_m + pile.diameter_m
     blows = mean_blows(profile, top, bottom) if depth[-1] >= top - 1 else None
     if blows is None:
-        notes.append(f"The borehole has no SPT near the toe, at {say(top, 'length')}. Give a deeper log, or toe_n.")
+        notes.append(messages.NO_SPT_AT_TOE(depth_m=top))
     elif depth[-1] < bottom - 0.5:
-        notes.append("The borehole ends less than a diameter below the toe, so its last N stands for the rest.")
+        notes.append(messages.SHORT_BOREHOLE())
     if blows is not None and (mean_blows((depth, refusal.astype(float)), top, bottom) or 0) > 0:
-        notes.append("The SPT met refusal at the toe. A refusal is scaled to a full drive, and counted as 50 to 100.")
+        notes.append(messages.REFUSAL_AT_TOE())
     return blows

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from castwell.core.reasons import Message
 from castwell.load.model.case import SoilName
 
 Array = NDArray[np.float64]
@@ -22,6 +23,8 @@ class Movements:
         The upward movement of the cell's top plate.
     telltales
         The movement, away from the load, of the ``HEAD``, the ``TOE`` and any other point. NaN where not read.
+    dials
+        Each of the head's dials, NaN where it was stuck or unread.
     minutes, held
         The time of each reading; and whether it counts from the start of its own step, or from the test's.
     """
@@ -32,6 +35,7 @@ class Movements:
     telltales: dict[str, Array] = field(default_factory=dict)
     minutes: Array | None = None
     held: bool = False
+    dials: dict[str, Array] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,12 @@ class Borehole:
     energy: Array
     strata: tuple[tuple[float, float, SoilName], ...] = ()
     ground_level_m: float | None = None
-    notes: tuple[str, ...] = ()
+    messages: tuple[Message, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was left out of the log, or assumed."""
+        return tuple(map(str, self.messages))
 
 
 @dataclass(frozen=True)
@@ -72,4 +81,4 @@ class Recording:
     strains: tuple[Strains, ...] = ()
     gauge_depths: dict[str, float] = field(default_factory=dict)
     boreholes: tuple[Borehole, ...] = ()
-    notes: tuple[str, ...] = ()
+    messages: tuple[Message, ...] = ()

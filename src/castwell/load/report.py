@@ -4,12 +4,12 @@ from castwell.core.display import label, say, showing, shown, span
 from castwell.core.names import capitalised
 from castwell.load import figures
 from castwell.load.checking import Analysis
-from castwell.load.limits import amounts
 from castwell.load.result import Base, Gauges, LoadResult, Stiffness
 from castwell.load.wording import base_sentence, section, title
 from castwell.report.blocks import Banner, Block, Bullets, Heading, Plot, Report, Table, Text, provenance_rows
 
 _MOST_ROWS = 60
+_OUTCOMES = {"met": "met", "breached": "BREACHED", "untested": "NOT SHOWN"}
 _METHOD = (
     "The criteria use the curve of first loading alone. The verdict rests on measured loads and movements: no "
     "extrapolation, and no estimate of the base, has a part in it. An estimate's interval was checked on simulated "
@@ -22,7 +22,12 @@ _METHOD = (
 def report(analysis: Analysis) -> Report:
     result, pile = analysis.result, analysis.pile
     with showing(pile.units):
-        blocks: list[Block] = [Banner(result.verdict, result.summary, result.reasons), Bullets(result.notes)]
+        blocks: list[Block] = [
+            Banner(
+                result.verdict, f"{result.summary} {result.scope}", [m.text for m in result.weighing("fault", "doubt")]
+            ),
+            Bullets([each.text for each in result.weighing("note")]),
+        ]
         for part in (_limits, _directions, _capacity, _holds, _along, _base, _ground, _inputs):
             blocks += part(analysis)
         kind = "Bidirectional" if result.bidirectional else "Head-down"
@@ -36,7 +41,7 @@ def _or_blank(value: float | None, kind: str, decimals: int | None = None) -> st
 
 def _limits(analysis: Analysis) -> list[Block]:
     rows = [
-        (capitalised(it.name), *reversed(amounts(it)), "met" if it.met else "BREACHED") for it in analysis.result.limits
+        (capitalised(it.name), it.amount(it.limit), it.found(), _OUTCOMES[it.status]) for it in analysis.result.limits
     ]
     return (
         [Heading("The specification's limits"), Table(rows, ["Quantity", "Limit", "Value", "Outcome"])] if rows else []

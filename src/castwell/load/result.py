@@ -49,7 +49,11 @@ class Cycle(Record):
 
 
 class Hold(Record):
-    """A load held while it was read more than once. ``creep_mm_h`` is over its last hour, or its last half."""
+    """A load held while it was read more than once. ``creep_mm_h`` is over its last hour, or its last half.
+
+    ``settlement_mm`` is the total at its end. If the rate rose during it, ``peak_mm_h`` is the highest that it rose to,
+    ``peak_min`` after the load was applied.
+    """
 
     cycle: int
     load_kn: Number
@@ -57,6 +61,14 @@ class Hold(Record):
     moved_mm: Number
     creep_mm_h: Number
     creep_per_log_cycle_mm: Number | None
+    settlement_mm: Number | None = None
+    peak_mm_h: Number | None = None
+    peak_min: Number | None = None
+
+    @property
+    def last_mm(self) -> float:
+        """The movement in its last hour, or its last half."""
+        return self.creep_mm_h * min(60, self.minutes / 2) / 60
 
 
 class Trial(Record):
@@ -191,7 +203,7 @@ class LoadResult(Result[Finding]):
     curve
         The first loading, from its origin, which is point 0.
     criteria
-        davisson, chin, decourt, brinch_hansen, de_beer and ten_percent.
+        davisson, chin, decourt, brinch_hansen, de_beer, ten_percent and plunge.
     base
         What each source says of the base, with the one to lead with first.
     """

@@ -1,7 +1,11 @@
 """A result's sentences."""
 
+from collections.abc import Iterator
+
 from castwell.core.display import number, say, span
 from castwell.core.pile import Pile
+from castwell.core.reasons import Message
+from castwell.load import messages
 from castwell.load.config import LoadTest
 from castwell.load.criteria import TITLES
 from castwell.load.result import Base, LoadResult
@@ -39,8 +43,10 @@ def summary(result: LoadResult, test: LoadTest) -> str:
             if each.load_kn is not None and each.status == status
         ]
         sentences += [f"{status.capitalize()}: {', '.join(found)}."] * bool(found)
-    unreached = [title(name, test) for name, each in result.criteria.items() if each.load_kn is None]
-    if len(unreached) == len(result.criteria):
+    unreached = [
+        title(name, test) for name, each in result.criteria.items() if each.load_kn is None and name != "plunge"
+    ]
+    if all(each.load_kn is None for each in result.criteria.values()):
         sentences.append("No criterion of failure was reached, so the load carried is a lower bound.")
     elif unreached:
         sentences.append(f"Not reached: {', '.join(unreached)}.")
@@ -56,31 +62,28 @@ def base_sentence(base: Base) -> str:
     return f"The base is estimated at {size} (90 % interval {interval}), {share}. {base.basis}"
 
 
-def cautions(result: LoadResult, test: LoadTest, pile: Pile) -> list[str]:
+def cautions(result: LoadResult, test: LoadTest, pile: Pile) -> Iterator[Message]:
     """What a reader should know before using the figures."""
-    notes, stiffness = [], result.stiffness
+    stiffness, limits = result.stiffness, test.limits
     if stiffness.tangent and stiffness.tangent.status != "converged":
-        notes.append(f"The tangent stiffness did not converge: at {stiffness.tangent.level}, {stiffness.tangent.why}.")
+        yield messages.TANGENT_UNSETTLED(level=stiffness.tangent.level, why=stiffness.tangent.why)
     for name, trial in (("tangent", stiffness.tangent), ("secant", stiffness.secant)):
         if trial and trial.stiffness_mn and abs(trial.stiffness_mn / stiffness.stiffness_mn - 1) > 0.15:
-            notes.append(
-                f"The {name} method gives a stiffness of {say(trial.stiffness_mn, 'stiffness')}, where "
-                f"{say(stiffness.stiffness_mn, 'stiffness')} was used."
-            )
+            yield messages.STIFFNESS_DIFFERS(method=name, found_mn=trial.stiffness_mn, used_mn=stiffness.stiffness_mn)
     if not result.base and result.ground is None and test.installation == "bored":
-        notes.append("To estimate how much reached the base, give spt or toe_n.")
+        yield messages.NO_GROUND()
     if pile.width_m:
-        notes.append(f"The barrette's diameter is taken as that of equal area, {say(pile.diameter_m, 'small')}.")
+        yield messages.BARRETTE(diameter_m=pile.diameter_m)
     if result.bidirectional:
-        notes.append("The criteria and the settlements are read from the top-down curve by construction.")
-    davisson, proof = result.criteria["davisson"].load_kn, test.limits.proof_kn
-    if davisson and proof and davisson < proof and result.verdict == "clear":
-        notes.append(f"The pile passed Davisson's line at {say(davisson, 'force')}, below its proof load.")
-    if result.verdict == "clear":
-        unset = {
-            "proof load": proof is None,
-            "settlement": test.limits.settlement_mm is None and test.limits.proof_settlement_mm is None,
-            "creep": test.limits.creep_mm_h is None and test.limits.creep_mm is None,
-        }
-        notes += [f"No limit on {name} was given, so that was not judged." for name, absent in unset.items() if absent]
-    return notes
+        yield messages.CONSTRUCTED()
+    if result.verdict != "clear":
+        return
+    if (davisson := result.criteria["davisson"].load_kn) and davisson < (limits.proof_kn or 0):
+        yield messages.PAST_DAVISSON(load_kn=davisson)
+    for name, given in (
+        ("proof load", [limits.proof_kn]),
+        ("settlement", [limits.settlement_mm, limits.proof_settlement_mm]),
+        ("creep", [limits.creep_mm_h, limits.creep_mm]),
+    ):
+        if all(each is None for each in given):
+            yield messages.NO_LIMIT_ON(name=name)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from castwell.core.display import say
-from castwell.core.names import listed
+from castwell.core.reasons import Message
+from castwell.load import messages
 from castwell.load.config import LoadTest
 from castwell.load.curve import Curve
 from castwell.load.gauges.screening import Screened
@@ -53,7 +54,7 @@ def reduce(
     sides: list[Side],
     telltales: dict[str, Curve],
     test: LoadTest,
-    notes: list[str],
+    notes: list[Message],
 ) -> tuple[Gauges, Base | None]:
     """``slope`` is how the secant ``EA`` changes with each microstrain. The first of the ``sides`` runs downward."""
     strain, residual = levels.microstrain, np.array([test.residual_kn.get(name, 0.0) for name in levels.names])
@@ -138,16 +139,16 @@ def _telltales(run: _Run, side: Side, levels: Screened, curves: dict[str, Curve]
 
 
 def _base(
-    run: _Run, load_kn: Array, setting: Setting, toe: Curve | None, residual_kn: float, notes: list[str]
+    run: _Run, load_kn: Array, setting: Setting, toe: Curve | None, residual_kn: float, notes: list[Message]
 ) -> Base | None:
     """The force at the lowest level, if that is near enough to the toe."""
     above = setting.pile.length_m - run.depth_m[-1]
     if len(run.names) == 1 or above > max(2.0, 1.5 * setting.pile.diameter_m):
-        notes.append("The gauges did not measure the base: no sound level is near enough to the toe.")
+        notes.append(messages.NO_LEVEL_AT_TOE())
         return None
     read = ~np.isnan(run.force_kn[-1])
     if read.any() and run.force_kn[-1, read][-1] - residual_kn > 1.05 * run.force_kn[0, read][-1]:
-        notes.append(f"The gauges did not measure the base: the force at {run.names[-1]} is more than was applied.")
+        notes.append(messages.BASE_OVER_LOAD(level=run.names[-1]))
         return None
     moved = run.start_mm - run.shortening(setting.pile.length_m)
     if toe is not None:
@@ -164,26 +165,11 @@ def _base(
 
 def _doubts(
     levels: Screened, induced: Array, shaft: list[Transfer], checks: list[Telltale], test: LoadTest
-) -> list[str]:
-    notes = []
-    for fault in levels.faults:
-        partners = f", with {' and '.join(fault.partners)}" if fault.partners else ""
-        notes.append(f"{fault.gauge} was dropped{partners}: {fault.why}.")
-    over = induced[:, -1] > 1.05 * (levels.load_kn[-1] + test.water_kn)
-    if over.any():
-        names = listed(np.array(levels.names)[over].tolist())
-        notes.append(
-            f"The force at {names} exceeds the load applied: the stiffness is too high, or the level is faulty."
-        )
+) -> Iterable[Message]:
+    if (over := induced[:, -1] > 1.05 * (levels.load_kn[-1] + test.water_kn)).any():
+        yield messages.FORCE_OVER_LOAD(names=np.array(levels.names)[over])
     if rising := [each.name for each in shaft if (each.shear_kpa[-1] or 0) < -10]:
-        notes.append(
-            f"The force grows away from the load from {', '.join(rising)}. Suspect a gauge, a change of section or "
-            "residual load."
-        )
+        yield messages.FORCE_GROWS(names=rising)
     for check in checks:
         if abs(check.by_strain_mm - check.by_telltale_mm) > 0.25 * abs(check.by_telltale_mm) + 0.3:
-            notes.append(
-                f"The strains sum to {say(check.by_strain_mm, 'movement')} of shortening, where the telltale "
-                f"{check.name} gives {say(check.by_telltale_mm, 'movement')}. Trust the forces less."
-            )
-    return notes
+            yield messages.TELLTALE_DIFFERS(**check.model_dump())

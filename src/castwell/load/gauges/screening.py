@@ -7,8 +7,11 @@ import numpy as np
 
 from castwell.core.display import say
 from castwell.core.errors import InputError
+from castwell.core.limits import account
 from castwell.core.names import listed, name_key
-from castwell.load.config import LoadTest
+from castwell.core.reasons import Message
+from castwell.load import messages
+from castwell.load.config import LoadTest, gauge_name
 from castwell.load.curve import WANDER, spread, trace
 from castwell.load.readers.logs import level_of
 from castwell.load.recording import Array, Movements, Recording, Strains
@@ -32,7 +35,7 @@ class Screened:
     faults: tuple[Fault, ...]
 
 
-def screen(recording: Recording, test: LoadTest, length_m: float, notes: list[str]) -> Screened | None:
+def screen(recording: Recording, test: LoadTest, length_m: float, notes: list[Message]) -> Screened | None:
     """None if no level is left. Single gauges, where a level has them, outrank a column of their mean."""
     load, gauges = _on_steps(recording.strains, notes)
     levels = {level: list(names) for level, names in groupby(sorted(gauges, key=name_key), level_of)}
@@ -41,11 +44,12 @@ def screen(recording: Recording, test: LoadTest, length_m: float, notes: list[st
             raise InputError(
                 f"there is no {min(unknown)}. The levels are: {listed(list(levels))}.", place=f"load.{key}"
             )
-    if unplaced := [level for level in levels if level not in recording.gauge_depths and level not in test.leave_out]:
-        notes.append(f"These gauges were not used, for lack of a depth under [load.gauge_depths]: {listed(unplaced)}.")
+    unplaced = [level for level in levels if level not in recording.gauge_depths or level in test.leave_out]
+    aside = [level for level in unplaced if level in (*test.leave_out, *map(gauge_name, test.set_aside))]
+    notes += account("sensors", unplaced, [*aside, *test.set_aside], "Give their depths under `gauge_depths`.")
     faults: list[Fault] = []
     kept = []
-    for level in [level for level in levels if level not in unplaced and level not in test.leave_out]:
+    for level in [level for level in levels if level not in unplaced]:
         if not 0 <= (depth := recording.gauge_depths[level]) <= length_m + 0.01:
             raise InputError(f"level {level}, at {say(depth, 'length')}, is not within the pile.", place="load")
         single = {name: gauges[name] for name in levels[level] if name != level} or {level: gauges[level]}
@@ -53,8 +57,10 @@ def screen(recording: Recording, test: LoadTest, length_m: float, notes: list[st
         if sets:
             means = np.ma.masked_invalid([np.mean([single[name] for name in each], axis=0) for each in sets])
             kept.append((depth, level, tuple(sorted(sum(sets, ()))), means.mean(0).filled(np.nan)))
+    for fault in faults:
+        partners = f", with {' and '.join(fault.partners)}" if fault.partners else ""
+        notes.append(messages.GAUGE_DROPPED(gauge=fault.gauge, partners=partners, why=fault.why))
     if not kept:
-        notes += [f"{fault.gauge} was dropped: {fault.why}." for fault in faults]
         return None
     depths, names_kept, used, strains = zip(*sorted(kept, key=lambda level: level[0]), strict=True)
     if (same := np.flatnonzero(np.diff(depths) < 0.01)).size:
@@ -63,7 +69,7 @@ def screen(recording: Recording, test: LoadTest, length_m: float, notes: list[st
     return Screened(load, list(names_kept), np.array(depths), list(used), np.array(strains), tuple(faults))
 
 
-def _on_steps(tables: tuple[Strains, ...], notes: list[str]) -> tuple[Array, dict[str, Array]]:
+def _on_steps(tables: tuple[Strains, ...], notes: list[Message]) -> tuple[Array, dict[str, Array]]:
     """Every table's gauges at the steps of the table that has most. Each step gives its last reading."""
     firsts = []
     for table in tables:
@@ -78,7 +84,7 @@ def _on_steps(tables: tuple[Strains, ...], notes: list[str]) -> tuple[Array, dic
         after = np.searchsorted((load[1:] + load[:-1]) / 2, steps)
         read = np.abs(load[after] - steps) <= WANDER * steps.max()
         if twice := sorted(gauges.keys() & table.microstrain.keys()):
-            notes.append(f"Two tables have {listed(twice)}. The first was used.")
+            notes.append(messages.GAUGES_TWICE(names=twice))
         gauges = {
             name: np.where(read, values[rows[after]], np.nan) for name, values in table.microstrain.items()
         } | gauges
@@ -86,7 +92,7 @@ def _on_steps(tables: tuple[Strains, ...], notes: list[str]) -> tuple[Array, dic
 
 
 def _sound_sets(
-    gauges: dict[str, Array], test: LoadTest, faults: list[Fault], notes: list[str]
+    gauges: dict[str, Array], test: LoadTest, faults: list[Fault], notes: list[Message]
 ) -> list[tuple[str, ...]]:
     """The sets of gauges whose mean is free of bending: opposite pairs, or all of an odd number."""
     names, half = list(gauges), len(gauges) // 2
@@ -107,10 +113,12 @@ def _sound_sets(
         odd = max(sizes, key=lambda name: abs(sizes[name] - usual))
         members = next(each for each in sound if odd in each)
         why = f"it reads {sizes[odd]:.0f} microstrain against a median of {usual:.0f}, and the level's pairs differ"
+        why += f" by {100 * apart:.0f} %"
         if apart <= DISAGREE or odd in test.keep:
-            notes += [f"{odd} is in doubt, and was kept: {why} by {100 * apart:.0f} %."] * bool(apart > 0.6 * DISAGREE)
+            if apart > 0.6 * DISAGREE:
+                notes.append(messages.GAUGE_IN_DOUBT(gauge=odd, why=why))
             break
-        faults.append(Fault(gauge=odd, partners=_others(members, odd), why=f"{why} by {100 * apart:.0f} %"))
+        faults.append(Fault(gauge=odd, partners=_others(members, odd), why=why))
         sound.remove(members)
     return sound
 

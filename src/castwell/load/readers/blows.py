@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from castwell.core.display import say
+from castwell.load import messages
 from castwell.load.model.case import SoilName
 from castwell.load.recording import Borehole
 
@@ -83,11 +84,10 @@ def borehole(
     rows = np.array(sorted((depth, *drive, energy) for depth, drive, energy in tests), dtype=float).reshape(-1, 4)
     blank, notes = np.isnan(rows[:, 1]), []
     if blank.any():
-        depths = ", ".join(say(depth, "length") for depth in rows[blank, 0][:8])
-        notes.append(f'The SPT has no result at {depths}, which was left out. If it met refusal, write "R" or "50/75".')
+        notes.append(messages.SPT_BLANK(depths=[say(depth, "length") for depth in rows[blank, 0]]))
     depth, blows, refused, energy = rows[~blank].T
     energy = np.where(energy > 1, energy / 100, energy)
     if (odd := (energy < 0.3) | (energy > 1)).any():
-        notes.append(f"The SPT's energy ratio of {100 * energy[odd][0]:g} % can't be right, and was not used.")
+        notes.append(messages.ENERGY_ODD(ratio=100 * energy[odd][0]))
     known = tuple((top, bottom, kind) for top, bottom, kind in sorted(strata, key=lambda layer: layer[0]) if kind)
     return Borehole(name, depth, blows, refused > 0, np.where(odd, np.nan, energy), known, ground_level_m, tuple(notes))

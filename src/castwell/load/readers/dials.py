@@ -4,31 +4,39 @@ import numpy as np
 import pandas as pd
 
 from castwell.core.errors import InputError
+from castwell.core.reasons import Message
 from castwell.core.tables import Table
+from castwell.load import messages
 from castwell.load.readers.columns import DIALS
 from castwell.load.recording import Array
 
 
-def mean_of_dials(table: Table) -> Array:
-    """Dials may count up or down. One that is missing, or at the end of its travel, is taken to move as the rest do."""
-    dials = pd.DataFrame(table.families[DIALS.key]).dropna(axis=1, how="all")
+def read_dials(table: Table) -> pd.DataFrame:
+    """Each dial that was read, counting up as the pile moves. NaN where one is at the end of its travel."""
+    dials = pd.DataFrame(table.families.get(DIALS.key, {})).dropna(axis=1, how="all")
     if dials.empty:
-        raise InputError("the dials' columns are empty.", table.path)
+        return dials
     moved = dials - dials.bfill().iloc[0]
     travel = moved.abs().max()
     if travel.min() < 0.25 * travel.median() and dials[travel.idxmin()].count() > 0.9 * dials.count().max():
-        message = "one dial barely moved beside the others. If it stuck, delete its column; then check again."
+        message = (
+            f'one dial barely moved beside the others. If it stuck, list "dial {travel.idxmin()}" under set_aside.'
+        )
         raise InputError(message, table.path)
     dials *= np.where(moved.sum() < 0, -1, 1)
-    table.notes.append(f"The settlement is the mean of {dials.shape[1]} dials.")
+    return dials.mask(pd.DataFrame({name: _stuck(dials, name) for name in dials}))
+
+
+def mean_of_dials(dials: pd.DataFrame, table: Table, notes: list[Message]) -> Array:
+    """A dial that is missing, or at the end of its travel, is taken to move as the rest do."""
+    if dials.empty:
+        raise InputError("the dials' columns are empty.", table.path)
+    notes.append(messages.MEAN_OF_DIALS(count=dials.shape[1]))
     read = dials.notna().any(axis=1)
-    dials = dials.mask(pd.DataFrame({name: _stuck(dials, name) for name in dials}))
     for name, lost in dials[read].isna().items():
         if lost.any():
-            table.notes.append(
-                f"Dial {str(name).upper()} is stuck or unread in {lost.sum()} rows, from "
-                f"{table.place(int(lost.idxmax()))}. There it was taken to move as the others did."
-            )
+            place = table.place(int(lost.idxmax()))
+            notes.append(messages.DIAL_LOST(name=str(name).upper(), count=lost.sum(), place=place))
     common = _together(dials[read])
     apart = dials[read].sub(common, axis=0).ffill().bfill()
     return (common + apart.mean(axis=1)).reindex(dials.index).to_numpy()

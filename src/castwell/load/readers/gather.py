@@ -8,16 +8,31 @@ from pathlib import Path
 import numpy as np
 
 from castwell.core.errors import InputError
+from castwell.core.limits import account, is_set_aside
 from castwell.core.pile import Pile
+from castwell.core.reasons import Message
 from castwell.core.tables import Column
 from castwell.core.tables.columns import PILE
 from castwell.core.tables.header import Header, candidates, likely_headings, unplaced
 from castwell.core.tables.reader import read_rows
 from castwell.core.tables.sheets import Sheet, WorkSheet, open_sheets
+from castwell.load import messages
 from castwell.load.config import LoadTest, gauge_name
-from castwell.load.readers import logs, spt
+from castwell.load.readers import logs, spt, unused
 from castwell.load.readers.ags import is_ags
-from castwell.load.readers.columns import COLUMNS, LOAD_CELL, LOADS, MOVEMENTS, SHARE, STRAINS, TOTAL
+from castwell.load.readers.columns import (
+    CLOCK,
+    COLUMNS,
+    DIALS,
+    ELAPSED,
+    HELD,
+    LOAD_CELL,
+    LOADS,
+    MOVEMENTS,
+    SHARE,
+    STRAINS,
+    TOTAL,
+)
 from castwell.load.readers.layout import has, log_header, own_sheets, settled, without_results
 from castwell.load.readers.timing import read_timed
 from castwell.load.recording import Borehole, Movements, Recording, Strains
@@ -36,10 +51,11 @@ def claims(path: Path, renames: Mapping[str, str]) -> bool:
 def read_recording(test: LoadTest, pile: Pile) -> Recording:
     """One table gives the movements. The others may give strains, gauges' depths and boreholes."""
     movements: dict[str, Movements] = {}
+    summaries: dict[str, tuple[Movements, list[Message]]] = {}
     strains: list[Strains] = []
     depths: dict[str, float] = {}
     holes: list[Borehole] = []
-    notes: list[str] = []
+    notes: list[Message] = []
     for path in test.files():
         if path == test.spt or is_ags(path):
             holes += spt.read_boreholes(path, pile.columns) if test.spt in (None, path) else []
@@ -51,16 +67,18 @@ def read_recording(test: LoadTest, pile: Pile) -> Recording:
         )
         found = [_best(ways, pile.columns) for ways in books]
         placed = False
-        for header in _records([header for header in found if header and _is_log(header)], notes):
-            header = without_results(settled(header, notes), notes)
-            _require(header)
-            table = read_timed(header, pile.name, test.date_order, pile.timezone)
-            logs.choose_columns(table, test.working_kn)
-            moved, strained = logs.read_movements(table), logs.read_strains(table)
-            movements |= {_name(header): moved} if moved else {}
+        for header in [header for header in found if header and _is_log(header)]:
+            placed, own = True, list[Message]()
+            if isinstance(header.sheet, WorkSheet) and is_set_aside(header.sheet.name, test.set_aside):
+                notes += account("sheets", [header.sheet.name], test.set_aside)
+                continue
+            moved, strained = _read_log(header, test, pile, own)
+            if moved and isinstance(header.sheet, WorkSheet) and _DIGEST.search(header.sheet.name):
+                summaries[_name(header)] = moved, own
+            else:
+                movements |= {_name(header): moved} if moved else {}
+                notes += own
             strains += [strained] if strained else []
-            notes += table.notes
-            placed = True
         for ways, log in zip(books, found, strict=True):
             if _is_log(log):
                 continue
@@ -68,14 +86,21 @@ def read_recording(test: LoadTest, pile: Pile) -> Recording:
                 holes += spt.boreholes_below(blows) if test.spt is None else []
             elif levels := _naming(ways, (*_LEVELS, PILE), pile.columns):
                 depths |= _depths(levels, pile.name)
-            elif log and len(books) > 1 and has(log, STRAINS):
-                notes.append(f"The strains in {_name(log)} were not used, for lack of a column of loads beside them.")
+            elif log and isinstance(log.sheet, WorkSheet) and (has(log, STRAINS, DIALS) or _is_half_a_log(log)):
+                how = "Each needs a column of loads, beside its movements or strains."
+                notes += account("sheets", [log.sheet.name], test.set_aside, how)
             placed = placed or bool(blows or levels)
         if not placed:
             if nearest := max(filter(None, found), key=Header.score, default=None):
                 _require(nearest)
             message = "no row is a header with the columns load and settlement."
             raise unplaced(message, path, None, likely_headings(sheets), _offered())
+    for name, (moved, own) in summaries.items():
+        if any(_sums_up(moved, whole) for whole in movements.values()):
+            notes.append(messages.SUMMARY_SHEET(name=name))
+        else:
+            movements[name] = moved
+            notes += own
     if len(movements) != 1:
         names = " and ".join(movements)
         message = f"{names} each hold movements. Join them into one table, in the order read, or keep only one."
@@ -99,14 +124,28 @@ def _naming(ways: Sequence[Sheet], columns: Sequence[Column], renames: Mapping[s
     return max(whole, key=Header.score, default=None)
 
 
-def _records(headers: list[Header], notes: list[str]) -> list[Header]:
-    """A sheet that sums up the movements gives way to the one that has the readings."""
-    moving = [header for header in headers if has(header, *MOVEMENTS)]
-    digests = [h for h in moving if isinstance(h.sheet, WorkSheet) and _DIGEST.search(h.sheet.name)]
-    if len(digests) == len(moving):
-        return headers
-    notes += [f"The movements in {_name(header)} were taken for a summary, and not used." for header in digests]
-    return [header for header in headers if header not in digests]
+def _read_log(
+    header: Header, test: LoadTest, pile: Pile, notes: list[Message]
+) -> tuple[Movements | None, Strains | None]:
+    header, aside = unused.without_set_aside(header, test.set_aside)
+    header = without_results(settled(header), notes)
+    _require(header)
+    table = read_timed(unused.with_others(header), pile.name, test.date_order, pile.timezone)
+    notes += [*aside, *table.notes]
+    logs.choose_columns(table, test.working_kn, notes)
+    notes += unused.unexplained(table)
+    return logs.read_movements(table, test.set_aside, notes), logs.read_strains(table, notes)
+
+
+def _is_half_a_log(header: Header) -> bool:
+    """Timed readings with no loads, or loads beside lengths that have no known name."""
+    lengths = any(re.search(r"\b(?:mm|in)\W*$", heading.replace("_", " ")) for heading in header.headings)
+    return lengths and (has(header, *LOADS) or (has(header, *MOVEMENTS) and has(header, CLOCK, ELAPSED, HELD)))
+
+
+def _sums_up(summary: Movements, whole: Movements) -> bool:
+    """A sheet that is named as a summary is one only if it shows nothing worse than the readings do."""
+    return bool(summary.down_mm.max() <= 1.02 * whole.down_mm.max() + 0.1)
 
 
 def _require(header: Header) -> None:

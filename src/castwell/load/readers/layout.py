@@ -8,6 +8,7 @@ from itertools import islice
 
 from castwell.core.errors import InputError
 from castwell.core.names import name_key
+from castwell.core.reasons import Message
 from castwell.core.tables import Column
 from castwell.core.tables.cells import as_text, is_missing
 from castwell.core.tables.columns import PILE, Match, match_header
@@ -15,6 +16,7 @@ from castwell.core.tables.header import SEARCHED_ROWS, Header, candidates
 from castwell.core.tables.sheets import Sheet, TextSheet, WorkSheet
 from castwell.core.tables.stacked import stacked_headings
 from castwell.core.units import is_unit, split_number
+from castwell.load import messages
 from castwell.load.readers.columns import CLOCK, COLUMNS, ELAPSED, HELD, LOAD, LOADS, SETTLEMENT, SHARE
 
 _COLUMNS = (*COLUMNS, PILE)
@@ -47,7 +49,7 @@ def has(header: Header, *columns: Column) -> bool:
     return any(match.column in columns for match in header.matches)
 
 
-def settled(header: Header, notes: list[str]) -> Header:
+def settled(header: Header) -> Header:
     """With one heading for each column, and only the columns that will be used."""
     kept: dict[tuple[Column, str], Match] = {}
     for match in header.matches:
@@ -55,7 +57,6 @@ def settled(header: Header, notes: list[str]) -> Header:
         optional = column not in (SETTLEMENT, ELAPSED, HELD) and not (column is LOAD and not has(header, *LOADS[1:]))
         misfit = column.unit and match.detail and not is_unit(match.detail, column.unit)
         if optional and misfit and (is_unit(match.detail) or (column in LOADS and _sound_load(header))):
-            notes.append(f'The column "{match.heading}" was not used, since it is in another kind of unit.')
             continue
         first = kept.setdefault((column, match.label), match)
         if first is not match and (first.detail == match.detail or column not in (LOAD, SETTLEMENT)):
@@ -64,7 +65,7 @@ def settled(header: Header, notes: list[str]) -> Header:
     return header._replace(matches=matches)
 
 
-def without_results(header: Header, notes: list[str]) -> Header:
+def without_results(header: Header, notes: list[Message]) -> Header:
     """With the rows that sum the test up made blank, lest they be taken for readings.
 
     Such a row has a word like "Maximum" where a number belongs. At the table's end, so do the rows below a "Summary",
@@ -89,7 +90,7 @@ def without_results(header: Header, notes: list[str]) -> Header:
         apart, begun = not text, begun or bool(text)
     if not (gone := {*dropped, *block}):
         return header
-    notes.append(f"Rows of results were left out: {len(gone)}, the first on {sheet.row_word} {min(gone)}.")
+    notes.append(messages.RESULT_ROWS(count=len(gone), place=f"{sheet.row_word} {min(gone)}"))
     if isinstance(sheet, WorkSheet):
         rows = [[] if line in gone else row for line, row in enumerate(sheet.values, 1)]
         return header._replace(sheet=replace(sheet, values=rows))

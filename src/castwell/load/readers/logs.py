@@ -1,11 +1,15 @@
 """Tables with a load in each row, and movements, strains or both beside it."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
 from castwell.core.errors import InputError
+from castwell.core.limits import account
+from castwell.core.reasons import Message
 from castwell.core.tables import Table
+from castwell.load import messages
 from castwell.load.config import gauge_name
 from castwell.load.curve import WANDER
 from castwell.load.readers.columns import (
@@ -21,24 +25,28 @@ from castwell.load.readers.columns import (
     TOTAL,
     UP,
 )
-from castwell.load.readers.dials import mean_of_dials
+from castwell.load.readers.dials import mean_of_dials, read_dials
 from castwell.load.readers.timing import BACKWARD
 from castwell.load.recording import Array, Movements, Strains
 
 MOST_ROWS, MOST_GAUGES = 200_000, 500
+LOADS_DIFFER = 0.05
+"""Two measures of the load that differ by more than this share are reported."""
 SEATING = 0.06
 """Gauges may be zeroed under a load of up to this share of the largest."""
 
 
-def choose_columns(table: Table, working_kn: float | None) -> None:
+def choose_columns(table: Table, working_kn: float | None, notes: list[Message]) -> None:
     """A load cell outranks any other load, which may be the jack's. A total outranks what may be one step's share."""
     numbers = table.numbers
     if len(table.lines) > MOST_ROWS:
         raise InputError(f"the table has {len(table.lines):,} rows, and the limit is {MOST_ROWS:,}.", table.path)
     for better, usual in ((LOAD_CELL, LOAD), (TOTAL, SETTLEMENT)):
         if better.key in numbers and (usual.key not in numbers or not np.isnan(numbers[better.key]).all()):
-            said = f"Of two columns of {usual.key}, the {better.key.replace('_', ' ')} was used."
-            table.notes.extend([said] * (usual.key in numbers))
+            if usual.key in numbers:
+                notes += (
+                    _cell_against(numbers[better.key], numbers[usual.key]) if usual is LOAD else [messages.TOTAL_USED()]
+                )
             numbers[usual.key] = numbers[better.key]
     if LOAD.key in numbers:
         return
@@ -49,18 +57,29 @@ def choose_columns(table: Table, working_kn: float | None) -> None:
     numbers[LOAD.key] = numbers[SHARE.key] * working_kn / 100
 
 
-def read_movements(table: Table) -> Movements | None:
-    """None if the table has no movements. What was assumed is added to its notes."""
+def _cell_against(cell_kn: Array, other_kn: Array) -> list[Message]:
+    """A jack's friction makes it read high. A load cell that reads higher still would flatter the pile."""
+    both = np.flatnonzero(~np.isnan(cell_kn + other_kn))
+    if len(both) == 0:
+        return []
+    cell, other = np.abs(cell_kn[both]).max(), np.abs(other_kn[both]).max()
+    if abs(cell - other) <= LOADS_DIFFER * cell:
+        return []
+    return [(messages.LOAD_CELL_HIGH if cell > other else messages.LOADS_DIFFER)(cell_kn=cell, other_kn=other)]
+
+
+def read_movements(table: Table, set_aside: Sequence[str], notes: list[Message]) -> Movements | None:
+    """None if the table has no movements."""
     numbers, bidirectional = table.numbers, UP.key in table.numbers and DOWN.key in table.numbers
-    head = numbers.get(SETTLEMENT.key)
+    head, dials = numbers.get(SETTLEMENT.key), read_dials(table)
     if UP.key in numbers and not bidirectional:
         raise InputError("a bidirectional test needs both cell_top and cell_bottom.", table.path)
     if DIALS.key in table.families and (head is None or np.isnan(head).all()):
-        head = mean_of_dials(table)
+        head = mean_of_dials(dials, table, notes)
     down = numbers[DOWN.key] if bidirectional else head
     if down is None:
         return None
-    rows = _complete_rows(table, [down, numbers[UP.key]] if bidirectional else [down])
+    rows = _complete_rows(table, [down, numbers[UP.key]] if bidirectional else [down], set_aside, notes)
     if (far := np.abs(down[rows] - down[rows[0]]) > 3000).any():
         raise table.error(rows[np.argmax(far)], "this movement is over 3 m. Check the reading, and the column's unit.")
     load = _loads(table, rows)
@@ -69,9 +88,9 @@ def read_movements(table: Table) -> Movements | None:
         raise table.error(
             rows[0], "the load only falls from here. Give the readings in the order that they were taken."
         )
-    start = _start(table, rows, load, abs(down[rows[0]]) > 0.5 * np.ptp(down[rows]) + 1)
+    start = _start(table, rows, load, abs(down[rows[0]]) > 0.5 * np.ptp(down[rows]) + 1, notes)
     if start == 0:
-        table.notes.append("The first reading is under load, so movements are taken to count from zero before it.")
+        notes.append(messages.NO_ZERO())
 
     def from_zero(values: Array) -> Array:
         """From the last reading before the load, and positive the way that it went."""
@@ -94,10 +113,11 @@ def read_movements(table: Table) -> Movements | None:
         {name: from_zero(values) for name, values in others.items()},
         None if minutes is None else np.append(minutes[start - 1] if start else np.nan, minutes[start:]),
         held,
+        {str(name): from_zero(values.to_numpy()) for name, values in dials.items()},
     )
 
 
-def read_strains(table: Table) -> Strains | None:
+def read_strains(table: Table, notes: list[Message]) -> Strains | None:
     """None if the table has none. They count from a first row at no load, if there is one."""
     gauges = {gauge_name(name): values for name, values in table.families.get(STRAINS.key, {}).items()}
     if not gauges:
@@ -109,11 +129,11 @@ def read_strains(table: Table) -> Strains | None:
     _fill_loads(table)
     rows = np.flatnonzero(~np.isnan(table.numbers[LOAD.key]) & ~np.isnan(strains).all(0))
     if len(rows) == 0:
-        table.notes.append(f"The columns of strains in {table.path.name} are empty.")
+        notes.append(messages.STRAINS_EMPTY(name=table.path.name))
         return None
     load, strains = _loads(table, rows), strains[:, rows]
     raw = np.abs(strains[:, 0]) > np.ptp(np.ma.masked_invalid(strains), axis=1).filled(0) + 50
-    start = _start(table, rows, load, raw.mean() > 0.5)
+    start = _start(table, rows, load, raw.mean() > 0.5, notes)
     strains = strains[:, start:] - (np.nan_to_num(strains[:, start - 1 : start]) if start else 0)
     sign = np.sign(np.sign(np.nansum(strains, axis=1)).sum()) or 1
     return Strains(load[start:], dict(zip(gauges, sign * strains, strict=True)))
@@ -123,14 +143,14 @@ def level_of(gauge: str) -> str:
     return re.sub(r"(?<=\d)[A-H]$", "", gauge)
 
 
-def _start(table: Table, rows: np.ndarray, load: Array, unzeroed: bool) -> int:
+def _start(table: Table, rows: np.ndarray, load: Array, unzeroed: bool, notes: list[Message]) -> int:
     """The first reading after the one that the others count from."""
     start = int(np.argmax(load > 0.002 * load.max()))
     if start or not unzeroed or load[0] >= 0.25 * load.max():
         return start
     if load[0] > SEATING * load.max():
         raise table.error(rows[0], "this looks like a dial's own reading. Put its reading at no load above it.")
-    table.notes.append("The readings count from those under the first, small load, which was taken for a seating load.")
+    notes.append(messages.SEATING_LOAD())
     return int(np.argmax(load > load[0] + WANDER * load.max()))
 
 
@@ -158,16 +178,27 @@ def _fill_loads(table: Table) -> None:
     table.numbers[LOAD.key] = load[np.maximum.accumulate(np.where(np.isnan(load), 0, np.arange(len(load))))]
 
 
-def _complete_rows(table: Table, movements: list[Array]) -> np.ndarray:
-    load, read = table.numbers[LOAD.key], ~np.isnan(movements).any(0)
+def _unread_stages(table: Table, read: np.ndarray) -> list[str]:
+    """Stages of loading with no movement at all, or none at their end, as when the dials ran off in a plunge."""
+    load = np.abs(np.nan_to_num(table.numbers[LOAD.key]))
+    wander, taken = WANDER * load.max(), np.unique(load[read])
+    later = np.maximum.accumulate(np.where(read, load, 0)[::-1])[::-1]
+    nearest = taken[np.searchsorted((taken[1:] + taken[:-1]) / 2, load)] if len(taken) else later
+    top = (load > wander) & (load >= np.maximum.accumulate(load) - wander)
+    rows = np.flatnonzero(~read & top & ((np.abs(nearest - load) > wander) | (later < load - wander)))
+    return [table.place(row) for row in rows[np.diff(rows, prepend=-2) > 1]]
+
+
+def _complete_rows(table: Table, movements: list[Array], set_aside: Sequence[str], notes: list[Message]) -> np.ndarray:
+    load, read = table.numbers[LOAD.key], ~np.isnan(np.sum(movements, axis=0))
     if (lacking := np.flatnonzero(~read & ~np.isnan(load))).size:
-        table.notes.append(
-            f"Rows with no movement were left out: {len(lacking)}, the first on {table.place(lacking[0])}."
-        )
+        notes.append(messages.ROWS_UNREAD(count=len(lacking), place=table.place(lacking[0])))
+        how = "They have a load and no movement. Add their readings."
+        notes += account("stages", _unread_stages(table, read), set_aside, how)
     if (blank := np.flatnonzero(read & np.isnan(load))).size:
         if not {ELAPSED.key, HELD.key} & table.numbers.keys():
             raise table.error(blank[0], "this reading has no load.")
-        table.notes.append(f"A blank load was taken as the one above it, first on {table.place(blank[0])}.")
+        notes.append(messages.BLANK_LOAD(place=table.place(blank[0])))
         _fill_loads(table)
     rows = np.flatnonzero(read & ~np.isnan(table.numbers[LOAD.key]))
     if len(rows) == 0:

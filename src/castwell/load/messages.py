@@ -1,0 +1,222 @@
+"""The words for what a load check finds."""
+
+from castwell.core.reasons import doubt, fault, note, scope
+
+SCOPE = scope(
+    "load.scope",
+    "The verdict covers this pile under loads up to {load_kn:force}{held}. A defect would have shown only if it made "
+    "the pile fail or break a limit under those loads.",
+)
+
+# Failure and the limits
+PLUNGE = fault(
+    "load.plunge", "The pile plunged to {moved_mm:movement} under {load_kn:force}. It had to carry {needed_kn:force}."
+)
+FAILED = fault(
+    "load.failed",
+    "The pile had moved {moved_mm:movement} at {load_kn:force}, which counts as failure. It had to carry "
+    "{needed_kn:force}.",
+)
+YIELDED = fault(
+    "load.yielded",
+    "The pile passed Davisson's line at {load_kn:force}, and the test showed only {carried_kn:force} of the proof "
+    "load of {proof_kn:force}.",
+)
+FAILED_BETWEEN = doubt(
+    "load.failed_between",
+    "The pile held {held_kn:force} and plunged under {load_kn:force}, so the test does not show whether it can carry "
+    "{needed_kn:force}.",
+)
+FAILED_UNJUDGED = doubt(
+    "load.failed_unjudged",
+    "The pile failed under {load_kn:force}, and the load that it had to carry is not stated.",
+    "Give `working_load` or `proof_load`.",
+)
+ONE_SIDE_FAILED = doubt(
+    "load.one_side_failed",
+    "The pile failed on one side of its cell, when the test had shown only {carried_kn:force} of twice its working "
+    "load.",
+    "Give `proof_load`, if the specification asks for less.",
+)
+NO_LIMITS = doubt(
+    "load.no_limits", "Nothing was judged, because no limits were given.", "Add them under [load.limits]."
+)
+PROOF_NOT_APPLIED = doubt(
+    "load.proof_not_applied", "The test showed {carried_kn:force} of the proof load of {proof_kn:force}."
+)
+HOLD_TOO_SHORT = doubt(
+    "load.hold_too_short",
+    "The readings show the proof load held for {held_min:.0f} of the {least_min:minutes} required.",
+)
+CUT_SHORT = doubt(
+    "load.cut_short",
+    "The record ends under {load_kn:force}, sooner than the stages before it did, and the pile was not unloaded.",
+    "Add the rest of the readings. If the stage was meant to be short, give `proof_load` and `min_hold`.",
+)
+STILL_MOVING = doubt(
+    "load.still_moving",
+    "The pile was still moving at {creep_mm_h:creep} when its hold at {load_kn:force} ended.",
+    "If the specification allows that, give its `max_creep`.",
+)
+RATE_ROSE = note(
+    "load.rate_rose",
+    "The movement quickened during the hold at {load_kn:force}. It reached {peak_mm_h:creep} after "
+    "{after_min:minutes}, and ended at {creep_mm_h:creep}.",
+)
+PAST_DAVISSON = note("load.past_davisson", "The pile passed Davisson's line at {load_kn:force}, below its proof load.")
+NO_LIMIT_ON = note("load.no_limit_on", "No limit on {name} was given, so that was not judged.")
+
+# Why a limit was not tested
+LOAD_NOT_REACHED = doubt("load.not_reached", "The test's curve ends at {load_kn:force}.")
+NOT_UNLOADED = doubt("load.not_unloaded", "The pile was not read after unloading.")
+UNLOADED_FROM_MORE = doubt(
+    "load.unloaded_from_more", "The pile was unloaded only from {load_kn:force}, beyond the load that it had to carry."
+)
+HEAD_NOT_LOADED = doubt("load.head_not_loaded", "A bidirectional test does not load the head.")
+NO_TIMED_HOLD = doubt(
+    "load.no_timed_hold", "The hold at {load_kn:force} has too few timed readings, or lasted under {least_min:minutes}."
+)
+
+# The record against physics
+_UNITS = "Check the units in the headings and the keys. If they are right, set `units_confirmed = true`."
+TOO_STIFF = doubt(
+    "load.too_stiff",
+    "The pile moved {moved_mm:movement} under {load_kn:force}, which is what only {length_m:length} of its concrete "
+    "would shorten. Soil can't hold a pile so stiffly.",
+    _UNITS,
+)
+OVERSTRESSED = doubt(
+    "load.overstressed",
+    "The load of {load_kn:force} is a stress of {stress_mpa:stress} on the pile, which can bear about "
+    "{strength_mpa:stress}.",
+    _UNITS,
+)
+FAR_BEYOND = doubt(
+    "load.far_beyond", "The largest load, {load_kn:force}, is {times:.1f} times the {name} load that is stated.", _UNITS
+)
+SLOW_STAGES = doubt("load.slow_stages", "By the record's times, a usual stage lasted {hours:hours}.", _UNITS)
+LOOSE_LIMIT = doubt(
+    "load.loose_limit",
+    "The limit of {limit_mm:movement} is more than the {failure_mm:movement} at which the pile has failed.",
+    _UNITS,
+)
+UNITS_CONFIRMED = note("load.units_confirmed", "{what} The engineer confirmed the units.")
+_DIALS = "The dials differ: {low} moved {low_mm:movement}, and {high} moved {high_mm:movement}."
+DIALS_DISAGREE = doubt(
+    "load.dials_disagree", _DIALS, "Find out which is wrong, and list it under `set_aside`, or correct its unit."
+)
+DIALS_DIFFER = note("load.dials_differ", _DIALS + " A limit on movement must hold for the larger too.")
+TELLTALE_OUTRUNS = doubt(
+    "load.telltale_outruns",
+    "The telltale {name} moved {moved_mm:movement}, and the point that was loaded only {loaded_mm:movement}.",
+    "Check that the columns are not swapped, or list the telltale under `set_aside`.",
+)
+RECOVERED_TOO_MUCH = doubt(
+    "load.recovered_too_much",
+    "When the load came off, the pile came back {moved_mm:movement} beyond where it began.",
+    "Check whether a dial was reset, or its reference beam moved, and correct the readings.",
+)
+LOAD_CELL_HIGH = doubt(
+    "load.load_cell_high",
+    "The load cell read {cell_kn:force}, where the other measure of the load gives only {other_kn:force}.",
+    "Check both calibrations, and list the wrong column under `set_aside`.",
+)
+LOADS_DIFFER = note(
+    "load.loads_differ",
+    "The load cell read {cell_kn:force}, where the other measure of the load gives {other_kn:force}. The load cell's "
+    "reading was used.",
+)
+
+# What was assumed in reading
+TOTAL_USED = note("load.total_used", "Of two columns of settlement, the total was used.")
+RESULT_ROWS = note("load.result_rows", "Rows of results were left out: {count}, the first on {place}.")
+SUMMARY_SHEET = note("load.summary_sheet", "The movements in {name} only sum up the readings, and were not used.")
+MEAN_OF_DIALS = note("load.mean_of_dials", "The movement is the mean of {count} dials.")
+DIAL_LOST = note(
+    "load.dial_lost",
+    "Dial {name} is stuck or unread in {count} rows, from {place}. There it was taken to move as the others did.",
+)
+NO_ZERO = note("load.no_zero", "The first reading is under load, so movements are taken to count from zero before it.")
+SEATING_LOAD = note(
+    "load.seating_load",
+    "The readings count from those under the first, small load, which was taken for a seating load.",
+)
+ROWS_UNREAD = note("load.rows_unread", "Rows with no movement were left out: {count}, the first on {place}.")
+BLANK_LOAD = note("load.blank_load", "A blank load was taken as the one above it, first on {place}.")
+STRAINS_EMPTY = note("load.strains_empty", "The columns of strains in {name} are empty.")
+BARRETTE = note("load.barrette", "The barrette's diameter is taken as that of equal area, {diameter_m:small}.")
+CONSTRUCTED = note(
+    "load.constructed", "The criteria and the movements are read from the top-down curve by construction."
+)
+
+# Stiffness and strain gauges
+STIFFNESS_ASSUMED = note(
+    "load.stiffness_assumed",
+    "The axial stiffness is assumed: {stiffness_mn:stiffness}, from a modulus of {modulus_mpa:stress.0}. Davisson's "
+    "line rests on it, and so does any force from a gauge.",
+    "Give `axial_stiffness` if it is known.",
+)
+TANGENT_UNSETTLED = note("load.tangent_unsettled", "The tangent stiffness did not converge: at {level}, {why}.")
+STIFFNESS_DIFFERS = note(
+    "load.stiffness_differs",
+    "The {method} method gives a stiffness of {found_mn:stiffness}, where {used_mn:stiffness} was used.",
+)
+GAUGES_TWICE = note("load.gauges_twice", "Two tables have {names:list}. The first was used.")
+GAUGE_DROPPED = note("load.gauge_dropped", "{gauge} was dropped{partners}: {why}.")
+GAUGE_IN_DOUBT = note("load.gauge_in_doubt", "{gauge} is in doubt, and was kept: {why}.")
+FORCE_OVER_LOAD = note(
+    "load.force_over_load",
+    "The force at {names:list} exceeds the load applied: the stiffness is too high, or the level is faulty.",
+)
+FORCE_GROWS = note(
+    "load.force_grows",
+    "The force grows away from the load from {names:list}. A gauge, a change of section or residual load may be why.",
+)
+TELLTALE_DIFFERS = note(
+    "load.telltale_differs",
+    "The strains sum to {by_strain_mm:movement}, where the telltale {name} gives {by_telltale_mm:movement}. The forces "
+    "are therefore less sure.",
+)
+NO_LEVEL_AT_TOE = note(
+    "load.no_level_at_toe", "The gauges did not measure the base: no sound level is near enough to the toe."
+)
+BASE_OVER_LOAD = note(
+    "load.base_over_load", "The gauges did not measure the base: the force at {level} is more than was applied."
+)
+
+# The ground and the estimates
+SPT_BLANK = note(
+    "load.spt_blank",
+    "The SPT has no result at {depths:list.8}, which was left out.",
+    'If it met refusal, write "R" or "50/75".',
+)
+ENERGY_ODD = note("load.energy_odd", "The SPT's energy ratio of {ratio:g} % can't be right, and was not used.")
+WHICH_BOREHOLE = note(
+    "load.which_borehole", "No SPT was used: there are {count} boreholes ({names:list}).", "Choose one with `borehole`."
+)
+HEAD_DEPTH = note(
+    "load.head_depth", "By their elevations, the pile's head is {depth_m:length} below the top of the borehole."
+)
+SAND_ASSUMED = note("load.sand_assumed", "The toe is taken to be in sand.", "If it is not, give `toe_soil`.")
+NO_SPT_AT_TOE = note(
+    "load.no_spt_at_toe", "The borehole has no SPT near the toe, at {depth_m:length}.", "Give a deeper log, or `toe_n`."
+)
+SHORT_BOREHOLE = note(
+    "load.short_borehole", "The borehole ends less than a diameter below the toe, so its last N stands for the rest."
+)
+REFUSAL_AT_TOE = note(
+    "load.refusal_at_toe",
+    "The SPT met refusal at the toe. A refusal is scaled to a full drive, and counted as 50 to 100.",
+)
+NO_GROUND = note(
+    "load.no_ground", "The base was not estimated, since the ground is not described.", "Give `spt` or `toe_n`."
+)
+TOE_IN_ROCK = note(
+    "load.toe_in_rock", "The base was not estimated: the toe is in rock, which the load-transfer model does not cover."
+)
+NO_MODEL_FITS = note(
+    "load.no_model_fits",
+    "The base was not estimated: no load-transfer model of such a pile follows this curve.",
+    "Check the pile's stiffness and its SPT, and say if it is `grouted` or `sleeved`.",
+)
+NETWORK_DECLINES = note("load.network_declines", "The network gave no estimate of the base: {why}.")
