@@ -18,6 +18,10 @@ from castwell.report.html import render_html
 from castwell.report.method import Checked, Strip
 
 
+def refused(code):
+    return pytest.raises(InputError, check=lambda error: error.code == code)
+
+
 def change(top, bottom, ratio, **more):
     return {"defect": [{"top": f"{top} m", "bottom": f"{bottom} m", "impedance_ratio": ratio, **more}]}
 
@@ -89,17 +93,17 @@ def test_a_record_that_ends_too_soon_needs_a_retest(struck):
 
 
 def test_a_pile_outside_the_training_is_never_clear(struck):
-    assert "outside" in check(struck(diameter="3.5 m")).reasons[0]
+    assert "echo.untrained" in check(struck(diameter="4.5 m")).codes
 
 
 def test_the_design_length_may_be_unknown(struck):
     result = check(struck(world={"length": "9 m"}, length=None))
     assert (result.length_m, result.short, result.design_length_m) == (pytest.approx(9, rel=0.02), False, None)
-    assert (result.verdict, result.retest) == ("inconclusive", False) and "a break" in result.reasons[0]
+    assert (result.verdict, result.retest) == ("inconclusive", False) and "echo.no_design_length" in result.codes
     assert (
         check(struck(world={"length": "9 m"}, length=None, echo={"limits": {"min_length": "8 m"}})).verdict == "clear"
     )
-    with pytest.raises(InputError, match="marked as known"):
+    with refused("echo.no_length_to_know"):
         check(struck(world={"length": "9 m"}, length=None, echo={"length_is": "known"}))
 
 
@@ -118,7 +122,7 @@ def test_a_barrette_is_refused(struck):
 
 def test_the_day_of_the_test_and_its_instrument_are_kept(struck):
     result = check(struck(cast="2026-03-02T14:00:00", echo={"tested": date(2026, 3, 6), "instrument": "PET 17"}))
-    assert (result.age_h, result.instrument) == (96, "PET 17") and "only 4.0 days old" in " ".join(result.notes)
+    assert (result.age_h, result.instrument) == (96, "PET 17") and "echo.young" in result.codes
 
 
 @pytest.mark.parametrize("world", [change(4, 4.9, 0.4) | {"force": True}, {"length": "9 m"}, STIFF])
@@ -181,7 +185,7 @@ def test_overrides_are_obeyed_and_reported(struck):
     assert (result.length_m, [neck.top_m for neck in result.defects]) == (pytest.approx(14.04), [9])
     assert (result.processing.gain, result.processing.low_pass_hz, result.blows_used) == (3, 1500, 4)
     assert "toe at 7.2 ms" in page and "1500 Hz, set by the engineer" in page and "<b>" not in page
-    with pytest.raises(InputError, match='no blow "8"'):
+    with refused("echo.no_such_blow"):
         check(struck(echo={"leave_out": [8]}))
 
 
@@ -246,7 +250,7 @@ def test_stored_results_are_reviewed_and_drawn_as_fresh_ones(struck):
     ]
     assert ECHO.site.review(stored) == fresh and fresh.remarks == ["Unlike their neighbours: P0."]
     assert "implies a wave speed" in render_html(ECHO.site.report(fresh))
-    assert ECHO.inputs(piles[0]) == [piles[0].path.with_suffix(".csv")]
+    assert ECHO.inputs_of(piles[0]) == [piles[0].path.with_suffix(".csv")]
 
 
 def real_check(path, diameter, length):
@@ -260,15 +264,17 @@ def real_check(path, diameter, length):
 def test_the_real_records(real, diameter, error):
     pet = real_check(next(real.glob("A_9*")), diameter, 12.4 * error)
     assert 6.16 <= pet.toe_ms <= 6.24 and not pet.defects
-    assert "ringing, or a shallow reflector" in " ".join(pet.reasons + pet.notes)
+    assert {"echo.ringing", "echo.odd_ringing"} & set(pet.codes)
     snc = real_check(next(real.glob("*.snc")), diameter, round(5.86 * error, 2))
     assert (round(snc.length_m, 2), snc.verdict, snc.repeats[0].of) == (5.86, "clear", "toe")
 
 
 def test_the_real_records_that_cant_be_read(real):
     zbl = real_check(real / "ZBL1.txt", 0.1, 15)
-    assert "clipped, test again" in zbl.reasons[0] and zbl.length_m is None and len(zbl.rejected) == 12
-    with pytest.raises(InputError, match="no pile record"):
+    assert (
+        zbl.messages[0].values["cause"] == "clipped" and zbl.retest and zbl.length_m is None and len(zbl.rejected) == 12
+    )
+    with refused("echo.bad_rate"):
         real_check(real / "signal.txt", 0.6, 10)
 
 

@@ -64,5 +64,5 @@ def test_a_new_class_is_found_and_then_learnt(library, tmp_path):
 
 
 def test_unlike_piles_are_not_learnt_together(library):
-    with pytest.raises(InputError, match="its diameter is"):
+    with pytest.raises(InputError, check=lambda error: error.code == "echo.unlike_pile"):
         library.with_piles([library.samples["sound0"]._replace(pile="X", size_m=(0.9, 3.0))], {"X": "sound"})

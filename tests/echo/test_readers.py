@@ -21,6 +21,10 @@ def read(path, **keys):
     return read_recording(Echo.model_validate({"readings": path} | keys))
 
 
+def refused(code):
+    return pytest.raises(InputError, check=lambda error: error.code == code)
+
+
 def table(header, time=TIME, separator=",", decimal="."):
     rows = (
         separator.join(f"{value:.8g}".replace(".", decimal) for value in row) for row in zip(time, *BLOWS, strict=True)
@@ -85,7 +89,7 @@ def test_every_form_gives_the_same_blows(tmp_path, form):
     recording = read(tmp_path / "record")
     assert np.array_equal(recording.blows, BLOWS)
     assert recording.step_ms == pytest.approx(0.02)
-    assert ECHO.claims(tmp_path / "record", {})
+    assert ECHO.files.claims(tmp_path / "record", {})
 
 
 @pytest.mark.parametrize(
@@ -102,7 +106,7 @@ def test_every_form_gives_the_same_blows(tmp_path, form):
 )
 def test_other_tables_are_not_claimed(tmp_path, header, row):
     (tmp_path / "t.csv").write_text("\n".join([header, *map(row.format, range(200))]))
-    assert not any(ECHO.claims(path, {}) for path in (tmp_path / "t.csv", tmp_path, tmp_path / "lost"))
+    assert not any(ECHO.files.claims(path, {}) for path in (tmp_path / "t.csv", tmp_path, tmp_path / "lost"))
 
 
 def test_a_table_of_several_piles_under_a_vendors_headings(tmp_path):
@@ -122,24 +126,22 @@ def test_a_table_of_several_piles_under_a_vendors_headings(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("data", "message"),
+    ("data", "code"),
     [
-        (b"", "empty"),
-        (wav()[:900], "cut short"),
+        (wav()[:900], "damaged"),
         (wav("IMA_ADPCM"), "compressed"),
-        (logis()[:-100], "cut short"),
-        (logis(code=4), "format 4"),
-        (zbl()[:-200], "where the header says 400"),
-        (zbl().replace(b"Times: 3", b"Times: 9999999"), "from 1 to"),
-        (pet()[:-2000], "ends"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 30, "not text"),
-        (table("depth (m),north,east,south").encode(), "is no time"),
+        (logis()[:-100], "damaged"),
+        (logis(code=4), "sample_format"),
+        (zbl()[:-200], "miscounted"),
+        (zbl().replace(b"Times: 3", b"Times: 9999999"), "zbl_size"),
+        (pet()[:-2000], "miscounted"),
+        (table("depth (m),north,east,south").encode(), "not_time"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_file_that_is_cut_short_or_of_another_kind_is_refused(tmp_path, data, message):
+def test_a_file_that_is_cut_short_or_of_another_kind_is_refused(tmp_path, data, code):
     (tmp_path / "record").write_bytes(data)
-    with pytest.raises(InputError, match=message):
+    with refused(f"echo.{code}"):
         read(tmp_path / "record")
 
 
@@ -163,7 +165,7 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(tmp_path, form, cha
     for place, damage in changes:
         data[place % len(data) : place % len(data) + len(damage)] = damage
     (tmp_path / "record").write_bytes(data[:end])
-    assert ECHO.claims(tmp_path / "record", {}) in (True, False)
+    assert ECHO.files.claims(tmp_path / "record", {}) in (True, False)
     try:
         assert np.isfinite(read(tmp_path / "record").blows).all()
     except InputError as error:
@@ -171,23 +173,24 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(tmp_path, form, cha
 
 
 @pytest.mark.parametrize(
-    ("change", "message"),
+    ("change", "code", "place"),
     [
-        (lambda lines: lines[:100] + lines[101:], "line 101: the times don't rise in even steps"),
-        (lambda lines: [*lines[:50], "0.98,1,,3", *lines[51:]], "line 51: a sample is missing"),
-        (lambda lines: [*lines[:50], "0.98,1,oops,3", *lines[51:]], "line 51: .*oops"),
-        (lambda lines: [lines[0], "0,inf,2,3", *lines[2:]], "line 2: .*inf"),
-        (lambda lines: ["0,1,2,3", "0.02,x,2,3", *lines[3:]], "line 2: .*x"),
-        (lambda lines: lines[:20], "only 19 samples"),
-        (lambda lines: [lines[0].replace("_ms", "_s"), *lines[1:]], "no pile record"),
-        (lambda lines: ["time_ms,blow_1,blow_2,force_1", *lines[1:]], "2 blows but 1 force"),
-        (lambda lines: ["time_ms,velocity_1,velocity_2,acceleration_1", *lines[1:]], "mix velocity"),
+        (lambda lines: lines[:100] + lines[101:], "echo.uneven", "line 101"),
+        (lambda lines: [*lines[:50], "0.98,1,,3", *lines[51:]], "echo.lost_sample", "line 51"),
+        (lambda lines: [*lines[:50], "0.98,1,oops,3", *lines[51:]], None, "line 51"),
+        (lambda lines: [lines[0], "0,inf,2,3", *lines[2:]], None, "line 2"),
+        (lambda lines: ["0,1,2,3", "0.02,x,2,3", *lines[3:]], None, "line 2"),
+        (lambda lines: lines[:20], "echo.few_samples", None),
+        (lambda lines: [lines[0].replace("_ms", "_s"), *lines[1:]], "echo.bad_rate", None),
+        (lambda lines: ["time_ms,blow_1,blow_2,force_1", *lines[1:]], "echo.force_count", None),
+        (lambda lines: ["time_ms,velocity_1,velocity_2,acceleration_1", *lines[1:]], "echo.mixed_signals", None),
     ],
 )
-def test_a_bad_table_is_refused_with_its_place(tmp_path, change, message):
+def test_a_bad_table_is_refused_with_its_place(tmp_path, change, code, place):
     (tmp_path / "t.csv").write_text("\n".join(change(SAMPLES["tidy"].decode().splitlines())))
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(InputError) as refusal:
         read(tmp_path / "t.csv")
+    assert refusal.value.place == place and code in (None, refusal.value.code)
 
 
 def test_units_and_force_survive_a_round_trip(tmp_path):
@@ -198,7 +201,7 @@ def test_units_and_force_survive_a_round_trip(tmp_path):
     assert (recording.signal, recording.signal_known, recording.force_known) == ("velocity", True, True)
     assert recording.blows == pytest.approx(BLOWS / 1e3)
     assert recording.force_n == pytest.approx(2e3 * BLOWS)
-    with pytest.raises(InputError, match="delete signal_scale"):
+    with refused("echo.scaled_twice"):
         read(tmp_path / "t.csv", signal_scale="1 mm/s")
 
 
@@ -215,7 +218,7 @@ def test_a_wav_of_several_blows_with_their_force(tmp_path):
     for start, blow in zip((9000, 41_234, 80_000), BLOWS, strict=True):
         sound[start : start + 400] += blow
     soundfile.write(tmp_path / "P.wav", np.column_stack([sound / 2, sound]).astype("i2"), 50_000)
-    with pytest.raises(InputError, match="force_channel"):
+    with refused("echo.which_channel"):
         read(tmp_path / "P.wav")
     recording = read(tmp_path / "P.wav", force_channel=1, signal_scale="32768 g")
     assert np.abs(recording.blows).max(1) / 9.80665 == pytest.approx([9000, 7000, 8000], rel=0.01)

@@ -7,11 +7,11 @@ from pydantic import Field, field_validator, model_validator
 
 from castwell.core.descriptions import Description, Folded, OneOrMany, RelativePath, between, fold_key
 from castwell.core.display import say
-from castwell.core.errors import InputError
 from castwell.core.files import expand
 from castwell.core.keys import key
 from castwell.core.pile import LEAST, Depth, Test, limit_on, qualified
 from castwell.core.units import Share, in_unit, is_unit, parse, split_number
+from castwell.echo import messages
 from castwell.echo.recording import Signal
 
 MOST_FILES = 200
@@ -27,7 +27,7 @@ def motion(quantity: str) -> tuple[Signal, float]:
         return "velocity", parse(quantity, "m/s")
     if is_unit(unit, "m/s2"):
         return "acceleration", parse(quantity, "m/s2")
-    raise InputError(f'write a velocity or an acceleration, such as "0.5 mm/s" or "2 g", not {quantity}.')
+    raise messages.NOT_MOTION(text=quantity)
 
 
 Frequency = Annotated[float, in_unit("Hz"), between(0, 50_000, "Hz")]
@@ -149,7 +149,7 @@ class Echo(Test):
         """The readings' files. A name with ``*`` stands for all that fit it, in the order of their numbers."""
         found = expand(self.readings)
         if len(found) > MOST_FILES:
-            raise InputError(f"these are {len(found)} files, and the limit for one pile is {MOST_FILES}.", found[0])
+            raise messages.MANY_FILES(found[0], count=len(found), most=MOST_FILES)
         return found
 
     def overrides(self) -> list[str]:

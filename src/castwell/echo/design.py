@@ -6,13 +6,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from castwell.core.errors import InputError
+from castwell.core.display import say
 from castwell.core.pile import Pile
+from castwell.echo import messages
 from castwell.echo.config import Echo
 from castwell.echo.recording import USUAL_SPEED_M_S
 from castwell.learning.calibration import NORMAL_90
 
-ASSUMED_TOLERANCE, STATED_TOLERANCE = 0.10, 0.05
+ASSUMED_TOLERANCE = 0.10  # sound concrete carries 3600 to 4400 m/s
+STATED_TOLERANCE = 0.05  # a speed from like piles or from cores
 PICK_TOLERANCE = 0.03  # what a pick and an ordinary pile's length may be off by, beyond the wave speed
 PLAUSIBLE_M_S = (3000.0, 4600.0)
 _PILE_TO_PILE = 0.025  # the scatter of speeds on one site that is assumed until enough piles show another
@@ -31,7 +33,7 @@ def as_tested(pile: Pile, echo: Echo) -> PileDesign:
     pile = echo.pile_as_tested(pile)
     length = pile.design_length_m
     if length is None and echo.length_is == "known":
-        raise InputError("the length is marked as known, but the pile has none. Give it.", place="echo.length_is")
+        raise messages.NO_LENGTH_TO_KNOW(None, "echo.length_is")
     ends = {depth for part in pile.segments for depth in (part.top_m, part.bottom_m)}
     depths = [0.0, *sorted(depth for depth in ends if depth > 0 and (length is None or depth < length))]
     radii = pile.profile(depths).radius_m.tolist()
@@ -47,6 +49,10 @@ class Speed(NamedTuple):
     m_s: float = USUAL_SPEED_M_S
     tolerance: float = ASSUMED_TOLERANCE
     source: Literal["assumed", "stated", "site", "measured"] = "assumed"
+
+    def __str__(self) -> str:
+        how = {"assumed": "an assumed", "stated": "the stated", "site": "the site's", "measured": "its measured"}
+        return f"{how[self.source]} {say(self.m_s, 'speed')}"
 
     def depth_m(self, time_ms: float) -> float:
         return self.m_s * time_ms / 2e3

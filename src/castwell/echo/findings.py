@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from castwell.core.errors import InputError
 from castwell.core.result import Unseen
+from castwell.echo import messages
 from castwell.echo.config import Echo, Pick
 from castwell.echo.design import PICK_TOLERANCE, PLAUSIBLE_M_S, PileDesign, Speed
 from castwell.echo.model import features, inference
@@ -75,9 +75,9 @@ def _place_toe(
     """A toe with a plain peak is put on that peak, where the engineer can check it."""
     if echo.toe_ms is not None:
         if echo.toe_ms > peaks.trace.time_ms[-1]:
-            raise InputError(f"the record ends {peaks.trace.time_ms[-1]:.1f} ms after the impact.", place="echo.toe")
+            raise messages.TOE_AFTER_END(None, "echo.toe", end_ms=peaks.trace.time_ms[-1])
         if 0 < echo.toe_ms < peaks.trace.pulse_ms:
-            raise InputError("this time lies within the impact itself.", place="echo.toe")
+            raise messages.TOE_IN_IMPACT(None, "echo.toe")
         toe = low = high = echo.toe_ms
     else:
         toe, (low, high) = said.toe.time_ms[1], model.calibration.toe_interval(said.toe)
@@ -120,7 +120,8 @@ def _sort_reflectors(
         if any(_is_step(reflector, depth, ratio) for depth, ratio in design.steps):
             found.designed.append(reflector)
         elif not neck:
-            found.bulges += [reflector] * (top > SHALLOW_M or found.oscillation is None)
+            if top > SHALLOW_M or found.oscillation is None:
+                found.bulges.append(reflector)
         elif _is_blurred(each, chance, top, peaks):
             found.suspects.append(reflector.model_copy(update={"impedance_ratio": None, "ratio_interval": None}))
         else:
@@ -144,7 +145,7 @@ def _is_step(reflector: Reflector, depth_m: float, ratio: float) -> bool:
 
 def _apply(found: EchoFindings, pick: Pick) -> None:
     for group in (found.defects, found.suspects, found.bulges):
-        group[:] = [r for r in group if r.probability is None or abs(r.top_m - pick.depth_m) > _PICK_REACH_M]
+        group[:] = [r for r in group if r.by_hand or abs(r.top_m - pick.depth_m) > _PICK_REACH_M]
     if found.oscillation and abs(found.oscillation.depth_m - pick.depth_m) <= _PICK_REACH_M:
         found.oscillation = None
     if pick.kind != "nothing":
@@ -157,8 +158,8 @@ def _apply(found: EchoFindings, pick: Pick) -> None:
 
 def _repeats(found: EchoFindings, peaks: Peaks) -> list[Repeat]:
     """Peaks at whole multiples of an echo's time, as large as a repeat can be, and where nothing else was found."""
-    sources = [("neck", neck.time_ms) for neck in found.defects] + [("toe", found.toe_ms)] * bool(found.toe_ms)
-    taken = [time or 0.0 for _, time in sources] + [bulge.time_ms for bulge in found.bulges]
+    sources = [("neck", neck.time_ms) for neck in found.defects] + [("toe", found.toe_ms or 0)]
+    taken = [time for _, time in sources if time] + [bulge.time_ms for bulge in found.bulges]
     repeats = []
     for name, first in ((name, time) for name, time in sources if time):
         size = abs(peaks.size(first))

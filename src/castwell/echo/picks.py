@@ -4,7 +4,7 @@ from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 from castwell.core.display import say
-from castwell.core.errors import InputError
+from castwell.echo import messages
 from castwell.echo.config import Echo, Pick
 from castwell.echo.result import EchoResult
 
@@ -25,7 +25,7 @@ class Picked(NamedTuple):
 def picks_of(result: EchoResult, echo: Echo) -> list[Picked]:
     """From the head down."""
     found = (*result.defects, *result.suspects, *result.bulges)
-    picks = [Picked(r.kind, r.top_m, r.time_ms, r.probability is None, r in result.suspects) for r in found]
+    picks = [Picked(r.kind, r.top_m, r.time_ms, r.by_hand, r in result.suspects) for r in found]
     if result.length_m and result.toe_ms:
         picks.append(Picked("toe", result.length_m, result.toe_ms, echo.toe_ms is not None, result.faint_toe))
     return sorted(picks, key=lambda pick: pick.depth_m)
@@ -34,7 +34,9 @@ def picks_of(result: EchoResult, echo: Echo) -> list[Picked]:
 def move_pick(result: EchoResult, echo: Echo, pick: Picked, depth_m: float) -> dict[str, Any]:
     """What castwell found at the old depth stays dismissed."""
     if not 0 < depth_m < (result.length_m or 200 if pick.kind != "toe" else 200):
-        raise InputError(f"a {pick.kind} must lie below the head{' and above the toe' * (pick.kind != 'toe')}.")
+        raise messages.PICK_OUTSIDE(
+            kind=pick.kind, where="below the head" if pick.kind == "toe" else "between the head and the toe"
+        )
     if pick.kind == "toe":
         return {"toe": f"{2e3 * depth_m / result.wave_speed_m_s:.3f} ms"}
     own = _own(echo, pick)

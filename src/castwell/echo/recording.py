@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from numpy.typing import NDArray
 
+from castwell.core.reasons import Message
+
 Array = NDArray[Any]
 Signal = Literal["acceleration", "velocity"]
 Cause = Literal["clipped", "double hit", "inconsistent", "no blow", "left out"]
@@ -37,7 +39,7 @@ class Recording:
     force_known: bool = False
     labels: tuple[str, ...] = ()
     form: str = "simulation"
-    notes: tuple[str, ...] = ()
+    notes: tuple[Message, ...] = ()
 
     def label(self, blow: int) -> str:
         return self.labels[blow] if self.labels else str(blow + 1)

@@ -22,13 +22,16 @@ class Reflector(Finding):
     ratio_interval: Interval | None = None
     probability: Number | None = None
 
+    @property
+    def by_hand(self) -> bool:
+        return self.probability is None
+
     def __str__(self) -> str:
         name = "neck or crack" if self.kind == "neck" and self.top_m < 2 else self.kind
         size = "" if self.impedance_ratio is None else f", with {100 * self.impedance_ratio:.0f} % of the impedance"
         spread = " ({:.0f} to {:.0f} %)".format(*(100 * r for r in self.ratio_interval)) if self.ratio_interval else ""
-        return f"{name} at {say(self.top_m, 'length')}{size}{spread}" + ", as the engineer picked" * (
-            self.probability is None
-        )
+        whose = ", as the engineer picked" if self.by_hand else ""
+        return f"{name} at {say(self.top_m, 'length')}{size}{spread}{whose}"
 
 
 class Repeat(Record):
@@ -131,7 +134,6 @@ class EchoResult(Result[Reflector]):
     seen_to_m: Number | None = None
     mildest_neck: Number | None = None
     reach: tuple[Reach, ...] = ()
-    suspects: tuple[Reflector, ...] = ()
     bulges: tuple[Reflector, ...] = ()
     repeats: tuple[Repeat, ...] = ()
     oscillation: Oscillation | None = None

@@ -1,9 +1,12 @@
-"""Why a record may not settle the matter. Each function gives its reasons, with what to do next."""
+"""What the record and the findings say against a pile, or against the test. Each rule gives its messages."""
 
 from collections import Counter
 
 from castwell.core.display import say, span
 from castwell.core.limits import Limit
+from castwell.core.names import capitalised
+from castwell.core.reasons import Message
+from castwell.echo import messages
 from castwell.echo.config import EchoLimits
 from castwell.echo.design import PICK_TOLERANCE, PileDesign, Speed
 from castwell.echo.findings import DOUBTED, EchoFindings
@@ -12,120 +15,90 @@ from castwell.echo.processing.trace import StackedBlows, Trace
 from castwell.echo.recording import Recording
 from castwell.learning.prior import Span
 
-_MOST_SCATTER, _MOST_NOISE = 0.35, 0.01
-_REMEDIES = {
-    "clipped": "lower the gain or strike more gently",
-    "double hit": "let the hammer rebound clear of the head",
-    "inconsistent": "grind the head to sound concrete and bed the sensor firmly",
-    "no blow": "check the sensor, its cable and the trigger, and record from before the impact",
-    "left out": "no blow is left to read",
-}
+# Sizes are against the impact. The first two were set on simulated records, to pass all but the plainly bad ones.
+MOST_SCATTER = 0.35  # of a typical blow from the others: as large as the echo of a severe neck
+MOST_NOISE = 0.01  # more than this hides the toe of an ordinary pile
+RECORD_BEYOND_TOE = 1.15  # toe times: the slowest usual wave, in a pile that was bored a little deep
+PULSES_TO_TOE = 2.2  # with fewer, the toe's echo starts before the impact has ended
+CONTACT_OVER_PULSE = 1.6  # the least that a push lasts, in widths at half height
+BEYOND_TRAINING = 1.25  # the model is trusted this far beyond the ranges that it was trained on
+EARLY_WITHOUT_TOE = 0.6  # with no echo to go by, the chance of an early toe must be plainly over even to mean anything
 
 
-def no_blows(stacked: StackedBlows) -> list[str]:
+def unreadable(stacked: StackedBlows) -> list[Message]:
+    """Why there is no trace to read, if there is none."""
+    if stacked.trace is not None:
+        return [] if stacked.trace.scatter < MOST_SCATTER else [messages.SCATTERED()]
     counts = Counter(stacked.rejected.values())
     cause, count = counts.most_common(1)[0]
     what = {"no blow": "without an impact", "double hit": "hit twice"}.get(cause, cause)
-    share = f" ({count} of {counts.total()} blows)" * (counts.total() > 1)
-    return [f"The record is {what}, test again{share}: {_REMEDIES[cause]}."]
+    share = f" ({count} of {counts.total()} blows)" if counts.total() > 1 else ""
+    return [messages.NO_GOOD_BLOW(cause=cause, what=what, share=share, remedy=messages.REMEDIES[cause])]
 
 
-def disagreement(trace: Trace) -> list[str]:
-    if trace.scatter < _MOST_SCATTER:
-        return []
-    return [f"The blows don't agree with each other. Test again: {_REMEDIES['inconsistent']}."]
+def poor_record(trace: Trace, design: PileDesign, found: EchoFindings, limits: EchoLimits) -> list[Message]:
+    """Faults of the test that explain a missing toe, and too few blows."""
+    end_ms, toe_ms, said = trace.time_ms[-1], found.speed.time_ms(design.length_m or 0), []
+    if found.toe_ms is None and end_ms < RECORD_BEYOND_TOE * toe_ms + trace.pulse_ms:
+        said.append(messages.ENDS_EARLY(end_ms=end_ms, wanted_ms=2.2 * toe_ms))
+    if found.toe_ms is None and trace.noise > MOST_NOISE:
+        said.append(messages.NOISY())
+    if len(trace.blows) < (limits.min_blows or 0):
+        said.append(messages.FEW_BLOWS(blows=len(trace.blows), least=limits.min_blows))
+    return said
 
 
-def bad_record(trace: Trace, design: PileDesign, found: EchoFindings) -> list[str]:
-    """Faults of the test that explain a missing toe."""
-    speed, end_ms, reasons = found.speed, trace.time_ms[-1], []
-    toe_ms = found.toe_ms or speed.time_ms(design.length_m or 0)
-    if found.toe_ms is None and end_ms < 1.15 * toe_ms + trace.pulse_ms:
-        reasons.append(
-            f"The record ends {end_ms:.1f} ms after the impact. Test again, recording {2.2 * toe_ms:.0f} ms."
-        )
-    if found.toe_ms is None and trace.noise > _MOST_NOISE:
-        reasons.append("The record is noisy. Test again with more blows, and with the plant nearby stopped.")
-    return reasons
-
-
-def blunt_impact(trace: Trace, design: PileDesign, speed: Speed, ranges: dict[str, Span]) -> list[str]:
-    if trace.pulse_ms < min(speed.time_ms(design.length_m or 200) / 2.2, ranges["contact_ms"][1] / 1.6):
-        return []
-    return ["The impact lasts too long for this pile. Test again with a lighter or harder hammer."]
-
-
-def unknown_signal(recording: Recording) -> list[str]:
-    if recording.signal or infer_signal(recording.blows, recording.step_ms)[1]:
-        return []
-    return ['The record could be acceleration or velocity. Say which, as in signal = "velocity" or --signal velocity.']
-
-
-def outside_training(trace: Trace, design: PileDesign, ranges: dict[str, Span]) -> list[str]:
-    """The model is trusted a quarter beyond the ranges that it was trained on."""
-    facts = [
+def distrust(
+    recording: Recording, trace: Trace, design: PileDesign, speed: Speed, ranges: dict[str, Span]
+) -> list[Message]:
+    """Why the model's reading can neither clear the pile nor condemn it."""
+    said, (briefest, longest) = [], ranges["contact_ms"]
+    if trace.pulse_ms >= min(speed.time_ms(design.length_m or 200) / PULSES_TO_TOE, longest / CONTACT_OVER_PULSE):
+        said.append(messages.BLUNT())
+    if not (recording.signal or infer_signal(recording.blows, recording.step_ms)[1]):
+        said.append(messages.UNKNOWN_SIGNAL())
+    for name, value, (low, high), kind in (
         ("diameter", design.diameter_m, ranges["diameter_m"], "small"),
         ("length", design.length_m, ranges["length_m"], "length"),
-        ("impact's length", 2 * trace.pulse_ms, (0.7 * ranges["contact_ms"][0], ranges["contact_ms"][1]), "echo_time"),
-    ]
-    return [
-        f"The {name}, {say(value, kind)}, is outside the {span(low, high, kind)} that the model knows. "
-        "Have the trace read by an engineer."
-        for name, value, (low, high), kind in facts
-        if value is not None and not low / 1.25 <= value <= high * 1.25
-    ]
+        ("impact's length", 2 * trace.pulse_ms, (0.7 * briefest, longest), "echo_time"),
+    ):
+        if value is not None and not low / BEYOND_TRAINING <= value <= high * BEYOND_TRAINING:
+            said.append(messages.UNTRAINED(name=name, value=say(value, kind), known=span(low, high, kind)))
+    return said
 
 
-def is_short(found: EchoFindings, design: PileDesign) -> bool:
-    if found.faint_toe or not (found.length_m and design.length_m):
-        return False
-    return found.length_m < found.speed.shortest_m(design.length_m)
-
-
-def shortness(found: EchoFindings, design: PileDesign) -> list[str]:
-    if not (is_short(found, design) and found.toe_ms and found.length_interval and design.length_m):
-        return []
-    return [
-        f"The pile ends, or is broken through, at {say(found.speed.depth_m(found.toe_ms), 'length')} "
-        f"({span(*found.length_interval, 'length')}). Its {say(design.length_m, 'length')} would need a wave speed of "
-        f"{say(2e3 * design.length_m / found.toe_ms, 'speed')}."
-    ]
-
-
-def no_design_length(found: EchoFindings, design: PileDesign, limits: EchoLimits) -> list[str]:
-    """A break right through echoes as a toe does, so only a length to hold it against can clear a pile."""
-    if design.length_m or limits.min_length_m or not found.toe_ms:
-        return []
-    return ["No design length is given, so this echo could be from a break. Give the pile's length, or a min_length."]
-
-
-def open_questions(found: EchoFindings, design: PileDesign) -> list[str]:
-    reasons, speed, ringing = [], found.speed, found.oscillation
+def length(found: EchoFindings, design: PileDesign, limits: EchoLimits) -> list[Message]:
+    """The toe against the design. A break right through echoes as a toe does, so only a length can clear a pile."""
+    said, length_m, design_m = [], found.length_m, design.length_m
     if found.faint_toe:
-        reasons.append("The toe's echo is too faint to be sure of. More blows or a heavier hammer may bring it out.")
-    elif found.length_m and design.length_m and found.length_m > speed.longest_m(design.length_m):
-        reasons.append(
-            f"The toe's echo is late: the pile is {say(found.length_m, 'length')} long, or its wave speed is only "
-            f"{say(speed.m_s * design.length_m / found.length_m, 'speed')}. Check its log, and the concrete's strength."
-        )
-    if found.early_chance > (DOUBTED if found.toe_ms else 0.6) and not is_short(found, design):
-        reasons.append("The pile may be short or broken, but no echo shows it for certain. Check it with another test.")
+        said.append(messages.FAINT_TOE())
+    elif length_m and design_m:
+        facts = {"length_m": length_m, "speed_m_s": found.speed.m_s * design_m / length_m}
+        if length_m < found.speed.shortest_m(design_m):
+            return [messages.SHORT(interval_m=found.length_interval, design_m=design_m, **facts)]
+        if length_m > found.speed.longest_m(design_m):
+            said.append(messages.LATE_TOE(**facts))
+    if found.early_chance > (DOUBTED if length_m else EARLY_WITHOUT_TOE):
+        said.append(messages.MAY_BE_SHORT())
+    if length_m and not (design_m or limits.min_length_m):
+        said.append(messages.NO_DESIGN_LENGTH())
+    return said
+
+
+def shaft(found: EchoFindings) -> list[Message]:
+    """What was found, suspected or explained above the toe."""
+    said = [messages.NECK(neck=capitalised(neck), top_m=neck.top_m) for neck in found.defects]
     if found.toe_ms and found.mildest_neck is None and not (found.defects or found.faint_toe):
-        reasons.append("A neck could be missed at any depth. Test again with more blows and a harder hammer.")
-    if ringing and not ringing.suits_diameter and not found.defects:
-        reasons.append(
-            f"{ringing} A head of this size rings at another frequency. Look at the head, and the sensor's bed."
-        )
-    for suspect in found.suspects:
-        if suspect.impedance_ratio is None:
-            depth = say(suspect.top_m, "length")
-            reasons.append(
-                f"Ringing, the hammer's own push, or a shallow reflector at {depth}. Strike with a lighter or harder "
-                "hammer, or expose the head and look at it."
-            )
-        else:
-            reasons.append(f"Possible {suspect}. Check this depth with another test.")
-    return reasons
+        said.append(messages.BLIND())
+    said += [messages.BULGE(bulge=bulge, top_m=bulge.top_m) for bulge in found.bulges]
+    said += [messages.DESIGNED_STEP(top_m=step.top_m) for step in found.designed]
+    if ringing := found.oscillation:
+        odd = messages.OSCILLATION if found.defects else messages.ODD_RINGING
+        said.append((messages.RINGING if ringing.suits_diameter else odd)(ringing=ringing))
+    for neck in found.suspects:
+        wording = messages.SHALLOW_ECHO if neck.impedance_ratio is None else messages.POSSIBLE_NECK
+        said.append(wording(neck=neck, top_m=neck.top_m))
+    return said
 
 
 def hold(limits: EchoLimits, found: EchoFindings, blows: int) -> tuple[list[Limit], list[str], list[str]]:
@@ -160,14 +133,3 @@ def hold(limits: EchoLimits, found: EchoFindings, blows: int) -> tuple[list[Limi
             Limit(name="least good blows", unit="", limit=limits.min_blows, value=blows, met=blows >= limits.min_blows)
         )
     return held, faults, doubts
-
-
-def too_few(limits: EchoLimits, blows: int) -> list[str]:
-    return [f"Only {blows} of the {limits.min_blows} blows that are specified were good. Test again."] * (
-        blows < (limits.min_blows or 0)
-    )
-
-
-def speed_words(speed: Speed) -> str:
-    how = {"assumed": "an assumed", "stated": "the stated", "site": "the site's", "measured": "its measured"}
-    return f"{how[speed.source]} {say(speed.m_s, 'speed')}"

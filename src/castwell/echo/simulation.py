@@ -7,9 +7,10 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from castwell.core.descriptions import Description, between, fold_key, validate
-from castwell.core.errors import InputError
 from castwell.core.pile import Depth, Pile, PileFile, read_pile_file
+from castwell.core.result import checking
 from castwell.core.units import Share, in_unit
+from castwell.echo import messages
 from castwell.echo.config import Echo, Milliseconds, WaveSpeed
 from castwell.echo.physics.bar import Bar
 from castwell.echo.physics.hammer import Mode, Sensor, pulse, respond
@@ -62,7 +63,7 @@ class EchoSimulation(Description):
         pile.require_round("echo")
         length = self.length_m or pile.length_m
         if any(change.top_m >= length for change in self.defect):
-            raise InputError(f"a defect lies below the toe at {length:g} m.")
+            raise messages.BELOW_TOE(None, "simulate.echo", length_m=length)
         ends = [depth for part in pile.segments for depth in (part.top_m, part.bottom_m)]
         ends += [depth for change in self.defect for depth in (change.top_m, change.bottom_m)]
         ends += [layer.top_m for layer in self.soil]
@@ -88,10 +89,8 @@ def simulate(pile: PileFile | Path | str) -> Recording:
         next((tables[key] for key in tables if fold_key(key) == "echo"), {}) if isinstance(tables, dict) else tables
     )
     world = validate({"simulate.echo": own}, EchoSimulation, file.path, "simulate.echo")
-    try:
+    with checking(file.path, file.pile.units):
         bar = world.bar(echo.pile_as_tested(file.pile))
-    except InputError as error:
-        raise InputError(str(error), file.path, "simulate.echo") from error
     rng, each = np.random.default_rng(world.seed), (world.blows, 1)
     sensor = Sensor(world.step_ms, round(world.duration_ms / world.step_ms), echo.signal or "acceleration")
     starts, contacts = _LEAD_MS * rng.uniform(0.8, 1.2, each), world.contact_ms * rng.uniform(0.9, 1.1, each)

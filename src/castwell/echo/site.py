@@ -72,15 +72,17 @@ def review(checked: Sequence[Checked], **settings: Any) -> Review:
     results, remarks = results_of(reviewed), []
     for concrete, known in _measured(checked).items():
         speed, piles = _speed(known), [f"{r.pile} ({number(r.wave_speed_m_s, 'speed')})" for r in known]
+        which = f" in concrete {concrete.upper()}" if concrete else ""
         remarks.append(
-            f"The site's wave speed{f' in concrete {concrete.upper()}' * bool(concrete)} is {say(speed.m_s, 'speed')} "
+            f"The site's wave speed{which} is {say(speed.m_s, 'speed')} "
             f"± {100 * speed.tolerance:.1f} %, from {listed(piles)}."
         )
     for words, names in (
         ("Unlike their neighbours", [r.pile for r in results if r.unusual]),
         ("Test again", [r.pile for r in results if r.retest]),
     ):
-        remarks += [f"{words}: {listed(names)}."] * (len(results) > 1 and bool(names))
+        if names and len(results) > 1:
+            remarks.append(f"{words}: {listed(names)}.")
     return Review(reviewed, remarks)
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from castwell.cli.echo.options import Confirmed, Diameter, Length, Signal, confirmed_piles, pile_options
 from castwell.cli.options import Json, Seed, at_least
 from castwell.core.errors import InputError
+from castwell.echo import messages
 
 Learner = Literal["tree", "linear_svm", "quadratic_svm", "fine_knn", "medium_knn"]
 
@@ -54,9 +55,9 @@ def learn(
     from castwell.site.job.paths import find_piles
 
     if peaks is not None and not 1 <= peaks <= 15:
-        raise InputError("this must be from 1 to 15.", place="--peaks")
+        raise messages.OPTION_OUTSIDE(None, "--peaks", low=1, high=15)
     if not (confirmed or labels) or (paths and not labels):
-        raise InputError("give piles and their --labels, or a job's folder as --confirmed.")
+        raise messages.NO_LABELS()
     library, outcomes = (
         load_library(out) if out.exists() else Library(),
         confirmed_piles(confirmed) if confirmed else [],
@@ -71,7 +72,7 @@ def learn(
     if partly := [each.pile.pile.name for each in outcomes if each.pile.pile.name not in named]:
         tell(f"Passed over, since only a part of them was seen to be sound: {', '.join(partly)}.")
     if not named:
-        raise InputError("no pile is confirmed as sound throughout, or as having a defect.", confirmed)
+        raise messages.NO_CLASS(confirmed)
     samples = [read_sample(files[name]) if name in files else library.samples[name] for name in named]
     chosen: dict[str, Any] = {"features": features, "peaks": peaks, "learner": learner}
     settings = replace(library.settings, **{key: value for key, value in chosen.items() if value})
@@ -109,7 +110,7 @@ def classify(
     from castwell.site.job.paths import find_piles
 
     if not paths:
-        raise InputError("name a pile file, a folder of them, or a record.")
+        raise messages.NO_PILES()
     library, samples, status = load_library(classifier), [], 0
     for pile in find_piles(paths, "echo", pile_options(diameter, length, signal=signal)):
         try:
@@ -150,7 +151,7 @@ def study(
     at_least(1, sites=sites)
     at_least(0, seed=seed)
     if not 0 <= scatter <= 3:
-        raise InputError("this must be from 0 to 3.", place="--scatter")
+        raise messages.OPTION_OUTSIDE(None, "--scatter", low=0, high=3)
     outcome = experiment.run_experiment(sites, seed, scatter)
     lines = report.summary(outcome)
     if as_json:

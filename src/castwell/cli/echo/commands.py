@@ -10,7 +10,6 @@ from castwell.cli.echo.learning import dataset, evaluate, train
 from castwell.cli.echo.options import Diameter, Length, Signal, pile_options
 from castwell.cli.learning import Model
 from castwell.cli.options import Json, Units, protect_readings
-from castwell.core.errors import InputError
 
 app = App(name="echo")
 
@@ -79,12 +78,13 @@ def simulate(pile: Path, /, *, out: Path | None = None, overwrite: bool = False)
     from castwell.core.pile import read_pile_file
     from castwell.echo.config import Echo
     from castwell.echo.io import write_recording
+    from castwell.echo.messages import MANY_READINGS
     from castwell.echo.simulation import simulate
 
     file = read_pile_file(pile)
     out = out or file.section("echo", Echo).readings[0]
     if "*" in out.name:
-        raise InputError("the readings name many files. Give --out.", pile)
+        raise MANY_READINGS(pile)
     protect_readings(out, overwrite, "blows")
     recording = simulate(file)
     write_recording(out, recording)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from castwell.core.errors import InputError
+from castwell.echo import messages
 
 if TYPE_CHECKING:
     from castwell.echo.outcomes import Outcome
@@ -41,9 +41,7 @@ def confirmed_piles(folder: Path) -> "list[Outcome]":
             exposed = (Exposed(each.kind, each.top_m or 0, each.bottom_m) for each in known.pop(entry.name))
             outcomes.append(Outcome(entry.file, tuple(exposed)))
     if not outcomes:
-        raise InputError(
-            "no pile here has both an echo test and an outcome. Record one with `castwell confirm`.", folder
-        )
+        raise messages.NO_OUTCOME(folder)
     if known:
         tell(f"These confirmed piles have no echo test: {', '.join(known)}.")
     return outcomes

@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from castwell.core.errors import InputError
+from castwell.echo import messages
 from castwell.echo.classifier.spectra import BINS, Features, applies, band_means, find_bands, first_peaks
 from castwell.echo.recording import Array
 
@@ -51,9 +51,7 @@ class Classifier:
     def __init__(self, settings: Settings, amplitudes: Array, labels: Names, peaks: Array | None = None) -> None:
         peaks = first_peaks(amplitudes, settings.peaks) if peaks is None else peaks
         if np.isnan(peaks[:, -1]).mean() > 0.5:
-            raise InputError(
-                f"most of these spectra have under {settings.peaks} peaks. Ask for fewer, or use a harder hammer."
-            )
+            raise messages.FEW_PEAKS(peaks=settings.peaks)
         self.settings, self.bands = settings, find_bands(peaks)
         complete = ~np.isnan(peaks[:, -1])
         self._gates = [self.bands, *(find_bands(peaks[complete & (labels == each)]) for each in set(labels[complete]))]

@@ -10,10 +10,11 @@ from unicodedata import normalize
 import numpy as np
 
 from castwell.core.display import say
-from castwell.core.errors import InputError
 from castwell.core.names import name_key
 from castwell.core.pile import PileFile
+from castwell.core.result import checking
 from castwell.core.tables import Column, read_table
+from castwell.echo import messages
 from castwell.echo.checking import stack_as_told
 from castwell.echo.classifier.learners import Classifier, Names, Settings, Validation, cross_predict
 from castwell.echo.classifier.spectra import spectra
@@ -39,10 +40,8 @@ class Sample(NamedTuple):
 def read_sample(file: PileFile) -> Sample:
     echo = file.section("echo", Echo)
     recording = read_recording(echo, file.pile)
-    try:
+    with checking(file.path, file.pile.units):
         design, trace = as_tested(file.pile, echo), stack_as_told(recording, echo).trace
-    except InputError as error:
-        raise InputError(str(error), file.path) from error
     return Sample(file.pile.name, design[:2], np.empty((0, 0)) if trace is None else spectra(trace))
 
 
@@ -55,17 +54,17 @@ def read_labels(path: Path, piles: Collection[str]) -> dict[str, str]:
     spellings: dict[str, str] = {}
     for row, (name, label) in enumerate(zip(table.text["pile"], table.text["label"], strict=True)):
         if not isinstance(name, str):
-            raise table.error(row, "the pile's name is missing.")
+            raise messages.NO_NAME(path, table.place(row))
         if isinstance(label, str):
             name, label = normalize("NFC", name), normalize("NFC", label)
             if name not in piles and name_key(name) not in spelt:
-                raise table.error(row, f"no record was given for pile {name}.")
+                raise messages.NO_RECORD(path, table.place(row), pile=name)
             name = name if name in piles else spelt[name_key(name)]
             label = spellings.setdefault(label.casefold(), label)
             if labels.setdefault(name, label) != label:
-                raise table.error(row, f'pile {name} is labelled both "{labels[name]}" and "{label}".')
+                raise messages.TWO_LABELS(path, table.place(row), pile=name, first=labels[name], second=label)
     if not labels:
-        raise InputError('no pile has a label. Write one, such as "sound"; "none" and "-" count as empty.', path)
+        raise messages.NO_LABEL(path)
     return labels
 
 
@@ -86,11 +85,9 @@ class Library:
         )
         for sample in samples:
             if not len(sample.amplitudes):
-                raise InputError(
-                    f"pile {sample.pile} has no good blow to learn from. Test it again, or drop its label."
-                )
+                raise messages.NOTHING_TO_LEARN(pile=sample.pile)
             if unlike := grown.unlike(sample):
-                raise InputError(f"pile {sample.pile} can't be learnt with the others: {unlike}.")
+                raise messages.UNLIKE_PILE(pile=sample.pile, why=unlike)
         return grown
 
     def unlike(self, sample: Sample) -> str | None:
@@ -109,10 +106,10 @@ class Library:
 
     def train(self) -> Classifier:
         if self.reference is not None and self.reference not in self.samples:
-            raise InputError(f'the reference pile, "{self.reference}", is not among the labelled piles.')
+            raise messages.NO_REFERENCE(pile=self.reference)
         amplitudes, labels, _ = self.blows()
         if len(labels) < 3:
-            raise InputError("a classifier needs at least 3 good blows to learn from.")
+            raise messages.FEW_TO_LEARN()
         return Classifier(self.settings, amplitudes, labels)
 
     def validate(self, by: Validation = "pile") -> dict[str, float | None]:
@@ -133,7 +130,7 @@ class Library:
             return [f"A class with one pile can't be validated by pile. Confirm another of: {', '.join(lone)}."]
         _, *by_class = self.validate().values()
         worst = min(share or 0 for share in by_class)
-        return [f"By pile, one class is told rightly only {100 * worst:.0f} % of the time."] * (worst < _TRUSTED)
+        return [f"By pile, one class is told rightly only {100 * worst:.0f} % of the time."] if worst < _TRUSTED else []
 
     def save(self, path: Path) -> None:
         piles = [

@@ -5,7 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from castwell.core.errors import InputError, require_extra
+from castwell.core.errors import require_extra
+from castwell.echo import messages
 from castwell.echo.io.source import BlowFile
 from castwell.echo.recording import Recording
 
@@ -25,24 +26,23 @@ def read_wav(source: BlowFile) -> Recording:
 
     path, data, echo = source.path, source.data, source.echo
     if len(data) < int.from_bytes(data[4:8], _WAV_ORDERS[data[:4]]) < _STREAMED:
-        raise InputError("this WAV file is cut short. Copy or export it again.", path)
+        raise messages.DAMAGED(path, form="WAV")
     try:
         with soundfile.SoundFile(io.BytesIO(data)) as file:
             if not file.subtype.startswith(("PCM", "FLOAT", "DOUBLE")):
-                raise InputError("this WAV file is compressed, which blurs echoes. Record it as PCM.", path)
+                raise messages.COMPRESSED(path)
             samples, rate = file.read(min(file.frames, len(data)), "float32", always_2d=True), file.samplerate
     except soundfile.SoundFileError as error:
-        raise InputError("this WAV file is damaged. Copy or export it again.", path) from error
+        raise messages.DAMAGED(path, form="WAV") from error
     channels = dict(enumerate(samples.T, 1))
     if (highest := max(echo.channel or 1, echo.force_channel or 1)) > len(channels):
-        raise InputError(f"there is no channel {highest}: the file has {len(channels)}.", path)
+        raise messages.NO_CHANNEL(path, channel=highest, count=len(channels))
     force = None if echo.force_channel is None else channels.pop(echo.force_channel)[None]
     live = [channels[echo.channel]] if echo.channel else [each for each in channels.values() if each.any()]
     if not live:
-        raise InputError("this is no pile record: the sensor's channel is silent.", path)
+        raise messages.SILENT(path)
     if any(not np.array_equal(live[0], other) for other in live[1:]):
-        advice = "Give the sensor's as channel, and the hammer's, if any, as force_channel."
-        raise InputError(f"the file has {len(live)} different channels. {advice}", path)
+        raise messages.WHICH_CHANNEL(path, count=len(live))
     return Recording(live[0][None], 1e3 / rate, force_n=force, form="WAV")
 
 
@@ -63,12 +63,12 @@ def read_segy(source: BlowFile) -> Recording:
     segyio = require_extra("segyio", "segy")
     order = _segy_order(source.data) or "big"
     if (code := int.from_bytes(source.data[3224:3226], order)) in _UNREAD_FORMATS:
-        raise InputError(f"SEG-Y samples of format {code} can't be read. Export integers or floats.", source.path)
+        raise messages.SAMPLE_FORMAT(source.path, form="SEG-Y", number=code)
     try:
         with segyio.open(source.path, ignore_geometry=True, endian=order) as file:
             step_us = file.bin[segyio.BinField.Interval] or file.header[0][segyio.TraceField.TRACE_SAMPLE_INTERVAL]
             blows = np.atleast_2d(file.trace.raw[:])
     except (RuntimeError, OSError, ValueError, IndexError) as error:
-        raise InputError("this SEG-Y file is damaged or cut short. Export it again.", source.path) from error
+        raise messages.DAMAGED(source.path, form="SEG-Y") from error
     logis = b"LogiS" in source.data[:200]
     return Recording(blows, step_us / 1e3, "velocity" if logis else None, form="LogiS SEG-Y" if logis else "SEG-Y")

@@ -9,6 +9,7 @@ import numpy as np
 from castwell.core.errors import InputError
 from castwell.core.files import read_bytes
 from castwell.core.pile import Pile
+from castwell.echo import messages
 from castwell.echo.config import Echo, motion
 from castwell.echo.io import binary, instruments, tables
 from castwell.echo.io.source import BlowFile
@@ -50,17 +51,17 @@ def read_recording(echo: Echo | Path | str, pile: Pile | None = None) -> Recordi
         renames, name = (pile.columns, pile.name) if pile else ({}, None)
         parts.append(_read(BlowFile(path, read_bytes(path, LIMIT_MB), echo, renames, name)))
         if sum(len(part.blows) for part in parts) > MOST_BLOWS or sum(part.blows.size for part in parts) > MOST_SAMPLES:
-            raise InputError(f"a pile's blows are limited to {MOST_BLOWS}, with {MOST_SAMPLES:,} samples in all.", path)
+            raise messages.MANY_BLOWS(path, blows=MOST_BLOWS, samples=MOST_SAMPLES)
     recording = parts[0] if len(parts) == 1 else _joined(parts, files)
     if (echo.signal_scale and recording.signal_known) or (echo.force_scale_n and recording.force_known):
-        raise InputError("its columns state their units, so delete signal_scale and force_scale.", files[0])
+        raise messages.SCALED_TWICE(files[0])
     if echo.signal_scale is not None:
         signal, scale = motion(echo.signal_scale)
         recording = replace(recording, blows=recording.blows * scale, signal=signal, signal_known=True)
     if echo.force_scale_n is not None and recording.force_n is not None:
         recording = replace(recording, force_n=recording.force_n * echo.force_scale_n, force_known=True)
     if recording.signal_known and echo.signal not in (None, recording.signal):
-        raise InputError(f'signal is "{echo.signal}", but the unit is that of {recording.signal}.', files[0])
+        raise messages.OTHER_SIGNAL(files[0], stated=echo.signal, found=recording.signal)
     return replace(recording, signal=echo.signal or recording.signal)
 
 
@@ -68,17 +69,13 @@ def _read(source: BlowFile) -> Recording:
     path, recording = source.path, (_instrument(source.data[:_HEAD_BYTES]) or tables.read_plain)(source)
     recording = replace(recording, step_ms=source.echo.interval_ms or recording.step_ms)
     if len(recording.blows) > MOST_BLOWS:
-        raise InputError(f"these are {len(recording.blows)} blows, and the limit is {MOST_BLOWS}.", path)
+        raise messages.MANY_BLOWS(path, blows=MOST_BLOWS, samples=MOST_SAMPLES)
     if not FASTEST_STEP_MS <= recording.step_ms <= SLOWEST_STEP_MS:
-        raise InputError(
-            f"this is no pile record: it has a sample every {recording.step_ms:.3g} ms, and a hammer blow needs one "
-            f"every {FASTEST_STEP_MS} to {SLOWEST_STEP_MS} ms. If its times are wrong, give sample_interval.",
-            path,
-        )
+        raise messages.BAD_RATE(path, step_ms=recording.step_ms, least_ms=FASTEST_STEP_MS, most_ms=SLOWEST_STEP_MS)
     if recording.blows.shape[1] < FEWEST_SAMPLES:
-        raise InputError(f"this is no pile record: it has only {recording.blows.shape[1]} samples.", path)
+        raise messages.FEW_SAMPLES(path, count=recording.blows.shape[1])
     if not all((np.abs(values) < 1e30).all() for values in (recording.blows, recording.force_n) if values is not None):
-        raise InputError("some samples are not finite numbers. Export the record again.", path)
+        raise messages.NOT_FINITE(path)
     if recording.blows.shape[1] * recording.step_ms > _LONGEST_BLOW_MS:
         recording = _cut(recording)
     force = None if recording.force_n is None else recording.force_n.astype(float)
@@ -109,7 +106,7 @@ def _cut(recording: Recording) -> Recording:
         blows=pieces(recording.blows),
         force_n=None if recording.force_n is None else pieces(recording.force_n),
         labels=recording.labels if [row for row, _ in kept] == list(range(len(recording.blows))) else (),
-        notes=recording.notes + ("A blow that the end of the file cuts short was left out.",) * (not whole.all()),
+        notes=recording.notes if whole.all() else (*recording.notes, messages.LAST_BLOW_CUT()),
     )
 
 
@@ -118,8 +115,8 @@ def _joined(parts: list[Recording], files: list[Path]) -> Recording:
     labels = []
     for part, path in zip(parts, files, strict=True):
         if abs(part.step_ms / first.step_ms - 1) > 1e-3 or part.signal != first.signal:
-            raise InputError(f"its sampling rate or its signal differs from that of {files[0].name}.", path)
-        labels += [path.name + f" {part.label(n)}" * (len(part.blows) > 1) for n in range(len(part.blows))]
+            raise messages.UNLIKE_FILES(path, first=files[0].name)
+        labels += [f"{path.name} {part.label(n)}" if len(part.blows) > 1 else path.name for n in range(len(part.blows))]
     forces = [part.force_n[:, :samples] for part in parts if part.force_n is not None]
     return replace(
         first,

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from castwell.core.errors import InputError
 from castwell.core.tables import Column, read_table
 from castwell.core.units import read_number
+from castwell.echo import messages
 from castwell.echo.io.source import BlowFile
 from castwell.echo.io.tables import even_step, filled
 from castwell.echo.recording import Recording
@@ -33,7 +33,7 @@ def _number(text: str) -> float | None:
 def _setting(text: str, pattern: str, name: str, path: Path) -> float:
     found = re.search(pattern.replace("#", r'[\s",;]*([\d.,]+)'), text, re.IGNORECASE)
     if not (value := _number(found[1]) if found else None):
-        raise InputError(f"the header doesn't give {name}. Export the record again.", path)
+        raise messages.NO_SETTING(path, name=name)
     return value
 
 
@@ -49,9 +49,11 @@ def read_pet(source: BlowFile) -> Recording:
     blows = table.families["blows"]
     samples = filled(table, blows.values())
     if (broken := (samples % 1 != 0).any(0)).any():
-        raise table.error(int(broken.argmax()), "PET writes whole numbers. Export the record again, and don't edit it.")
+        raise messages.PET_EDITED(path, table.place(int(broken.argmax())))
     if len(table.lines) < (stated := _setting(head, "each of#", "the number of samples", path)):
-        raise table.error(-1, f"the file ends after {len(table.lines)} of its {stated:.0f} samples. Export it again.")
+        raise messages.MISCOUNTED(
+            path, table.place(-1), what="the file", count=len(table.lines), of="samples", stated=stated
+        )
     return Recording(
         samples, 1 / rate_khz, "acceleration", labels=tuple(blows), form="Piletest PET", notes=tuple(table.notes)
     )
@@ -68,7 +70,7 @@ def read_zbl(source: BlowFile) -> Recording:
     samples = int(_setting(head, "Sampling Length:#", "the number of samples", path))
     count = int(_setting(head, "Blow Times:#", "the number of blows", path))
     if not 0 < 2 * count * samples <= _MOST_ZBL_LINES or source.data.count(b"\n") > _MOST_ZBL_LINES:
-        raise InputError(f"a ZBL export must have from 1 to {_MOST_ZBL_LINES:,} samples and lines.", path)
+        raise messages.ZBL_SIZE(path, most=_MOST_ZBL_LINES)
     blocks: list[tuple[int, list[float]]] = []
     inside = False
     for line, text in enumerate(islice(io.StringIO(_text(source.data), None), _MOST_ZBL_LINES), 1):
@@ -81,10 +83,11 @@ def read_zbl(source: BlowFile) -> Recording:
             inside = False
     for line, values in blocks:
         if len(values) != samples:
-            message = f"this blow has {len(values)} samples, where the header says {samples}. Export the record again."
-            raise InputError(message, path, f"line {line}")
+            raise messages.MISCOUNTED(
+                path, f"line {line}", what="this blow", count=len(values), of="samples", stated=samples
+            )
     if len(blocks) not in (count, 2 * count):
-        raise InputError(f"the file holds {len(blocks)} blows, where its header says {count}. Export it again.", path)
+        raise messages.MISCOUNTED(path, what="the file", count=len(blocks), of="blows", stated=count)
     blows = np.array([values for _, values in blocks[-count:]])
     return Recording(blows, step_us / 1e3, "acceleration" if len(blocks) > count else None, form="ZBL")
 
@@ -99,9 +102,9 @@ def read_snc(source: BlowFile) -> Recording:
     table = read_table(path, [Column(key, "number", (f"{key[0]}_(.+)",), family=True) for key in ("times", "signals")])
     times, signals = table.families["times"], table.families["signals"]
     if times.keys() != signals.keys():
-        raise InputError("each trace needs both its t_ and its s_ column.", path)
+        raise messages.SNC_PAIRS(path)
     blows = filled(table, signals.values())
     steps = [even_step(table, filled(table, [times[name]])[0]) for name in signals]
     if max(steps) > 1.001 * min(steps):
-        raise InputError("its traces have different sampling rates. Save one pile's blows in a file.", path)
+        raise messages.MIXED_RATES(path)
     return Recording(blows, steps[0], form="echopile", notes=tuple(table.notes))

@@ -12,6 +12,7 @@ from castwell.core.errors import InputError
 from castwell.core.files import write_atomically
 from castwell.core.tables import Column, Table, read_table
 from castwell.core.units import convert, is_unit
+from castwell.echo import messages
 from castwell.echo.config import motion
 from castwell.echo.io.source import BlowFile
 from castwell.echo.recording import SLOWEST_STEP_MS, Array, Recording, Signal
@@ -50,7 +51,7 @@ def is_plain(path: Path, renames: Mapping[str, str]) -> bool:
     step = float(np.nan_to_num(np.mean(np.sort(np.diff(values))[4:-4])))  # a lost row is for the check to name
     if scale := _size(name, "ms"):
         return 0 < step * scale <= SLOWEST_STEP_MS
-    return 0 < step <= SLOWEST_STEP_MS and not is_unit(_unit_of(name) * (len(name) > 1))
+    return 0 < step <= SLOWEST_STEP_MS and not (len(name) > 1 and is_unit(_unit_of(name)))
 
 
 def read_plain(source: BlowFile) -> Recording:
@@ -58,19 +59,18 @@ def read_plain(source: BlowFile) -> Recording:
     times, forces, named = (_in_order(table.families.get(column.key, {})) for column in COLUMNS)
     if table.unnamed:
         times, named = _by_position(table, times)
-        table.notes.append("No heading names a blow, so each column but the time was taken as one.")
+        table.notes.append(messages.UNNAMED_BLOWS())
     blows = {name: values for name, values in named.items() if not _SUMMARY.search(name.replace("_", " "))} or named
     if not blows:
-        raise InputError("no column holds a blow. Name the columns time_ms, blow_1, blow_2 and so on.", table.path)
+        raise messages.NO_BLOW_COLUMN(table.path)
     if forces and len(forces) != len(blows):
-        message = f"there are {len(blows)} blows but {len(forces)} force columns. Give each blow its own."
-        raise InputError(message, table.path)
+        raise messages.FORCE_COUNT(table.path, blows=len(blows), forces=len(forces))
     if table.other_columns:
-        table.notes.append(f"These columns were not used: {', '.join(table.other_columns[:8])}.")
+        table.notes.append(messages.UNUSED_COLUMNS(names=", ".join(table.other_columns[:8])))
     step_ms = source.echo.interval_ms or _step_ms(table, times)
     motions = [_motion(name) for name in blows]
     if len({signal for signal, _ in motions}) > 1:
-        raise InputError("the columns mix velocity, acceleration or signals of no stated kind. Keep one.", table.path)
+        raise messages.MIXED_SIGNALS(table.path)
     newtons = [_size(name, "N") for name in forces]
     samples = filled(table, [*blows.values(), *forces.values()])
     samples *= np.array([scale or 1 for scale in (*(scale for _, scale in motions), *newtons)])[:, None]
@@ -113,11 +113,13 @@ def _by_position(table: Table, times: Columns) -> tuple[Columns, Columns]:
 
 def write_recording(path: Path, recording: Recording) -> None:
     """As a plain table."""
-    unit = {"velocity": " (m/s)", "acceleration": " (m/s2)", None: ""}[recording.signal] * recording.signal_known
+    unit = {"velocity": " (m/s)", "acceleration": " (m/s2)", None: ""}[
+        recording.signal if recording.signal_known else None
+    ]
     numbers, rows = range(1, len(recording.blows) + 1), list(recording.blows)
     names = [f"{recording.signal or 'blow'}_{n}{unit}" for n in numbers]
     if recording.force_n is not None:
-        names += [f"force_{n}" + " (N)" * recording.force_known for n in numbers]
+        names += [f"force_{n} (N)" if recording.force_known else f"force_{n}" for n in numbers]
         rows += list(recording.force_n)
     text, table = io.StringIO(), np.column_stack([recording.step_ms * np.arange(len(rows[0])), *rows])
     np.savetxt(text, table, ["%.9g", *["%.6g"] * len(rows)], ",", header=",".join(["time_ms", *names]), comments="")
@@ -133,9 +135,9 @@ def filled(table: Table, columns: Iterable[Array]) -> Array:
     ended = np.logical_and.accumulate(missing[:, ::-1], 1)[:, ::-1]
     gaps = (missing & ~ended).any(0) | (np.arange(rows.shape[1]) == 0) & ended[:, 0].any()
     if gaps.any():
-        raise table.error(int(gaps.argmax()), "a sample is missing. Export the record again, or delete its column.")
+        raise messages.LOST_SAMPLE(table.path, table.place(int(gaps.argmax())))
     count = int((~ended.any(0)).sum())
-    if (note := f"Some columns end early, so all were cut to {count} samples.") not in table.notes:
+    if (note := messages.COLUMNS_CUT(count=count)) not in table.notes:
         table.notes.append(note)
     return rows[:, :count]
 
@@ -143,29 +145,29 @@ def filled(table: Table, columns: Iterable[Array]) -> Array:
 def even_step(table: Table, times: Array) -> float:
     """The step between times, which may have been rounded to as much as one step when they were saved."""
     if len(times) < 2:
-        raise table.error(0, "this is no pile record: it has one sample.")
+        raise messages.FEW_SAMPLES(table.path, count=1)
     steps, step = np.diff(times), float(times[-1] - times[0]) / (len(times) - 1)
     rounding = np.abs(steps - step) > 0.6 * step
     drift = np.abs(times - times[0] - step * np.arange(len(times))) > 0.8 * step
     if step <= 0 or rounding.any() or drift.any():
         row = int((np.abs(steps - np.median(steps)) if step > 0 else -steps).argmax()) + 1
-        raise table.error(row, "the times don't rise in even steps. Look for a lost row, or give sample_interval.")
+        raise messages.UNEVEN(table.path, table.place(row))
     return step
 
 
 def _step_ms(table: Table, times: Columns) -> float:
     if not times:
-        raise InputError('no column holds the time. Add one, or give sample_interval, such as "20 us".', table.path)
+        raise messages.NO_TIME(table.path)
     name, values = next(iter(times.items()))
     step = even_step(table, filled(table, [values])[0])
     if scale := _size(name, "ms"):
         return step * scale
     if len(name) > 1 and is_unit(_unit_of(name)):
-        raise InputError(f'the column "{name}" is no time. Add one, or give sample_interval.', table.path)
+        raise messages.NOT_TIME(table.path, name=name)
     unit = next((unit for unit, (low, high) in _USUAL_STEPS.items() if low < step < high), None)
     if unit is None:
-        raise InputError('the time has no unit. Head its column "time_ms", or give sample_interval.', table.path)
-    table.notes.append(f"The time has no unit, and was read in {unit}: the only one that suits a pile record.")
+        raise messages.NO_TIME_UNIT(table.path)
+    table.notes.append(messages.TIME_UNIT(unit=unit))
     return float(convert(step, unit, "ms"))
 
 

@@ -191,7 +191,7 @@ def site_sheet(traces: Sequence[tuple[EchoResult, Strip | None]], deepest_m: flo
         for at, name, colour in (pick for pick in _picks(result) if pick[1] != "repeat"):
             marker = "^" if "toe" in name else "o"
             axes.plot(_shown(at), row + 0.22, marker=marker, ms=5, color=colour, ls="", label=name)
-    names = [f"{result.pile[:24]}{' *' * bool(result.unusual)}" for result, _ in traces]
+    names = [f"{result.pile[:24]}{' *' if result.unusual else ''}" for result, _ in traces]
     axes.set_yticks(range(len(traces)), names, weight="bold")
     for tick, (result, _) in zip(axes.get_yticklabels(), traces, strict=True):
         tick.set_color(_TONES[result.verdict])

@@ -8,7 +8,6 @@ from castwell.echo.findings import TALL_M
 from castwell.echo.processing.profile import fit_profile
 from castwell.echo.report import figures
 from castwell.echo.result import EchoResult, Reflector
-from castwell.echo.rules import speed_words
 from castwell.report.blocks import Banner, Block, Bullets, Heading, Plot, Report, Table, Text, provenance_rows
 
 METHOD = (
@@ -30,7 +29,9 @@ def report(analysis: EchoAnalysis) -> Report:
 
 def _blocks(analysis: EchoAnalysis) -> list[Block]:
     result, trace, display = analysis.result, analysis.stack.trace, analysis.display
-    blocks: list[Block] = [Banner(result.verdict, result.summary, result.reasons)]
+    blocks: list[Block] = [
+        Banner(result.verdict, result.summary, [each.text for each in result.weighing("fault", "doubt")])
+    ]
     if trace and display:
         caption = (
             "A neck or a soft toe echoes upward, as the impact does; a bulge, a stiff layer or a toe on rock echoes "
@@ -41,9 +42,10 @@ def _blocks(analysis: EchoAnalysis) -> list[Block]:
             Plot(figures.reflectogram(result, trace, display), caption),
             _echoes(result),
         ]
-    blocks.append(Bullets(result.notes))
+    blocks.append(Bullets([each.text for each in result.weighing("note")]))
     used = f"{result.blows_used} of {len(analysis.recording.blows)} blows were used."
-    used += " Those that were left out are red." * bool(result.rejected)
+    if result.rejected:
+        used += " Those that were left out are red."
     blocks += [Heading("Single blows"), Plot(figures.blows(analysis), f"{used} Each is scaled to its own peak.")]
     if trace and display:
         caption = "A pile's resonances are c/2L apart; a reflector above the toe adds more widely spaced ones."
@@ -102,7 +104,7 @@ def _mobility(result: EchoResult) -> Table:
         stiffness = f"{say(mobility.stiffness_mn_m, 'spring')} at {mobility.stiffness_at_hz:.0f} Hz"
         rows.append(("Dynamic stiffness", f"{stiffness}. It compares piles, and is not a capacity"))
     elif mobility:
-        rows.append(("Mobility and stiffness", "need the channels' units: give signal_scale and force_scale"))
+        rows.append(("Mobility and stiffness", "not known, since the channels have no units"))
     return Table(rows)
 
 
@@ -126,7 +128,8 @@ def _unseen(result: EchoResult) -> list[Block]:
         loss, tall = 100 * (1 - result.mildest_neck), say(TALL_M, "length")
         items.append(f"A neck {tall} tall that takes less than {loss:.0f} % of the impedance may have been missed.")
         milder = [f"{100 * (1 - it.impedance_ratio):.0f} % down to {say(it.depth_m, 'length')}" for it in result.reach]
-        items += [f"Higher up, milder necks would have shown: {', '.join(milder)}."] * bool(milder)
+        if milder:
+            items.append(f"Higher up, milder necks would have shown: {', '.join(milder)}.")
     if result.shortfall_seen_m:
         shortfall = say(result.shortfall_seen_m, "length")
         items.append(f"A shortfall of less than {shortfall} can't be told from a faster wave.")
@@ -137,12 +140,12 @@ def _unseen(result: EchoResult) -> list[Block]:
 
 def _inputs(analysis: EchoAnalysis) -> list[Block]:
     result, echo, recording = analysis.result, analysis.echo, analysis.recording
-    speed = speed_words(Speed(result.wave_speed_m_s, source=result.wave_speed_source))
+    speed = Speed(result.wave_speed_m_s, source=result.wave_speed_source)
     length = f"{len(recording.blows[0]) * recording.step_ms:.1f} ms at {1 / recording.step_ms:.4g} kHz"
     rows = [
         (
             "Record",
-            f"{recording.form}; {analysis.stack.signal}{' and force' * (recording.force_n is not None)}; {length}",
+            f"{recording.form}; {analysis.stack.signal}{'' if recording.force_n is None else ' and force'}; {length}",
         ),
         ("Wave speed", f"{capitalised(speed)} ({span(*result.wave_speed_interval, 'speed')})"),
     ]
@@ -170,5 +173,5 @@ def _inputs(analysis: EchoAnalysis) -> list[Block]:
             ("Gain at the toe", f"{done.gain:g}", echo.gain is not None),
         ]
         rows.append(("Impact", f"{done.pulse_ms:.2f} ms wide at half height"))
-        rows += [(name, value + ", set by the engineer" * told) for name, value, told in settings]
+        rows += [(name, f"{value}, set by the engineer" if told else value) for name, value, told in settings]
     return [Heading("Inputs and settings"), Table([*rows, *provenance_rows(result.provenance)])]

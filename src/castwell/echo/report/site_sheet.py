@@ -23,7 +23,10 @@ def site_report(review: Review) -> Report:
     attention = sorted((r for r in results if r.verdict != "clear" or r.unusual), key=lambda r: r.verdict != "anomaly")
     if attention:
         header = ["Pile\N{NO-BREAK SPACE}name", "Echo\N{NO-BREAK SPACE}verdict", "Why"]
-        rows = [(r.pile, _verdict(r), " ".join((*r.reasons, *r.unusual))) for r in attention]
+        rows = [
+            (r.pile, _verdict(r), " ".join([*(each.text for each in r.weighing("fault", "doubt")), *r.unusual]))
+            for r in attention
+        ]
         blocks += [Heading("Piles to look at"), Table(rows, header)]
     blocks.append(Heading("All traces"))
     traces = [(result, each.strip) for result, each in zip(results, review.checked, strict=True)]
@@ -31,7 +34,8 @@ def site_report(review: Review) -> Report:
     for first in range(0, len(traces), _PILES_A_SHEET):
         part = traces[first : first + _PILES_A_SHEET]
         caption = f"{part[0][0].pile} to {part[-1][0].pile}. Each reflectogram has its own gain."
-        caption += " A star marks a pile unlike its neighbours." * any(result.unusual for result, _ in part)
+        if any(result.unusual for result, _ in part):
+            caption += " A star marks a pile unlike its neighbours."
         blocks.append(Plot(figures.site_sheet(part, deepest), caption))
     header = ["Pile", "Verdict", "Design", "Toe", "Length (90 % interval)", "Wave speed", "Blows used"]
     blocks += [Heading("Lengths"), Table([_row(result) for result in results], header), Heading("Method"), Text(METHOD)]
@@ -47,7 +51,7 @@ def _row(result: EchoResult) -> list[str]:
         result.pile,
         _verdict(result),
         say(result.design_length_m, "length") if result.design_length_m else "unknown",
-        f"{result.toe_ms:.2f} ms" + ", faint" * result.faint_toe if result.toe_ms else "not seen",
+        f"{result.toe_ms:.2f} ms{', faint' if result.faint_toe else ''}" if result.toe_ms else "not seen",
         depth_words(result.length_m, result.length_interval) if result.length_m else "",
         f"{say(result.wave_speed_m_s, 'speed')}, {result.wave_speed_source}",
         f"{result.blows_used} of {result.blows_used + len(result.rejected)}",

@@ -1,0 +1,197 @@
+"""The words of every reason, note and error of an echo test."""
+
+from castwell.core.reasons import Refusal, doubt, fault, note
+
+# The record
+REMEDIES = {
+    "clipped": "lower the gain or strike more gently",
+    "double hit": "let the hammer rebound clear of the head",
+    "inconsistent": "grind the head to sound concrete and bed the sensor firmly",
+    "no blow": "check the sensor, its cable and the trigger, and record from before the impact",
+    "left out": "no blow is left to read",
+}
+NO_GOOD_BLOW = doubt("echo.no_good_blow", "The record is {what}, test again{share}: {remedy}.")
+SCATTERED = doubt("echo.scattered", f"The blows don't agree with each other. Test again: {REMEDIES['inconsistent']}.")
+DISSENT = doubt(
+    "echo.dissent", "The blows disagree. Alone, {which} show this: {shown}", "Are all of one test of this pile?"
+)
+ENDS_EARLY = doubt(
+    "echo.ends_early", "The record ends {end_ms:.1f} ms after the impact. Test again, recording {wanted_ms:.0f} ms."
+)
+NOISY = doubt("echo.noisy", "The record is noisy. Test again with more blows, and with the plant nearby stopped.")
+BLUNT = doubt("echo.blunt", "The impact lasts too long for this pile. Test again with a lighter or harder hammer.")
+UNKNOWN_SIGNAL = doubt(
+    "echo.unknown_signal",
+    "The record could be acceleration or velocity.",
+    'Say which, as in signal = "velocity" or --signal velocity.',
+)
+UNTRAINED = doubt(
+    "echo.untrained",
+    "The {name}, {value}, is outside the {known} that the model knows. Have the trace read by an engineer.",
+)
+FEW_BLOWS = doubt("echo.few_blows", "Only {blows} of the {least} blows that are specified were good. Test again.")
+REJECTED = note("echo.rejected", "Blows not used: {causes}.")
+ONE_BLOW = note("echo.one_blow", "With one blow, a second hit of the hammer can't be told from an echo.")
+SIGNAL_INFERRED = note(
+    "echo.signal_inferred",
+    "The signal was taken to be {signal}, from the impact's shape.",
+    "If it isn't, give `signal`.",
+)
+YOUNG = note("echo.young", "The concrete was only {days:.1f} days old, so its wave may be slow and its echoes weak.")
+OVERRIDES = note("echo.overrides", "Set by the engineer: {what}.")
+
+# The length
+SHORT = fault(
+    "echo.short",
+    "The pile ends, or is broken through, at {length_m:length} ({interval_m:length}). "
+    "Its {design_m:length} would need a wave speed of {speed_m_s:speed}.",
+)
+LATE_TOE = doubt(
+    "echo.late_toe",
+    "The toe's echo is late: the pile is {length_m:length} long, or its wave speed is only {speed_m_s:speed}. "
+    "Check its log, and the concrete's strength.",
+)
+FAINT_TOE = doubt(
+    "echo.faint_toe", "The toe's echo is too faint to be sure of. More blows or a heavier hammer may bring it out."
+)
+NO_TOE = doubt("echo.no_toe", "No toe echo is visible, so the length is unproven and the deeper shaft unseen.")
+MAY_BE_SHORT = doubt(
+    "echo.may_be_short",
+    "The pile may be short or broken, but no echo shows it for certain. Check it with another test.",
+)
+NO_DESIGN_LENGTH = doubt(
+    "echo.no_design_length",
+    "No design length is given, so this echo could be from a break.",
+    "Give the pile's length, or a min_length.",
+)
+NO_SPEED = note("echo.no_speed", "The length is marked as known, but gave no plausible wave speed.")
+
+# The shaft
+NECK = fault("echo.neck", "{neck}.")
+POSSIBLE_NECK = doubt("echo.possible_neck", "Possible {neck}. Check this depth with another test.")
+SHALLOW_ECHO = doubt(
+    "echo.shallow_echo",
+    "Ringing, the hammer's own push, or a shallow reflector at {top_m:length}. Strike with a lighter or harder "
+    "hammer, or expose the head and look at it.",
+)
+BLIND = doubt("echo.blind", "A neck could be missed at any depth. Test again with more blows and a harder hammer.")
+ODD_RINGING = doubt(
+    "echo.odd_ringing",
+    "{ringing} A head of this size rings at another frequency. Look at the head, and the sensor's bed.",
+)
+RINGING = note(
+    "echo.ringing", "{ringing} A head of this size does ring so; look at it if trimming may have cracked it."
+)
+OSCILLATION = note("echo.oscillation", "{ringing}")
+BULGE = note("echo.bulge", "A {bulge}. A bulge is no defect.")
+DESIGNED_STEP = note("echo.designed_step", "The echo from {top_m:length} is the design's change of diameter.")
+
+# The pile file
+NO_LENGTH_TO_KNOW = Refusal(
+    "echo.no_length_to_know", "the length is marked as known, but the pile has none.", "Give it.", "length"
+)
+NO_SUCH_BLOW = Refusal("echo.no_such_blow", 'there is no blow "{name}". The blows are {blows:list}.')
+TOE_AFTER_END = Refusal("echo.toe_after_end", "the record ends {end_ms:.1f} ms after the impact.", key="echo.toe")
+TOE_IN_IMPACT = Refusal("echo.toe_in_impact", "this time lies within the impact itself.", key="echo.toe")
+PICK_OUTSIDE = Refusal("echo.pick_outside", "a {kind} must lie {where}.", key="echo.pick")
+NOT_MOTION = Refusal("echo.not_motion", 'write a velocity or an acceleration, such as "0.5 mm/s" or "2 g", not {text}.')
+MANY_FILES = Refusal("echo.many_files", "these are {count} files, and the limit for one pile is {most}.")
+BELOW_TOE = Refusal("echo.below_toe", "a defect lies below the toe at {length_m:length}.")
+MANY_READINGS = Refusal("echo.many_readings", "the readings name many files.", "Give --out.")
+
+# Any record
+_AGAIN = "Export the record again."
+MANY_BLOWS = Refusal("echo.many_blows", "a pile's blows are limited to {blows}, with {samples:,} samples in all.")
+BAD_RATE = Refusal(
+    "echo.bad_rate",
+    "this is no pile record: it has a sample every {step_ms:.3g} ms, and a hammer blow needs one every {least_ms} "
+    "to {most_ms} ms.",
+    "If its times are wrong, give sample_interval.",
+    "echo.sample_interval",
+)
+FEW_SAMPLES = Refusal("echo.few_samples", "this is no pile record: it has only {count} samples.")
+NOT_FINITE = Refusal("echo.not_finite", "some samples are not finite numbers.", _AGAIN)
+UNLIKE_FILES = Refusal("echo.unlike_files", "its sampling rate or its signal differs from that of {first}.")
+SCALED_TWICE = Refusal(
+    "echo.scaled_twice", "its columns state their units.", "Delete signal_scale and force_scale.", "echo.signal_scale"
+)
+OTHER_SIGNAL = Refusal("echo.other_signal", 'signal is "{stated}", but the unit is that of {found}.', key="echo.signal")
+LAST_BLOW_CUT = note("echo.last_blow_cut", "A blow that the end of the file cuts short was left out.")
+
+# Instruments' files
+DAMAGED = Refusal("echo.damaged", "this {form} file is damaged or cut short.", "Copy or export it again.")
+COMPRESSED = Refusal("echo.compressed", "this WAV file is compressed, which blurs echoes.", "Record it as PCM.")
+NO_CHANNEL = Refusal("echo.no_channel", "there is no channel {channel}: the file has {count}.", key="echo.channel")
+SILENT = Refusal("echo.silent", "this is no pile record: the sensor's channel is silent.")
+WHICH_CHANNEL = Refusal(
+    "echo.which_channel",
+    "the file has {count} different channels.",
+    "Give the sensor's as channel, and the hammer's, if any, as force_channel.",
+    "echo.channel",
+)
+SAMPLE_FORMAT = Refusal(
+    "echo.sample_format", "{form} samples of format {number} can't be read.", "Export integers or floats."
+)
+NO_SETTING = Refusal("echo.no_setting", "the header doesn't give {name}.", _AGAIN)
+PET_EDITED = Refusal("echo.pet_edited", "PET writes whole numbers.", "Export the record again, and don't edit it.")
+MISCOUNTED = Refusal("echo.miscounted", "{what} has {count} {of}, where the header says {stated:.0f}.", _AGAIN)
+ZBL_SIZE = Refusal("echo.zbl_size", "a ZBL export must have from 1 to {most:,} samples and lines.")
+SNC_PAIRS = Refusal("echo.snc_pairs", "each trace needs both its t_ and its s_ column.")
+MIXED_RATES = Refusal(
+    "echo.mixed_rates", "its traces have different sampling rates.", "Save one pile's blows in a file."
+)
+
+# Tables of blows
+NO_BLOW_COLUMN = Refusal(
+    "echo.no_blow_column", "no column holds a blow.", "Name the columns time_ms, blow_1, blow_2 and so on.", "columns"
+)
+FORCE_COUNT = Refusal(
+    "echo.force_count", "there are {blows} blows but {forces} force columns.", "Give each blow its own."
+)
+MIXED_SIGNALS = Refusal(
+    "echo.mixed_signals", "the columns mix velocity, acceleration or signals of no stated kind.", "Keep one."
+)
+LOST_SAMPLE = Refusal("echo.lost_sample", "a sample is missing.", "Export the record again, or delete its column.")
+_INTERVAL = "echo.sample_interval"
+UNEVEN = Refusal(
+    "echo.uneven", "the times don't rise in even steps.", "Look for a lost row, or give sample_interval.", _INTERVAL
+)
+NO_TIME = Refusal(
+    "echo.no_time", "no column holds the time.", 'Add one, or give sample_interval, such as "20 us".', _INTERVAL
+)
+NOT_TIME = Refusal("echo.not_time", 'the column "{name}" is no time.', "Add one, or give sample_interval.", _INTERVAL)
+NO_TIME_UNIT = Refusal(
+    "echo.no_time_unit", "the time has no unit.", 'Head its column "time_ms", or give sample_interval.', _INTERVAL
+)
+TIME_UNIT = note(
+    "echo.time_unit", "The time has no unit, and was read in {unit}: the only one that suits a pile record."
+)
+UNNAMED_BLOWS = note("echo.unnamed_blows", "No heading names a blow, so each column but the time was taken as one.")
+UNUSED_COLUMNS = note("echo.unused_columns", "These columns were not used: {names}.")
+COLUMNS_CUT = note("echo.columns_cut", "Some columns end early, so all were cut to {count} samples.")
+
+# The site's classifier
+FEW_PEAKS = Refusal(
+    "echo.few_peaks", "most of these spectra have under {peaks} peaks.", "Ask for fewer, or use a harder hammer."
+)
+NO_NAME = Refusal("echo.no_name", "the pile's name is missing.")
+NO_RECORD = Refusal("echo.no_record", "no record was given for pile {pile}.")
+TWO_LABELS = Refusal("echo.two_labels", 'pile {pile} is labelled both "{first}" and "{second}".')
+NO_LABEL = Refusal(
+    "echo.no_label", "no pile has a label.", 'Write one, such as "sound"; "none" and "-" count as empty.'
+)
+NOTHING_TO_LEARN = Refusal(
+    "echo.nothing_to_learn", "pile {pile} has no good blow to learn from.", "Test it again, or drop its label."
+)
+UNLIKE_PILE = Refusal("echo.unlike_pile", "pile {pile} can't be learnt with the others: {why}.")
+NO_REFERENCE = Refusal("echo.no_reference", 'the reference pile, "{pile}", is not among the labelled piles.')
+FEW_TO_LEARN = Refusal("echo.few_to_learn", "a classifier needs at least 3 good blows to learn from.")
+
+# The commands
+OPTION_OUTSIDE = Refusal("echo.option_outside", "this must be from {low} to {high}.")
+NO_LABELS = Refusal("echo.no_labels", "give piles and their --labels, or a job's folder as --confirmed.")
+NO_PILES = Refusal("echo.no_piles", "name a pile file, a folder of them, or a record.")
+NO_CLASS = Refusal("echo.no_class", "no pile is confirmed as sound throughout, or as having a defect.")
+NO_OUTCOME = Refusal(
+    "echo.no_outcome", "no pile here has both an echo test and an outcome.", "Record one with `castwell confirm`."
+)
