@@ -134,7 +134,7 @@ def test_a_table_of_several_piles_under_a_vendors_headings(tmp_path):
         (logis(code=4), "sample_format"),
         (zbl()[:-200], "miscounted"),
         (zbl().replace(b"Times: 3", b"Times: 9999999"), "zbl_size"),
-        (pet()[:-2000], "miscounted"),
+        (pet().replace("399 s".encode("utf-16-le"), "999 s".encode("utf-16-le")), "miscounted"),
         (table("depth (m),north,east,south").encode(), "not_time"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
