@@ -7,11 +7,11 @@ import pytest
 
 from castwell.core.pile import Pile
 from castwell.load import check, load_model
-from castwell.load.hyperbolas import PUBLISHED
-from castwell.load.model.case import Case, Setting, Steps
+from castwell.load.model.case import Case, PileInGround, Steps
 from castwell.load.model.fit import _sample, fit
 from castwell.load.model.perceptron import ACTIVATIONS, Perceptrons
 from castwell.load.model.springs import DIMENSIONS, springs_of
+from castwell.load.physics.hyperbolas import PUBLISHED
 from castwell.load.physics.laws import FAMILIES
 from castwell.load.physics.transfer import Places, end_movements
 from castwell.load.training import prior
@@ -50,7 +50,7 @@ def test_estimates_on_unfamiliar_piles():
 
 
 def test_a_bidirectional_test_predicts_the_head_down_curve():
-    setting = Setting(PILE, 36e3, cell_m=45, toe_blows=50)
+    setting = PileInGround(PILE, 36e3, cell_m=45, toe_blows=50)
     normal = np.zeros((1, DIMENSIONS))
     normal[0, :2] = 1  # a shaft half as strong again as the prior's
     piles, load = springs_of(setting, setting.slices(60), normal), np.linspace(1e3, 12e3, 10)

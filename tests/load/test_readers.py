@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from castwell.core.errors import ColumnsError, InputError
 from castwell.load import read_boreholes
+from castwell.load.io.blows import read_drive, soil_named
 from castwell.load.method import LOAD
-from castwell.load.readers.blows import read_drive, soil_named
 
 fuzzed = settings(max_examples=60, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
 ROWS = [(0, 0), (981, 2.5), (1962, 7.5), (2943, 25.5)]

@@ -5,9 +5,9 @@ from castwell.core.lazy import exports
 __getattr__, __dir__, __all__ = exports(
     __name__,
     {
-        "checking": ("Analysis", "analyse", "check"),
+        "checking": ("LoadAnalysis", "analyse", "check"),
         "model.trained": ("load_model",),
-        "readers": ("read_boreholes",),
+        "io.spt": ("read_boreholes",),
         "result": ("LoadResult",),
         "simulation": ("simulate",),
     },

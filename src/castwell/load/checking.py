@@ -10,27 +10,28 @@ from castwell.core.errors import InputError
 from castwell.core.pile import Pile, PileFile, read_pile_file
 from castwell.core.reasons import Message
 from castwell.core.result import Provenance, checking, digests
-from castwell.load import bidirectional, criteria, messages, plausibility, wording
+from castwell.load import messages, summary
 from castwell.load.config import LoadTest, offset_mm
-from castwell.load.curve import Curve, History, trace
-from castwell.load.estimating import Estimates, case_of, estimate
-from castwell.load.gauges.forces import Side, reduce
-from castwell.load.gauges.screening import Screened, screen
-from castwell.load.gauges.stiffness import secant_method, tangent_method
-from castwell.load.ground import Site, survey
-from castwell.load.model.case import Setting
-from castwell.load.model.fit import Fit
+from castwell.load.io.files import read_recording
+from castwell.load.model.case import PileInGround
+from castwell.load.model.fit import TransferFit
 from castwell.load.model.trained import LoadModel
-from castwell.load.readers import read_recording
-from castwell.load.recording import Movements, Recording
+from castwell.load.processing import bidirectional, criteria, plausibility
+from castwell.load.processing.curve import Curve, Loading, trace
+from castwell.load.processing.estimates import Estimates, case_of, estimate
+from castwell.load.processing.forces import Side, reduce
+from castwell.load.processing.gauges import GaugeLevels, screen
+from castwell.load.processing.ground import GroundSurvey, survey
+from castwell.load.processing.stiffness import secant_method, tangent_method
+from castwell.load.recording import LoadRecord, Movements
 from castwell.load.result import Bidirectional, LoadResult, ModelPoint, Stiffness
-from castwell.load.rules import Measured, judge
+from castwell.load.rules import Observed, judge
 
 USUAL_MODULUS_MPA, MOST_CYCLES = 30e3, 500
 
 
 @dataclass(frozen=True)
-class Analysis:
+class LoadAnalysis:
     """A result, and what its report draws.
 
     ``curve`` is the first loading, as ``result.curve`` has it: the numbers in each criterion's ``points``, and in the
@@ -39,12 +40,12 @@ class Analysis:
 
     result: LoadResult
     test: LoadTest
-    setting: Setting
-    recording: Recording
+    setting: PileInGround
+    recording: LoadRecord
     curve: Curve
-    site: Site
-    levels: Screened | None
-    fit: Fit | None
+    site: GroundSurvey
+    levels: GaugeLevels | None
+    fit: TransferFit | None
 
     @property
     def pile(self) -> Pile:
@@ -57,14 +58,14 @@ def check(pile: PileFile | Path | str, *, model: LoadModel | None = None) -> Loa
     return analyse(pile, model=model).result
 
 
-def analyse(pile: PileFile | Path | str, *, model: LoadModel | None = None) -> Analysis:
+def analyse(pile: PileFile | Path | str, *, model: LoadModel | None = None) -> LoadAnalysis:
     """As `check`, with all that a report needs."""
     file = pile if isinstance(pile, PileFile) else read_pile_file(pile)
     with checking(file.path, file.pile.units):
         return _analyse(file, model)
 
 
-def describe(test: LoadTest, pile: Pile, site: Site) -> Setting:
+def describe(test: LoadTest, pile: Pile, site: GroundSurvey) -> PileInGround:
     """The pile in its ground, with the stiffness that was stated, or else a usual one."""
     for key, depth in (("cell_depth", test.cell_m), ("grouted", test.grouted_m), ("sleeved", test.sleeved_m)):
         if depth is not None and np.min(depth) >= pile.length_m:
@@ -73,7 +74,7 @@ def describe(test: LoadTest, pile: Pile, site: Site) -> Setting:
     if stated and not 0.5 <= (modulus := 1e-3 * stated / pile.area_m2) <= 300:
         message = f"over the pile's area, this is a modulus of {modulus:.3g} GPa. Check the number and its unit."
         raise InputError(message, place="load.axial_stiffness")
-    return Setting(
+    return PileInGround(
         pile,
         stiffness_mn=stated or USUAL_MODULUS_MPA * pile.area_m2,
         stiffness_known=bool(stated),
@@ -86,7 +87,7 @@ def describe(test: LoadTest, pile: Pile, site: Site) -> Setting:
     )
 
 
-def _analyse(file: PileFile, model: LoadModel | None) -> Analysis:
+def _analyse(file: PileFile, model: LoadModel | None) -> LoadAnalysis:
     test = file.section("load", LoadTest)
     pile = test.pile_as_tested(file.pile)
     recording = read_recording(test, pile)
@@ -129,7 +130,7 @@ def _analyse(file: PileFile, model: LoadModel | None) -> Analysis:
     cell = both and _bidirectional(both, setting, carried, estimates.fit)
     disagreements, dial_excess = plausibility.screen_movements(moved)
     cycles = history.cycles(moved.down_mm)
-    shown = Measured(curve, history, cycles, holds, found, gave, carried, head, dial_excess, sides_failed)
+    shown = Observed(curve, history, cycles, holds, found, gave, carried, head, dial_excess, sides_failed)
     limits, judged = judge(test, shown)
     slips, at_working = plausibility.screen_units(moved, history, setting, test), shown.settlement_at(test.working_kn)
     result = LoadResult(
@@ -156,11 +157,11 @@ def _analyse(file: PileFile, model: LoadModel | None) -> Analysis:
         ),
         **test.conditions(file.pile),
     )
-    result = result.adding(*wording.cautions(result, test, pile), summary=wording.summary(result, test))
-    return Analysis(result, test, setting, recording, curve, site, levels, estimates.fit)
+    result = result.adding(*summary.cautions(result, test, pile), summary=summary.summary(result, test))
+    return LoadAnalysis(result, test, setting, recording, curve, site, levels, estimates.fit)
 
 
-def _history(moved: Movements, test: LoadTest) -> History:
+def _history(moved: Movements, test: LoadTest) -> Loading:
     if moved.up_mm is not None and test.cell_m is None:
         raise InputError("these readings are of a bidirectional test, so give its cell_depth.", place="load")
     if moved.up_mm is None and test.cell_m is not None:
@@ -183,7 +184,7 @@ def _history(moved: Movements, test: LoadTest) -> History:
     return history
 
 
-def _stiffness(setting: Setting, levels: Screened | None, notes: list[Message]) -> tuple[Stiffness, float]:
+def _stiffness(setting: PileInGround, levels: GaugeLevels | None, notes: list[Message]) -> tuple[Stiffness, float]:
     """The engineer's value outranks the gauges'. Also gives the secant's change for each microstrain."""
     tangent, secant = (method(levels, setting) if levels else None for method in (tangent_method, secant_method))
     used = Stiffness(stiffness_mn=setting.stiffness_mn, source="stated", tangent=tangent, secant=secant)
@@ -196,7 +197,9 @@ def _stiffness(setting: Setting, levels: Screened | None, notes: list[Message]) 
     return used.model_copy(update={"source": "assumed"}), 0.0
 
 
-def _bidirectional(both: bidirectional.Directions, setting: Setting, shown_kn: float, fit: Fit | None) -> Bidirectional:
+def _bidirectional(
+    both: bidirectional.Directions, setting: PileInGround, shown_kn: float, fit: TransferFit | None
+) -> Bidirectional:
     band = np.array(fit.top_down()).T.tolist() if fit else []
     return Bidirectional(
         cell_m=setting.cell_m,

@@ -48,7 +48,7 @@ Name = Annotated[str, AfterValidator(gauge_name)]
 Names = Annotated[tuple[Name, ...], OneOrMany]
 
 
-class Limits(Description):
+class LoadLimits(Description):
     """The specification's limits. A test is clear only if it measured each of them, and met it."""
 
     proof_kn: Load | None = key(
@@ -109,7 +109,7 @@ class LoadTest(Test):
     """Of the main section, in place of `axial_stiffness`."""
     working_kn: Load | None = key("working_load", "Working load", names=("(?:safe|specified) working load", "swl"))
     """Such as "8 MN", "800 tonnes" or "1800 kip". The settlement under it is reported."""
-    limits: Limits = Limits.model_validate({})
+    limits: LoadLimits = LoadLimits.model_validate({})
     strength_mpa: Annotated[Strength, between(5, 1500, "MPa")] | None = key("strength", "Strength", group=MORE)
     """Of the pile's main section at the test, such as "40 MPa". A load that it could not bear is queried."""
     units_confirmed: bool = key("units_confirmed", "The units are confirmed", False, group=MORE, of_one_record=True)

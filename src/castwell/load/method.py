@@ -30,7 +30,7 @@ LOAD = Method(
     config=LoadTest,
     result=LoadResult,
     files=Files(
-        claims=later("castwell.load.readers.gather:claims"),
+        claims=later("castwell.load.io.files:claims"),
         words="load|slt",
         headings={
             "load": ("kN", "MN", "kip", "lbf", "tonne"),
@@ -39,12 +39,12 @@ LOAD = Method(
             **dict.fromkeys(("elapsed", "held"), ("min", "h", "s")),
             **{f"dial {number}": ("mm", "in") for number in range(1, 5)},
         },
-        columns=lambda: resolve_name("castwell.load.readers.columns:COLUMNS"),
+        columns=lambda: resolve_name("castwell.load.io.columns:COLUMNS"),
         own_formats=(".ags",),
     ),
     analyse=later("castwell.load.checking:analyse"),
-    report=later("castwell.load.report:report"),
-    strip=later("castwell.load.strip:strip"),
+    report=later("castwell.load.report.pages:report"),
+    strip=later("castwell.load.report.strip:strip"),
     workbook=[
         Columns(
             (("Largest load", "force"), ("Largest settlement", "movement"), ("Base resistance", "pressure"), "Base is"),

@@ -76,7 +76,7 @@ class Borehole:
 
 
 @dataclass(frozen=True)
-class Recording:
+class LoadRecord:
     movements: Movements
     strains: tuple[Strains, ...] = ()
     gauge_depths: dict[str, float] = field(default_factory=dict)

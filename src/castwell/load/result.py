@@ -17,7 +17,7 @@ class Point(Record):
     settlement_mm: Number
 
 
-class Line(Record):
+class FittedLine(Record):
     """A criterion's straight line, in its own coordinates, with loads in kN and settlements in mm.
 
     ``limit_kn`` is the load that the line implies. It is no capacity unless the criterion gives it as one.
@@ -36,7 +36,7 @@ class Criterion(Record):
     status: Status = "not_reached"
     settlement_mm: Number | None = None
     points: tuple[int, ...] = ()
-    lines: tuple[Line, ...] = ()
+    lines: tuple[FittedLine, ...] = ()
     why: str
 
 
@@ -71,7 +71,7 @@ class Hold(Record):
         return self.creep_mm_h * min(60, self.minutes / 2) / 60
 
 
-class Trial(Record):
+class StiffnessTrial(Record):
     """One way of finding the pile's ``EA``, at one level of gauges. ``slope`` is its change for each microstrain."""
 
     status: Literal["converged", "did not converge", "not applicable"]
@@ -86,11 +86,11 @@ class Stiffness(Record):
 
     stiffness_mn: Number
     source: Literal["stated", "secant", "tangent", "assumed"]
-    tangent: Trial | None = None
-    secant: Trial | None = None
+    tangent: StiffnessTrial | None = None
+    secant: StiffnessTrial | None = None
 
 
-class Fault(Record):
+class GaugeFault(Record):
     """A gauge that was dropped, with the partners that went with it."""
 
     gauge: str
@@ -133,7 +133,7 @@ class Gauges(Record):
 
     load_kn: tuple[Number, ...]
     levels: tuple[Level, ...]
-    faults: tuple[Fault, ...]
+    faults: tuple[GaugeFault, ...]
     shaft: tuple[Transfer, ...]
     telltales: tuple[Telltale, ...]
 
@@ -184,7 +184,7 @@ class Formula(Record):
     base_kpa: Number
 
 
-class Ground(Record):
+class ToeGround(Record):
     """``toe_n`` is the mean over one diameter below the toe; at 60 % energy, if the hammer's is known."""
 
     borehole: str | None = None
@@ -221,5 +221,5 @@ class LoadResult(Result[Finding]):
     stiffness: Stiffness
     gauges: Gauges | None = None
     bidirectional: Bidirectional | None = None
-    ground: Ground | None = None
+    ground: ToeGround | None = None
     base: tuple[Base, ...] = ()

@@ -8,8 +8,8 @@ from castwell.core.limits import Limit, limit_reasons
 from castwell.core.reasons import Message
 from castwell.load import messages
 from castwell.load.config import LoadTest
-from castwell.load.criteria import Plunge
-from castwell.load.curve import APPLIED, OVERSHOOT, Curve, History
+from castwell.load.processing.criteria import Plunge
+from castwell.load.processing.curve import APPLIED, OVERSHOOT, Curve, Loading
 from castwell.load.recording import Array
 from castwell.load.result import Criterion, Cycle, Hold
 
@@ -24,7 +24,7 @@ AT_REST_MM_H, MOVING_MM = 0.25, 1.0
 
 
 @dataclass(frozen=True)
-class Measured:
+class Observed:
     """What a test showed. A bidirectional one has no ``head_mm``, and its ``curve`` is constructed.
 
     Attributes
@@ -38,7 +38,7 @@ class Measured:
     """
 
     curve: Curve
-    history: History
+    history: Loading
     cycles: tuple[Cycle, ...]
     holds: tuple[Hold, ...]
     criteria: dict[str, Criterion]
@@ -69,7 +69,7 @@ class Measured:
         return 0.0 if self.head_mm is None else self.history.furthest(self.head_mm, load_kn / APPLIED)
 
 
-def judge(test: LoadTest, measured: Measured) -> tuple[list[Limit], list[Message]]:
+def judge(test: LoadTest, measured: Observed) -> tuple[list[Limit], list[Message]]:
     """Every limit that was given, and all that the verdict rests on."""
     given, top_kn = test.limits, _judged_up_to(test, measured)
     holds = [hold for hold in measured.holds if APPLIED * hold.load_kn <= top_kn]
@@ -105,7 +105,7 @@ def _needed_kn(test: LoadTest) -> float | None:
     return test.limits.proof_kn or (test.working_kn and LEAST_SAFETY * test.working_kn)
 
 
-def _judged_up_to(test: LoadTest, measured: Measured) -> float:
+def _judged_up_to(test: LoadTest, measured: Observed) -> float:
     """The last load, on the jack or in the cell, that the limits apply to. A test may go on to find the capacity."""
     largest = max(step.load_kn for step in measured.history.steps)
     if measured.head_mm is None:
@@ -120,7 +120,7 @@ def _judged_up_to(test: LoadTest, measured: Measured) -> float:
     return max(step.load_kn for step in measured.history.steps if step.first and step.load_kn <= most)
 
 
-def _failure(test: LoadTest, measured: Measured) -> list[Message]:
+def _failure(test: LoadTest, measured: Observed) -> list[Message]:
     """A plunge, or a movement that counts as failure. Above the load that was needed, either is a capacity."""
     needed, gave, far = _needed_kn(test), measured.plunge, measured.criteria["ten_percent"]
     far_kn = far.load_kn if far.status == "measured" else None
@@ -145,7 +145,7 @@ def _failure(test: LoadTest, measured: Measured) -> list[Message]:
     return []
 
 
-def _proof_load(proof_kn: float, measured: Measured) -> Limit:
+def _proof_load(proof_kn: float, measured: Observed) -> Limit:
     """A test that stopped short is the pile's fault only if the pile had yielded."""
     carried, gave, far = measured.carried_kn, measured.plunge, measured.criteria["ten_percent"]
     yielded = measured.criteria["davisson"].load_kn or gave or far.status == "measured" or measured.sides_failed == 2
@@ -163,12 +163,12 @@ def _proof_load(proof_kn: float, measured: Measured) -> Limit:
     )
 
 
-def _yielded(proof_kn: float, measured: Measured) -> Message:
+def _yielded(proof_kn: float, measured: Observed) -> Message:
     load_kn = measured.criteria["davisson"].load_kn or measured.carried_kn
     return messages.YIELDED(load_kn=load_kn, carried_kn=measured.carried_kn, proof_kn=proof_kn)
 
 
-def _hold(least_min: float, measured: Measured, load_kn: float, proof: Limit) -> tuple[Limit, float | None]:
+def _hold(least_min: float, measured: Observed, load_kn: float, proof: Limit) -> tuple[Limit, float | None]:
     """A short hold is the test's fault, not the pile's. Also gives the load under which the time was made up."""
     if measured.head_mm is None:
         load_kn = max(step.load_kn for step in measured.history.steps)
@@ -189,7 +189,7 @@ def _hold(least_min: float, measured: Measured, load_kn: float, proof: Limit) ->
 
 
 def _settlement(
-    name: str, load_kn: float | None, limit_mm: float | None, measured: Measured, held_under: float | None = None
+    name: str, load_kn: float | None, limit_mm: float | None, measured: Observed, held_under: float | None = None
 ) -> list[Limit]:
     """A pile that passed the limit under a smaller load has breached it, though the load was never applied."""
     if limit_mm is None:
@@ -204,7 +204,7 @@ def _settlement(
     return [Limit.model_validate(known | {"value": at_end, "at_best": exact, "at_worst": at_worst})]
 
 
-def _residual(limit_mm: float | None, measured: Measured, top_kn: float) -> list[Limit]:
+def _residual(limit_mm: float | None, measured: Observed, top_kn: float) -> list[Limit]:
     """After the last load that is judged. What remains of a greater load can only meet the limit."""
     if limit_mm is None:
         return []
@@ -242,7 +242,7 @@ def _creep(test: LoadTest, holds: list[Hold], top_kn: float) -> list[Limit]:
     return limits
 
 
-def _cut_short(history: History, top_kn: float) -> list[Message]:
+def _cut_short(history: Loading, top_kn: float) -> list[Message]:
     """A record that stops under load, in a stage that is judged and is shorter than those before it."""
     last, earlier = history.steps[-1], [step for step in history.steps[1:-1] if step.first][-3:]
     if not last.loading or not earlier or APPLIED * last.load_kn > top_kn:
@@ -272,7 +272,7 @@ def _quickenings(holds: tuple[Hold, ...]) -> list[Message]:
     ][:5]
 
 
-def _scope(measured: Measured) -> Message:
+def _scope(measured: Observed) -> Message:
     longest = max(step.held_min for step in measured.history.steps)
     time = f"{longest / 60:.0f} h" if longest >= 120 else f"{longest:.0f} min"
     held = f", held for up to {time}" if longest >= 1 else ""

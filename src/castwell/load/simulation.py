@@ -13,20 +13,20 @@ from castwell.core.descriptions import Description, between, fold_key, validate
 from castwell.core.errors import InputError
 from castwell.core.pile import PileFile, read_pile_file
 from castwell.core.units import Share
-from castwell.load.bidirectional import buoyant_weight
 from castwell.load.checking import describe
 from castwell.load.config import Load, LoadTest, Minutes, Movement
-from castwell.load.ground import survey
+from castwell.load.io.spt import read_boreholes
 from castwell.load.model.springs import DIMENSIONS, peak_kn, springs_of
 from castwell.load.physics.laws import FAMILIES
-from castwell.load.physics.transfer import Array, Places, Response, end_movements
-from castwell.load.readers import read_boreholes
+from castwell.load.physics.transfer import Array, PileResponse, Places, end_movements
+from castwell.load.processing.bidirectional import buoyant_weight
+from castwell.load.processing.ground import survey
 
 Factor = Annotated[float, Field(ge=0.05, le=10)]
 _READ_AT = np.array([1, 5, 15, 30, 60]) / 60  # shares of a hold
 
 
-class Simulation(Description):
+class SimulatedLoading(Description):
     """All that the engineer would not know of the ground, and how the pile is loaded.
 
     ``shaft`` and ``base`` are multiples of the strengths that the SPT suggests. ``cycles`` are each cycle's largest
@@ -80,7 +80,7 @@ def simulate(pile: PileFile | Path | str) -> Simulated:
     peaks = [min(peak, float(np.floor(most))) for peak in np.maximum.accumulate(wanted)]
     schedule = _schedule(peaks, plan)
 
-    def read(response: Response, quantity: Array, less_kn: float = 0.0) -> Array:
+    def read(response: PileResponse, quantity: Array, less_kn: float = 0.0) -> Array:
         def first(load: Array) -> Array:
             return Places(response.force_kn[-1], np.maximum(load - less_kn, 1e-6))(quantity)[0]
 
@@ -113,17 +113,17 @@ def simulate(pile: PileFile | Path | str) -> Simulated:
     )
 
 
-def _plan(file: PileFile) -> Simulation:
+def _plan(file: PileFile) -> SimulatedLoading:
     tables = file.tables.get("simulate", {})
     own: object = (
         next((table for key, table in tables.items() if fold_key(key) == "load"), {})
         if isinstance(tables, dict)
         else tables
     )
-    return validate({"simulate.load": own}, Simulation, file.path, "simulate.load")
+    return validate({"simulate.load": own}, SimulatedLoading, file.path, "simulate.load")
 
 
-def _schedule(peaks: list[float], plan: Simulation) -> pd.DataFrame:
+def _schedule(peaks: list[float], plan: SimulatedLoading) -> pd.DataFrame:
     """A row for each reading. ``peak`` is the largest load before it, and ``share`` how much of its hold has passed."""
     rows, clock, step = [(0.0, 0.0, 0.0, False, 1.0)], 0.0, peaks[-1] / plan.steps
     for before, peak in pairwise([0.0, *peaks]):

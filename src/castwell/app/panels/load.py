@@ -16,12 +16,12 @@ from castwell.core.display import label, say
 from castwell.core.errors import InputError
 from castwell.core.names import capitalised
 from castwell.load.config import FITTED
-from castwell.load.criteria import TITLES
-from castwell.load.straightened import straightened
-from castwell.load.wording import title
+from castwell.load.processing.criteria import TITLES
+from castwell.load.report.straightened import straightened
+from castwell.load.summary import title
 
 if TYPE_CHECKING:
-    from castwell.load.checking import Analysis
+    from castwell.load.checking import LoadAnalysis
 
 _MOST_BUTTONS = 40
 _CONFIG = {"displayModeBar": False}
@@ -33,10 +33,10 @@ class LoadPanel(Panel):
     method = "load"
     analysis: Any
 
-    def shape(self, analysis: "Analysis") -> Any:
+    def shape(self, analysis: "LoadAnalysis") -> Any:
         return True
 
-    def build(self, analysis: "Analysis") -> None:
+    def build(self, analysis: "LoadAnalysis") -> None:
         self.wanted: dict[str, list[int] | None] = {}
         self.save = Latest(self._save)
         with group("tools"):
@@ -51,7 +51,7 @@ class LoadPanel(Panel):
             plot.on("points", handler(lambda event: self._choose(event.args["data"]), self.problem))
         self.buttons, self.table = group("tools points"), group("")
 
-    def show(self, analysis: "Analysis") -> None:
+    def show(self, analysis: "LoadAnalysis") -> None:
         name, criteria = self.criterion.value, analysis.result.criteria
         straight, fitted = straightened(analysis.curve, name, criteria[name]), self._fitted()
         self.usable = np.flatnonzero(np.isfinite(straight.x)).tolist()
@@ -131,7 +131,7 @@ def _chart(traces: list[Figure], name: str, fitted: list[int], **layout: Any) ->
     return chart(traces, _CONFIG, dragmode="select", selections=[], uirevision=f"{name} {fitted}", **layout)
 
 
-def _curve(analysis: "Analysis", name: str, usable: list[int], fitted: list[int]) -> Figure:
+def _curve(analysis: "LoadAnalysis", name: str, usable: list[int], fitted: list[int]) -> Figure:
     result, (load_kn, moved_mm), read = analysis.result, analysis.curve, analysis.recording.movements
     load, moved, skip = numbers(load_kn, "force"), numbers(moved_mm, "movement"), {"hoverinfo": "skip"}
     found, offset = result.criteria[name], result.criteria["davisson"].lines[0]
@@ -167,7 +167,7 @@ def _curve(analysis: "Analysis", name: str, usable: list[int], fitted: list[int]
     return _chart(traces, name, fitted, xaxis=x, yaxis=y, annotations=notes)
 
 
-def _straight(analysis: "Analysis", name: str, usable: list[int], fitted: list[int]) -> Figure:
+def _straight(analysis: "LoadAnalysis", name: str, usable: list[int], fitted: list[int]) -> Figure:
     found = analysis.result.criteria[name]
     drawn = straightened(analysis.curve, name, found)
     fit = f", R² = {found.lines[0].r2:.3f}" if len(found.lines) == 1 else ""

@@ -99,9 +99,9 @@ def chart(
     from castwell.cli.show import show_json, show_table, tell
     from castwell.core.display import showing
     from castwell.core.pile import pile_file_from
-    from castwell.load import charts
-    from castwell.load.model.case import Setting
+    from castwell.load.model.case import PileInGround
     from castwell.load.model.trained import load_model
+    from castwell.load.report import charts
     from castwell.report.html import write_html
 
     if not 1 <= len(distances) <= 8:
@@ -114,7 +114,7 @@ def chart(
     lengths = [cell_m + bounded(each, "m", "a distance", 1, 200 - cell_m) for each in distances]
     piles = [pile_file_from(section | {"length": f"{length} m"}, Path("the options")).pile for length in lengths]
     with showing(units or "si"):
-        lines = [charts.line(Setting(p, mpa * p.area_m2, cell_m=cell_m, toe_blows=toe_n), network) for p in piles]
+        lines = [charts.line(PileInGround(p, mpa * p.area_m2, cell_m=cell_m, toe_blows=toe_n), network) for p in piles]
         if as_json:
             show_json([line.as_json() for line in lines])
         else:

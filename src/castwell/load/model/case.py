@@ -36,7 +36,7 @@ class Slices(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Setting:
+class PileInGround:
     """A pile in its ground, and where it is loaded: at ``cell_m``, which is 0 for a head-down test.
 
     Attributes
@@ -106,7 +106,7 @@ class Setting:
 class Case:
     """``down`` is the head's loading, or the cell's downward. ``toe_mm`` is a telltale's reading at each such step."""
 
-    setting: Setting
+    setting: PileInGround
     down: Steps
     up: Steps | None = None
     toe_mm: Array | None = None

@@ -4,7 +4,7 @@ import numpy as np
 
 from castwell.load.model.case import Case, Steps
 from castwell.load.model.springs import DIMENSIONS, springs_of
-from castwell.load.physics.transfer import Array, Places, Response, end_movements
+from castwell.load.physics.transfer import Array, PileResponse, Places, end_movements
 
 PAPER_INPUTS = ("load", "displacement", "axial stiffness", "SPT N", "distance to the toe")
 _SHARES = np.array([0.2, 0.4, 0.55, 0.7, 0.8, 0.9, 0.95, 1])  # of the largest load, at which the curve is described
@@ -81,7 +81,7 @@ def view(case: Case) -> Array:
     return np.column_stack([own.T, np.tile(whole, (len(load), 1))]).astype("f4")
 
 
-def _shape(steps: Steps, median: Response) -> Array:
+def _shape(steps: Steps, median: PileResponse) -> Array:
     """At shares of the largest load: the share of the largest movement, and the load over the median pile's."""
     load = _SHARES * steps.load_kn.max()
     moved = np.interp(load, np.append(0, np.maximum.accumulate(steps.load_kn)), np.append(0, steps.movement_mm))

@@ -8,7 +8,7 @@ import numpy as np
 
 from castwell.load.model.case import Case, Estimate, Steps
 from castwell.load.model.springs import DIMENSIONS, Springs, springs_of
-from castwell.load.physics.transfer import Array, Places, Response, end_movements
+from castwell.load.physics.transfer import Array, PileResponse, Places, end_movements
 
 _PILES, _SLICES, _ENDS, _MOST_STEPS, _MOVES, _MOST_STAGES = 384, 20, 22, 10, 4, 40
 _ENDS_OF_INTERVAL = (0.05, 0.95)
@@ -16,7 +16,7 @@ WORST_MISFIT = 2.0
 """In standard deviations. Beyond it the model does not follow the curve, and its split is not given."""
 
 
-class Band(NamedTuple):
+class LoadBand(NamedTuple):
     """Loads at some movements: the ends of a 90 % interval, and the mean."""
 
     movement_mm: Array
@@ -26,7 +26,7 @@ class Band(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Fit:
+class TransferFit:
     """``misfit`` is the root mean square of the residuals, over what they are allowed."""
 
     case: Case
@@ -45,7 +45,7 @@ class Fit:
         shares = np.array([places(force / response.force_kn[-1]) for force in reversed(response.force_kn)])
         return self.springs.slices.edges_m[self.springs.slices.loaded :], shares * self.case.down.load_kn
 
-    def top_down(self) -> Band:
+    def top_down(self) -> LoadBand:
         """The whole pile loaded at its head, until its toe has moved as far as it did in the test."""
         tested, places = self._down()
         toe_mm = float(places(tested.movement_mm[0])[:, -1].mean())
@@ -54,14 +54,14 @@ class Fit:
         movement = reach * np.linspace(0, 1, 25)[1:] ** 1.3
         load = Places(response.movement_mm[-1], movement)(response.force_kn[-1])
         low, high = np.quantile(load, _ENDS_OF_INTERVAL, axis=0)
-        return Band(movement, low, load.mean(0), high)
+        return LoadBand(movement, low, load.mean(0), high)
 
-    def _down(self) -> tuple[Response, Places]:
+    def _down(self) -> tuple[PileResponse, Places]:
         response = self.springs.down(_ends(self.case.down, 60))
         return response, _beside(response, self.case.down)
 
 
-def fit(case: Case, seed: int = 0) -> Fit:
+def fit(case: Case, seed: int = 0) -> TransferFit:
     """Sample the piles that the prior allows and the readings bear out. The same case always gives the same sample."""
     slices = case.setting.slices(_SLICES)
     chosen = _spread(case.down)
@@ -86,7 +86,7 @@ def fit(case: Case, seed: int = 0) -> Fit:
     normal = _sample(lambda normal: 0.5 * np.square(residuals(normal)).sum(1), np.random.default_rng(seed))
     typical = np.median(np.square(residuals(normal)).mean(1))
     strain = np.median(np.square(normal).mean(1))  # a curve that only an outlandish pile follows is not followed
-    return Fit(case, springs_of(case.setting, slices, normal), float(np.sqrt(max(typical, strain))))
+    return TransferFit(case, springs_of(case.setting, slices, normal), float(np.sqrt(max(typical, strain))))
 
 
 def _ends(steps: Steps, count: int) -> Array:
@@ -98,7 +98,7 @@ def _along(load_kn: Array, movement_mm: Array, steps: Steps) -> Array:
     return (load_kn / float(steps.load_kn.max()) + movement_mm / float(steps.movement_mm.max())) / 2
 
 
-def _beside(response: Response, steps: Steps) -> Places:
+def _beside(response: PileResponse, steps: Steps) -> Places:
     return Places(_along(response.force_kn[-1], response.movement_mm[-1], steps), _along(*steps, steps))
 
 

@@ -9,9 +9,9 @@ from functools import partial
 
 import numpy as np
 
-from castwell.load.model.case import Setting, Slices
+from castwell.load.model.case import PileInGround, Slices
 from castwell.load.physics.laws import HYPERBOLIC, Family
-from castwell.load.physics.transfer import Array, Piece, Response, march
+from castwell.load.physics.transfer import Array, Piece, PileResponse, march
 
 BASE_KPA_PER_BLOW = {"sand": 130.0, "silt": 100.0, "clay": 65.0}
 """At a movement of a tenth of the diameter. In sand, the usual rules run from 80 to 200."""
@@ -40,7 +40,7 @@ class Springs:
         ``EA`` over the setting's.
     """
 
-    setting: Setting
+    setting: PileInGround
     slices: Slices
     family: Family
     shaft_kpa: Array
@@ -53,14 +53,14 @@ class Springs:
     gap_mm: Array
     stiffness: Array
 
-    def down(self, toe_mm: Array, *, from_head: bool = False) -> Response:
+    def down(self, toe_mm: Array, *, from_head: bool = False) -> PileResponse:
         """The pile below the load, or the whole of it, pushed down."""
         bearing = toe_mm * toe_mm / (toe_mm + self.gap_mm)
         share = self.family.base(bearing / (100 * self.setting.pile.diameter_m), self.base_half, self.base_form)
         numbers = range(0 if from_head else self.slices.loaded, len(self.slices.blows))
         return march(map(self._piece, reversed(numbers)), toe_mm, self.setting.toe_area_m2 * self.base_kpa * share)
 
-    def up(self, head_mm: Array) -> Response:
+    def up(self, head_mm: Array) -> PileResponse:
         """The pile above a cell, pushed up. The ground is taken to resist alike in both directions."""
         return march(map(self._piece, range(self.slices.loaded)), head_mm, np.zeros_like(self.base_kpa * head_mm))
 
@@ -79,7 +79,7 @@ def shaft_kpa(blows: Array) -> Array:
     return 10 * (np.minimum(blows, 60) / 3 + 1)
 
 
-def springs_of(setting: Setting, slices: Slices, normal: Array, family: Family = HYPERBOLIC) -> Springs:
+def springs_of(setting: PileInGround, slices: Slices, normal: Array, family: Family = HYPERBOLIC) -> Springs:
     """A pile for each row of `DIMENSIONS` standard normal numbers. Zeros give the median pile."""
     u = dict(zip(_NAMES, normal.T[:, :, None], strict=False))
     diameter_mm, logged = 1e3 * setting.pile.diameter_m, setting.profile is not None
@@ -104,7 +104,7 @@ def springs_of(setting: Setting, slices: Slices, normal: Array, family: Family =
     return Springs(setting, slices, family, **{name: values.astype("f4") for name, values in arrays.items()})
 
 
-def peak_kn(response: Response, far_mm: float) -> float:
+def peak_kn(response: PileResponse, far_mm: float) -> float:
     """The most that one pile carries before it has moved so far."""
     load, movement = response.force_kn[-1][0], response.movement_mm[-1][0]
     return 0.9995 * float(max(np.interp(far_mm, movement, load), load[movement <= far_mm].max(initial=0)))

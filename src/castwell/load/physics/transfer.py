@@ -23,14 +23,14 @@ class Piece(NamedTuple):
     resistance_kn: Callable[[Array], Array]
 
 
-class Response(NamedTuple):
+class PileResponse(NamedTuple):
     """At each joint between pieces, from the far end to the load: arrays of (pile, movement of the far end)."""
 
     force_kn: list[Array]
     movement_mm: list[Array]
 
 
-def march(pieces: Iterable[Piece], end_mm: Array, end_kn: Array) -> Response:
+def march(pieces: Iterable[Piece], end_mm: Array, end_kn: Array) -> PileResponse:
     """Second order in the pieces' length: the ground acts at the middle of each."""
     forces, movements = [end_kn], [end_mm]
     for piece in pieces:
@@ -38,7 +38,7 @@ def march(pieces: Iterable[Piece], end_mm: Array, end_kn: Array) -> Response:
         middle = movements[-1] + half * forces[-1]
         forces.append(forces[-1] + piece.resistance_kn(middle))
         movements.append(middle + half * forces[-1])
-    return Response(forces, movements)
+    return PileResponse(forces, movements)
 
 
 def end_movements(largest_mm: float, count: int) -> Array:

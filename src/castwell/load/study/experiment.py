@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from castwell.core.display import track
-from castwell.load.hyperbolas import PUBLISHED, Hyperbola, Kind
 from castwell.load.model.features import PAPER_INPUTS
 from castwell.load.model.perceptron import ACTIVATIONS
+from castwell.load.physics.hyperbolas import PUBLISHED, Hyperbola, Kind
 from castwell.load.physics.transfer import Array
 from castwell.load.training import prior
 from castwell.load.training.descent import (
@@ -40,7 +40,7 @@ class Scored(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class BaseStudy:
     """``splits`` are by point, as in the paper, and by pile. The sweeps split by point."""
 
     points: Points
@@ -68,7 +68,9 @@ def simulate_piles(seed: int) -> list[prior.GaugedTest]:
     return [prior.LoadPrior(rng).test(int(count)) for count in steps]
 
 
-def run_experiment(tests: Sequence[prior.GaugedTest], *, splits: int, loops: int, centred: bool, seed: int) -> Outcome:
+def run_experiment(
+    tests: Sequence[prior.GaugedTest], *, splits: int, loops: int, centred: bool, seed: int
+) -> BaseStudy:
     """Rates and activations are compared by the paper's own descent, over ``loops``. The rest may be ``centred``."""
     points, rng = points_of(tests), np.random.default_rng(seed)
     by_point = split(np.arange(len(points.pile)), splits, rng)
@@ -99,10 +101,10 @@ def run_experiment(tests: Sequence[prior.GaugedTest], *, splits: int, loops: int
         for kind, published in PUBLISHED.items()
         if (rows := bidirectional == (kind == "bidirectional")).any()
     }
-    return Outcome(points, bidirectional, **found, hyperbolas=hyperbolas)
+    return BaseStudy(points, bidirectional, **found, hyperbolas=hyperbolas)
 
 
-def summary(outcome: Outcome) -> dict[str, float | None]:
+def summary(outcome: BaseStudy) -> dict[str, float | None]:
     """Medians over the splits, unless the name says otherwise."""
     figures: dict[str, Any] = {"piles": outcome.points.pile.max() + 1, "points": len(outcome.points.pile)}
     for by, scored in outcome.splits.items():

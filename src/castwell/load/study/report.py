@@ -5,14 +5,14 @@ from matplotlib.figure import Figure
 
 from castwell.core.names import capitalised
 from castwell.core.pile import Pile
-from castwell.load.charts import along
-from castwell.load.hyperbolas import PUBLISHED, Hyperbola, Kind
-from castwell.load.model.case import Setting
+from castwell.load.model.case import PileInGround
 from castwell.load.model.features import PAPER_INPUTS, paper_inputs
 from castwell.load.model.perceptron import ACTIVATIONS
-from castwell.load.study.experiment import Outcome, Scored
+from castwell.load.physics.hyperbolas import PUBLISHED, Hyperbola, Kind
+from castwell.load.report.charts import along
+from castwell.load.study.experiment import BaseStudy, Scored
+from castwell.load.summary import section
 from castwell.load.training.descent import TEST
-from castwell.load.wording import section
 from castwell.report.blocks import Block, Heading, Plot, Report, Table, Text
 from castwell.report.style import ACCENT, DOUBT, INK, MUTED, new_figure, styled
 
@@ -24,7 +24,7 @@ _CHARTED: dict[Kind, tuple[list[tuple[float, ...]], tuple[int, ...]]] = {
 _TITLES = {"head_down": "Head-down", "bidirectional": "Bidirectional"}
 
 
-def report(outcome: Outcome, simulated: bool) -> Report:
+def report(outcome: BaseStudy, simulated: bool) -> Report:
     points, splits = outcome.points, outcome.splits
     count, loops = len(splits["point"].testing), splits["point"].trained.loops[-1]
     source = "simulated piles, since the paper's own are not public" if simulated else "piles of your own"
@@ -86,7 +86,7 @@ def _equation(hyperbola: Hyperbola) -> str:
 
 
 @styled
-def _distributions(outcome: Outcome) -> Figure:
+def _distributions(outcome: BaseStudy) -> Figure:
     figure = new_figure(3.0)
     for axes, part in zip(figure.subplots(1, 2), ("training", "testing"), strict=True):
         found = {by: getattr(scored, part) for by, scored in outcome.splits.items()}
@@ -104,7 +104,7 @@ def _distributions(outcome: Outcome) -> Figure:
 
 
 @styled
-def _scatter(outcome: Outcome) -> Figure:
+def _scatter(outcome: BaseStudy) -> Figure:
     figure, scored, truth = new_figure(3.4), outcome.splits["point"], outcome.points.base_kpa
     predicted = scored.trained.networks.pick(outcome.typical).predict(outcome.points.inputs)[0]
     testing = scored.roles[outcome.typical] == TEST
@@ -117,7 +117,7 @@ def _scatter(outcome: Outcome) -> Figure:
 
 
 @styled
-def _sweeps(outcome: Outcome) -> Figure:
+def _sweeps(outcome: BaseStudy) -> Figure:
     figure = new_figure(3.3)
     rates, hidden = figure.subplots(1, 2)
     for name, scored in outcome.rates.items():
@@ -134,7 +134,7 @@ def _sweeps(outcome: Outcome) -> Figure:
 
 
 @styled
-def _hyperbolas(outcome: Outcome) -> Figure:
+def _hyperbolas(outcome: BaseStudy) -> Figure:
     figure = new_figure(3.2)
     for axes, (kind, fitted) in zip(figure.subplots(1, 2), outcome.hyperbolas.items(), strict=False):
         rows = outcome.of_kind(kind)
@@ -149,7 +149,7 @@ def _hyperbolas(outcome: Outcome) -> Figure:
 
 
 @styled
-def _charts(outcome: Outcome) -> Figure:
+def _charts(outcome: BaseStudy) -> Figure:
     figure, networks = new_figure(2.9 * len(outcome.hyperbolas)), outcome.splits["point"].trained.networks
     panels = figure.subplots(len(outcome.hyperbolas), 3, sharey="row", squeeze=False)
     for row, (kind, hyperbola) in zip(panels, outcome.hyperbolas.items(), strict=True):
@@ -161,7 +161,7 @@ def _charts(outcome: Outcome) -> Figure:
                 pile = Pile.model_validate(
                     {k: f"{v} m" for k, v in zip([*keys, "length"], [*sides, length], strict=True)}
                 )
-                case = along(hyperbola, Setting(pile, 33e3 * pile.area_m2, cell_m=length - distance, toe_blows=50))
+                case = along(hyperbola, PileInGround(pile, 33e3 * pile.area_m2, cell_m=length - distance, toe_blows=50))
                 base = np.maximum(np.median(networks.predict(paper_inputs(case)), 0), 0)
                 axes.plot(case.down.movement_mm, base, label=f"{distance} m")
             axes.set(title=section(pile), xlabel=f"{_TITLES[kind]}: movement (mm)", xlim=(0, None))

@@ -10,10 +10,10 @@ import numpy as np
 
 from castwell.core.pile import Pile
 from castwell.learning.prior import Between, Prior
-from castwell.load.model.case import Case, Setting, Steps
+from castwell.load.model.case import Case, PileInGround, Steps
 from castwell.load.model.springs import DIMENSIONS, peak_kn, springs_of
 from castwell.load.physics.laws import HYPERBOLIC, Family
-from castwell.load.physics.transfer import Array, Places, Response, end_movements
+from castwell.load.physics.transfer import Array, PileResponse, Places, end_movements
 
 RANGES = {
     "diameter_m": (1.0, 2.5),
@@ -54,7 +54,7 @@ class LoadPrior(Prior):
         count = steps or int(rng.integers(7, 20))
         load = min(rig, *(peak_kn(each, far) for each in (down, up) if each)) * np.arange(1, count + 1) / count
 
-        def read(response: Response, joint: int) -> Array:
+        def read(response: PileResponse, joint: int) -> Array:
             movement = Places(response.force_kn[-1], load)(response.movement_mm[joint])[0]
             return np.maximum(movement * (1 + 0.004 * rng.standard_normal(count)) + rng.normal(0, 0.05, count), 0.01)
 
@@ -65,7 +65,7 @@ class LoadPrior(Prior):
     def family(self) -> Family:
         return HYPERBOLIC
 
-    def setting(self) -> Setting:
+    def setting(self) -> PileInGround:
         """As in the paper, a quarter are barrettes, and the wider a pile, the likelier its test is bidirectional."""
         rng, length = self.rng, self.between(*RANGES["length_m"])
         if self.chance(SHARES["barrette"]):
@@ -77,7 +77,7 @@ class LoadPrior(Prior):
         bidirectional = self.chance(np.interp(pile.diameter_m, [1, 2], [0.1, 0.7]))
         toe_blows = float(np.clip(50 * np.exp(0.35 * rng.standard_normal()), *RANGES["toe_blows"]))
         soft_m = SOFT_CLAY_M(rng)
-        return Setting(
+        return PileInGround(
             pile,
             stiffness_mn=1e3 * self.between(*RANGES["modulus_gpa"]) * pile.area_m2,
             stiffness_known=self.chance(SHARES["stiffness_known"]),

@@ -10,7 +10,7 @@ from castwell.core.files import write_atomically
 from castwell.core.pile import Pile
 from castwell.core.reasons import Message
 from castwell.core.tables import Column, Table, read_table
-from castwell.load.model.case import Case, Setting, Steps
+from castwell.load.model.case import Case, PileInGround, Steps
 from castwell.load.training import messages
 from castwell.load.training.prior import GaugedTest
 
@@ -114,5 +114,5 @@ def _test(table: Table, rows: np.ndarray, notes: list[Message]) -> GaugedTest:
         notes.append(messages.RELOADED())
     if not first.any():
         raise messages.NO_STEPS(*where)
-    setting = Setting(pile, stiffness, cell_m=length - to_toe if length - to_toe > 1 else 0.0, toe_blows=blows)
+    setting = PileInGround(pile, stiffness, cell_m=length - to_toe if length - to_toe > 1 else 0.0, toe_blows=blows)
     return GaugedTest(Case(setting, Steps(load[first], np.abs(moved[first]))), np.maximum(base[first], 0))

@@ -6,10 +6,10 @@ import numpy as np
 
 from castwell.core.reasons import Message
 from castwell.load import messages
-from castwell.load.curve import Curve, spread
-from castwell.load.model.case import Case, Estimate, Setting, Steps
-from castwell.load.model.fit import WORST_MISFIT, Fit, fit
+from castwell.load.model.case import Case, Estimate, PileInGround, Steps
+from castwell.load.model.fit import WORST_MISFIT, TransferFit, fit
 from castwell.load.model.trained import LoadModel, load_model
+from castwell.load.processing.curve import Curve, spread
 from castwell.load.recording import Array
 from castwell.load.result import Base, BaseStep, Source
 
@@ -20,11 +20,11 @@ class Estimates(NamedTuple):
     """``bases`` has the one that measured better first. ``model`` names the network, if it answered."""
 
     bases: tuple[Base, ...] = ()
-    fit: Fit | None = None
+    fit: TransferFit | None = None
     model: str | None = None
 
 
-def case_of(setting: Setting, down: Curve, up: Curve | None, toe_mm: Array | None) -> Case | None:
+def case_of(setting: PileInGround, down: Curve, up: Curve | None, toe_mm: Array | None) -> Case | None:
     """The steps that the models can use; None if there are none."""
     rows = _usable(down)
     if len(rows) == 0:

@@ -5,8 +5,8 @@ import numpy as np
 from castwell.core.reasons import Message
 from castwell.load import messages
 from castwell.load.config import LoadTest
-from castwell.load.curve import Curve, History
-from castwell.load.model.case import Setting
+from castwell.load.model.case import PileInGround
+from castwell.load.processing.curve import Curve, Loading
 from castwell.load.recording import Movements
 
 STIFFEST_SOIL, STIFFEST_SHARE = 5.0, 0.25
@@ -25,7 +25,7 @@ DIALS_DIFFER, DIALS_DISAGREE = (0.25, 0.5), (0.5, 2.0)
 """A share of the movement, and a size in mm. A head that tilts parts its dials by less than the first."""
 
 
-def screen_units(moved: Movements, history: History, setting: Setting, test: LoadTest) -> list[Message]:
+def screen_units(moved: Movements, history: Loading, setting: PileInGround, test: LoadTest) -> list[Message]:
     """What suggests that a column, or a key, is in another unit than it says."""
     pile, limits, largest = setting.pile, test.limits, float(history.load_kn.max())
     found = _too_stiff(history.curve(moved.down_mm), setting, pile.length_m)
@@ -74,7 +74,7 @@ def screen_movements(moved: Movements) -> tuple[list[Message], float]:
     return found, 1.0
 
 
-def _too_stiff(curve: Curve, setting: Setting, end_m: float) -> list[Message]:
+def _too_stiff(curve: Curve, setting: PileInGround, end_m: float) -> list[Message]:
     """At the largest load and at half of it, since a pile that has yielded hides a slip under the largest."""
     pile, start = setting.pile, setting.cell_m
     free_m = 0.0 if start else max((s.bottom_m for s in pile.segments if s.surround != "soil"), default=0.0)

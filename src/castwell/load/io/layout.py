@@ -17,7 +17,7 @@ from castwell.core.tables.sheets import Sheet, TextSheet, WorkSheet
 from castwell.core.tables.stacked import stacked_headings
 from castwell.core.units import is_unit, split_number
 from castwell.load import messages
-from castwell.load.readers.columns import CLOCK, COLUMNS, ELAPSED, HELD, LOAD, LOADS, SETTLEMENT, SHARE
+from castwell.load.io.columns import CLOCK, COLUMNS, ELAPSED, HELD, LOAD, LOADS, SETTLEMENT, SHARE
 
 _COLUMNS = (*COLUMNS, PILE)
 _WORDS = {"phút": "min", "tấn": "tonnes", "minuten": "min", "datum": "date", "ngày": "date"}

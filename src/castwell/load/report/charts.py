@@ -7,22 +7,22 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from castwell.core.display import label, say, span, values
-from castwell.load.hyperbolas import PUBLISHED, Hyperbola
-from castwell.load.model.case import Case, Estimate, Setting, Steps
+from castwell.load.model.case import Case, Estimate, PileInGround, Steps
 from castwell.load.model.springs import DIMENSIONS, springs_of
 from castwell.load.model.trained import LoadModel
+from castwell.load.physics.hyperbolas import PUBLISHED, Hyperbola
 from castwell.load.physics.transfer import Array, Places, end_movements
-from castwell.load.wording import section
+from castwell.load.summary import section
 from castwell.report.blocks import Block, Bullets, Plot, Report, Table
 from castwell.report.style import new_figure, styled
 
 _POINTS, _PILES = 20, 1000
 
 
-class Line(NamedTuple):
+class ChartLine(NamedTuple):
     """One pile. ``network`` is along the paper's hyperbola, or None for the reason ``refusal``."""
 
-    setting: Setting
+    setting: PileInGround
     steps: Steps
     transfer: Estimate
     network: Estimate | None
@@ -37,20 +37,20 @@ class Line(NamedTuple):
         return {"to_toe_m": round(self.setting.to_toe_m, 4), **steps, **answers, "refusal": self.refusal}
 
 
-def along(hyperbola: Hyperbola, setting: Setting) -> Case:
+def along(hyperbola: Hyperbola, setting: PileInGround) -> Case:
     """The test that a pile would give if it followed this hyperbola."""
     movement = hyperbola.reach_mm * np.arange(1, _POINTS + 1) / _POINTS
     return Case(setting, Steps(setting.pile.area_m2 * hyperbola.stress_kpa(movement), movement))
 
 
-def line(setting: Setting, model: LoadModel) -> Line:
+def line(setting: PileInGround, model: LoadModel) -> ChartLine:
     case = along(PUBLISHED["bidirectional" if setting.cell_m else "head_down"], setting)
     refusal = model.refusal(case)
     network = None if refusal else model.estimate(case)
-    return Line(setting, case.down, _by_transfer(setting, case.down.movement_mm), network, refusal)
+    return ChartLine(setting, case.down, _by_transfer(setting, case.down.movement_mm), network, refusal)
 
 
-def _by_transfer(setting: Setting, movement_mm: Array) -> Estimate:
+def _by_transfer(setting: PileInGround, movement_mm: Array) -> Estimate:
     """Over the piles that the prior allows. It needs no hyperbola, and has no range."""
     normal = np.random.default_rng(0).standard_normal((_PILES, DIMENSIONS))
     response = springs_of(setting, setting.slices(30), normal).down(end_movements(movement_mm[-1], 40))
@@ -61,7 +61,7 @@ def _by_transfer(setting: Setting, movement_mm: Array) -> Estimate:
 HEADER = ("Load to toe", "Movement", "Load, by the hyperbola", "Base, by the network", "Base, by load transfer")
 
 
-def rows(lines: Sequence[Line]) -> list[list[str]]:
+def rows(lines: Sequence[ChartLine]) -> list[list[str]]:
     def cell(found: Estimate | None, n: int) -> str:
         if found is None:
             return "outside its range"
@@ -80,7 +80,7 @@ def rows(lines: Sequence[Line]) -> list[list[str]]:
     ]
 
 
-def notes(lines: Sequence[Line], model: LoadModel) -> list[str]:
+def notes(lines: Sequence[ChartLine], model: LoadModel) -> list[str]:
     refusals = dict.fromkeys(f"The network gave no line: {each.refusal}." for each in lines if each.refusal)
     return [
         f"These are estimates, with 90 % intervals in brackets. One is from {model.evidence}, given the load of the "
@@ -90,7 +90,7 @@ def notes(lines: Sequence[Line], model: LoadModel) -> list[str]:
     ]
 
 
-def report(lines: Sequence[Line], model: LoadModel) -> Report:
+def report(lines: Sequence[ChartLine], model: LoadModel) -> Report:
     setting = lines[0].setting
     caption = "Each line is a distance from the load to the toe. Shading is the first line's 90 % interval."
     blocks: list[Block] = [Plot(_figure(lines), caption), Bullets(notes(lines, model)), Table(rows(lines), HEADER)]
@@ -101,7 +101,7 @@ def report(lines: Sequence[Line], model: LoadModel) -> Report:
 
 
 @styled
-def _figure(lines: Sequence[Line]) -> Figure:
+def _figure(lines: Sequence[ChartLine]) -> Figure:
     figure = new_figure(4.0)
     panels = dict(
         zip(("Network, on the paper's hyperbola", "Load transfer"), figure.subplots(1, 2, sharey=True), strict=True)

@@ -92,7 +92,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class History:
+class Loading:
     """``rows`` are the readings that make the curve of first loading, with their steps' ``load_kn`` and ``cycle``.
 
     ``maintained`` says that loads were held, rather than raised all the while or read only once.
@@ -150,7 +150,7 @@ class History:
         return tuple(max(filter(None, each), key=lambda hold: hold.creep_mm_h) for each in holds if any(each))
 
 
-def trace(movements: Movements) -> History:
+def trace(movements: Movements) -> Loading:
     """Group the readings into steps, and find which of them load the pile further than before."""
     load, timed = movements.load_kn, movements.minutes is not None
     moved = movements.down_mm + (0 if movements.up_mm is None else movements.up_mm)
@@ -177,7 +177,7 @@ def trace(movements: Movements) -> History:
     chosen = [(row, step) for step in steps if step.first for row in _points(step, maintained or timed, usual)]
     points, levels, cycles = map(np.array, zip(*((row, step.load_kn, step.cycle) for row, step in chosen), strict=True))
     kept = np.union1d(spread(len(chosen), MOST_POINTS), [levels.argmax()])
-    return History(steps, points[kept], levels[kept], cycles[kept], maintained)
+    return Loading(steps, points[kept], levels[kept], cycles[kept], maintained)
 
 
 def _level(load: Array) -> float:

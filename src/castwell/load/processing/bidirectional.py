@@ -7,10 +7,10 @@ import numpy as np
 from castwell.core.display import say
 from castwell.core.errors import InputError
 from castwell.load.config import LoadTest
-from castwell.load.criteria import plunge
-from castwell.load.curve import Curve, History
-from castwell.load.model.case import Setting
+from castwell.load.model.case import PileInGround
 from castwell.load.model.springs import shaft_kpa
+from castwell.load.processing.criteria import plunge
+from castwell.load.processing.curve import Curve, Loading
 from castwell.load.recording import Array
 
 CONCRETE_KN_M3, WATER_KN_M3 = 24.0, 9.81
@@ -24,7 +24,7 @@ class Directions(NamedTuple):
     weight_kn: float
 
 
-def directions(history: History, up_mm: Array, down_mm: Array, test: LoadTest, setting: Setting) -> Directions:
+def directions(history: Loading, up_mm: Array, down_mm: Array, test: LoadTest, setting: PileInGround) -> Directions:
     weight = buoyant_weight(setting, test)
     up = history.curve(up_mm)
     if up.load_kn.max() <= weight:
@@ -32,7 +32,7 @@ def directions(history: History, up_mm: Array, down_mm: Array, test: LoadTest, s
     return Directions(Curve(np.maximum(up.load_kn - weight, 0), up.movement_mm), history.curve(down_mm), weight)
 
 
-def buoyant_weight(setting: Setting, test: LoadTest) -> float:
+def buoyant_weight(setting: PileInGround, test: LoadTest) -> float:
     """Of the pile above the cell."""
     if test.weight_kn is not None:
         return test.weight_kn
@@ -41,7 +41,7 @@ def buoyant_weight(setting: Setting, test: LoadTest) -> float:
     return float(setting.cell_m * np.mean(area * (CONCRETE_KN_M3 - WATER_KN_M3 * (depth > test.water_table_m))))
 
 
-def top_down(both: Directions, setting: Setting) -> Curve:
+def top_down(both: Directions, setting: PileInGround) -> Curve:
     """Add the two loads at equal movement, as far as both were measured; then add the shortening.
 
     Loaded at its head, the length L above the cell shortens by (Qdown L + Qup zc)/EA, where zc is the depth of the
@@ -70,7 +70,7 @@ def carried_kn(both: Directions, failure_mm: float, diameter_m: float) -> tuple[
     return float(total), failed
 
 
-def _centroid_m(setting: Setting) -> float:
+def _centroid_m(setting: PileInGround) -> float:
     slices = setting.slices(400)
     grip = slices.perimeter_m * (1 - slices.sleeved) * (shaft_kpa(slices.blows) if setting.profile else 1)
     middles = (slices.edges_m[1:] + slices.edges_m[:-1]) / 2

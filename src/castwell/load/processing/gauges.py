@@ -12,10 +12,10 @@ from castwell.core.names import listed, name_key
 from castwell.core.reasons import Message
 from castwell.load import messages
 from castwell.load.config import LoadTest, gauge_name
-from castwell.load.curve import WANDER, spread, trace
-from castwell.load.readers.logs import level_of
-from castwell.load.recording import Array, Movements, Recording, Strains
-from castwell.load.result import Fault
+from castwell.load.io.readings import level_of
+from castwell.load.processing.curve import WANDER, spread, trace
+from castwell.load.recording import Array, LoadRecord, Movements, Strains
+from castwell.load.result import GaugeFault
 
 DISAGREE = 0.25
 """Two pairs of one level differ by no more than this share of their mean, or one of them is dropped."""
@@ -24,7 +24,7 @@ _NOISE = 10.0  # microstrain that mean nothing
 
 
 @dataclass(frozen=True)
-class Screened:
+class GaugeLevels:
     """Levels in order of depth. ``microstrain`` is (level, step), and NaN where a level was not read."""
 
     load_kn: Array
@@ -32,10 +32,10 @@ class Screened:
     depth_m: Array
     gauges: list[tuple[str, ...]]
     microstrain: Array
-    faults: tuple[Fault, ...]
+    faults: tuple[GaugeFault, ...]
 
 
-def screen(recording: Recording, test: LoadTest, length_m: float, notes: list[Message]) -> Screened | None:
+def screen(recording: LoadRecord, test: LoadTest, length_m: float, notes: list[Message]) -> GaugeLevels | None:
     """None if no level is left. Single gauges, where a level has them, outrank a column of their mean."""
     load, gauges = _on_steps(recording.strains, notes)
     levels = {level: list(names) for level, names in groupby(sorted(gauges, key=name_key), level_of)}
@@ -47,7 +47,7 @@ def screen(recording: Recording, test: LoadTest, length_m: float, notes: list[Me
     unplaced = [level for level in levels if level not in recording.gauge_depths or level in test.leave_out]
     aside = [level for level in unplaced if level in (*test.leave_out, *map(gauge_name, test.set_aside))]
     notes += account("sensors", unplaced, [*aside, *test.set_aside], "Give their depths under `gauge_depths`.")
-    faults: list[Fault] = []
+    faults: list[GaugeFault] = []
     kept = []
     for level in [level for level in levels if level not in unplaced]:
         if not 0 <= (depth := recording.gauge_depths[level]) <= length_m + 0.01:
@@ -66,7 +66,7 @@ def screen(recording: Recording, test: LoadTest, length_m: float, notes: list[Me
     if (same := np.flatnonzero(np.diff(depths) < 0.01)).size:
         first, second = names_kept[same[0] : same[0] + 2]
         raise InputError(f"{first} and {second} have one depth. Name a level's gauges {first}A, {first}B and so on.")
-    return Screened(load, list(names_kept), np.array(depths), list(used), np.array(strains), tuple(faults))
+    return GaugeLevels(load, list(names_kept), np.array(depths), list(used), np.array(strains), tuple(faults))
 
 
 def _on_steps(tables: tuple[Strains, ...], notes: list[Message]) -> tuple[Array, dict[str, Array]]:
@@ -92,7 +92,7 @@ def _on_steps(tables: tuple[Strains, ...], notes: list[Message]) -> tuple[Array,
 
 
 def _sound_sets(
-    gauges: dict[str, Array], test: LoadTest, faults: list[Fault], notes: list[Message]
+    gauges: dict[str, Array], test: LoadTest, faults: list[GaugeFault], notes: list[Message]
 ) -> list[tuple[str, ...]]:
     """The sets of gauges whose mean is free of bending: opposite pairs, or all of an odd number."""
     names, half = list(gauges), len(gauges) // 2
@@ -103,7 +103,7 @@ def _sound_sets(
     sound = []
     for members in sets:
         causes = {name: why for name in members if name not in test.keep and (why := _broken(name, gauges, test))}
-        faults += [Fault(gauge=name, partners=_others(members, *causes), why=why) for name, why in causes.items()]
+        faults += [GaugeFault(gauge=name, partners=_others(members, *causes), why=why) for name, why in causes.items()]
         sound += [] if causes else [members]
     while len(sound) > 1:
         sizes = {name: _size(gauges[name]) for members in sound for name in members}
@@ -118,7 +118,7 @@ def _sound_sets(
             if apart > 0.6 * DISAGREE:
                 notes.append(messages.GAUGE_IN_DOUBT(gauge=odd, why=why))
             break
-        faults.append(Fault(gauge=odd, partners=_others(members, odd), why=why))
+        faults.append(GaugeFault(gauge=odd, partners=_others(members, odd), why=why))
         sound.remove(members)
     return sound
 

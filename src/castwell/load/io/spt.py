@@ -11,8 +11,8 @@ import pandas as pd
 from castwell.core.tables import Column
 from castwell.core.tables.header import Header, find_header
 from castwell.core.tables.reader import read_rows
-from castwell.load.readers.ags import is_ags, read_ags
-from castwell.load.readers.blows import borehole, read_drive, soil_named
+from castwell.load.io.ags import is_ags, read_ags
+from castwell.load.io.blows import borehole, read_drive, soil_named
 from castwell.load.recording import Borehole
 
 MOST_TESTS = 100_000

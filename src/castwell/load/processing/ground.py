@@ -15,7 +15,7 @@ from castwell.load import messages
 from castwell.load.config import LoadTest
 from castwell.load.model.case import SoilName
 from castwell.load.recording import Array, Borehole
-from castwell.load.result import Formula, Ground
+from castwell.load.result import Formula, ToeGround
 
 _NEAR_M = 3.0  # an SPT further than this from a zone says nothing of it
 
@@ -39,17 +39,17 @@ RULES = {
 }
 
 
-class Site(NamedTuple):
+class GroundSurvey(NamedTuple):
     """``profile`` holds depths below the pile's head, and N at each; ``refusal`` marks those that met refusal."""
 
-    ground: Ground | None
+    ground: ToeGround | None
     toe_soil: SoilName
     profile: tuple[Array, Array] | None
     refusal: np.ndarray | None
     notes: list[Message]
 
 
-def survey(holes: tuple[Borehole, ...], test: LoadTest, pile: Pile) -> Site:
+def survey(holes: tuple[Borehole, ...], test: LoadTest, pile: Pile) -> GroundSurvey:
     """What the borehole, and anything that the engineer stated, say of this pile's ground."""
     notes: list[Message] = []
     hole, toe_blows, soil, profile = _choose(holes, test.borehole, notes), test.toe_blows, test.toe_soil, None
@@ -62,7 +62,7 @@ def survey(holes: tuple[Borehole, ...], test: LoadTest, pile: Pile) -> Site:
         if toe_blows is None:
             toe_blows = _at_toe(profile, hole.refusal, pile, notes)
     if hole is None and toe_blows is None:
-        return Site(None, soil or "sand", None, None, notes)
+        return GroundSurvey(None, soil or "sand", None, None, notes)
     if soil is None and toe_blows is not None:
         notes.append(messages.SAND_ASSUMED())
     soil = soil or "sand"
@@ -73,7 +73,7 @@ def survey(holes: tuple[Borehole, ...], test: LoadTest, pile: Pile) -> Site:
         blows = mean_blows(profile, *zone) if profile and test.toe_blows is None else toe_blows
         if blows is not None and (factor := test.spt_factors.get(name, rule.kpa_per_blow.get(soil))):
             formulas.append(Formula(name=rule.title, blows=blows, base_kpa=factor * min(blows, rule.most_blows)))
-    ground = Ground(
+    ground = ToeGround(
         borehole=hole.name if hole else None,
         tests=len(hole.blows) if hole else 0,
         refusals=int(hole.refusal.sum()) if hole else 0,
@@ -81,7 +81,7 @@ def survey(holes: tuple[Borehole, ...], test: LoadTest, pile: Pile) -> Site:
         toe_soil=soil,
         formulas=tuple(formulas),
     )
-    return Site(ground, soil, profile, hole.refusal if hole else None, notes)
+    return GroundSurvey(ground, soil, profile, hole.refusal if hole else None, notes)
 
 
 def mean_blows(profile: tuple[Array, Array], top_m: float, bottom_m: float) -> float | None:

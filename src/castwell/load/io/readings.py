@@ -11,8 +11,7 @@ from castwell.core.reasons import Message
 from castwell.core.tables import Table
 from castwell.load import messages
 from castwell.load.config import gauge_name
-from castwell.load.curve import WANDER
-from castwell.load.readers.columns import (
+from castwell.load.io.columns import (
     DIALS,
     DOWN,
     ELAPSED,
@@ -25,8 +24,9 @@ from castwell.load.readers.columns import (
     TOTAL,
     UP,
 )
-from castwell.load.readers.dials import mean_of_dials, read_dials
-from castwell.load.readers.timing import BACKWARD
+from castwell.load.io.dials import mean_of_dials, read_dials
+from castwell.load.io.timing import BACKWARD
+from castwell.load.processing.curve import WANDER
 from castwell.load.recording import Array, Movements, Strains
 
 MOST_ROWS, MOST_GAUGES = 200_000, 500

@@ -12,7 +12,7 @@ from castwell.core.tables import Column, Table
 from castwell.core.tables.columns import Match
 from castwell.core.tables.header import IGNORED, Header
 from castwell.core.units import convert, is_unit
-from castwell.load.readers.columns import DIALS, LOAD, STRAINS
+from castwell.load.io.columns import DIALS, LOAD, STRAINS
 from castwell.load.recording import Array
 
 _HARMLESS = re.compile(

@@ -9,9 +9,9 @@ from castwell.core.display import say
 from castwell.core.reasons import Message
 from castwell.load import messages
 from castwell.load.config import LoadTest
-from castwell.load.curve import Curve
-from castwell.load.gauges.screening import Screened
-from castwell.load.model.case import Setting
+from castwell.load.model.case import PileInGround
+from castwell.load.processing.curve import Curve
+from castwell.load.processing.gauges import GaugeLevels
 from castwell.load.recording import Array
 from castwell.load.result import Base, BaseStep, Gauges, Level, Telltale, Transfer
 
@@ -48,8 +48,8 @@ class _Run(NamedTuple):
 
 
 def reduce(
-    levels: Screened,
-    setting: Setting,
+    levels: GaugeLevels,
+    setting: PileInGround,
     slope: float,
     sides: list[Side],
     telltales: dict[str, Curve],
@@ -95,7 +95,7 @@ def _listed(values: Iterable[float]) -> tuple[float | None, ...]:
     return tuple(None if np.isnan(value) else value for value in values)
 
 
-def _run(levels: Screened, setting: Setting, slope: float, side: Side, force: Array) -> _Run:
+def _run(levels: GaugeLevels, setting: PileInGround, slope: float, side: Side, force: Array) -> _Run:
     beyond = (levels.depth_m - setting.cell_m) * np.sign(side.end_m - setting.cell_m)
     order = [n for n in np.argsort(beyond) if beyond[n] > 0]
     net = np.maximum(levels.load_kn + side.added_kn, 0)
@@ -112,7 +112,7 @@ def _run(levels: Screened, setting: Setting, slope: float, side: Side, force: Ar
     )
 
 
-def _transfers(run: _Run, setting: Setting) -> Iterable[Transfer]:
+def _transfers(run: _Run, setting: PileInGround) -> Iterable[Transfer]:
     """A level within a diameter of the load is too near it to give a shear."""
     for n in range(len(run.names) - 1):
         (top, upper), (bottom, lower) = sorted(zip(run.depth_m[n : n + 2], run.names[n : n + 2], strict=True))
@@ -128,7 +128,9 @@ def _transfers(run: _Run, setting: Setting) -> Iterable[Transfer]:
         )
 
 
-def _telltales(run: _Run, side: Side, levels: Screened, curves: dict[str, Curve], test: LoadTest) -> Iterable[Telltale]:
+def _telltales(
+    run: _Run, side: Side, levels: GaugeLevels, curves: dict[str, Curve], test: LoadTest
+) -> Iterable[Telltale]:
     depths = test.telltale_depths | {"HEAD" if side.end_m == 0 else "TOE": side.end_m}
     for name, curve in curves.items():
         if name in depths and min(run.depth_m[0], side.end_m) <= depths[name] <= max(run.depth_m[0], side.end_m):
@@ -139,7 +141,7 @@ def _telltales(run: _Run, side: Side, levels: Screened, curves: dict[str, Curve]
 
 
 def _base(
-    run: _Run, load_kn: Array, setting: Setting, toe: Curve | None, residual_kn: float, notes: list[Message]
+    run: _Run, load_kn: Array, setting: PileInGround, toe: Curve | None, residual_kn: float, notes: list[Message]
 ) -> Base | None:
     """The force at the lowest level, if that is near enough to the toe."""
     above = setting.pile.length_m - run.depth_m[-1]
@@ -164,7 +166,7 @@ def _base(
 
 
 def _doubts(
-    levels: Screened, induced: Array, shaft: list[Transfer], checks: list[Telltale], test: LoadTest
+    levels: GaugeLevels, induced: Array, shaft: list[Transfer], checks: list[Telltale], test: LoadTest
 ) -> Iterable[Message]:
     if (over := induced[:, -1] > 1.05 * (levels.load_kn[-1] + test.water_kn)).any():
         yield messages.FORCE_OVER_LOAD(names=np.array(levels.names)[over])

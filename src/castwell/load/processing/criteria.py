@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from castwell.core.display import say
 from castwell.core.errors import InputError
-from castwell.load.curve import APPLIED, Curve, at, crossing
+from castwell.load.processing.curve import APPLIED, Curve, at, crossing
 from castwell.load.recording import Array
-from castwell.load.result import Criterion, Hold, Line
+from castwell.load.result import Criterion, FittedLine, Hold
 
 TITLES = {
     "davisson": "Davisson",
@@ -99,7 +99,7 @@ def assess(
 def davisson(curve: Curve, flexibility_mm_kn: float, offset_mm: float) -> Criterion:
     """Where the curve crosses s = Q L/EA + offset. It is never extrapolated."""
     excess = curve.movement_mm - flexibility_mm_kn * curve.load_kn - offset_mm
-    lines, offset = (Line(slope=flexibility_mm_kn, intercept=offset_mm, r2=1),), say(offset_mm, "movement")
+    lines, offset = (FittedLine(slope=flexibility_mm_kn, intercept=offset_mm, r2=1),), say(offset_mm, "movement")
     if (place := crossing(excess)) is None:
         short = say(-excess[-1], "movement")
         return Criterion(lines=lines, why=f"the test ended {short} short of the line, whose offset is {offset}")
@@ -151,7 +151,7 @@ def de_beer(curve: Curve, points: Points) -> Criterion:
         return Criterion(points=points, why="two lines need at least 5 points")
     y, x = (np.log10(each[list(points)]) for each in curve)
 
-    def misfit(line: Line, part: slice) -> float:
+    def misfit(line: FittedLine, part: slice) -> float:
         return float(np.square(y[part] - line.intercept - line.slope * x[part]).sum())
 
     trials = []
@@ -175,13 +175,13 @@ def de_beer(curve: Curve, points: Points) -> Criterion:
     return Criterion(points=points, why="the logarithms show no plain break")
 
 
-def straight(x: Array, y: Array) -> Line:
+def straight(x: Array, y: Array) -> FittedLine:
     """By least squares. Points with one ``x`` give a level line that explains nothing."""
     dx, dy = x - x.mean(), y - y.mean()
     if dx @ dx <= 1e-18 * (x @ x) or dy @ dy <= 1e-18 * (y @ y):
-        return Line(slope=0, intercept=y.mean(), r2=0)
+        return FittedLine(slope=0, intercept=y.mean(), r2=0)
     slope = dx @ dy / (dx @ dx)
-    return Line(slope=slope, intercept=y.mean() - slope * x.mean(), r2=slope * (dx @ dy) / (dy @ dy))
+    return FittedLine(slope=slope, intercept=y.mean() - slope * x.mean(), r2=slope * (dx @ dy) / (dy @ dy))
 
 
 def describe(points: Points) -> str:
@@ -189,7 +189,7 @@ def describe(points: Points) -> str:
     return f"points {points[0]} to {points[-1]}" if unbroken else f"points {', '.join(map(str, points))}"
 
 
-def _extrapolated(points: Points, line: Line, limit_kn: float | None) -> Criterion:
+def _extrapolated(points: Points, line: FittedLine, limit_kn: float | None) -> Criterion:
     if limit_kn is None:
         return Criterion(points=points, lines=(line,), why=f"{describe(points)} bend towards no limit")
     lines = (line.model_copy(update={"limit_kn": round(limit_kn, 4)}),)

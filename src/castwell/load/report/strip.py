@@ -1,11 +1,11 @@
 """A load test as one curve against depth, to stand beside the pile's other tests."""
 
 from castwell.core.display import say, showing
-from castwell.load.checking import Analysis
+from castwell.load.checking import LoadAnalysis
 from castwell.report.method import Strip
 
 
-def strip(analysis: Analysis) -> Strip | None:
+def strip(analysis: LoadAnalysis) -> Strip | None:
     """The force along the pile at the last step: measured, or else by the fitted model."""
     forces: dict[float, float | None]
     if gauges := analysis.result.gauges:

@@ -7,7 +7,7 @@ from castwell.core.pile import Pile
 from castwell.core.reasons import Message
 from castwell.load import messages
 from castwell.load.config import LoadTest
-from castwell.load.criteria import TITLES
+from castwell.load.processing.criteria import TITLES
 from castwell.load.result import Base, LoadResult
 
 

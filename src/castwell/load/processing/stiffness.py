@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from castwell.core.display import say
-from castwell.load.criteria import straight
-from castwell.load.curve import spread
-from castwell.load.gauges.screening import Screened
-from castwell.load.model.case import Setting
+from castwell.load.model.case import PileInGround
+from castwell.load.processing.criteria import straight
+from castwell.load.processing.curve import spread
+from castwell.load.processing.gauges import GaugeLevels
 from castwell.load.recording import Array
-from castwell.load.result import Trial
+from castwell.load.result import StiffnessTrial
 
 LEAST_MICROSTRAIN = 300
 """Below this, the shaft between the load and a gauge is seldom fully mobilised."""
@@ -31,7 +31,7 @@ def tangents(load_kn: Array, microstrain: Array) -> Tangents:
     return Tangents(((strain[1:] + strain[:-1]) / 2)[rise > 0], 1e3 * np.diff(load)[rise > 0] / rise[rise > 0])
 
 
-def tangent_method(levels: Screened, setting: Setting) -> Trial:
+def tangent_method(levels: GaugeLevels, setting: PileInGround) -> StiffnessTrial:
     """Once the shaft above a gauge is spent, each further load reaches it whole, and the tangent is the pile's own.
 
     If the tangents follow a e + b, the secant that turns a strain e into a force is a e/2 + b. Of the levels that
@@ -49,11 +49,11 @@ def tangent_method(levels: Screened, setting: Setting) -> Trial:
     return trials[int(np.argmax(np.nanmax(levels.microstrain, axis=1, initial=0)))]
 
 
-def secant_method(levels: Screened, setting: Setting) -> Trial:
+def secant_method(levels: GaugeLevels, setting: PileInGround) -> StiffnessTrial:
     """Load over strain, at a level with next to no shaft between it and the load."""
     free = max((s.bottom_m for s in setting.pile.segments if s.surround != "soil"), default=0.0)
     if setting.cell_m or levels.depth_m[0] > free + max(2.0, setting.pile.diameter_m):
-        return Trial(status="not applicable", why="every level has shaft resistance between it and the load")
+        return StiffnessTrial(status="not applicable", why="every level has shaft resistance between it and the load")
     strain = levels.microstrain[0]
     upper = strain > max(np.nanmax(strain, initial=0) / 3, 0)
     points = Tangents(strain[upper], 1e3 * levels.load_kn[upper] / strain[upper])
@@ -61,12 +61,12 @@ def secant_method(levels: Screened, setting: Setting) -> Trial:
 
 
 def _converge(
-    level: str, points: Tangents, reached: float, depth_m: float, setting: Setting, bend: float, scatter: float
-) -> Trial:
+    level: str, points: Tangents, reached: float, depth_m: float, setting: PileInGround, bend: float, scatter: float
+) -> StiffnessTrial:
     """``bend`` turns the slope of the points into that of the secant."""
     strain, stiffness = points
     if len(strain) < 4:
-        return Trial(status="did not converge", level=level, why="it needs at least 4 steps of rising strain")
+        return StiffnessTrial(status="did not converge", level=level, why="it needs at least 4 steps of rising strain")
     line, mean = straight(strain, stiffness), stiffness.mean()
     left = np.sqrt(np.square(stiffness - line.intercept - line.slope * strain).sum() / (len(strain) - 2))
     main = setting.stiffness_mn / float(setting.stiffness_at(np.array([depth_m]))[0])
@@ -80,9 +80,9 @@ def _converge(
         f"it gives a modulus of {say(1e3 * modulus, 'stress', 0)}": not _MODULUS_GPA[0] <= modulus <= _MODULUS_GPA[1],
     }
     if why := next((cause for cause, holds in causes.items() if holds), None):
-        return Trial(status="did not converge", level=level, why=why)
+        return StiffnessTrial(status="did not converge", level=level, why=why)
     softens = line.slope < -3 * left / np.sqrt(np.square(strain - strain.mean()).sum())
-    return Trial(
+    return StiffnessTrial(
         status="converged",
         level=level,
         stiffness_mn=main * (line.intercept if softens else mean),

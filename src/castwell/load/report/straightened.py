@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from castwell.core.display import values
-from castwell.load.curve import Curve
+from castwell.load.processing.curve import Curve
 from castwell.load.recording import Array
 from castwell.load.result import Criterion
 

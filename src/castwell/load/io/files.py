@@ -18,9 +18,9 @@ from castwell.core.tables.reader import read_rows
 from castwell.core.tables.sheets import Sheet, WorkSheet, open_sheets
 from castwell.load import messages
 from castwell.load.config import LoadTest, gauge_name
-from castwell.load.readers import logs, spt, unused
-from castwell.load.readers.ags import is_ags
-from castwell.load.readers.columns import (
+from castwell.load.io import readings, spt, unused
+from castwell.load.io.ags import is_ags
+from castwell.load.io.columns import (
     CLOCK,
     COLUMNS,
     DIALS,
@@ -33,9 +33,9 @@ from castwell.load.readers.columns import (
     STRAINS,
     TOTAL,
 )
-from castwell.load.readers.layout import has, log_header, own_sheets, settled, without_results
-from castwell.load.readers.timing import read_timed
-from castwell.load.recording import Borehole, Movements, Recording, Strains
+from castwell.load.io.layout import has, log_header, own_sheets, settled, without_results
+from castwell.load.io.timing import read_timed
+from castwell.load.recording import Borehole, LoadRecord, Movements, Strains
 
 _LEVELS = (Column("level", "text", ("gauge level", "gauge", "gage")), spt.DEPTH)
 _DIGEST = re.compile(r"summary|results?|charts?|graphs?|plots?|report|cover", re.I)
@@ -48,7 +48,7 @@ def claims(path: Path, renames: Mapping[str, str]) -> bool:
     return False
 
 
-def read_recording(test: LoadTest, pile: Pile) -> Recording:
+def read_recording(test: LoadTest, pile: Pile) -> LoadRecord:
     """One table gives the movements. The others may give strains, gauges' depths and boreholes."""
     movements: dict[str, Movements] = {}
     summaries: dict[str, tuple[Movements, list[Message]]] = {}
@@ -106,7 +106,7 @@ def read_recording(test: LoadTest, pile: Pile) -> Recording:
         message = f"{names} each hold movements. Join them into one table, in the order read, or keep only one."
         raise InputError(message if movements else "no file of this test has loads and settlements.", test.readings[0])
     (only,) = movements.values()
-    return Recording(only, tuple(strains), depths | test.gauge_depths, tuple(holes), tuple(notes))
+    return LoadRecord(only, tuple(strains), depths | test.gauge_depths, tuple(holes), tuple(notes))
 
 
 def _is_log(header: Header | None) -> bool:
@@ -132,9 +132,9 @@ def _read_log(
     _require(header)
     table = read_timed(unused.with_others(header), pile.name, test.date_order, pile.timezone)
     notes += [*aside, *table.notes]
-    logs.choose_columns(table, test.working_kn, notes)
+    readings.choose_columns(table, test.working_kn, notes)
     notes += unused.unexplained(table)
-    return logs.read_movements(table, test.set_aside, notes), logs.read_strains(table, notes)
+    return readings.read_movements(table, test.set_aside, notes), readings.read_strains(table, notes)
 
 
 def _is_half_a_log(header: Header) -> bool:

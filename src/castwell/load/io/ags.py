@@ -13,7 +13,7 @@ import numpy as np
 from castwell.core.errors import InputError
 from castwell.core.files import decode, read_bytes
 from castwell.core.units import convert, read_number
-from castwell.load.readers.blows import Drive, borehole, read_drive, refusal, scaled, soil_named
+from castwell.load.io.blows import Drive, borehole, read_drive, refusal, scaled, soil_named
 from castwell.load.recording import Borehole
 
 LIMIT_MB = 100
@@ -21,7 +21,7 @@ _GROUPS = ("ISPT", "GEOL", "LOCA", "HOLE")
 
 
 @dataclass
-class _Row:
+class _AgsRow:
     path: Path
     line: int
     cells: dict[str, str]
@@ -56,7 +56,7 @@ def is_ags(path: Path) -> bool:
 
 def read_ags(path: Path) -> list[Borehole]:
     """Each hole that has an SPT."""
-    groups: dict[str, dict[str, list[_Row]]] = {group: defaultdict(list) for group in _GROUPS}
+    groups: dict[str, dict[str, list[_AgsRow]]] = {group: defaultdict(list) for group in _GROUPS}
     for group, row in _rows(path):
         groups[group][row.hole].append(row)
     if not groups["ISPT"]:
@@ -78,13 +78,13 @@ def read_ags(path: Path) -> list[Borehole]:
     return holes
 
 
-def _depth(row: _Row) -> float:
+def _depth(row: _AgsRow) -> float:
     if not 0 <= (depth := row.number("ISPT_TOP", "m")) <= 1000:
         raise row.error("this SPT has no depth from 0 to 1000 m in ISPT_TOP.")
     return depth
 
 
-def _drive(row: _Row) -> Drive:
+def _drive(row: _AgsRow) -> Drive:
     """The reported text outranks ``ISPT_NPEN``, which logs often leave at 450 mm for a drive that stopped short."""
     stated, reported = read_drive(row.cells.get("ISPT_NVAL", "")), read_drive(row.cells.get("ISPT_REP", ""))
     if reported and reported.refusal and not (stated and stated.blows > reported.blows):
@@ -99,7 +99,7 @@ def _drive(row: _Row) -> Drive:
     return reported if reported and not np.isnan(reported.blows) else Drive(main if main > 0 else np.nan)
 
 
-def _rows(path: Path) -> Iterator[tuple[str, _Row]]:
+def _rows(path: Path) -> Iterator[tuple[str, _AgsRow]]:
     reader = csv.reader(io.StringIO(decode(read_bytes(path, LIMIT_MB), path), newline=None), strict=False)
     group, headings, units = "", list[str](), dict[str, str]()
     try:
@@ -116,7 +116,7 @@ def _rows(path: Path) -> Iterator[tuple[str, _Row]]:
             elif first in ("UNIT", "<UNITS>"):
                 units = dict(zip(headings, [first, *rest], strict=False))
             else:
-                row = _Row(path, reader.line_num, dict(zip(headings, [first, *rest], strict=False)), units)
+                row = _AgsRow(path, reader.line_num, dict(zip(headings, [first, *rest], strict=False)), units)
                 if group == "ISPT" and (len(written) < len(headings) or any(written[len(headings) :])):
                     raise row.error(f"this row has {len(written)} fields, and its heading {len(headings)}.")
                 yield group, row

@@ -7,7 +7,7 @@ from castwell.core.errors import InputError
 from castwell.core.reasons import Message
 from castwell.core.tables import Table
 from castwell.load import messages
-from castwell.load.readers.columns import DIALS
+from castwell.load.io.columns import DIALS
 from castwell.load.recording import Array
 
 

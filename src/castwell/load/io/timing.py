@@ -15,7 +15,7 @@ from castwell.core.tables.clock import join_date_and_time, read_times
 from castwell.core.tables.columns import DATE, Match
 from castwell.core.tables.header import Header
 from castwell.core.tables.reader import read_rows
-from castwell.load.readers.columns import CLOCK, ELAPSED, HELD
+from castwell.load.io.columns import CLOCK, ELAPSED, HELD
 from castwell.load.recording import Array
 
 BACKWARD = "the time runs backward here. Give the readings in the order that they were taken."

@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from castwell.core.display import label, say, values
-from castwell.load.checking import Analysis
+from castwell.load.checking import LoadAnalysis
 from castwell.load.config import FITTED
-from castwell.load.gauges.screening import Screened
-from castwell.load.gauges.stiffness import tangents
+from castwell.load.processing.gauges import GaugeLevels
+from castwell.load.processing.stiffness import tangents
+from castwell.load.report.straightened import straightened
 from castwell.load.result import Base, Bidirectional, Gauges, LoadResult
-from castwell.load.straightened import straightened
-from castwell.load.wording import title
+from castwell.load.summary import title
 from castwell.report.style import ACCENT, ALARM, DOUBT, INK, MUTED, new_figure, styled
 
 _MARKERS = dict(
@@ -37,7 +37,7 @@ _LOAD_MOVE = ("force", "movement")
 
 
 @styled
-def settlement(analysis: Analysis) -> Figure:
+def settlement(analysis: LoadAnalysis) -> Figure:
     figure, result, (load, moved) = new_figure(4.8), analysis.result, analysis.curve
     axes, readings, cell = figure.subplots(), analysis.recording.movements, result.bidirectional
     right, bottom = load.max(), max(moved.max(), 0 if cell else readings.down_mm.max())
@@ -96,7 +96,7 @@ def settlement(analysis: Analysis) -> Figure:
 
 
 @styled
-def fitted_lines(analysis: Analysis) -> Figure:
+def fitted_lines(analysis: LoadAnalysis) -> Figure:
     """Each criterion in the coordinates that make it straight."""
     figure = new_figure(2.5)
     for axes, name in zip(figure.subplots(1, 4), FITTED, strict=True):
@@ -119,7 +119,7 @@ def fitted_lines(analysis: Analysis) -> Figure:
 
 
 @styled
-def cell_movements(analysis: Analysis, cell: Bidirectional) -> Figure:
+def cell_movements(analysis: LoadAnalysis, cell: Bidirectional) -> Figure:
     figure, readings = new_figure(3.6), analysis.recording.movements
     axes = figure.subplots()
     lines = {"top of the cell": readings.up_mm, "bottom of the cell": -readings.down_mm}
@@ -151,7 +151,7 @@ def creep(result: LoadResult, limit_mm_h: float | None) -> Figure:
 
 
 @styled
-def forces(analysis: Analysis) -> Figure:
+def forces(analysis: LoadAnalysis) -> Figure:
     """Measured if there are gauges, or else estimated; beside the SPT."""
     figure, setting, gauges, kinds = new_figure(4.8), analysis.setting, analysis.result.gauges, ("force", "length")
     axes, ground = (
@@ -195,7 +195,7 @@ def forces(analysis: Analysis) -> Figure:
 
 
 @styled
-def transfer(analysis: Analysis, gauges: Gauges) -> Figure:
+def transfer(analysis: LoadAnalysis, gauges: Gauges) -> Figure:
     figure = new_figure(3.8)
     (shaft, toe), kinds = figure.subplots(1, 2), ("movement", "pressure")
     for each in gauges.shaft:
@@ -214,7 +214,7 @@ def transfer(analysis: Analysis, gauges: Gauges) -> Figure:
 
 
 @styled
-def stiffness(levels: Screened, used_mn: float) -> Figure:
+def stiffness(levels: GaugeLevels, used_mn: float) -> Figure:
     figure = new_figure(3.2)
     axes = figure.subplots()
     for name, strain in zip(levels.names, levels.microstrain, strict=True):

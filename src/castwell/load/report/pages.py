@@ -2,10 +2,10 @@
 
 from castwell.core.display import label, say, showing, shown, span
 from castwell.core.names import capitalised
-from castwell.load import figures
-from castwell.load.checking import Analysis
+from castwell.load.checking import LoadAnalysis
+from castwell.load.report import figures
 from castwell.load.result import Base, Gauges, LoadResult, Stiffness
-from castwell.load.wording import base_sentence, section, title
+from castwell.load.summary import base_sentence, section, title
 from castwell.report.blocks import Banner, Block, Bullets, Heading, Plot, Report, Table, Text, provenance_rows
 
 _MOST_ROWS = 60
@@ -19,7 +19,7 @@ _METHOD = (
 )
 
 
-def report(analysis: Analysis) -> Report:
+def report(analysis: LoadAnalysis) -> Report:
     result, pile = analysis.result, analysis.pile
     with showing(pile.units):
         blocks: list[Block] = [
@@ -39,7 +39,7 @@ def _or_blank(value: float | None, kind: str, decimals: int | None = None) -> st
     return "" if value is None else say(value, kind, decimals)
 
 
-def _limits(analysis: Analysis) -> list[Block]:
+def _limits(analysis: LoadAnalysis) -> list[Block]:
     rows = [
         (capitalised(it.name), it.amount(it.limit), it.found(), _OUTCOMES[it.status]) for it in analysis.result.limits
     ]
@@ -48,14 +48,14 @@ def _limits(analysis: Analysis) -> list[Block]:
     )
 
 
-def _directions(analysis: Analysis) -> list[Block]:
+def _directions(analysis: LoadAnalysis) -> list[Block]:
     if (cell := analysis.result.bidirectional) is None:
         return []
     caption = f"The upward resistance is this load less a buoyant weight of {say(cell.buoyant_weight_kn, 'force')}."
     return [Heading("Both directions"), Plot(figures.cell_movements(analysis, cell), caption)]
 
 
-def _capacity(analysis: Analysis) -> list[Block]:
+def _capacity(analysis: LoadAnalysis) -> list[Block]:
     result = analysis.result
     caption = "The numbers are those of the points that the criteria fit."
     if result.bidirectional:
@@ -85,7 +85,7 @@ def _capacity(analysis: Analysis) -> list[Block]:
     ]
 
 
-def _holds(analysis: Analysis) -> list[Block]:
+def _holds(analysis: LoadAnalysis) -> list[Block]:
     result = analysis.result
     cycles = [
         (
@@ -119,7 +119,7 @@ def _holds(analysis: Analysis) -> list[Block]:
     return [*blocks, Table(holds, ["Cycle", "Load", "Held", "Moved while read", "Rate at the end", "Per log cycle"])]
 
 
-def _along(analysis: Analysis) -> list[Block]:
+def _along(analysis: LoadAnalysis) -> list[Block]:
     result, gauges = analysis.result, analysis.result.gauges
     if gauges is None or analysis.levels is None:
         caption = "Estimated by the fitted load-transfer model. It was not measured."
@@ -184,7 +184,7 @@ def _trials(stiffness: Stiffness) -> Table:
     return Table(rows, ["Method", "Level", "Outcome", "Stiffness", "Why"])
 
 
-def _base(analysis: Analysis) -> list[Block]:
+def _base(analysis: LoadAnalysis) -> list[Block]:
     result = analysis.result
     if not result.base:
         return []
@@ -214,7 +214,7 @@ def _steps(base: Base) -> Table:
     return Table(rows, ["Load", "Base, measured" if measured else "Base, estimated", third, "Base's force", "Share"])
 
 
-def _ground(analysis: Analysis) -> list[Block]:
+def _ground(analysis: LoadAnalysis) -> list[Block]:
     ground = analysis.result.ground
     if ground is None or ground.toe_n is None:
         return []
@@ -227,7 +227,7 @@ def _ground(analysis: Analysis) -> list[Block]:
     return [Heading("SPT formulas"), Text(words), Table(rows, ["Rule", "N, by its own average", "Base resistance"])]
 
 
-def _inputs(analysis: Analysis) -> list[Block]:
+def _inputs(analysis: LoadAnalysis) -> list[Block]:
     result: LoadResult = analysis.result
     test, source = analysis.test, result.stiffness.source
     how = source if source in ("stated", "assumed") else f"by the {source} method"

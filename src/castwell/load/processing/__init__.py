@@ -1,0 +1,1 @@
+"""From readings to stages, criteria, forces and estimates."""

@@ -1,0 +1,1 @@
+"""A test's pages and figures, and the design charts."""
