@@ -5,6 +5,8 @@ import gc
 import io
 import sys
 from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, NoReturn
 
 from cyclopts import App, CycloptsError, Group, Parameter
@@ -12,6 +14,7 @@ from cyclopts import App, CycloptsError, Group, Parameter
 from castwell import __version__
 from castwell.cli import job, records, serve
 from castwell.core.errors import InputError
+from castwell.methods import METHODS
 
 app = App(
     name="castwell",
@@ -28,14 +31,21 @@ for order, command in enumerate((job.demo, job.init, job.check, serve.serve)):
     app.command(command, group=_JOB, sort_key=order)
 for order, command in enumerate((records.decide, records.confirm, records.issue, records.history)):
     app.command(command, group=_SIGNING, sort_key=order)
-_QUESTIONS = {
-    "thermal": "Thermal integrity profiling: is there soil or slurry in this pile?",
-    "echo": "Low-strain echo tests: is this pile whole, and as long as it should be?",
-    "load": "Load tests: what does this pile carry, and how much of that reaches the toe?",
-    "slab": "Mass concrete: how much heat may this mix release before the raft cracks?",
-}
-for order, (name, question) in enumerate(_QUESTIONS.items()):
-    app.command(f"castwell.cli.{name}.commands:app", name=name, help=question, group=_METHODS, sort_key=order)
+
+
+def add_methods() -> None:
+    """A method's commands are in the folder of its name, and load on first use. One without a folder gets `check`."""
+    for order, name in enumerate((*METHODS, "slab")):
+        if name in app:
+            continue
+        if find_spec(package := f"castwell.cli.{name}"):
+            question = import_module(package).__doc__
+            app.command(f"{package}.commands:app", name=name, help=question, group=_METHODS, sort_key=order)
+        else:
+            app.command(import_module("castwell.cli.checking").default_commands(name, _METHODS, order))
+
+
+add_methods()
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -44,6 +54,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     atexit.register(gc.freeze)  # while they load and again on the way out
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows code page lacks τ and β
+    add_methods()  # and those that a program has registered since
     try:
         status = app(arguments, exit_on_error=False, print_error=False) or 0
     except (InputError, CycloptsError) as error:

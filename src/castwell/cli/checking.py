@@ -2,13 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+from cyclopts import App, Group, Parameter
+
+from castwell.cli.keys import as_pile_file, pile_keys
+from castwell.cli.options import Json, Units
 from castwell.cli.show import show_refusals, show_results, tell
 from castwell.core.display import showing
 from castwell.core.errors import InputError
 from castwell.report.method import Method
 from castwell.site.job.paths import open_paths
+from castwell.site.methods import method_named
 from castwell.site.verdict.batch import check_site, report_name
 
 
@@ -44,3 +49,22 @@ def check_piles(
         entry.located(each) for (entry, _), each in zip(usable, answers, strict=True) if isinstance(each, InputError)
     ]
     return show_refusals([*job.problems, *(entry.error for entry in job.entries if entry.error), *refused])
+
+
+def default_commands(name: str, group: Group, order: int) -> App:
+    """For a method that has no commands of its own."""
+    method = method_named(name)
+    commands = App(name=name, help=method.about.partition(". ")[0], group=group, sort_key=order)
+
+    @commands.command
+    def check(
+        *paths: Path,
+        out: Annotated[Path | None, Parameter(help="A folder for each pile's HTML report.")] = None,
+        as_json: Json = False,
+        units: Units = None,
+        **keys: Annotated[str, pile_keys(name)],
+    ) -> int:
+        """Give each pile a verdict from this test."""
+        return check_piles(method, paths, as_pile_file(keys, name, units=units), {}, out, as_json)
+
+    return commands

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
+from castwell.cli.keys import as_pile_file, pile_keys
 from castwell.cli.options import Json, Units
 from castwell.core.errors import InputError
 
@@ -67,16 +68,11 @@ def check(
     details: Details = "flagged",
     history_file: HistoryFile = None,
     no_history: bool = False,
-    name: str | None = None,
-    diameter: str | None = None,
-    length: str | None = None,
-    cast: str | None = None,
-    cover: str | None = None,
+    **keys: Annotated[str, pile_keys()],
 ) -> int:
     """Give each pile one verdict from all its tests.
 
-    A job's results are kept in castwell.sqlite in its folder, so that a rerun analyses only what changed. The options
-    from --name on describe a bare readings file, or override every pile.
+    A job's results are kept in castwell.sqlite in its folder, so that a rerun analyses only what changed.
 
     Parameters
     ----------
@@ -86,24 +82,13 @@ def check(
         A folder for the site report, in HTML and PDF, and the workbook.
     no_history
         Neither read nor write a history.
-    name
-        The pile's name, if not the file's.
-    diameter
-        Such as "1200 mm" or "48 in".
-    length
-        Such as "12.3 m".
-    cast
-        When the pour ended, such as 2026-03-02T14:00.
-    cover
-        From a thermal test's wires to the design edge, such as "100 mm".
     """
     from castwell.cli.show import show_json, show_refusals, tell
     from castwell.site.job.paths import open_paths
     from castwell.site.record.history import History
     from castwell.site.verdict.check import check_job
 
-    options = {"name": name, "diameter": diameter, "length": length, "cast": cast, "units": units}
-    job = open_paths(paths, options | {"thermal": {"cover": cover}})
+    job = open_paths(paths, as_pile_file(keys, units=units))
     history = History(history_file) if history_file else None if no_history else _own_history(paths, job.folder)
     site = check_job(job, history=history)
     if as_json:

@@ -8,10 +8,15 @@ The field's type gives the unit, the bounds and the choices, `key` gives the res
 ('Volume placed', 'quantity', 'm3')
 """
 
+import ast
+import inspect
+import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -19,6 +24,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel, Field
 from pydantic.fields import FieldInfo
 
+from castwell.core.descriptions import fold_key
 from castwell.core.display import KINDS
 from castwell.core.units import Angle, Share
 
@@ -43,8 +49,8 @@ class Key:
 
     Attributes
     ----------
-    path, label, help
-        As in a file ("thermal.limits.min_cover"); as in a form; and what it means, in Markdown.
+    path, label
+        As a file has it ("thermal.limits.min_cover"), and as a form does.
     takes, many, choices
         The sort of value, whether a list of them will do, and the words to choose from.
     parts
@@ -69,7 +75,6 @@ class Key:
 
     path: str = ""
     label: str = ""
-    help: str = ""
     takes: Takes = "text"
     many: bool = False
     choices: tuple[str, ...] = ()
@@ -86,6 +91,14 @@ class Key:
     of_one_pile: bool = False
     of_one_record: bool = False
     only_shows: bool = False
+    declared_in: tuple[type, str] | None = None
+
+    @property
+    def help(self) -> str:
+        """What it means, in Markdown: its field's docstring. The source is read only when that is shown."""
+        model, attribute = self.declared_in or (object, "")
+        owner = next((each for each in model.__mro__ if attribute in inspect.get_annotations(each)), None)
+        return _docstrings(owner.__module__).get((owner.__name__, attribute), "") if owner else ""
 
     @property
     def name(self) -> str:
@@ -122,7 +135,7 @@ def keys_of(model: type[BaseModel], table: str = "") -> tuple[Key, ...]:
         made = replace(
             made or Key(label=name.replace("_", " ").capitalize()),
             path=f"{table}.{name}".lstrip("."),
-            help=" ".join((field.description or "").split()),
+            declared_in=(model, attribute),
             required=field.is_required(),
             default=None if field.is_required() else field.default,
         )
@@ -132,6 +145,16 @@ def keys_of(model: type[BaseModel], table: str = "") -> tuple[Key, ...]:
         elif name != "format":
             found.append(_typed(made, field.annotation, field.metadata))
     return tuple(found)
+
+
+def options_of(keys: Iterable[Key]) -> dict[str, Key]:
+    """The keys that an option can set, by its name. Keys of several tables that share a name go by their paths."""
+    offered = [each for each in keys if each.option or (each.single and each.option is not None)]
+    uses = Counter(each.option or each.name for each in offered)
+    return {
+        each.option or (each.name if uses[each.name] == 1 else fold_key(each.path.replace(".", " "))): each
+        for each in offered
+    }
 
 
 def rivals_of(keys: Iterable[Key]) -> dict[str, set[str]]:
@@ -186,3 +209,15 @@ def _given(marks: Iterable[Any]) -> Iterator[tuple[str, Any]]:
             yield from _given(mark.metadata)
         yield from getattr(getattr(mark, "func", None), "keywords", {}).items()
         yield from ((name, getattr(mark, name)) for name in ("ge", "gt", "le") if hasattr(mark, name))
+
+
+@cache
+def _docstrings(module: str) -> dict[tuple[str, str], str]:
+    """By class and attribute."""
+    found = {}
+    for each in ast.walk(ast.parse(inspect.getsource(sys.modules[module]))):
+        for pair in pairwise(each.body) if isinstance(each, ast.ClassDef) else ():
+            match pair:
+                case ast.AnnAssign(ast.Name(attribute)), ast.Expr(ast.Constant(str(text))):
+                    found[getattr(each, "name", ""), attribute] = " ".join(text.split())
+    return found

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from itertools import pairwise
@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pydantic import field_validator, model_validator
+from pydantic import ValidationInfo, field_validator, model_validator
 
 from castwell.core.descriptions import (
     Description,
@@ -30,7 +30,8 @@ from castwell.core.descriptions import (
 from castwell.core.display import System
 from castwell.core.errors import InputError
 from castwell.core.keys import Key, key
-from castwell.core.units import Density, Length, Temperature, Volume, parse
+from castwell.core.sections import Circle, Rectangle, Section
+from castwell.core.units import Density, Length, Temperature, Volume
 from castwell.methods import METHODS
 
 __all__ = [
@@ -161,6 +162,10 @@ class Pile(Description):
 
     name: str = key("name", "Name", "pile", min_length=1, of_one_pile=True, only_shows=True)
     """The pile's name, if not the file's. It is one line of up to 100 characters."""
+    width_m: Side | None = key("width", "Width", kind="small", group="A barrette")
+    """With `thickness`, a barrette's section, in place of `diameter`."""
+    thickness_m: Side | None = key("thickness", "Thickness", kind="small", group="A barrette")
+    """A barrette's other side."""
     diameter_m: Diameter = key(
         "diameter",
         "Diameter",
@@ -197,10 +202,6 @@ class Pile(Description):
         "segment", "Stretch", (), group="A casing, a socket, or a stretch in water or air"
     )
     """A stretch that differs from the rest of the pile."""
-    width_m: Side | None = key("width", "Width", kind="small", group="A barrette")
-    """With `thickness`, a barrette's section, in place of `diameter`."""
-    thickness_m: Side | None = key("thickness", "Thickness", kind="small", group="A barrette")
-    """A barrette's other side."""
     head_elevation_m: Elevation | None = key(
         "head_elevation",
         "Head elevation",
@@ -212,22 +213,26 @@ class Pile(Description):
     """x and y on the plan, such as `["12 m", "4 m"]`."""
     columns: dict[str, str] = key("columns", "Column", {}, group=MORE, only_shows=True)
     """castwell's heading for each of a vendor's."""
-    units: Annotated[System, Folded] = key("units", "Units", "si", group=MORE, only_shows=True)
+    units: Annotated[System, Folded] = key("units", "Units", "si", option=None, group=MORE, only_shows=True)
     """Those that results are shown in. The numbers in JSON stay metric."""
 
     @model_validator(mode="before")
     @classmethod
-    def _has_one_shape(cls, data: Any) -> Any:
+    def _has_one_section(cls, data: Any) -> Any:
         if not isinstance(data, Mapping):
             return data
-        given = {fold_key(key): value for key, value in data.items()}
-        sides = [str(given[key]) for key in ("width", "thickness") if key in given]
-        if not sides:
-            return data
-        if len(sides) < 2 or "diameter" in given:
+        sizes = {fold_key(name) for name in data} & {"diameter", "width", "thickness"}
+        if sizes - {"diameter"} and sizes != {"width", "thickness"}:
             raise ValueError("give either a diameter or, for a barrette, both width and thickness.")
-        area = parse(sides[0], "m") * parse(sides[1], "m")
-        return {**data, "diameter": f"{np.sqrt(4 * abs(area) / np.pi):.6f} m"}
+        return {**data, "diameter": None} if len(sizes) == 2 else data
+
+    @field_validator("diameter_m", mode="wrap")
+    @classmethod
+    def _follows_the_sides(cls, given: Any, check: Callable[[Any], float], info: ValidationInfo) -> float:
+        """Rounded to a micrometre, since recorded decisions rest on this number."""
+        if given is not None or [info.data.get(side, 0) for side in ("width_m", "thickness_m")] == [None, None]:
+            return check(given)
+        return round(Rectangle(info.data.get("width_m", 0), info.data.get("thickness_m", 0)).diameter_m, 6)
 
     @field_validator("name")
     @classmethod
@@ -280,12 +285,15 @@ class Pile(Description):
         return self.design_length_m or np.inf
 
     @property
-    def area_m2(self) -> float:
-        return np.pi / 4 * self.diameter_m**2
+    def section(self) -> Section:
+        """The main section. Segments may differ from it."""
+        if self.width_m and self.thickness_m:
+            return Rectangle(self.width_m, self.thickness_m)
+        return Circle(self.diameter_m)
 
     @property
-    def perimeter_m(self) -> float:
-        return 2 * (self.width_m + self.thickness_m) if self.width_m and self.thickness_m else np.pi * self.diameter_m
+    def area_m2(self) -> float:
+        return Circle(self.diameter_m).area_m2
 
     def require_round(self, method: str) -> None:
         """Refuse a barrette, for a method that knows only round piles."""

@@ -270,7 +270,7 @@ class Limits(Description):
     difference_k: Annotated[TemperatureDifference, between(5, 80, "K")] = key("max_difference", "Core to surface", 19.0)
     """The core less the coldest sensor near a face that meets the air."""
     probability: Annotated[Share, between(0.001, 1, "")] = key(
-        "cracking_probability", "Chance of cracking", 0.05, option="probability"
+        "cracking_probability", "Chance of cracking", 0.05, names=("cracking probability",), option="probability"
     )
     """The most that is allowed, until the core has cooled."""
     rise_allowance: Share = key("rise_allowance", "Allowance on the rise", 0.36, group="Allowances")

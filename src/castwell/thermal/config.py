@@ -58,7 +58,9 @@ class EndCorrection(Description):
 
 
 class EffectiveRadiusSettings(Description):
-    time_h: Annotated[Duration, between(0, 336, "h")] | None = key("time", "Age for the effective radius")
+    time_h: Annotated[Duration, between(0, 336, "h")] | None = key(
+        "time", "Age for the effective radius", option="effective_radius_time"
+    )
     """The age at which it is worked out."""
     head: EndCorrection = EndCorrection.model_validate({})
     toe: EndCorrection = EndCorrection.model_validate({})

@@ -1,1 +1,1 @@
-"""The commands under ``castwell echo``."""
+"""Low-strain echo tests: is this pile whole, and as long as it should be?"""

@@ -1,9 +1,10 @@
 """``castwell echo``: the classifier that learns a site, and the paper that it comes from."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from castwell.cli.echo.options import Confirmed, Diameter, Length, Signal, confirmed_piles, pile_options
+from castwell.cli.echo.options import Confirmed, confirmed_piles
+from castwell.cli.keys import as_pile_file, pile_keys
 from castwell.cli.options import Json, Seed, at_least
 from castwell.core.errors import InputError
 from castwell.echo import messages
@@ -22,9 +23,7 @@ def learn(
     learner: Learner | None = None,
     validate: Literal["pile", "blow"] = "pile",
     as_json: Json = False,
-    diameter: Diameter = None,
-    length: Length = None,
-    signal: Signal = None,
+    **keys: Annotated[str, pile_keys("echo")],
 ) -> None:
     """Teach a site's classifier with confirmed piles. Run it again as more are confirmed.
 
@@ -63,7 +62,7 @@ def learn(
         confirmed_piles(confirmed) if confirmed else [],
     )
     files = {each.pile.pile.name: each.pile for each in outcomes}
-    for pile in find_piles(paths, "echo", pile_options(diameter, length, signal=signal)) if paths else ():
+    for pile in find_piles(paths, "echo", as_pile_file(keys, "echo")) if paths else ():
         if isinstance(pile, InputError):
             raise pile
         files[pile.pile.name] = pile
@@ -91,9 +90,7 @@ def classify(
     *paths: Path,
     classifier: Path,
     as_json: Json = False,
-    diameter: Diameter = None,
-    length: Length = None,
-    signal: Signal = None,
+    **keys: Annotated[str, pile_keys("echo")],
 ) -> int:
     """Class piles by a site's classifier, and group those that are like no confirmed pile.
 
@@ -112,7 +109,7 @@ def classify(
     if not paths:
         raise messages.NO_PILES()
     library, samples, status = load_library(classifier), [], 0
-    for pile in find_piles(paths, "echo", pile_options(diameter, length, signal=signal)):
+    for pile in find_piles(paths, "echo", as_pile_file(keys, "echo")):
         try:
             if isinstance(pile, InputError):
                 raise pile

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Annotated
 
 from cyclopts import App
 
 from castwell.cli.echo.classifier import classify, learn, study
 from castwell.cli.echo.learning import dataset, evaluate, train
-from castwell.cli.echo.options import Diameter, Length, Signal, pile_options
+from castwell.cli.keys import as_pile_file, pile_keys
 from castwell.cli.learning import Model
 from castwell.cli.options import Json, Units, protect_readings
 
@@ -20,44 +21,24 @@ def check(
     as_json: Json = False,
     units: Units = None,
     model: Model = None,
-    name: str | None = None,
-    diameter: Diameter = None,
-    length: Length = None,
-    wave_speed: str | None = None,
-    signal: Signal = None,
-    sample_interval: str | None = None,
-    channel: int | None = None,
-    force_channel: int | None = None,
+    **keys: Annotated[str, pile_keys("echo")],
 ) -> int:
     """Give each pile a verdict from its hammer blows.
-
-    The options from --name on describe a bare record, or override a pile file.
 
     Parameters
     ----------
     paths
-        Pile files, folders of them, or bare records: PET, ZBL, SEG-Y, snc, WAV or a table.
+        Pile files, folders of them, or bare records: PET, ZBL, SEG-Y, snc, WAV or a table. Bare records under one
+        --name are blows on one pile.
     out
         A folder for each pile's HTML report, and the site sheet.
-    name
-        The pile's name, if not the file's. Bare records under one name are blows on one pile.
-    wave_speed
-        Such as "3900 m/s", if it is known.
-    sample_interval
-        Such as "20 us", if the file has no times.
-    channel
-        The sensor's, in a WAV file with several.
-    force_channel
-        The hammer's, in a WAV file.
     """
     from castwell.cli.checking import check_piles
     from castwell.echo.method import ECHO
     from castwell.echo.model.trained import load_model
 
-    reading = {"signal": signal, "sample_interval": sample_interval, "channel": channel, "force_channel": force_channel}
-    options = pile_options(diameter, length, wave_speed=wave_speed, **reading)
-    options |= {"name": name, "units": units}
-    if name is not None and len(paths) > 1 and not any(p.is_dir() or p.suffix.lower() == ".toml" for p in paths):
+    options = as_pile_file(keys, "echo", units=units, echo={})
+    if "name" in keys and len(paths) > 1 and not any(p.is_dir() or p.suffix.lower() == ".toml" for p in paths):
         options["echo"]["readings"], paths = [path.absolute() for path in paths], paths[:1]
     return check_piles(ECHO, paths, options, {"model": load_model(model) if model else None}, out, as_json)
 

@@ -1,7 +1,7 @@
-"""The options that describe a bare echo record, and the one that names a job's confirmed piles."""
+"""The option that names a job's confirmed piles."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
@@ -13,14 +13,6 @@ if TYPE_CHECKING:
 Confirmed = Annotated[
     Path | None, Parameter(help="A job's folder, to learn from the piles that were cored or dug out.")
 ]
-Diameter = Annotated[str | None, Parameter(help='Such as "600 mm" or "24 in".')]
-Length = Annotated[str | None, Parameter(help='The design length, such as "12.3 m", if it is known.')]
-Signal = Annotated[Literal["acceleration", "velocity"] | None, Parameter(help="If the file doesn't say.")]
-
-
-def pile_options(diameter: str | None, length: str | None, **echo: Any) -> dict[str, Any]:
-    """In a pile file's shape."""
-    return {"diameter": diameter, "length": length, "echo": echo}
 
 
 def confirmed_piles(folder: Path) -> "list[Outcome]":

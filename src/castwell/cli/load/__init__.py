@@ -1,1 +1,1 @@
-"""The commands under ``castwell load``."""
+"""Load tests: what does this pile carry, and how much of that reaches the toe?"""

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import App, Parameter
+from cyclopts import App
 
+from castwell.cli.keys import as_pile_file, pile_keys
 from castwell.cli.learning import Model
 from castwell.cli.load import learning as load_learning
 from castwell.cli.options import Json, Units, protect_readings
@@ -19,83 +20,23 @@ def check(
     as_json: Json = False,
     units: Units = None,
     model: Model = None,
-    name: str | None = None,
-    diameter: str | None = None,
-    width: str | None = None,
-    thickness: str | None = None,
-    length: str | None = None,
-    axial_stiffness: str | None = None,
-    working_load: str | None = None,
-    proof_load: str | None = None,
-    max_settlement: str | None = None,
-    max_creep: str | None = None,
-    cell_depth: str | None = None,
-    spt: Path | None = None,
-    borehole: str | None = None,
-    toe_n: float | None = None,
-    davisson_offset: str | None = None,
-    points: Annotated[str | None, Parameter("--fit-points")] = None,
+    **keys: Annotated[str, pile_keys("load")],
 ) -> int:
     """Give each pile a verdict, its capacity and its base resistance, from its static load test.
-
-    The options from --name on describe bare readings, or override a pile file.
 
     Parameters
     ----------
     paths
-        Pile files, a job's folder or schedule, or bare tables of load and settlement.
+        Pile files, a job's folder or schedule, or bare tables of load and settlement. --name picks a pile's rows
+        from a table of several.
     out
         A folder for each pile's HTML report.
-    name
-        The pile's name, if not the file's. It picks that pile's rows from a table of several.
-    diameter
-        Such as "1200 mm" or "48 in".
-    width
-        With --thickness, a barrette's section, in place of --diameter.
-    thickness
-        Such as "0.8 m".
-    length
-        From the head to the toe, such as "62 m".
-    axial_stiffness
-        EA, such as "34 GN". If not given, it comes from the gauges, or from a modulus of 30 GPa.
-    working_load
-        Such as "8 MN", "800 tonnes" or "1800 kip".
-    proof_load
-        The load that the pile must be shown to carry.
-    max_settlement
-        The limit at the working load, such as "15 mm".
-    max_creep
-        The limit at the end of each hold, such as "0.25 mm/h".
-    cell_depth
-        Of a bidirectional test's cell, below the head.
-    spt
-        An AGS file, or a table of depth and N.
-    borehole
-        Which hole of that file, if it has several.
-    toe_n
-        SPT N below the toe, in place of a log's.
-    davisson_offset
-        Such as "4 mm + D/120" or "D/30"; if not given, 3.81 mm + D/120.
-    points
-        The points of the loading curve that Chin, Decourt and Brinch Hansen fit, such as 9-16 or 5,7,8.
     """
     from castwell.cli.checking import check_piles
     from castwell.load.method import LOAD
     from castwell.load.model.trained import load_model
 
-    test = {
-        "axial_stiffness": axial_stiffness,
-        "working_load": working_load,
-        "limits": {"proof_load": proof_load, "max_settlement": max_settlement, "max_creep": max_creep},
-        "cell_depth": cell_depth,
-        "spt": spt and spt.absolute(),
-        "borehole": borehole,
-        "toe_n": toe_n,
-        "davisson_offset": davisson_offset,
-        "fit_points": points,
-    }
-    pile = {"name": name, "diameter": diameter, "width": width, "thickness": thickness, "length": length}
-    options = pile | {"units": units, "load": test}
+    options = as_pile_file(keys, "load", units=units)
     return check_piles(LOAD, paths, options, {"model": load_model(model) if model else None}, out, as_json)
 
 

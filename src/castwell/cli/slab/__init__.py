@@ -1,1 +1,1 @@
-"""The commands under ``castwell slab``."""
+"""Mass concrete: how much heat may this mix release before the raft cracks?"""

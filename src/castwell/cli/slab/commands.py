@@ -1,7 +1,6 @@
 """``castwell slab``."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -9,7 +8,7 @@ from cyclopts import App, Parameter
 
 from castwell.cli.options import Json
 from castwell.cli.slab import study as slab_study
-from castwell.cli.slab.pours import ConstantsFile, Options, each, read_constants, read_plans
+from castwell.cli.slab.pours import ConstantsFile, PourKey, each, read_constants, read_plans
 from castwell.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -49,7 +48,7 @@ def limit(
     as_json: Json = False,
     units: System = "si",
     constants: ConstantsFile = None,
-    pour: Options | None = None,
+    **pour: PourKey,
 ) -> int:
     """Give the most heat that a mix may release in 28 days, and the binder content that this means.
 
@@ -77,7 +76,7 @@ def limit(
         raise InputError("this is an input. Give --out another name.", out)
     refusals: list[InputError] = []
     known = read_constants(constants)
-    plans = read_plans(paths, asdict(pour or Options()), known, refusals)
+    plans = read_plans(paths, pour, known, refusals)
     moved = len(plans) == 1 if sensitivity is None else sensitivity
 
     def solve(pair: Any) -> Any:
@@ -98,12 +97,11 @@ def limit(
 @app.command(sort_key=1)
 def check(
     *paths: Path,
-    readings: Path | None = None,
     out: Path | None = None,
     as_json: Json = False,
     units: System = "si",
     constants: ConstantsFile = None,
-    pour: Options | None = None,
+    **pour: PourKey,
 ) -> int:
     """Hold a planned pour against its limits, and write its thermal control plan.
 
@@ -111,8 +109,6 @@ def check(
     ----------
     paths
         Pour files, or tables with a row for each pour.
-    readings
-        A logger's table, to hold against the limits and the prediction.
     out
         A folder for each pour's thermal control plan.
     """
@@ -125,7 +121,7 @@ def check(
 
     refusals: list[InputError] = []
     names = set()
-    plans = read_plans(paths, asdict(pour or Options()) | {"readings": readings}, read_constants(constants), refusals)
+    plans = read_plans(paths, pour, read_constants(constants), refusals)
 
     def solve(plan: "Plan") -> Any:
         if out is not None and plan.pour.name in names:

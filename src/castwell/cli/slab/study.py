@@ -1,10 +1,9 @@
 """``castwell slab study`` and ``predict``: the paper's learning study."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 from castwell.cli.options import Jobs, Json, Seed, at_least
-from castwell.cli.slab.pours import ConstantsFile, Options, each, read_constants, read_plans
+from castwell.cli.slab.pours import ConstantsFile, PourKey, each, read_constants, read_plans
 from castwell.core.errors import InputError
 
 
@@ -52,7 +51,7 @@ def study(
     tell(f"Wrote study.html, study.json, grid.csv and surrogate.safetensors to {folder}")
 
 
-def predict(model: Path, /, *paths: Path, as_json: Json = False, pour: Options | None = None) -> int:
+def predict(model: Path, /, *paths: Path, as_json: Json = False, **pour: PourKey) -> int:
     """Ask the study's surrogate for the published limit. `slab limit --method published` is exact.
 
     Parameters
@@ -67,7 +66,7 @@ def predict(model: Path, /, *paths: Path, as_json: Json = False, pour: Options |
 
     refusals: list[InputError] = []
     surrogate = load_surrogate(model)
-    plans = read_plans(paths, asdict(pour or Options()), read_constants(None), refusals)
+    plans = read_plans(paths, pour, read_constants(None), refusals)
     found = list(each(lambda plan: (plan.pour.name, surrogate.predict_plan(plan)), plans, refusals))
     if as_json:
         show_json([{"name": name, "heat_mj_m3": round(heat, 1)} for name, heat in found])

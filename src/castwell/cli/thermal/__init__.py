@@ -1,1 +1,1 @@
-"""The commands under ``castwell thermal``."""
+"""Thermal integrity profiling: is there soil or slurry in this pile?"""

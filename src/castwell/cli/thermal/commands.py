@@ -1,10 +1,11 @@
 """``castwell thermal``."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated
 
 from cyclopts import App
 
+from castwell.cli.keys import as_pile_file, pile_keys
 from castwell.cli.learning import Model
 from castwell.cli.options import Json, Units, at_least, protect_readings, quantity
 from castwell.cli.thermal.fibre import fibre
@@ -23,28 +24,9 @@ def check(
     as_json: Json = False,
     units: Units = None,
     model: Model = None,
-    name: str | None = None,
-    diameter: str | None = None,
-    length: str | None = None,
-    cast: str | None = None,
-    timezone: str | None = None,
-    cover: str | None = None,
-    cage_diameter: str | None = None,
-    wires: int | None = None,
-    cement: str | None = None,
-    placing_temperature: str | None = None,
-    volume: str | None = None,
-    date_order: Literal["day_first", "month_first"] | None = None,
-    depth_unit: str | None = None,
-    temperature_unit: str | None = None,
-    sensors: Path | None = None,
-    first_depth: str | None = None,
-    spacing: str | None = None,
-    head_elevation: str | None = None,
+    **keys: Annotated[str, pile_keys("thermal")],
 ) -> int:
     """Give each pile a verdict from its temperature readings.
-
-    The options from --name on describe a bare readings file, or override a pile file.
 
     Parameters
     ----------
@@ -52,42 +34,6 @@ def check(
         Pile files, folders of them, or bare readings files.
     out
         A folder for each pile's HTML report.
-    name
-        The pile's name, if not the file's.
-    diameter
-        Such as "1200 mm" or "48 in".
-    length
-        Such as "12.3 m".
-    cast
-        When the pour ended, such as 2026-03-02T14:00.
-    timezone
-        The site's, such as Europe/London.
-    cover
-        From the wires to the design edge, such as "100 mm".
-    cage_diameter
-        Across the wires, in place of the cover.
-    wires
-        How many were fitted round the cage, if the last left no reading.
-    cement
-        Such as "380 kg/m3".
-    placing_temperature
-        Such as "21 degC".
-    volume
-        The concrete placed, such as "14.5 m3".
-    date_order
-        For dates that could be read either way.
-    depth_unit
-        If the file states none.
-    temperature_unit
-        If the file states none.
-    sensors
-        A table of each sensor's wire and depth, if the file has no depths.
-    first_depth
-        Of sensor 1, if the file has no depths.
-    spacing
-        Of numbered sensors; negative if they count up from the toe.
-    head_elevation
-        If the file gives elevations.
     """
     from castwell.cli.checking import check_piles
     from castwell.thermal.method import THERMAL
@@ -95,14 +41,7 @@ def check(
 
     until_h = quantity(until, "h", "--until")
     at_least(0, until=until_h)
-    reading = {"date_order": date_order, "depth_unit": depth_unit, "temperature_unit": temperature_unit}
-    reading |= {"sensors": str(sensors.resolve()) if sensors else None, "first_depth": first_depth, "spacing": spacing}
-    options = {"name": name, "diameter": diameter, "length": length, "cast": cast, "timezone": timezone} | {
-        "units": units,
-        "head_elevation": head_elevation,
-        "concrete": {"cement": cement, "placing_temperature": placing_temperature, "volume": volume},
-        "thermal": {"cover": cover, "cage_diameter": cage_diameter, "wires": wires} | reading,
-    }
+    options = as_pile_file(keys, "thermal", units=units)
     settings = {"until_h": until_h, "model": load_model(model) if model else None}
     return check_piles(THERMAL, paths, options, settings, out, as_json)
 

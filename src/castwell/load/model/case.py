@@ -72,7 +72,7 @@ class PileInGround:
         return self.stiffness_mn * self._relative_size(depth_m) ** 2
 
     def perimeter_at(self, depth_m: Array) -> NDArray[np.float64]:
-        return self.pile.perimeter_m * self._relative_size(depth_m)
+        return self.pile.section.perimeter_m * self._relative_size(depth_m)
 
     @property
     def toe_area_m2(self) -> float:

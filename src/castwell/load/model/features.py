@@ -71,7 +71,7 @@ def view(case: Case) -> Array:
         *_shape(case.down, response),
         *up[1::2],
         *np.log([pile.diameter_m, pile.length_m, setting.to_toe_m, setting.blows, setting.stiffness_mn / pile.area_m2]),
-        pile.perimeter_m / pile.diameter_m,
+        pile.section.perimeter_m / pile.diameter_m,
         slices.grouted[below].mean(),
         slices.sleeved[below].mean(),
         *(np.log(part.mean() + 3) for part in np.array_split(slices.blows[below], 3)),

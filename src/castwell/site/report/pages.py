@@ -117,8 +117,7 @@ def loose_ends(site: Site, problems: bool = True) -> list[str]:
 
 
 def size_words(pile: Pile) -> str:
-    sides = (pile.width_m, pile.thickness_m) if pile.width_m else (pile.diameter_m,)
-    said = " × ".join(say(side, "small") for side in sides if side) + (" barrette" if pile.width_m else "")
+    said = str(pile.section)
     said += f", {say(pile.design_length_m, 'length')} long" if pile.design_length_m else ""
     said += f", {pile.concrete.name}" if pile.concrete.name else ""
     return said + (

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
 from castwell.core.descriptions import fold_key, read_toml, validate
 from castwell.core.errors import InputError
+from castwell.core.keys import Key, keys_of, options_of, rivals_of
 from castwell.core.tables import Column, read_table
 from castwell.slab import messages
 from castwell.slab.config import PourDescription
@@ -17,52 +18,14 @@ from castwell.slab.published.constants import PUBLISHED, Constants
 MOST_ROWS = 20_000
 
 
-class Key(NamedTuple):
-    """Where an option or a column goes in a pour file. A column of quantities has a ``unit``."""
-
-    table: str | None
-    key: str
-    unit: str | None = None
-    synonyms: tuple[str, ...] = ()
-
-
-KEYS = {
-    "name": Key(None, "name", None, ("slab", "pour", "id")),
-    "shape": Key(None, "shape"),
-    "thickness": Key(None, "thickness", "m"),
-    "width": Key(None, "width", "m"),
-    "height": Key(None, "height", "m"),
-    "length": Key(None, "length", "m"),
-    "base": Key(None, "base"),
-    "restraint": Key(None, "restraint"),
-    "start": Key(None, "start"),
-    "duration": Key(None, "duration", "h"),
-    "surface": Key(None, "surface", "W/m2/K", ("surface coefficient",)),
-    "placing": Key("concrete", "placing_temperature", "degC", ("placing temp(?:erature)?",)),
-    "strength_class": Key("concrete", "strength_class", None, ("class", "grade")),
-    "strength": Key("concrete", "strength", "MPa"),
-    "binder": Key("concrete", "binder", "kg/m3"),
-    "heat": Key("concrete", "heat", "MJ/m3"),
-    "fly_ash": Key("concrete", "fly_ash"),
-    "slag": Key("concrete", "slag"),
-    "water_ratio": Key("concrete", "water_ratio"),
-    "aggregate": Key("concrete", "aggregate"),
-    "rate": Key("concrete", "rate", None, ("hardening rate",)),
-    "mix": Key("concrete", "mix"),
-    "air": Key("weather", "air", "degC", ("(?:air|ambient)(?: temp(?:erature)?)?",)),
-    "low": Key("weather", "low", "degC"),
-    "high": Key("weather", "high", "degC"),
-    "wind": Key("weather", "wind", "m/s", ("wind speed",)),
-    "weather": Key("weather", "file"),
-    "ground": Key("ground", "temperature", "degC", ("ground temp(?:erature)?",)),
-    "formwork": Key("formwork", "material"),
-    "insulation": Key("insulation", "resistance", "m2 K/W"),
-    "strip": Key("strip", "off", "h"),
-    "max_temperature": Key("limits", "max_temperature", "degC"),
-    "max_difference": Key("limits", "max_difference", "K"),
-    "probability": Key("limits", "cracking_probability", None, ("cracking probability",)),
-    "readings": Key("readings", "file"),
+KEYS = options_of(each for each in keys_of(PourDescription) if "." not in each.table) | {
+    "formwork": Key("formwork.material", "Formwork on the formed faces", choices=("plywood", "timber", "steel")),
+    "insulation": Key(
+        "insulation.resistance", 'Insulation on every open face, such as "0.5 m2 K/W" or R-3', unit="m2 K/W"
+    ),
+    "strip": Key("strip.off", 'When all covers come off, such as "7 days"', unit="h"),
 }
+"""A pour's keys, by the name of their option and column. The last three are short ways to describe covers."""
 _UNIT_IN_NAME = {  # headings whose unit the table reader can't make out by itself
     "surface_w_m2k": ("surface", "W/m2/K"),
     "binder_kg_m3": ("binder", "kg/m3"),
@@ -70,8 +33,7 @@ _UNIT_IN_NAME = {  # headings whose unit the table reader can't make out by itse
     "wind_m_s": ("wind", "m/s"),
     "insulation_m2k_w": ("insulation", "m2 K/W"),
 } | {f"{name}_percent": (name, "percent") for name in ("fly_ash", "slag", "restraint", "probability")}
-_FILES = ("mix", "weather", "readings")
-_RIVALS = (("air", "low", "file"), ("air", "high", "file"), ("wind", "file"), ("strength", "strength_class"))
+_RIVALS = rivals_of(KEYS.values())
 _NEEDED = {
     "thickness": '--thickness "1.5 m"',
     "placing": '--placing "18 degC"',
@@ -83,11 +45,11 @@ _NEEDED = {
 def merged(data: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
     """A pour file's content with options in place of what they replace. Formwork and insulation are added to it."""
     whole = {fold_key(key): value for key, value in data.items()}
-    tables: dict[str | None, dict[str, Any]] = {}
+    tables: dict[str, dict[str, Any]] = {}
     for name, value in options.items():
         if value is not None:
-            tables.setdefault(KEYS[name].table, {})[KEYS[name].key] = value
-    whole |= tables.pop(None, {})
+            tables.setdefault(KEYS[name].table, {})[KEYS[name].name] = value
+    whole |= tables.pop("", {})
     added = [tables.pop(name) for name in ("formwork", "insulation") if name in tables]
     off = tables.pop("strip", {})
     if added or off:
@@ -95,15 +57,15 @@ def merged(data: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any
         covers = [*(had if isinstance(had, list) else [had]), *added]
         if not covers:
             raise messages.NO_COVER()
-        whole["cover"] = [_over(cover, off) for cover in covers]
-    return whole | {str(name): _over(whole.get(str(name), {}), table) for name, table in tables.items()}
+        whole["cover"] = [_over(cover, off, "cover") for cover in covers]
+    return whole | {name: _over(whole.get(name, {}), table, name) for name, table in tables.items()}
 
 
-def _over(old: Any, new: dict[str, Any]) -> Any:
+def _over(old: Any, new: dict[str, Any], table: str) -> Any:
     if not isinstance(old, dict):
         return old  # for the description to refuse
-    replaced = {key for rivals in _RIVALS if new.keys() & set(rivals) for key in rivals}
-    return {fold_key(key): value for key, value in old.items() if fold_key(key) not in replaced} | new
+    hidden = {rival for name in new for rival in _RIVALS.get(f"{table}.{name}", ())}
+    return {fold_key(key): value for key, value in old.items() if f"{table}.{fold_key(key)}" not in hidden} | new
 
 
 def plan_from(path: Path | None, options: Mapping[str, Any], constants: Constants = PUBLISHED) -> Plan:
@@ -122,18 +84,21 @@ def plan_from(path: Path | None, options: Mapping[str, Any], constants: Constant
 
 def _anchored(options: Mapping[str, Any]) -> dict[str, Any]:
     """A file that an option names counts from the working folder, not from the pour file's."""
-    return {name: Path(value).absolute() if name in _FILES and value else value for name, value in options.items()}
+    return {
+        name: Path(value).absolute() if KEYS[name].takes == "file" and value else value
+        for name, value in options.items()
+    }
 
 
 def _columns() -> list[Column]:
     columns = []
     for heading, (name, unit) in _UNIT_IN_NAME.items():
-        names = (name.replace("_", " "), *KEYS[name].synonyms) if unit == "percent" else ()
+        names = (name.replace("_", " "), *KEYS[name].names) if unit == "percent" else ()
         marked = tuple(rf"{each} [(\[]?(?:%|percent|pct)[)\]]?" for each in names)
         columns.append(Column(heading, "number", marked, unit, unit, required=False))
     for name, key in KEYS.items():
         kind: Literal["number", "time", "text"] = "number" if key.unit else "time" if name == "start" else "text"
-        columns.append(Column(name, kind, key.synonyms, key.unit, required=False))
+        columns.append(Column(name, kind, key.names, key.unit, required=False))
     return columns
 
 
