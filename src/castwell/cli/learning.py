@@ -122,7 +122,7 @@ def _with_options(command: Callable[..., None], options: list[LearningOption]) -
     *shared, _ = inspect.signature(command).parameters.values()
     parameters = {each.name: each for each in shared}
     for name, annotation, default, text in options:
-        hint = Annotated[annotation, Parameter("--json" if name == "as_json" else None, help=text)]
+        hint = Annotated[annotation, Parameter("--json" if name == "as_json" else None, help=text)]  # type: ignore[valid-type]
         parameters[name] = inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=hint)
     command.__signature__ = inspect.Signature(list(parameters.values()))  # type: ignore[attr-defined]
     command.__annotations__ = {name: each.annotation for name, each in parameters.items()}

@@ -336,6 +336,8 @@ class Test(Description):
     """For the report."""
     set_aside: Annotated[tuple[str, ...], OneOrMany] = key("set_aside", "Set aside", (), group=MORE)
     """Columns, sensors or stages that don't belong to the test. The report lists them."""
+    model: RelativePath | None = key("model", "Your own model", group=MORE, option=None)
+    """A file from the method's `train` command, in place of the shipped model."""
 
     def head_m(self, pile: Pile) -> float:
         """How far the head as tested lies below the pile's own."""

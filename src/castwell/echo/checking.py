@@ -110,7 +110,7 @@ def analyse_recording(
     inputs: dict[str, str] | None = None,
 ) -> EchoAnalysis:
     """As `analyse`, for blows that are already in memory. ``inputs`` are the digests of their files."""
-    model, design, speed = model or load_model(), as_tested(pile, echo), choose_speed(echo, site_speed)
+    model, design, speed = model or load_model(echo.model), as_tested(pile, echo), choose_speed(echo, site_speed)
     stacked = stack_as_told(recording, echo)
     trace, blows = stacked.trace, len(stacked.impacts)
     common: dict[str, Any] = {

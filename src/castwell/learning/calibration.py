@@ -1,5 +1,8 @@
 """Making a model's confidence mean what it says, on cases that it was not trained on."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
@@ -19,7 +22,7 @@ def logistic_fit(facts: ArrayLike, happened: ArrayLike, ridge: float = 0.1) -> N
     return coefficients
 
 
-def score_odds(scored: ArrayLike) -> list[float]:
+def score_odds(scored: Sequence[tuple[float, Any]]) -> list[float]:
     """The intercept and the slope that turn a score into log odds, from pairs of a score and whether it was right."""
     score, right = np.reshape(scored, (-1, 2)).T
     return logistic_fit(np.column_stack([np.ones(len(score)), score]), right).tolist()

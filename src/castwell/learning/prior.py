@@ -9,7 +9,8 @@ need code.
 """
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,8 @@ Span = tuple[float, float]
 Law = Callable[[np.random.Generator], float]
 
 
-class Between(NamedTuple):
+@dataclass(frozen=True)
+class Between:
     """Uniform."""
 
     low: float
@@ -34,7 +36,8 @@ class Spread(Between):
         return self.low * (self.high / self.low) ** rng.random()
 
 
-class Mostly(NamedTuple):
+@dataclass(frozen=True)
+class Mostly:
     """Uniform over the ``usual`` span in this share of the draws, and over the ``wide`` one in the rest."""
 
     usual: Span
@@ -45,7 +48,8 @@ class Mostly(NamedTuple):
         return Between(*(self.usual if rng.random() < self.share else self.wide))(rng)
 
 
-class Either(NamedTuple):
+@dataclass(frozen=True)
+class Either:
     """The first law with this chance, and otherwise the second."""
 
     chance: float
@@ -61,7 +65,8 @@ def rarely_wide(usual: Span, wide: Span, share: float = 0.2) -> Law:
     return Either(share, Spread(*wide), Between(*usual))
 
 
-class Sometimes(NamedTuple):
+@dataclass(frozen=True)
+class Sometimes:
     """The law with this chance, and otherwise zero."""
 
     law: Law

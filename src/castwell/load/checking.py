@@ -15,7 +15,7 @@ from castwell.load.config import LoadTest, offset_mm
 from castwell.load.io.files import read_recording
 from castwell.load.model.case import PileInGround
 from castwell.load.model.fit import TransferFit
-from castwell.load.model.trained import LoadModel
+from castwell.load.model.trained import LoadModel, load_model
 from castwell.load.processing import bidirectional, criteria, plausibility
 from castwell.load.processing.curve import Curve, Loading, trace
 from castwell.load.processing.estimates import Estimates, case_of, estimate
@@ -89,7 +89,7 @@ def describe(test: LoadTest, pile: Pile, site: GroundSurvey) -> PileInGround:
 
 def _analyse(file: PileFile, model: LoadModel | None) -> LoadAnalysis:
     test = file.section("load", LoadTest)
-    pile = test.pile_as_tested(file.pile)
+    pile, model = test.pile_as_tested(file.pile), model or load_model(test.model)
     recording = read_recording(test, pile)
     moved, site = recording.movements, survey(recording.boreholes, test, pile)
     notes = [*recording.messages, *site.notes]

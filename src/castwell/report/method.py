@@ -164,4 +164,5 @@ class Method:
 
     def inputs_of(self, pile: PileFile) -> Sequence[Path]:
         """Every file that the check of this pile reads, other than the pile file."""
-        return self.inputs(pile) if self.inputs else pile.section(self.name, self.config).files()
+        test = pile.section(self.name, self.config)
+        return [*(self.inputs(pile) if self.inputs else test.files()), *filter(None, [test.model])]

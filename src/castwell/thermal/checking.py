@@ -108,7 +108,7 @@ def analyse_readings(
     inputs: dict[str, str] | None = None,
 ) -> Analysis:
     """As `analyse`, for readings that are already in memory. ``inputs`` are the digests of the files behind them."""
-    model = model or load_model()
+    model = model or load_model(thermal.model)
     fields: dict[str, Any] = {"pile": pile.name, **thermal.conditions(pile)}
     said = [n if isinstance(n, Message) else Message(code="uncoded", weight="note", text=n) for n in readings.notes]
     pile = thermal.pile_as_tested(pile)

@@ -192,7 +192,7 @@ def _named_files(job: Job, piles: Iterable[Keys]) -> Iterator[Path]:
         if isinstance(value, Mapping | list):
             for each in value.values() if isinstance(value, Mapping) else value:
                 yield from named(each)
-        elif isinstance(value, str) and re.search(r"\.[a-zA-Z]\w{1,4}$", value):
+        elif isinstance(value, str) and re.search(r"\.[a-zA-Z]\w{1,10}$", value):
             yield job.folder / value.replace("\\", "/")
 
     for keys in (job.defaults, *piles, *map(read_toml, job.slabs)):
