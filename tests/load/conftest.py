@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from castwell.core.errors import InputError
 from castwell.core.pile import pile_file_from
 from castwell.load import analyse
 
@@ -25,3 +26,15 @@ def run(tmp_path):
         return analyse(pile_file_from(keys, tmp_path / "P.toml"))
 
     return analysed
+
+
+@pytest.fixture
+def refused(run):
+    """The code of the error that a table or a key gets, and its place."""
+
+    def error(*arguments, **test):
+        with pytest.raises(InputError) as caught:
+            run(*arguments, **test)
+        return caught.value.code, caught.value.place
+
+    return error

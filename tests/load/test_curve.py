@@ -3,8 +3,6 @@
 import numpy as np
 import pytest
 
-from castwell.core.errors import InputError
-
 HYPERBOLA = [(s / (0.002 + s / 2500), s) for s in (0, 1, 2, 4, 7, 11, 16, 24, 36)]
 
 
@@ -48,12 +46,11 @@ def test_no_limit_is_below_what_the_pile_carried(run):
     assert chin.status == "not_reached" and "less than a load" in chin.why
 
 
-def test_the_engineer_chooses_points_and_offset(run):
+def test_the_engineer_chooses_points_and_offset(run, refused):
     found = run(HYPERBOLA, fit_points={"Chin": "2-4, 8"}, davisson_offset="D/30").result.criteria
     assert (found["chin"].points, found["decourt"].points) == ((2, 3, 4, 8), (5, 6, 7, 8))
     assert found["davisson"].lines[0].intercept == 20
-    with pytest.raises(InputError, match=r"fit_points.chin: point 9 can't be fitted"):
-        run(HYPERBOLA, fit_points=[7, 8, 9])
+    assert refused(HYPERBOLA, fit_points=[7, 8, 9]) == ("load.no_such_point", "load.fit_points.chin")
 
 
 def test_unloading_and_reloading_stay_out_of_the_curve(run):
@@ -173,7 +170,7 @@ def test_a_pile_that_went_too_far_has_not_carried_its_proof_load(run):
     assert "load.failed" in result.codes and result.limits[0].value == pytest.approx(1666.67, abs=0.01)
 
 
-def test_the_top_down_construction(run):
+def test_the_top_down_construction(run, refused):
     """Both directions are straight, so the curve is too: 300 kN/mm, plus 8 m of column under the downward 200."""
     rows = "".join(f"{100 * n},{n},{-n / 2}\n" for n in range(9))
     test = {"cell_depth": "8 m", "buoyant_weight": "0 kN", "limits": {"proof_load": "1.6 MN"}}
@@ -184,5 +181,4 @@ def test_the_top_down_construction(run):
     assert (sunk.bidirectional.shown_kn, sunk.verdict) == (800 + 600, "inconclusive")
     shed = run("load (kN),up (mm),down (mm)\n0,0,0\n400,1,2\n800,2,5\n650,25,5", **test).result
     assert (shed.bidirectional.shown_kn, shed.verdict) == (650 + 800, "inconclusive")
-    with pytest.raises(InputError, match="give its cell_depth"):
-        run("load (kN),up (mm),down (mm)\n" + rows)
+    assert refused("load (kN),up (mm),down (mm)\n" + rows)[0] == "load.no_cell_depth"

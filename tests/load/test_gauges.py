@@ -2,8 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from castwell.core.errors import InputError
-
 LOAD = np.linspace(0, 6000, 13)
 DEPTHS = {"GL1": "9.5 m", "GL2": "5 m"}
 
@@ -64,13 +62,12 @@ def test_a_faulty_gauge_takes_its_partner_and_spoils_nothing(run, change, why):
     assert gauges.levels[0].force_kn[-1] == pytest.approx(5000)
 
 
-def test_the_engineers_word(run):
+def test_the_engineers_word(run, refused):
     choices = {"keep": "GL2B", "leave_out": ["gl1 a"], "residual_load": {"GL1": "300 kN"}}
     result = run(readings(GL2B=lambda e: 2.2 * e), gauge_depths=DEPTHS, axial_stiffness="9 GN", **choices).result
     assert [level.gauges for level in result.gauges.levels] == [("GL2A", "GL2B", "GL2C", "GL2D"), ("GL1B", "GL1D")]
     assert result.base[0].steps[-1].base_kn == pytest.approx(2800)
-    with pytest.raises(InputError, match="there is no GL9"):
-        run(readings(), gauge_depths=DEPTHS, leave_out="GL9")
+    assert refused(readings(), gauge_depths=DEPTHS, leave_out="GL9") == ("load.no_such_gauge", "load.leave_out")
 
 
 def test_no_base_is_measured_far_from_the_toe(run):

@@ -70,13 +70,13 @@ def test_estimates_are_labelled_and_move_no_verdict(examples, run):
     assert all(low < 2304 < high for low, high in (base.steps[-1].interval_kpa for base in result.base))
     rows, limits = [(0, 0), (700, 1.5), (1400, 4), (2100, 12)], {"proof_load": "2 MN"}
     small, absurd = (run(rows, toe_n=blows, limits=limits).result for blows in (40, 0))
-    assert [base.source for base in small.base] == ["fit"] and any("outside its range" in n for n in small.notes)
+    assert [base.source for base in small.base] == ["fit"] and "load.network_declines" in small.codes
     assert small.verdict == absurd.verdict == "clear"
 
 
 def test_a_curve_that_no_such_pile_follows_gets_no_estimate(run):
     result = run([(0, 0), (9000, 0.3), (18000, 0.6), (27000, 0.9)], toe_n=10).result
-    assert not result.base and any("follows this curve" in note for note in result.notes)
+    assert not result.base and "load.no_model_fits" in result.codes
 
 
 def test_splits_keep_piles_whole():

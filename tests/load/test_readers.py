@@ -43,26 +43,28 @@ def test_tables_as_people_save_them(run, header, row):
 
 
 @pytest.mark.parametrize(
-    ("text", "words"),
+    ("text", "code", "line"),
     [
-        ("load,settlement_mm\n0,0\n5,1", "no unit is stated"),
-        ("load (ton),settlement_mm\n0,0\n5,1", "short, long or metric"),
-        ("load_kN,settlement_mm\n0,0\n,1\n9,2", "line 3: this reading has no load"),
-        ("load_kN,settlement_mm\n0,0\n500,0", "never moved"),
-        ("load_kN,settlement_mm\n900,9\n600,4\n300,1\n0,0", "in the order that they were taken"),
-        ("load_kN,settlement_mm\n0,0\n500,1\n-300,0", "line 4: this load has the other sign"),
-        ("load_kN,settlement_mm\n0,0\n500,9999", "over 3 m"),
-        ("load_kN,s1_mm,s2_mm\n0,0,0\n500,4,0", "one dial barely moved"),
-        ("time_min,load_kN,settlement_mm\n0,0,0\n9,500,1\n5,500,2", "line 4: the time runs backward"),
-        ("load_kN,settlement_mm\n200,50\n500,48\n1000,44", "line 2: this looks like a dial"),
-        ("time_min,load_kN,settlement_mm\n-3,5,0\n0,5,1", "below zero"),
-        pytest.param("load_kN,settlement_mm\n" + "0,0\n500,1\n" * 600, "rises and falls 600 times", id="cycles"),
-        ("depth_m,N\n1,5", "no file of this test has loads"),
+        ("load_kN,settlement_mm\n0,0\n,1\n9,2", "load.no_load", 3),
+        ("load_kN,settlement_mm\n0,0\n500,0", "load.never_moved", None),
+        ("load_kN,settlement_mm\n900,9\n600,4\n300,1\n0,0", "load.load_falls", 2),
+        ("load_kN,settlement_mm\n0,0\n500,1\n-300,0", "load.load_reversed", 4),
+        ("load_kN,settlement_mm\n0,0\n500,9999", "load.movement_huge", 3),
+        ("load_kN,s1_mm,s2_mm\n0,0,0\n500,4,0", "load.dial_stuck", None),
+        ("time_min,load_kN,settlement_mm\n0,0,0\n9,500,1\n5,500,2", "load.time_backward", 4),
+        ("load_kN,settlement_mm\n200,50\n500,48\n1000,44", "load.not_zeroed", 2),
+        ("time_min,load_kN,settlement_mm\n-3,5,0\n0,5,1", "load.time_odd", 2),
+        pytest.param("load_kN,settlement_mm\n" + "0,0\n500,1\n" * 600, "load.too_many", None, id="cycles"),
+        ("depth_m,N\n1,5", "load.no_record", None),
     ],
 )
-def test_refusals(run, text, words):
-    with pytest.raises(InputError, match=words):
-        run(text)
+def test_refusals(refused, text, code, line):
+    assert refused(text) == (code, line and f"line {line}")
+
+
+@pytest.mark.parametrize("load", ["load", "load (ton)", "load (%)"])
+def test_a_load_needs_a_plain_unit(refused, load):
+    assert refused(f"{load},settlement_mm\n0,0\n5,1")[1] == "line 1"
 
 
 def test_a_vendors_headings_can_be_named(run):
@@ -102,25 +104,24 @@ def test_soils():
     assert list(map(soil_named, described)) == ["sand", "clay", "sand", "rock", None]
 
 
-def test_the_ground_below_the_toe(run, tmp_path):
+def test_the_ground_below_the_toe(run, refused, tmp_path):
     (tmp_path / "site.ags").write_text(AGS)
     result = run(
         ROWS, readings=["site.ags", "P.csv"], installation="bored", spt_factors={"tcvn_japanese": "40 kPa"}
     ).result
     assert (result.ground.tests, result.ground.refusals, result.ground.toe_soil) == (3, 1, "clay")
     assert result.ground.toe_n == pytest.approx(22.6 * 75 / 60)  # the blank at the toe is no zero
-    assert any("no result at 10.0 m" in note for note in result.notes)
+    assert "load.spt_blank" in result.codes
     assert [each.base_kpa / each.blows for each in result.ground.formulas] == pytest.approx([102, 56.25, 40], abs=0.01)
     assert run(ROWS, spt="site.ags", head_depth="5 m").result.ground.toe_n is None
-    with pytest.raises(InputError, match="Those with SPTs are: BH1"):
-        run(ROWS, spt="site.ags", borehole="BH2")
+    assert refused(ROWS, spt="site.ags", borehole="BH2") == ("load.no_such_hole", "load.borehole")
 
 
 def test_an_spt_table(tmp_path):
     (tmp_path / "log.csv").write_text("Boring;Depth (ft);SPT N\nB-1;10;12\n;20;\n;30;50/75\nB-2;10;0\n")
     first, second = read_boreholes(tmp_path / "log.csv")
     assert (first.blows.tolist(), second.blows.tolist(), first.depth_m[1]) == ([12, 100], [0], pytest.approx(9.144))
-    assert "no result at 6.1 m" in first.notes[0]
+    assert first.messages[0].values == {"depths": ["6.1 m"]}
 
 
 @fuzzed

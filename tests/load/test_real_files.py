@@ -56,4 +56,4 @@ def test_ags_files(shared_data, name, holes, tests, blank, total):
     blows, refusal = (np.concatenate([getattr(hole, part) for hole in found]) for part in ("blows", "refusal"))
     assert (len(found), len(blows), refusal.sum(), blows[~refusal].sum()) == (holes, tests, blank, total)
     assert (blows[refusal] >= 50).all()
-    assert any("6 % can't be right" in note for hole in found for note in hole.notes) == (name == "19-1381")
+    assert any(each.code == "load.energy_odd" for hole in found for each in hole.messages) == (name == "19-1381")

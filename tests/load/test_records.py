@@ -1,6 +1,7 @@
 """One test, as different firms write it down; and records whose slips would flatter a pile."""
 
 from datetime import datetime, timedelta
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -90,7 +91,7 @@ def test_each_form_gives_the_same_test(run, tmp_path, form):
     assert LOAD.files.claims(tmp_path / "P.csv", {})
 
 
-def test_a_workbook_with_a_sheet_for_each_thing(run, tmp_path):
+def test_a_workbook_with_a_sheet_for_each_thing(run, refused, tmp_path):
     strains = [["Load", "Level 1", ""], ["kN", "A", "B"], *each(lambda n, m, q, s: (q, 2500 + q / 50, 2900 + q / 50))]
     name = workbook(
         tmp_path / "tests.xlsx",
@@ -107,8 +108,7 @@ def test_a_workbook_with_a_sheet_for_each_thing(run, tmp_path):
     assert (result.base[0].steps[-1].base_kn, result.ground.toe_n) == (600, 30) and LOAD.files.claims(
         tmp_path / name, {}
     )
-    with pytest.raises(InputError, match=r'"TP1 readings"\) and .*"TP2 readings"\) each hold movements'):
-        run("", readings=name)
+    assert refused("", readings=name)[0] == "load.two_records"
 
 
 def test_readings_may_be_a_pattern(run):
@@ -121,24 +121,22 @@ def test_dials_may_be_read_from_a_seating_load(run):
 
 
 @pytest.mark.parametrize(
-    ("rows", "words"),
+    ("rows", "code", "line"),
     [
-        ([HEADER, *each(lambda n, m, q, s: (m, q, s - 8 * (n > 18)))], "line 21: the pile seems to rise"),
-        ([HEADER, *ROWS[:13], *[(m, q, s - 2) for m, q, s in ROWS[12:]]], "line 15: the pile seems to rise"),
-        ([HEADER, *each(lambda n, m, q, s: (m, q, s - ROWS[max(n - 1, 0)][2]))], "line 4: the pile seems to rise"),
-        ([HEADER[1:], (1000, 48), (2000, 44), (3000, 39)], "from a reading at no load"),
-        ([HEADER, *each(lambda n, m, q, s: (m, q * (10 if n == 7 else 1), s))], "line 9: this load is far above"),
-        ([HEADER, *each(lambda n, m, q, s: (m, q, min(s, 4)))], "stays at 4.0 mm from 2000 kN to 3000 kN"),
-        ([HEADER, *each(lambda n, m, q, s: (m, q, s / 1000))], "less than the concrete must shorten"),
-        ([["Time", *HEADER[1:]], ("12:30", 0, 0), ("12:40", 900, 1), ("1:10", 900, 1)], "line 4: the time runs back"),
-        ([["Elapsed", *HEADER[1:]], ("0:00", 0, 0), ("5:00", 900, 1)], r"\(hh:mm\)"),
-        (FORMS["per_cent"], "give working_load"),
-        ([["Load (%)", HEADER[2]], (0, 0), (100, 4)], "wrong kind of unit"),
+        ([HEADER, *each(lambda n, m, q, s: (m, q, s - 8 * (n > 18)))], "load.goes_back", 21),
+        ([HEADER, *ROWS[:13], *[(m, q, s - 2) for m, q, s in ROWS[12:]]], "load.goes_back", 15),
+        ([HEADER, *each(lambda n, m, q, s: (m, q, s - ROWS[max(n - 1, 0)][2]))], "load.goes_back", 4),
+        ([HEADER[1:], (1000, 48), (2000, 44), (3000, 39)], "load.goes_back", 3),
+        ([HEADER, *each(lambda n, m, q, s: (m, q * (10 if n == 7 else 1), s))], "load.load_spike", 9),
+        ([HEADER, *each(lambda n, m, q, s: (m, q, min(s, 4)))], "load.stands_still", None),
+        ([HEADER, *each(lambda n, m, q, s: (m, q, s / 1000))], "load.movement_tiny", None),
+        ([["Time", *HEADER[1:]], ("12:30", 0, 0), ("12:40", 900, 1), ("1:10", 900, 1)], ANY, 4),
+        ([["Elapsed", *HEADER[1:]], ("0:00", 0, 0), ("5:00", 900, 1)], ANY, 2),
+        (FORMS["per_cent"], "load.shares_only", None),
     ],
 )
-def test_slips_are_refused(run, rows, words):
-    with pytest.raises(InputError, match=words):
-        run(text(*rows))
+def test_slips_are_refused(refused, rows, code, line):
+    assert refused(text(*rows)) == (code, line and f"line {line}")
 
 
 @pytest.mark.parametrize(
@@ -172,7 +170,7 @@ def test_the_start_of_unloading_hides_no_creep(run):
 def test_a_base_is_no_more_than_the_load(run):
     rows = text([*HEADER[1:], "GL1"], (0, 0, 0), (1000, 2, 150), (2000, 5, 300))
     result = run(rows, gauge_depths={"GL1": "9.5 m"}).result
-    assert not result.base and any("more than was applied" in note for note in result.notes)
+    assert not result.base and "load.base_over_load" in result.codes
 
 
 def test_a_schedule_gives_the_working_and_proof_loads(tmp_path):

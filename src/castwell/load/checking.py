@@ -5,8 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from castwell.core.display import say
-from castwell.core.errors import InputError
 from castwell.core.pile import Pile, PileFile, read_pile_file
 from castwell.core.reasons import Message
 from castwell.core.result import Provenance, checking, digests
@@ -54,12 +52,29 @@ class LoadAnalysis:
 
 
 def check(pile: PileFile | Path | str, *, model: LoadModel | None = None) -> LoadResult:
-    """The result of a pile's load test."""
+    """Judge a pile by its static load test.
+
+    Parameters
+    ----------
+    pile
+        A pile file with a ``[load]`` table, or its path.
+    model
+        A network of base resistance, in place of the shipped one.
+
+    Returns
+    -------
+    The verdict with its reasons, the criteria of capacity, and what reached the base, in kN, mm and kPa.
+
+    Raises
+    ------
+    InputError
+        If a key or a file is refused.
+    """
     return analyse(pile, model=model).result
 
 
 def analyse(pile: PileFile | Path | str, *, model: LoadModel | None = None) -> LoadAnalysis:
-    """As `check`, with all that a report needs."""
+    """As `check`, with the readings, the ground and the fitted model that a report draws."""
     file = pile if isinstance(pile, PileFile) else read_pile_file(pile)
     with checking(file.path, file.pile.units):
         return _analyse(file, model)
@@ -69,11 +84,10 @@ def describe(test: LoadTest, pile: Pile, site: GroundSurvey) -> PileInGround:
     """The pile in its ground, with the stiffness that was stated, or else a usual one."""
     for key, depth in (("cell_depth", test.cell_m), ("grouted", test.grouted_m), ("sleeved", test.sleeved_m)):
         if depth is not None and np.min(depth) >= pile.length_m:
-            raise InputError(f"this is not above the toe, at {say(pile.length_m, 'length')}.", place=f"load.{key}")
+            raise messages.BELOW_TOE(None, f"load.{key}", what="this", toe_m=pile.length_m)
     stated = test.stiffness_mn or (test.modulus_gpa and 1e3 * test.modulus_gpa * pile.area_m2)
     if stated and not 0.5 <= (modulus := 1e-3 * stated / pile.area_m2) <= 300:
-        message = f"over the pile's area, this is a modulus of {modulus:.3g} GPa. Check the number and its unit."
-        raise InputError(message, place="load.axial_stiffness")
+        raise messages.MODULUS_ODD(None, "load.axial_stiffness", gpa=modulus)
     return PileInGround(
         pile,
         stiffness_mn=stated or USUAL_MODULUS_MPA * pile.area_m2,
@@ -114,8 +128,7 @@ def _analyse(file: PileFile, model: LoadModel | None) -> LoadAnalysis:
     estimates = estimate(case, model, notes) if case and test.installation == "bored" else Estimates()
 
     if both is None and moved.down_mm.max() < down.load_kn.max() * setting.flexibility(0, pile.diameter_m) / 4:
-        message = f"the head moved only {say(moved.down_mm.max(), 'movement', 3)}, less than the concrete must shorten."
-        raise InputError(f"{message} Check the units of the load and the settlement.", test.readings[0])
+        raise messages.MOVEMENT_TINY(test.readings[0], moved_mm=moved.down_mm.max())
     flexibility, failure_mm = setting.flexibility(0, pile.length_m), 1e3 * test.failure_share * pile.diameter_m
     offset = offset_mm(test.davisson_offset, pile.diameter_m)
     found = criteria.assess(curve, flexibility, offset, failure_mm, test.fit_points)
@@ -162,25 +175,18 @@ def _analyse(file: PileFile, model: LoadModel | None) -> LoadAnalysis:
 
 
 def _history(moved: Movements, test: LoadTest) -> Loading:
-    if moved.up_mm is not None and test.cell_m is None:
-        raise InputError("these readings are of a bidirectional test, so give its cell_depth.", place="load")
-    if moved.up_mm is None and test.cell_m is not None:
-        raise InputError("a bidirectional test needs the columns cell_top and cell_bottom.", place="load.cell_depth")
+    if (moved.up_mm is None) != (test.cell_m is None):
+        raise (messages.NO_PLATES if test.cell_m else messages.NO_CELL_DEPTH)(None, "load.cell_depth")
     history = trace(moved)
     if (cycles := history.steps[-1].cycle) > MOST_CYCLES:
-        message = f"the load rises and falls {cycles} times, and the limit is {MOST_CYCLES}. Check the rows' order."
-        raise InputError(message, test.readings[0])
+        raise messages.TOO_MANY(test.readings[0], count=cycles, what="cycles of loading", most=MOST_CYCLES)
     if not (moved.down_mm[history.rows] > 0).any():
-        raise InputError("the pile never moved under load. Check the column of its movement.", test.readings[0])
+        raise messages.NEVER_MOVED(test.readings[0], what="the pile")
     load, down = history.curve(moved.down_mm)
     stuck = (np.diff(down) == 0) & (np.diff(load) > 0.05 * load.max()) & (down[1:] > 2)
     if moved.up_mm is None and stuck.any():
         at = int(stuck.argmax())
-        raise InputError(
-            f"the settlement stays at {say(down[at], 'movement')} from {say(load[at], 'force')} to "
-            f"{say(load[at + 1], 'force')}. If the dial reached the end of its travel, delete the rows from there on.",
-            test.readings[0],
-        )
+        raise messages.STANDS_STILL(test.readings[0], moved_mm=down[at], loads_kn=load[at : at + 2])
     return history
 
 

@@ -12,8 +12,8 @@ from castwell.core.files import expand
 from castwell.core.keys import key
 from castwell.core.pile import LEAST, MORE, Depth, Test, limit_on
 from castwell.core.units import Length, Share, Strength, in_unit, parse
-from castwell.load.model.case import SoilName
 
+SoilName = Literal["sand", "silt", "clay", "rock"]
 FITTED = ("chin", "decourt", "brinch_hansen", "de_beer")
 """The criteria that fit a line to chosen points."""
 FORMULAS = ("meyerhof", "decourt_quaresma", "oneill_reese", "tcvn_meyerhof", "tcvn_japanese")
@@ -37,6 +37,11 @@ def _numbers(written: str) -> list[int]:
 def gauge_name(written: str) -> str:
     """``gl 3-a`` as ``GL3A``."""
     return re.sub(r"(?<=[A-Z])0+(?=\d)", "", re.sub(r"[\W_]", "", written).upper())
+
+
+def level_of(gauge: str) -> str:
+    """``GL3A`` as ``GL3``."""
+    return re.sub(r"(?<=\d)[A-H]$", "", gauge)
 
 
 Force = Annotated[float, in_unit("kN")]

@@ -1,6 +1,6 @@
-"""The words for what a load check finds."""
+"""The words for what a load check finds, and for what it refuses."""
 
-from castwell.core.reasons import doubt, fault, note, scope
+from castwell.core.reasons import Refusal, doubt, fault, note, scope
 
 SCOPE = scope(
     "load.scope",
@@ -220,3 +220,64 @@ NO_MODEL_FITS = note(
     "Check the pile's stiffness and its SPT, and say if it is `grouted` or `sleeved`.",
 )
 NETWORK_DECLINES = note("load.network_declines", "The network gave no estimate of the base: {why}.")
+
+# Refusals of a record
+_UNIT, _IN_ORDER = "Check the column's unit.", "Give the readings in the order that they were taken."
+NO_RECORD = Refusal("load.no_record", "no file of this test has loads and settlements.", key="load.readings")
+TWO_RECORDS = Refusal("load.two_records", "{names} each hold movements.", "Join them into one table, or keep only one.")
+COLUMN_TWICE = Refusal("load.column_twice", '"{first}" and "{second}" name the same column.', "Rename or delete one.")
+TOO_MANY = Refusal("load.too_many", "there are {count:,} {what}, and the limit is {most:,}.")
+SHARES_ONLY = Refusal("load.shares_only", "its loads are shares, so give working_load.", key="load.working_load")
+SHARES_SMALL = Refusal("load.shares_small", "no load is over 10 % of the working load.", "Write 150 for 150 %.")
+NO_LOAD = Refusal("load.no_load", "this reading has no load.")
+NO_READING = Refusal("load.no_reading", "no row has both a load and a movement.")
+LOAD_HUGE = Refusal("load.load_huge", "this load is over 1000 MN.", _UNIT)
+LOAD_TINY = Refusal("load.load_tiny", "no load is as much as 1 kN.", _UNIT)
+LOAD_REVERSED = Refusal("load.load_reversed", "this load has the other sign.", "Give compression tests only.")
+LOAD_SPIKE = Refusal("load.load_spike", "this load is far above the rest, yet moved the pile no more.")
+LOAD_FALLS = Refusal("load.load_falls", "the load only falls from here.", _IN_ORDER)
+TIME_ODD = Refusal("load.time_odd", "this time is below zero, or beyond belief.")
+TIME_BACKWARD = Refusal("load.time_backward", "the time runs backward here.", _IN_ORDER)
+MOVEMENT_HUGE = Refusal("load.movement_huge", "this movement is over 3 m.", _UNIT)
+MOVEMENT_TINY = Refusal(
+    "load.movement_tiny",
+    "the head moved only {moved_mm:movement.3}, less than the concrete must shorten.",
+    "Check the units of the load and the settlement.",
+)
+NEVER_MOVED = Refusal("load.never_moved", "{what} never moved under load.", "Check the column of its movement.")
+NOT_ZEROED = Refusal("load.not_zeroed", "this looks like a dial's own reading.", "Put its reading at no load above it.")
+GOES_BACK = Refusal(
+    "load.goes_back",
+    "the pile seems to move back here, though no load came off.",
+    "Give the total movement since the test began, from a reading at no load, and allow for any dial that was reset.",
+)
+STANDS_STILL = Refusal(
+    "load.stands_still",
+    "the movement stays at {moved_mm:movement} from {loads_kn:force}.",
+    "If the dial reached the end of its travel, delete the rows from there on.",
+)
+DIALS_EMPTY = Refusal("load.dials_empty", "the dials' columns are empty.")
+DIAL_STUCK = Refusal(
+    "load.dial_stuck", "{name} barely moved beside the others.", "If it stuck, list it in `set_aside`."
+)
+NO_CELL_DEPTH = Refusal("load.no_cell_depth", "this is a bidirectional test.", "Give `cell_depth`.", "load.cell_depth")
+NO_PLATES = Refusal("load.no_plates", "a bidirectional test needs the columns cell_top and cell_bottom.")
+UNDER_WEIGHT = Refusal("load.under_weight", "the cell never lifts the weight above it, {weight_kn:force}.", _UNIT)
+
+# Refusals of a key, a gauge or a borehole
+BELOW_TOE = Refusal("load.below_toe", "{what} is not above the toe, at {toe_m:length}.")
+MODULUS_ODD = Refusal("load.modulus_odd", "this is a modulus of {gpa:.3g} GPa.", "Check the number and its unit.")
+NO_SUCH_POINT = Refusal(
+    "load.no_such_point",
+    "point {number} can't be fitted: the curve has points 1 to {last}, and a fitted one must have moved under load.",
+)
+NO_SUCH_GAUGE = Refusal("load.no_such_gauge", "there is no {name}. The levels are: {levels:list}.")
+LEVELS_MEET = Refusal("load.levels_meet", "{a} and {b} have one depth.", "Name a level's gauges {a}A, {a}B and so on.")
+NO_SUCH_HOLE = Refusal("load.no_such_hole", 'there is no borehole "{name}". Those in `spt` with SPTs are: {holes}.')
+NO_SPTS = Refusal("load.no_spts", "this AGS file has no SPTs: its ISPT group is missing or empty.")
+AGS_FIELDS = Refusal("load.ags_fields", "this row has {count} fields, and its heading {wanted}.")
+AGS_QUOTE = Refusal("load.ags_quote", "a quotation mark is never closed.")
+SPT_DEPTH = Refusal("load.spt_depth", "this SPT has no depth from 0 to 1000 m.")
+SPT_UNREAD = Refusal("load.spt_unread", '"{text}" is no plain SPT result.', "Write one such as 23, 50/75 mm or R.")
+NO_SOIL = Refusal("load.no_soil", "a simulation needs soil at the toe.", "Give `spt` or `toe_n`.")
+OUT_OF_RANGE = Refusal("load.out_of_range", "this must be from {low} to {high}.")

@@ -6,9 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from castwell.core.reasons import Message
-from castwell.load.model.case import SoilName
+from castwell.load.config import SoilName
 
 Array = NDArray[np.float64]
+WANDER = 0.02
+"""How far a jack's load may wander during a hold, as a share of the largest."""
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ import pandas as pd
 from pydantic import Field
 
 from castwell.core.descriptions import Description, between, fold_key, validate
-from castwell.core.errors import InputError
 from castwell.core.pile import PileFile, read_pile_file
 from castwell.core.units import Share
+from castwell.load import messages
 from castwell.load.checking import describe
 from castwell.load.config import Load, LoadTest, Minutes, Movement
 from castwell.load.io.spt import read_boreholes
@@ -56,6 +56,15 @@ def simulate(pile: PileFile | Path | str) -> Simulated:
     """A maintained-load test, with a pair of gauges at each of the file's ``gauge_depths``.
 
     Unloading and reloading follow Masing's rule: the first loading, turned about and doubled.
+
+    Parameters
+    ----------
+    pile
+        A pile file with ``spt`` or ``toe_n``, or its path. Its ``[simulate.load]`` table gives the true ground.
+
+    Returns
+    -------
+    The readings, as a table that `check` reads, and the true base resistance in kPa under the largest load.
     """
     file = pile if isinstance(pile, PileFile) else read_pile_file(pile)
     test, plan = file.section("load", LoadTest), _plan(file)
@@ -63,7 +72,7 @@ def simulate(pile: PileFile | Path | str) -> Simulated:
     holes = tuple(read_boreholes(test.spt, design.columns)) if test.spt else ()
     setting = describe(test, design, survey(holes, test, design))
     if setting.toe_blows is None or setting.toe_soil == "rock":
-        raise InputError("a simulation needs soil at the toe: give spt or toe_n.", file.path, "load")
+        raise messages.NO_SOIL(file.path, "load")
     slices = setting.slices(100)
     median = springs_of(setting, slices, np.zeros((1, DIMENSIONS)), FAMILIES[plan.family])
     piles = replace(

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from castwell.core.display import number, say, span
+from castwell.core.display import say, span
+from castwell.core.names import capitalised
 from castwell.core.pile import Pile
 from castwell.core.reasons import Message
 from castwell.load import messages
@@ -15,15 +16,29 @@ def title(criterion: str, test: LoadTest) -> str:
     return f"{100 * test.failure_share:g} % of the diameter" if criterion == "ten_percent" else TITLES[criterion]
 
 
+def or_blank(value: float | None, kind: str) -> str:
+    return "" if value is None else say(value, kind)
+
+
+def in_words(status: str) -> str:
+    return status.replace("_", " ").capitalize()
+
+
+def criteria_rows(result: LoadResult, test: LoadTest) -> list[tuple[str, str, str, str]]:
+    """Each criterion's name, load, status and basis."""
+    return [
+        (title(name, test), or_blank(each.load_kn, "force"), in_words(each.status), capitalised(each.why))
+        for name, each in result.criteria.items()
+    ]
+
+
 def section(pile: Pile) -> str:
-    if pile.width_m and pile.thickness_m:
-        return f"{number(pile.width_m, 'small')} × {say(pile.thickness_m, 'small')} barrette"
-    return f"{say(pile.diameter_m, 'small')} pile"
+    return str(pile.section) if pile.width_m else f"{pile.section} pile"
 
 
 def summary(result: LoadResult, test: LoadTest) -> str:
     largest, moved = say(result.largest_load_kn, "force"), say(result.largest_settlement_mm, "movement")
-    sentences = ["The limits were met."] * (result.verdict == "clear")
+    sentences = ["The limits were met."] if result.verdict == "clear" else []
     if cell := result.bidirectional:
         up = say(max(point.settlement_mm for point in cell.up), "movement")
         sentences.append(
@@ -36,20 +51,14 @@ def summary(result: LoadResult, test: LoadTest) -> str:
         how = "By construction, it would settle" if cell else "It settled"
         working = say(result.working_load_kn, "force")
         sentences.append(f"{how} {say(result.working_settlement_mm, 'movement')} at the working load of {working}.")
-    for status in ("measured", "extrapolated"):
-        found = [
-            f"{title(name, test)} {say(each.load_kn, 'force')}"
-            for name, each in result.criteria.items()
-            if each.load_kn is not None and each.status == status
-        ]
-        sentences += [f"{status.capitalize()}: {', '.join(found)}."] * bool(found)
-    unreached = [
-        title(name, test) for name, each in result.criteria.items() if each.load_kn is None and name != "plunge"
-    ]
-    if all(each.load_kn is None for each in result.criteria.values()):
+    found: dict[str, list[str]] = {"measured": [], "extrapolated": [], "not_reached": []}
+    for name, each in result.criteria.items():
+        if each.load_kn is not None or name != "plunge":
+            found[each.status].append(f"{title(name, test)} {or_blank(each.load_kn, 'force')}".rstrip())
+    if found["measured"] or found["extrapolated"]:
+        sentences += [f"{in_words(status)}: {', '.join(names)}." for status, names in found.items() if names]
+    else:
         sentences.append("No criterion of failure was reached, so the load carried is a lower bound.")
-    elif unreached:
-        sentences.append(f"Not reached: {', '.join(unreached)}.")
     return " ".join(sentences + [base_sentence(base) for base in result.base[:1]])
 
 

@@ -14,11 +14,10 @@ from castwell.app.widgets.plot import Plot
 from castwell.app.widgets.slider import Latest
 from castwell.core.display import label, say
 from castwell.core.errors import InputError
-from castwell.core.names import capitalised
 from castwell.load.config import FITTED
 from castwell.load.processing.criteria import TITLES
 from castwell.load.report.straightened import straightened
-from castwell.load.summary import title
+from castwell.load.summary import criteria_rows
 
 if TYPE_CHECKING:
     from castwell.load.checking import LoadAnalysis
@@ -60,25 +59,12 @@ class LoadPanel(Panel):
         self.reset.set_visibility(name in analysis.test.fit_points)
         with self.buttons.clear():
             for number in self.usable if len(self.usable) <= _MOST_BUTTONS else []:
-                made = button(
-                    str(number),
-                    partial(self._toggle, number),
-                    "primary" if number in fitted else "plain",
-                    problem=self.problem,
-                )
+                look = "primary" if number in fitted else "plain"
+                made = button(str(number), partial(self._toggle, number), look, problem=self.problem)
                 made.props(f'dense aria-label="Point {number}" aria-pressed={str(number in fitted).lower()}')
             text("Click a point to fit it or leave it out, or drag a box round those to fit.", "note")
-        rows = [
-            (
-                title(key, analysis.test),
-                say(each.load_kn, "force") if each.load_kn is not None else "–",
-                each.status.replace("_", " ").capitalize(),
-                capitalised(each.why),
-            )
-            for key, each in criteria.items()
-        ]
         with self.table.clear(), group("criteria"):
-            facts(("Criterion", "Capacity", "Status", "Why"), rows)
+            facts(("Criterion", "Capacity", "Status", "Why"), criteria_rows(analysis.result, analysis.test))
 
     def _fitted(self) -> list[int]:
         name = self.criterion.value
@@ -139,14 +125,8 @@ def _curve(analysis: "LoadAnalysis", name: str, usable: list[int], fitted: list[
     bottom = 1.1 * max(moved_mm.max(), 0 if result.bidirectional else read.down_mm.max())
     across, down = numbers([0, right], "force"), numbers([bottom, -0.05 * bottom], "movement")
     thinned = slice(None, None, -(-len(read.load_kn) // 2000))
-    every = line(
-        numbers(read.load_kn[thinned], "force"),
-        numbers(read.down_mm[thinned], "movement"),
-        "All readings",
-        plots.FAINT,
-        1,
-        **skip,
-    )
+    readings = numbers(read.load_kn[thinned], "force"), numbers(read.down_mm[thinned], "movement")
+    every = line(*readings, "All readings", plots.FAINT, 1, **skip)
     davisson = numbers([offset.intercept, offset.intercept + offset.slope * right], "movement")
     traces = [] if result.bidirectional else [every]
     traces += [
@@ -176,19 +156,12 @@ def _straight(analysis: "LoadAnalysis", name: str, usable: list[int], fitted: li
     ]
     side = {"textposition": "top right" if name == "decourt" else "top left"}
     traces += (trace | side for trace in _points(drawn.x.tolist(), drawn.y.tolist(), usable, fitted, ""))
-    axes = {}
+    axes: dict[str, Any] = {}
     for key, words, each in zip(("xaxis", "yaxis"), drawn.names, (drawn.x, drawn.y), strict=True):
         low, high = (f(np.log10(each) if drawn.logarithmic else each) for f in (np.nanmin, np.nanmax))
         room = 0.08 * (high - low) or 1
         units = words.replace("s", label("movement")).replace("Q", label("force")).replace(" ", "")
         scale = {"type": "log", "dtick": "D2"} if drawn.logarithmic else {"type": "linear", "nticks": 6}
         axes[key] = axis(f"{words} ({units})", range=[low - room, high + room], tickformat="~g", **scale)
-    return _chart(
-        traces,
-        name,
-        fitted,
-        showlegend=False,
-        annotations=[heading(TITLES[name] + fit, 0)],
-        margin={"l": 52, "r": 12, "t": 28, "b": 80},
-        **axes,
-    )
+    axes |= {"annotations": [heading(TITLES[name] + fit, 0)], "margin": {"l": 52, "r": 12, "t": 28, "b": 80}}
+    return _chart(traces, name, fitted, showlegend=False, **axes)

@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 from castwell.cli.learning import EPOCHS, START, WORLD, Model, learning_commands
 from castwell.cli.options import Json, Seed, Units, at_least, bounded
-from castwell.core.errors import InputError
 from castwell.core.lazy import later
 from castwell.learning.declaration import Learning, LearningOption
 
@@ -66,6 +65,13 @@ _TESTS = Learning(
 )
 
 
+def _within(what: str, value: float, low: int, high: int) -> None:
+    from castwell.load.messages import OUT_OF_RANGE
+
+    if not low <= value <= high:
+        raise OUT_OF_RANGE(None, what, low=low, high=high)
+
+
 def chart(
     *distances: str,
     toe_n: float,
@@ -104,10 +110,8 @@ def chart(
     from castwell.load.report import charts
     from castwell.report.html import write_html
 
-    if not 1 <= len(distances) <= 8:
-        raise InputError('give 1 to 8 distances from the load to the toe, such as "50 m" "60 m".')
-    if not 1 <= toe_n <= 300:
-        raise InputError("this must be from 1 to 300.", place="--toe-n")
+    _within("the number of distances", len(distances), 1, 8)
+    _within("--toe-n", toe_n, 1, 300)
     cell_m = bounded(cell_depth, "m", "--cell-depth", 1, 199) if cell_depth else 0.0
     mpa, network = 1e3 * bounded(modulus, "GPa", "--modulus", 5, 250), load_model(model)
     section = {"diameter": diameter, "width": width, "thickness": thickness}
@@ -156,10 +160,9 @@ def study(
     from castwell.load.training.table import read_tests, write_tests
     from castwell.report.html import write_html
 
-    at_least(1, splits=splits, loops=loops)
+    at_least(1, loops=loops)
     at_least(0, seed=seed)
-    if splits > 2000:
-        raise InputError("this must be at most 2000.", place="--splits")
+    _within("--splits", splits, 1, 2000)
     tests, notes = read_tests(table) if table else (experiment.simulate_piles(seed), [])
     outcome = experiment.run_experiment(tests, splits=splits, loops=loops, centred=descent == "centred", seed=seed)
     show_figures(experiment.summary(outcome), as_json)

@@ -13,6 +13,7 @@ import numpy as np
 from castwell.core.errors import InputError
 from castwell.core.files import decode, read_bytes
 from castwell.core.units import convert, read_number
+from castwell.load import messages
 from castwell.load.io.blows import Drive, borehole, read_drive, refusal, scaled, soil_named
 from castwell.load.recording import Borehole
 
@@ -31,8 +32,9 @@ class _AgsRow:
     def hole(self) -> str:
         return self.cells.get("LOCA_ID", self.cells.get("HOLE_ID", ""))
 
-    def error(self, message: str) -> InputError:
-        return InputError(message, self.path, f"line {self.line}")
+    @property
+    def where(self) -> tuple[Path, str]:
+        return self.path, f"line {self.line}"
 
     def number(self, heading: str, unit: str | None = None) -> float:
         """NaN if it is blank, or no number."""
@@ -42,7 +44,7 @@ class _AgsRow:
         try:
             return float(convert(value, given, unit))
         except InputError as error:
-            raise self.error(f"in {heading}, {error}") from None
+            raise error.at(self.path, f"line {self.line}, {heading}") from None
 
 
 def is_ags(path: Path) -> bool:
@@ -60,7 +62,7 @@ def read_ags(path: Path) -> list[Borehole]:
     for group, row in _rows(path):
         groups[group][row.hole].append(row)
     if not groups["ISPT"]:
-        raise InputError("this AGS file has no SPTs: its ISPT group is missing or empty.", path)
+        raise messages.NO_SPTS(path)
     levels = {
         hole: level
         for group in ("LOCA", "HOLE")
@@ -80,7 +82,7 @@ def read_ags(path: Path) -> list[Borehole]:
 
 def _depth(row: _AgsRow) -> float:
     if not 0 <= (depth := row.number("ISPT_TOP", "m")) <= 1000:
-        raise row.error("this SPT has no depth from 0 to 1000 m in ISPT_TOP.")
+        raise messages.SPT_DEPTH(*row.where)
     return depth
 
 
@@ -118,7 +120,7 @@ def _rows(path: Path) -> Iterator[tuple[str, _AgsRow]]:
             else:
                 row = _AgsRow(path, reader.line_num, dict(zip(headings, [first, *rest], strict=False)), units)
                 if group == "ISPT" and (len(written) < len(headings) or any(written[len(headings) :])):
-                    raise row.error(f"this row has {len(written)} fields, and its heading {len(headings)}.")
+                    raise messages.AGS_FIELDS(*row.where, count=len(written), wanted=len(headings))
                 yield group, row
     except csv.Error:
-        raise InputError("a quotation mark is never closed.", path, f"line {reader.line_num}") from None
+        raise messages.AGS_QUOTE(path, f"line {reader.line_num}") from None

@@ -8,7 +8,7 @@ import numpy as np
 
 from castwell.core.display import say
 from castwell.load import messages
-from castwell.load.model.case import SoilName
+from castwell.load.config import SoilName
 from castwell.load.recording import Borehole
 
 REFUSAL_BLOWS = (50.0, 100.0)

@@ -1,5 +1,7 @@
 """The columns of a load test's record, under the names that testing firms give them."""
 
+from typing import Any
+
 from castwell.core.tables import Column
 
 _MOVES = (
@@ -15,74 +17,34 @@ _LOADS = (
 )
 _SHARES = r"(?:the )?(?:s?wl|dv?l|(?:safe |specified )?working(?: load)?|design(?: load)?|service(?: load)?|p?tk)"
 
-LOAD = Column("load", "number", _LOADS, "kN", required=False)
-LOAD_CELL = Column(
-    "measured_load", "number", ("load cell(?: load| reading)?|actual load|load (?:actual|measured)",), "kN", None, False
-)
-SHARE = Column(
-    "load_share",
-    "number",
-    (rf"(?:(?:applied |test )?load|tải trọng)? [(\[]?(?:%|percent) (?:of )?{_SHARES}[)\]]?",),
-    required=False,
+_MEANS = f"{_MEAN} (?:pile )?(?:head )?{_MOVES}|{_MOVES} {_MEAN}"
+_DIAL = f"(?:dial(?: gau?ges?)?|gau?ges?|lvdt|dg|đồng hồ|messuhr|comparateur|{_MOVES}|s|g|d)(?: readings?)?"
+_GAUGE = r"((?:gl|sg|vwsg|vw|level|lvl|l|strain|gau?ge) \d+(?: [a-h](?![a-z]))?)(?: strain)?"
+
+
+def _number(key: str, unit: str | None, *synonyms: str, **more: Any) -> Column:
+    return Column(key, "number", synonyms, unit, required=False, **more)
+
+
+LOAD = _number("load", "kN", *_LOADS)
+LOAD_CELL = _number("measured_load", "kN", "load cell(?: load| reading)?|actual load|load (?:actual|measured)")
+SHARE = _number(
+    "load_share", None, rf"(?:(?:applied |test )?load|tải trọng)? [(\[]?(?:%|percent) (?:of )?{_SHARES}[)\]]?"
 )
 """In per cent of the working load."""
 
-SETTLEMENT = Column(
-    "settlement",
-    "number",
-    (
-        f"{_MEAN} (?:pile )?(?:head )?{_MOVES}|{_MOVES} {_MEAN}",
-        f"(?:pile )?(?:head|top) {_MOVES}",
-        _MOVES,
-        "head",
-        "s",
-    ),
-    "mm",
-    required=False,
-)
-TOTAL = Column(
-    "total_settlement", "number", (f"{_TOTAL} (?:{_MEAN} )?(?:head )?{_MOVES}|{_MOVES} {_TOTAL}",), "mm", None, False
-)
-UP, DOWN = (
-    Column(key, "number", (f"(?:{names})(?: {_MOVES})?",), "mm", required=False)
-    for key, names in [
-        ("cell_top", "cell top|top plate|upper plate|upward|up"),
-        ("cell_bottom", "cell bottom|bottom plate|lower plate|downward|down"),
-    ]
-)
-DIALS = Column(
-    "dial",
-    "number",
-    (
-        rf"(?:dial(?: gau?ges?)?|gau?ges?|lvdt|dg|đồng hồ|messuhr|comparateur|{_MOVES}|s|g|d)(?: readings?)?"
-        r" (?:#|no)? (\d+|(?<=[\s_])[a-d])",
-    ),
-    "mm",
-    required=False,
-    family=True,
-    examples=("dial 1", "dial 2", "dial 3", "dial 4"),
-)
-STRAINS = Column(
-    "strain",
-    "number",
-    (r"((?:gl|sg|vwsg|vw|level|lvl|l|strain|gau?ge) \d+(?: [a-h](?![a-z]))?)(?: strain)?",),
-    "microstrain",
-    "microstrain",
-    required=False,
-    family=True,
-)
+SETTLEMENT = _number("settlement", "mm", _MEANS, f"(?:pile )?(?:head|top) {_MOVES}", _MOVES, "head", "s")
+TOTAL = _number("total_settlement", "mm", f"{_TOTAL} (?:{_MEAN} )?(?:head )?{_MOVES}|{_MOVES} {_TOTAL}")
+UP = _number("cell_top", "mm", f"(?:cell top|top plate|upper plate|upward|up)(?: {_MOVES})?")
+DOWN = _number("cell_bottom", "mm", f"(?:cell bottom|bottom plate|lower plate|downward|down)(?: {_MOVES})?")
+_FOUR = ("dial 1", "dial 2", "dial 3", "dial 4")
+DIALS = _number("dial", "mm", rf"{_DIAL} (?:#|no)? (\d+|(?<=[\s_])[a-d])", family=True, examples=_FOUR)
+STRAINS = _number("strain", "microstrain", _GAUGE, default_unit="microstrain", family=True)
 CLOCK = Column("time", "time", ("date (?:and |& )?time|time stamp|clock time|uhrzeit|heure|giờ", _TIME), required=False)
-ELAPSED = Column("elapsed", "number", ("elapsed time|time elapsed", _TIME, "t"), "min", required=False)
-HELD = Column("held", "number", ("hold(?:ing)?(?: time)?", "time held", "duration"), "min", required=False)
+ELAPSED = _number("elapsed", "min", "elapsed time|time elapsed", _TIME, "t")
+HELD = _number("held", "min", "hold(?:ing)?(?: time)?", "time held", "duration")
+TOE = _number("toe", "mm", f"(?:pile )?(?:toe|tip|base)(?: (?:{_MOVES}|telltale))?")
+TELLTALES = _number("telltale", "mm", r"((?:tt|tell tale) \d+)", family=True)
 
-LOADS, MOVEMENTS = (LOAD, LOAD_CELL, SHARE), (SETTLEMENT, TOTAL, UP, DOWN, DIALS)
-COLUMNS = (
-    *LOADS,
-    *MOVEMENTS,
-    Column("toe", "number", (f"(?:pile )?(?:toe|tip|base)(?: (?:{_MOVES}|telltale))?",), "mm", required=False),
-    Column("telltale", "number", (r"((?:tt|tell tale) \d+)",), "mm", required=False, family=True),
-    STRAINS,
-    CLOCK,
-    ELAPSED,
-    HELD,
-)
+LOADS, MOVEMENTS, TIMES = (LOAD, LOAD_CELL, SHARE), (SETTLEMENT, TOTAL, UP, DOWN, DIALS), (CLOCK, ELAPSED, HELD)
+COLUMNS = (*LOADS, *MOVEMENTS, TOE, TELLTALES, STRAINS, *TIMES)

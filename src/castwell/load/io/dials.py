@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from castwell.core.errors import InputError
 from castwell.core.reasons import Message
 from castwell.core.tables import Table
 from castwell.load import messages
@@ -19,10 +18,7 @@ def read_dials(table: Table) -> pd.DataFrame:
     moved = dials - dials.bfill().iloc[0]
     travel = moved.abs().max()
     if travel.min() < 0.25 * travel.median() and dials[travel.idxmin()].count() > 0.9 * dials.count().max():
-        message = (
-            f'one dial barely moved beside the others. If it stuck, list "dial {travel.idxmin()}" under set_aside.'
-        )
-        raise InputError(message, table.path)
+        raise messages.DIAL_STUCK(table.path, name=f"dial {travel.idxmin()}")
     dials *= np.where(moved.sum() < 0, -1, 1)
     return dials.mask(pd.DataFrame({name: _stuck(dials, name) for name in dials}))
 
@@ -30,7 +26,7 @@ def read_dials(table: Table) -> pd.DataFrame:
 def mean_of_dials(dials: pd.DataFrame, table: Table, notes: list[Message]) -> Array:
     """A dial that is missing, or at the end of its travel, is taken to move as the rest do."""
     if dials.empty:
-        raise InputError("the dials' columns are empty.", table.path)
+        raise messages.DIALS_EMPTY(table.path)
     notes.append(messages.MEAN_OF_DIALS(count=dials.shape[1]))
     read = dials.notna().any(axis=1)
     for name, lost in dials[read].isna().items():

@@ -20,24 +20,13 @@ from castwell.load import messages
 from castwell.load.config import LoadTest, gauge_name
 from castwell.load.io import readings, spt, unused
 from castwell.load.io.ags import is_ags
-from castwell.load.io.columns import (
-    CLOCK,
-    COLUMNS,
-    DIALS,
-    ELAPSED,
-    HELD,
-    LOAD_CELL,
-    LOADS,
-    MOVEMENTS,
-    SHARE,
-    STRAINS,
-    TOTAL,
-)
+from castwell.load.io.columns import COLUMNS, DIALS, LOAD_CELL, LOADS, MOVEMENTS, SHARE, STRAINS, TIMES, TOTAL
 from castwell.load.io.layout import has, log_header, own_sheets, settled, without_results
 from castwell.load.io.timing import read_timed
 from castwell.load.recording import Borehole, LoadRecord, Movements, Strains
 
 _LEVELS = (Column("level", "text", ("gauge level", "gauge", "gage")), spt.DEPTH)
+_OFFERED = [column for column in COLUMNS if column not in (LOAD_CELL, SHARE, TOTAL)]
 _DIGEST = re.compile(r"summary|results?|charts?|graphs?|plots?|report|cover", re.I)
 
 
@@ -62,9 +51,7 @@ def read_recording(test: LoadTest, pile: Pile) -> LoadRecord:
             if path not in test.readings or is_ags(path):
                 continue
         sheets: Sequence[Sheet] = open_sheets(path)
-        books = (
-            [[sheet] for sheet in own_sheets(sheets, pile.name)] if isinstance(sheets[0], WorkSheet) else [[*sheets]]
-        )
+        books = [[each] for each in own_sheets(sheets, pile.name)] if isinstance(sheets[0], WorkSheet) else [[*sheets]]
         found = [_best(ways, pile.columns) for ways in books]
         placed = False
         for header in [header for header in found if header and _is_log(header)]:
@@ -94,7 +81,7 @@ def read_recording(test: LoadTest, pile: Pile) -> LoadRecord:
             if nearest := max(filter(None, found), key=Header.score, default=None):
                 _require(nearest)
             message = "no row is a header with the columns load and settlement."
-            raise unplaced(message, path, None, likely_headings(sheets), _offered())
+            raise unplaced(message, path, None, likely_headings(sheets), _OFFERED)
     for name, (moved, own) in summaries.items():
         if any(_sums_up(moved, whole) for whole in movements.values()):
             notes.append(messages.SUMMARY_SHEET(name=name))
@@ -102,9 +89,9 @@ def read_recording(test: LoadTest, pile: Pile) -> LoadRecord:
             movements[name] = moved
             notes += own
     if len(movements) != 1:
-        names = " and ".join(movements)
-        message = f"{names} each hold movements. Join them into one table, in the order read, or keep only one."
-        raise InputError(message if movements else "no file of this test has loads and settlements.", test.readings[0])
+        raise (messages.TWO_RECORDS if movements else messages.NO_RECORD)(
+            test.readings[0], names=" and ".join(movements)
+        )
     (only,) = movements.values()
     return LoadRecord(only, tuple(strains), depths | test.gauge_depths, tuple(holes), tuple(notes))
 
@@ -140,7 +127,7 @@ def _read_log(
 def _is_half_a_log(header: Header) -> bool:
     """Timed readings with no loads, or loads beside lengths that have no known name."""
     lengths = any(re.search(r"\b(?:mm|in)\W*$", heading.replace("_", " ")) for heading in header.headings)
-    return lengths and (has(header, *LOADS) or (has(header, *MOVEMENTS) and has(header, CLOCK, ELAPSED, HELD)))
+    return lengths and (has(header, *LOADS) or (has(header, *MOVEMENTS) and has(header, *TIMES)))
 
 
 def _sums_up(summary: Movements, whole: Movements) -> bool:
@@ -152,11 +139,7 @@ def _require(header: Header) -> None:
     for name, columns in (("load", LOADS), ("settlement", (*MOVEMENTS, STRAINS))):
         if not has(header, *columns):
             place = f"{header.sheet.row_word} {header.line}"
-            raise unplaced(f'no column is named "{name}".', header.sheet.path, place, header.headings, _offered())
-
-
-def _offered() -> list[Column]:
-    return [column for column in COLUMNS if column not in (LOAD_CELL, SHARE, TOTAL)]
+            raise unplaced(f'no column is named "{name}".', header.sheet.path, place, header.headings, _OFFERED)
 
 
 def _depths(header: Header, pile: str) -> dict[str, float]:

@@ -60,7 +60,8 @@ def settled(header: Header) -> Header:
             continue
         first = kept.setdefault((column, match.label), match)
         if first is not match and (first.detail == match.detail or column not in (LOAD, SETTLEMENT)):
-            raise header.error(f'"{first.heading}" and "{match.heading}" name the same column. Rename or delete one.')
+            place = f"{header.sheet.row_word} {header.line}"
+            raise messages.COLUMN_TWICE(header.sheet.path, place, first=first.heading, second=match.heading)
     matches = [match for match in kept.values() if match.column.kind != CLOCK.kind or not has(header, ELAPSED)]
     return header._replace(matches=matches)
 
@@ -81,7 +82,8 @@ def without_results(header: Header, notes: list[Message]) -> Header:
     for line, cells in sheet.rows(header.last_line):
         position, text = next(((n, as_text(cell)) for n, cell in enumerate(cells) if not is_missing(cell)), (0, ""))
         sums_up = bool(_RESULTS.match(text))
-        dropped += [line] * (sums_up and position in valued)
+        if sums_up and position in valued:
+            dropped.append(line)
         titled = titled or (begun and bool(_TITLE.match(text)))
         if text and (titled or (not split_number(text)[0] and (block or (sums_up and begun and apart)))):
             block.append(line)

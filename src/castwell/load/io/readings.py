@@ -1,33 +1,17 @@
 """Tables with a load in each row, and movements, strains or both beside it."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
-from castwell.core.errors import InputError
 from castwell.core.limits import account
-from castwell.core.reasons import Message
+from castwell.core.reasons import Message, Refusal
 from castwell.core.tables import Table
 from castwell.load import messages
 from castwell.load.config import gauge_name
-from castwell.load.io.columns import (
-    DIALS,
-    DOWN,
-    ELAPSED,
-    HELD,
-    LOAD,
-    LOAD_CELL,
-    SETTLEMENT,
-    SHARE,
-    STRAINS,
-    TOTAL,
-    UP,
-)
+from castwell.load.io.columns import DIALS, DOWN, ELAPSED, HELD, LOAD, LOAD_CELL, SETTLEMENT, SHARE, STRAINS, TOTAL, UP
 from castwell.load.io.dials import mean_of_dials, read_dials
-from castwell.load.io.timing import BACKWARD
-from castwell.load.processing.curve import WANDER
-from castwell.load.recording import Array, Movements, Strains
+from castwell.load.recording import WANDER, Array, Movements, Strains
 
 MOST_ROWS, MOST_GAUGES = 200_000, 500
 LOADS_DIFFER = 0.05
@@ -40,20 +24,19 @@ def choose_columns(table: Table, working_kn: float | None, notes: list[Message])
     """A load cell outranks any other load, which may be the jack's. A total outranks what may be one step's share."""
     numbers = table.numbers
     if len(table.lines) > MOST_ROWS:
-        raise InputError(f"the table has {len(table.lines):,} rows, and the limit is {MOST_ROWS:,}.", table.path)
+        raise messages.TOO_MANY(table.path, count=len(table.lines), what="rows", most=MOST_ROWS)
     for better, usual in ((LOAD_CELL, LOAD), (TOTAL, SETTLEMENT)):
-        if better.key in numbers and (usual.key not in numbers or not np.isnan(numbers[better.key]).all()):
-            if usual.key in numbers:
-                notes += (
-                    _cell_against(numbers[better.key], numbers[usual.key]) if usual is LOAD else [messages.TOTAL_USED()]
-                )
+        if better.key in numbers and usual.key not in numbers:
             numbers[usual.key] = numbers[better.key]
+        elif better.key in numbers and not np.isnan(values := numbers[better.key]).all():
+            notes += _cell_against(values, numbers[usual.key]) if usual is LOAD else [messages.TOTAL_USED()]
+            numbers[usual.key] = values
     if LOAD.key in numbers:
         return
     if working_kn is None:
-        raise InputError("its loads are shares of the working load, so give working_load.", table.path)
+        raise messages.SHARES_ONLY(table.path)
     if not np.nanmax(numbers[SHARE.key], initial=0) > 10:
-        raise InputError("no load is over 10 % of the working load. Write 150 for 150 %.", table.path)
+        raise messages.SHARES_SMALL(table.path)
     numbers[LOAD.key] = numbers[SHARE.key] * working_kn / 100
 
 
@@ -73,33 +56,26 @@ def read_movements(table: Table, set_aside: Sequence[str], notes: list[Message])
     numbers, bidirectional = table.numbers, UP.key in table.numbers and DOWN.key in table.numbers
     head, dials = numbers.get(SETTLEMENT.key), read_dials(table)
     if UP.key in numbers and not bidirectional:
-        raise InputError("a bidirectional test needs both cell_top and cell_bottom.", table.path)
+        raise messages.NO_PLATES(table.path)
     if DIALS.key in table.families and (head is None or np.isnan(head).all()):
         head = mean_of_dials(dials, table, notes)
     down = numbers[DOWN.key] if bidirectional else head
     if down is None:
         return None
     rows = _complete_rows(table, [down, numbers[UP.key]] if bidirectional else [down], set_aside, notes)
-    if (far := np.abs(down[rows] - down[rows[0]]) > 3000).any():
-        raise table.error(rows[np.argmax(far)], "this movement is over 3 m. Check the reading, and the column's unit.")
+    _refuse(np.abs(down[rows] - down[rows[0]]) > 3000, messages.MOVEMENT_HUGE, table, rows)
     load = _loads(table, rows)
     minutes, held = _minutes(table, rows)
     if len(load) > 3 and load[0] == load.max() and (np.diff(load) <= 0).all() and load[-1] < load[0]:
-        raise table.error(
-            rows[0], "the load only falls from here. Give the readings in the order that they were taken."
-        )
+        raise messages.LOAD_FALLS(table.path, table.place(rows[0]))
     start = _start(table, rows, load, abs(down[rows[0]]) > 0.5 * np.ptp(down[rows]) + 1, notes)
     if start == 0:
         notes.append(messages.NO_ZERO())
 
     def from_zero(values: Array) -> Array:
         """From the last reading before the load, and positive the way that it went."""
-        values = values[rows]
-        if start:
-            before = values[:start][~np.isnan(values[:start])]
-            values = np.append(0, values[start:] - before[-1:].sum())
-        else:
-            values = np.append(0, values)
+        before = values[rows[:start]]
+        values = np.append(0, values[rows[start:]] - before[~np.isnan(before)][-1:].sum())
         return values * (np.sign(np.nansum(values)) or 1) + 0.0
 
     others = {gauge_name(name): values for name, values in table.families.get("telltale", {}).items()}
@@ -123,7 +99,7 @@ def read_strains(table: Table, notes: list[Message]) -> Strains | None:
     if not gauges:
         return None
     if len(gauges) > MOST_GAUGES:
-        raise InputError(f"these are {len(gauges)} gauges, and the limit is {MOST_GAUGES}.", table.path)
+        raise messages.TOO_MANY(table.path, count=len(gauges), what="gauges", most=MOST_GAUGES)
     strains = np.array(list(gauges.values()))
     strains[np.abs(strains) > 1e5] = np.nan  # a logger's mark for no reading
     _fill_loads(table)
@@ -139,8 +115,10 @@ def read_strains(table: Table, notes: list[Message]) -> Strains | None:
     return Strains(load[start:], dict(zip(gauges, sign * strains, strict=True)))
 
 
-def level_of(gauge: str) -> str:
-    return re.sub(r"(?<=\d)[A-H]$", "", gauge)
+def _refuse(wrong: np.ndarray, refusal: Refusal, table: Table, rows: np.ndarray) -> None:
+    """At the first of the rows that is wrong, if any is."""
+    if wrong.any():
+        raise refusal(table.path, table.place(rows[wrong.argmax()]))
 
 
 def _start(table: Table, rows: np.ndarray, load: Array, unzeroed: bool, notes: list[Message]) -> int:
@@ -149,7 +127,7 @@ def _start(table: Table, rows: np.ndarray, load: Array, unzeroed: bool, notes: l
     if start or not unzeroed or load[0] >= 0.25 * load.max():
         return start
     if load[0] > SEATING * load.max():
-        raise table.error(rows[0], "this looks like a dial's own reading. Put its reading at no load above it.")
+        raise messages.NOT_ZEROED(table.path, table.place(rows[0]))
     notes.append(messages.SEATING_LOAD())
     return int(np.argmax(load > load[0] + WANDER * load.max()))
 
@@ -160,16 +138,10 @@ def _refuse_slips(table: Table, rows: np.ndarray, load: Array, moved: Array) -> 
     pushed = (np.diff(load) > wander) | (load[1:] >= 0.995 * np.maximum.accumulate(load)[1:])
     rose = pushed & (back > 0.3 + 0.05 * np.maximum.accumulate(moved)[:-1])
     zeroed = (load[:-1] <= wander) & (load[1:] <= wander) & (moved[1:] == 0) & (back > 0.5)
-    if (rose | zeroed).any():
-        message = (
-            "the pile seems to rise here, though no load came off. Give the total movement since the test began, "
-            "from a reading at no load, and allow for any dial that was reset."
-        )
-        raise table.error(rows[1 + np.argmax(rose | zeroed)], message)
+    _refuse(rose | zeroed, messages.GOES_BACK, table, rows[1:])
     alone = load[1:] > 2 * np.maximum(load[:-1], np.append(load[2:], 0))
     stiffer = (moved[:-1] > 0.3) & (load[:-1] > wander / 2) & (load[1:] * moved[:-1] > 4 * load[:-1] * moved[1:])
-    if (spike := alone & stiffer & (load[1:] == load.max())).any():
-        raise table.error(rows[1 + np.argmax(spike)], "this load is far above the rest, yet moved the pile no more.")
+    _refuse(alone & stiffer & (load[1:] == load.max()), messages.LOAD_SPIKE, table, rows[1:])
 
 
 def _fill_loads(table: Table) -> None:
@@ -197,24 +169,22 @@ def _complete_rows(table: Table, movements: list[Array], set_aside: Sequence[str
         notes += account("stages", _unread_stages(table, read), set_aside, how)
     if (blank := np.flatnonzero(read & np.isnan(load))).size:
         if not {ELAPSED.key, HELD.key} & table.numbers.keys():
-            raise table.error(blank[0], "this reading has no load.")
+            raise messages.NO_LOAD(table.path, table.place(blank[0]))
         notes.append(messages.BLANK_LOAD(place=table.place(blank[0])))
         _fill_loads(table)
     rows = np.flatnonzero(read & ~np.isnan(table.numbers[LOAD.key]))
     if len(rows) == 0:
-        raise InputError("no row has both a load and a movement.", table.path)
+        raise messages.NO_READING(table.path)
     return rows
 
 
 def _loads(table: Table, rows: np.ndarray) -> Array:
     load = table.numbers[LOAD.key][rows]
-    if (huge := np.abs(load) > 1e6).any():
-        raise table.error(rows[np.argmax(huge)], "this load is over 1000 MN. Check it, and the column's unit.")
+    _refuse(np.abs(load) > 1e6, messages.LOAD_HUGE, table, rows)
     load = load * np.sign(load[np.abs(load).argmax()])
     if load.max() < 1:
-        raise InputError("no load is as much as 1 kN. Check the column's unit.", table.path)
-    if (reversed_ := load < -0.02 * load.max()).any():
-        raise table.error(rows[np.argmax(reversed_)], "this load has the other sign. Give compression tests only.")
+        raise messages.LOAD_TINY(table.path)
+    _refuse(load < -WANDER * load.max(), messages.LOAD_REVERSED, table, rows)
     return np.maximum(load, 0)
 
 
@@ -222,8 +192,7 @@ def _minutes(table: Table, rows: np.ndarray) -> tuple[Array | None, bool]:
     """Elapsed times that start again whenever the load changes count from each step's start."""
     times = {key: table.numbers[key][rows] for key in (HELD.key, ELAPSED.key) if key in table.numbers}
     for each in times.values():
-        if (wrong := (each < 0) | (each > 1e8)).any():
-            raise table.error(rows[np.argmax(wrong)], "this time is below zero, or beyond belief.")
+        _refuse((each < 0) | (each > 1e8), messages.TIME_ODD, table, rows)
     load = table.numbers[LOAD.key][rows]
     if (held := times.get(HELD.key)) is not None:
         same = np.abs(np.diff(load)) < 0.005 * np.abs(load).max()
@@ -238,8 +207,7 @@ def _minutes(table: Table, rows: np.ndarray) -> tuple[Array | None, bool]:
     if not back.any():
         return minutes, False
     wrong = back & (change < 0.005) & (minutes[timed[1:]] > 0)
-    if wrong.any() or back.mean() > 0.7:
-        raise table.error(rows[timed[1 + np.argmax(wrong if wrong.any() else back)]], BACKWARD)
+    _refuse(wrong if wrong.any() or back.mean() <= 0.7 else back, messages.TIME_BACKWARD, table, rows[timed[1:]])
     first = timed[1:][change > 2.5 * WANDER]
     restarted = (passed[change > 2.5 * WANDER] <= 0) | (first == timed[1])
     return minutes, bool(restarted.all())

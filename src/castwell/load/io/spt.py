@@ -11,6 +11,7 @@ import pandas as pd
 from castwell.core.tables import Column
 from castwell.core.tables.header import Header, find_header
 from castwell.core.tables.reader import read_rows
+from castwell.load import messages
 from castwell.load.io.ags import is_ags, read_ags
 from castwell.load.io.blows import borehole, read_drive, soil_named
 from castwell.load.recording import Borehole
@@ -28,7 +29,15 @@ COLUMNS = (
 
 
 def read_boreholes(path: Path | str, renames: Mapping[str, str] | None = None) -> list[Borehole]:
-    """Each hole in a file. A refusal is hard ground, and a blank is left out with a note; neither is ever zero."""
+    """Each borehole that has an SPT. A refusal is hard ground, and a blank is left out with a note; neither is zero.
+
+    Parameters
+    ----------
+    path
+        An AGS file of version 4 or 3, or a table with the columns depth and N.
+    renames
+        castwell's heading for each of a table's own.
+    """
     path = Path(path)
     if is_ags(path):
         return read_ags(path)
@@ -44,7 +53,7 @@ def boreholes_below(header: Header) -> list[Borehole]:
         table.numbers["energy_ratio"] = np.full(len(table.lines), np.nan)
     count, depths = len(table.lines), table.numbers[DEPTH.key]
     if count > MOST_TESTS:
-        raise table.error(MOST_TESTS, f"the limit is {MOST_TESTS:,} SPTs.")
+        raise messages.TOO_MANY(path, count=count, what="SPTs", most=MOST_TESTS)
     text = {key: pd.Series(table.text.get(key, [None] * count), dtype=object) for key in ("borehole", "soil", "n")}
     written, energy = text["n"].fillna(""), table.numbers.get("energy_ratio", np.full(count, np.nan))
     holes, soils = text["borehole"].ffill().fillna(path.stem), text["soil"].ffill().fillna("")
@@ -53,10 +62,9 @@ def boreholes_below(header: Header) -> list[Borehole]:
         tests, layers = [], []
         for row in rows:
             if (drive := read_drive(written[row], "in" if inches else None)) is None:
-                message = f'"{written[row][:60]}" is no plain SPT result. Write one such as 23, 50/75 mm or R.'
-                raise table.error(row, message)
+                raise messages.SPT_UNREAD(path, table.place(row), text=written[row][:60])
             if not abs(depths[row]) <= 1000:
-                raise table.error(row, "this SPT has no depth from 0 to 1000 m.")
+                raise messages.SPT_DEPTH(path, table.place(row))
             tests.append((abs(depths[row]), drive, energy[row]))
             layers.append((abs(depths[row]), soil_named(soils[row])))
         layers.sort(key=lambda layer: layer[0])

@@ -1,15 +1,15 @@
 """What is known of one test without its strain gauges."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from castwell.core.pile import Pile
+from castwell.load.config import SoilName
 from castwell.load.physics.transfer import Array
 
-SoilName = Literal["sand", "silt", "clay", "rock"]
 Stretch = tuple[float, float]
 
 

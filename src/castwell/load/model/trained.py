@@ -22,7 +22,7 @@ _WORDS = {
     "length_m": ("length", "length"),
     "modulus_mpa": ("modulus", "stress"),
     "stiffness_mn": ("axial stiffness", "stiffness"),
-    "toe_n": ("SPT N", None),
+    "toe_n": ("SPT N", "count"),
     "to_toe_m": ("distance from the load to the toe", "length"),
     "load_kn": ("largest load", "force"),
     "movement_mm": ("largest movement", "movement"),
@@ -87,7 +87,8 @@ class LoadModel(TrainedModel[LoadCalibration]):
         causes = [
             _outside(facts, box) for box in self.calibration.boxes if facts["bidirectional"] in box["bidirectional"]
         ]
-        return next(iter(min(causes, key=len)), None) if causes else "it has seen no test of this kind"
+        nearest: list[str] = min(causes, key=len, default=["it has seen no test of this kind"])
+        return nearest[0] if nearest else None
 
 
 load_model = LoadModel.load
@@ -105,10 +106,7 @@ def _outside(facts: dict[str, float], box: Box) -> list[str]:
     for name, (low, high) in box.items():
         if not 0.99 * low <= facts[name] <= 1.01 * high:
             words, kind = _WORDS[name]
-            own, known = (
-                (say(facts[name], kind), span(low, high, kind))
-                if kind
-                else (f"{facts[name]:.0f}", f"{low:g} to {high:g}")
+            causes.append(
+                f"this pile's {words} is {say(facts[name], kind)}, outside its range of {span(low, high, kind)}"
             )
-            causes.append(f"this pile's {words} is {own}, outside its range of {known}")
     return causes

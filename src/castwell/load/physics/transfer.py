@@ -31,7 +31,26 @@ class PileResponse(NamedTuple):
 
 
 def march(pieces: Iterable[Piece], end_mm: Array, end_kn: Array) -> PileResponse:
-    """Second order in the pieces' length: the ground acts at the middle of each."""
+    r"""The force and the movement at each joint, for some movements of the pile's far end.
+
+    .. math:: z_m = z_i + f Q_i / 2, \quad Q_{i+1} = Q_i + R(z_m), \quad z_{i+1} = z_m + f Q_{i+1} / 2
+
+    This is the load-transfer method of Coyle and Reese (1966), as recalled. The ground acts at the middle of each
+    piece, so the error is of second order in the pieces' length.
+
+    Parameters
+    ----------
+    pieces
+        From the far end to the load: each one's flexibility :math:`f` in mm/kN, and its resistance :math:`R` in kN.
+    end_mm, end_kn
+        The far end's movement, and the force on it there.
+
+    Examples
+    --------
+    >>> response = march([Piece(0.001, lambda z: 500 + 0 * z)], np.array(2.0), np.array(1000.0))
+    >>> float(response.force_kn[-1]), float(response.movement_mm[-1])
+    (1500.0, 3.25)
+    """
     forces, movements = [end_kn], [end_mm]
     for piece in pieces:
         half = piece.mm_per_kn / 2

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castwell.core.display import say
-from castwell.core.errors import InputError
+from castwell.load import messages
 from castwell.load.config import LoadTest
 from castwell.load.model.case import PileInGround
 from castwell.load.model.springs import shaft_kpa
@@ -28,7 +27,7 @@ def directions(history: Loading, up_mm: Array, down_mm: Array, test: LoadTest, s
     weight = buoyant_weight(setting, test)
     up = history.curve(up_mm)
     if up.load_kn.max() <= weight:
-        raise InputError(f"the cell's load never exceeds the weight above it, {say(weight, 'force')}. Check its unit.")
+        raise messages.UNDER_WEIGHT(weight_kn=weight)
     return Directions(Curve(np.maximum(up.load_kn - weight, 0), up.movement_mm), history.curve(down_mm), weight)
 
 
@@ -51,7 +50,7 @@ def top_down(both: Directions, setting: PileInGround) -> Curve:
     rising = [Curve(each.load_kn, np.maximum.accumulate(np.maximum(each.movement_mm, 0))) for each in both[:2]]
     reach = min(each.movement_mm[-1] for each in rising)
     if reach <= 0:
-        raise InputError("one of the cell's plates never moved, so no top-down curve can be drawn. Check its column.")
+        raise messages.NEVER_MOVED(what="one of the cell's plates")
     moved = np.unique(np.concatenate([each.movement_mm for each in rising]))
     moved = moved[(moved > 0) & (moved <= reach)]
     up, down = (np.array([each.load_at(movement) for movement in moved], dtype=float) for each in rising)

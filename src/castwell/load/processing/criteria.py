@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from castwell.core.display import say
-from castwell.core.errors import InputError
+from castwell.load import messages
 from castwell.load.processing.curve import APPLIED, Curve, at, crossing
 from castwell.load.recording import Array
 from castwell.load.result import Criterion, FittedLine, Hold
@@ -78,11 +78,7 @@ def assess(
     points = {name: tuple(sorted(set(chosen.get(name, each.tolist())))) for name, each in default.items()}
     for name, numbers in chosen.items():
         if wrong := sorted(set(numbers) - set(usable.tolist())):
-            raise InputError(
-                f"point {wrong[0]} can't be fitted: the loading curve has points 1 to {len(curve.load_kn) - 1}, "
-                "and a fitted one needs a load and a settlement above zero.",
-                place=f"load.fit_points.{name}",
-            )
+            raise messages.NO_SUCH_POINT(None, f"load.fit_points.{name}", number=wrong[0], last=len(curve.load_kn) - 1)
     found = {"davisson": davisson(curve, flexibility_mm_kn, offset_mm)}
     failure = _at_settlement(curve, failure_mm)
     yielded = "measured" in (found["davisson"].status, failure.status)

@@ -7,11 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from castwell.load.recording import Array, Movements
+from castwell.load.recording import WANDER, Array, Movements
 from castwell.load.result import Cycle, Hold, Point
 
-WANDER = 0.02
-"""How far a jack's load may wander during a hold, as a share of the largest."""
 SAG = 0.05
 """How far a timed hold's load may sag before it is pumped up again, as a share of that load."""
 MOST_POINTS = 400

@@ -38,13 +38,12 @@ class _Run(NamedTuple):
         """In mm, between the load and a depth. Strain runs straight between the levels that were read."""
         reach, wanted = np.abs(self.depth_m - self.depth_m[0]), abs(depth_m - self.depth_m[0])
         places = np.union1d(reach[reach < wanted], [wanted])
-        free_head = int(self.end_m == 0 and self.depth_m[-1] > 0)  # where the strain is zero
-        found = []
-        for strain in self.strain.T:
-            read = ~np.isnan(strain)
-            known = np.append(reach[read], [self.depth_m[0]] * free_head), np.append(strain[read], [0] * free_head)
-            found.append(1e-3 * np.trapezoid(np.interp(places, *known), places))
-        return np.array(found)
+        if self.end_m == 0 and self.depth_m[-1] > 0:  # at a free head, the strain is zero
+            reach, strains = np.append(reach, self.depth_m[0]), np.pad(self.strain, ((0, 1), (0, 0)))
+        else:
+            strains = self.strain
+        found = [np.interp(places, reach[~np.isnan(each)], each[~np.isnan(each)]) for each in strains.T]
+        return 1e-3 * np.trapezoid(found, places)
 
 
 def reduce(
@@ -161,7 +160,8 @@ def _base(
         if not np.isnan(force) and net > 0
     )
     basis = f"Measured at {run.names[-1]}, {say(above, 'length')} above the toe, so it includes the shaft below that."
-    basis += " It rests on an assumed stiffness." * (not setting.stiffness_known)
+    if not setting.stiffness_known:
+        basis += " It rests on an assumed stiffness."
     return Base(source="gauges", status="measured", steps=steps, basis=basis) if steps else None
 
 

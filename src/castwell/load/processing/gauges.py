@@ -5,16 +5,13 @@ from itertools import groupby
 
 import numpy as np
 
-from castwell.core.display import say
-from castwell.core.errors import InputError
 from castwell.core.limits import account
-from castwell.core.names import listed, name_key
+from castwell.core.names import name_key
 from castwell.core.reasons import Message
 from castwell.load import messages
-from castwell.load.config import LoadTest, gauge_name
-from castwell.load.io.readings import level_of
-from castwell.load.processing.curve import WANDER, spread, trace
-from castwell.load.recording import Array, LoadRecord, Movements, Strains
+from castwell.load.config import LoadTest, gauge_name, level_of
+from castwell.load.processing.curve import spread, trace
+from castwell.load.recording import WANDER, Array, LoadRecord, Movements, Strains
 from castwell.load.result import GaugeFault
 
 DISAGREE = 0.25
@@ -41,9 +38,7 @@ def screen(recording: LoadRecord, test: LoadTest, length_m: float, notes: list[M
     levels = {level: list(names) for level, names in groupby(sorted(gauges, key=name_key), level_of)}
     for key, names in (("leave_out", test.leave_out), ("keep", test.keep), ("residual_load", test.residual_kn)):
         if unknown := set(names) - levels.keys() - (set() if key == "residual_load" else gauges.keys()):
-            raise InputError(
-                f"there is no {min(unknown)}. The levels are: {listed(list(levels))}.", place=f"load.{key}"
-            )
+            raise messages.NO_SUCH_GAUGE(None, f"load.{key}", name=min(unknown), levels=list(levels))
     unplaced = [level for level in levels if level not in recording.gauge_depths or level in test.leave_out]
     aside = [level for level in unplaced if level in (*test.leave_out, *map(gauge_name, test.set_aside))]
     notes += account("sensors", unplaced, [*aside, *test.set_aside], "Give their depths under `gauge_depths`.")
@@ -51,7 +46,7 @@ def screen(recording: LoadRecord, test: LoadTest, length_m: float, notes: list[M
     kept = []
     for level in [level for level in levels if level not in unplaced]:
         if not 0 <= (depth := recording.gauge_depths[level]) <= length_m + 0.01:
-            raise InputError(f"level {level}, at {say(depth, 'length')}, is not within the pile.", place="load")
+            raise messages.BELOW_TOE(None, "load.gauge_depths", what=level, toe_m=length_m)
         single = {name: gauges[name] for name in levels[level] if name != level} or {level: gauges[level]}
         sets = _sound_sets(single, test, faults, notes)
         if sets:
@@ -64,8 +59,7 @@ def screen(recording: LoadRecord, test: LoadTest, length_m: float, notes: list[M
         return None
     depths, names_kept, used, strains = zip(*sorted(kept, key=lambda level: level[0]), strict=True)
     if (same := np.flatnonzero(np.diff(depths) < 0.01)).size:
-        first, second = names_kept[same[0] : same[0] + 2]
-        raise InputError(f"{first} and {second} have one depth. Name a level's gauges {first}A, {first}B and so on.")
+        raise messages.LEVELS_MEET(a=names_kept[same[0]], b=names_kept[same[0] + 1])
     return GaugeLevels(load, list(names_kept), np.array(depths), list(used), np.array(strains), tuple(faults))
 
 

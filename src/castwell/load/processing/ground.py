@@ -7,13 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castwell.core.errors import InputError
 from castwell.core.names import listed, name_key
 from castwell.core.pile import Pile
 from castwell.core.reasons import Message
 from castwell.load import messages
-from castwell.load.config import LoadTest
-from castwell.load.model.case import SoilName
+from castwell.load.config import LoadTest, SoilName
 from castwell.load.recording import Array, Borehole
 from castwell.load.result import Formula, ToeGround
 
@@ -97,8 +95,7 @@ def _choose(holes: tuple[Borehole, ...], wanted: str | None, notes: list[Message
     if wanted is not None:
         named = [h for h in holes if h.name == wanted] or [h for h in holes if name_key(h.name) == name_key(wanted)]
         if not named:
-            present = f"Those with SPTs are: {names}." if holes else "Name the log's file with the key spt."
-            raise InputError(f'there is no borehole "{wanted}". {present}', place="load.borehole")
+            raise messages.NO_SUCH_HOLE(None, "load.borehole", name=wanted, holes=names or "none")
         holes = tuple(named)
     holes = tuple(hole for hole in holes if len(hole.blows)) or holes[:1]
     if len(holes) > 1:

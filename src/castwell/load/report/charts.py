@@ -113,7 +113,7 @@ def _figure(lines: Sequence[ChartLine]) -> Figure:
                 low, mean, high = values(np.pad(np.array(found), ((0, 0), (1, 0))), "pressure")
                 name = say(each.setting.to_toe_m, "length") if found is each.transfer else None
                 axes.plot(moved, mean, "-", color=f"C{number}", label=name)
-                axes.fill_between(moved, low, high, color="C0", alpha=0.12 * (number == 0), lw=0)
+                axes.fill_between(moved, low, high, color="C0", alpha=0 if number else 0.12, lw=0)
     for name, axes in panels.items():
         axes.set(title=name, xlabel=f"Movement of the load ({label('movement')})", xlim=(0, moved[-1]))
     figure.axes[0].set(ylabel=f"Base resistance ({label('pressure')})", ylim=(0, None))

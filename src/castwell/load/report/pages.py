@@ -1,11 +1,14 @@
 """A pile's load report, as blocks."""
 
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
 from castwell.core.display import label, say, showing, shown, span
 from castwell.core.names import capitalised
 from castwell.load.checking import LoadAnalysis
 from castwell.load.report import figures
-from castwell.load.result import Base, Gauges, LoadResult, Stiffness
-from castwell.load.summary import base_sentence, section, title
+from castwell.load.result import Base, LoadResult
+from castwell.load.summary import base_sentence, criteria_rows, or_blank, section, title
 from castwell.report.blocks import Banner, Block, Bullets, Heading, Plot, Report, Table, Text, provenance_rows
 
 _MOST_ROWS = 60
@@ -35,8 +38,17 @@ def report(analysis: LoadAnalysis) -> Report:
         return Report(f"Pile {result.pile}", subtitle, [*blocks, Heading("Method"), Text(_METHOD)])
 
 
-def _or_blank(value: float | None, kind: str, decimals: int | None = None) -> str:
-    return "" if value is None else say(value, kind, decimals)
+def _table(columns: Mapping[str, str | None], rows: Iterable[Sequence[Any]]) -> Table:
+    """``columns`` gives each heading's kind of quantity, or None for text. A pair is a span, and None a blank."""
+
+    def cell(value: Any, kind: str | None) -> str:
+        if value is None or kind is None:
+            return "" if value is None else str(value)
+        if kind == "dial":
+            return say(value, "movement", max(shown("movement").decimals, 2))
+        return span(value[0], value[1], kind) if isinstance(value, tuple) else say(value, kind)
+
+    return Table([list(map(cell, row, columns.values())) for row in rows], list(columns))
 
 
 def _limits(analysis: LoadAnalysis) -> list[Block]:
@@ -64,15 +76,6 @@ def _capacity(analysis: LoadAnalysis) -> list[Block]:
             "mobilises the upper shaft first, which the fitted model allows for. It is an estimate, and ends where "
             "the toe has moved as far as in the test."
         )
-    rows = [
-        (
-            title(name, analysis.test),
-            _or_blank(each.load_kn, "force"),
-            each.status.replace("_", " "),
-            capitalised(each.why),
-        )
-        for name, each in result.criteria.items()
-    ]
     lines = (
         f"Each criterion's line through its points, which are filled. Q is the load ({label('force')}), and s the "
         f"settlement ({label('movement')}). A red line gave no capacity."
@@ -80,108 +83,59 @@ def _capacity(analysis: LoadAnalysis) -> list[Block]:
     return [
         Heading("Equivalent top-down curve" if result.bidirectional else "Load against settlement"),
         Plot(figures.settlement(analysis), caption),
-        Table(rows, ["Criterion", "Load", "Status", "Basis"]),
+        Table(criteria_rows(result, analysis.test), ["Criterion", "Load", "Status", "Basis"]),
         Plot(figures.fitted_lines(analysis), lines),
     ]
 
 
 def _holds(analysis: LoadAnalysis) -> list[Block]:
     result = analysis.result
-    cycles = [
-        (
-            str(n),
-            say(each.peak_kn, "force"),
-            say(each.settlement_mm, "movement"),
-            _or_blank(each.residual_mm, "movement"),
-        )
-        for n, each in enumerate(result.cycles[:_MOST_ROWS], 1)
-    ]
     moved = "Downward movement" if result.bidirectional else "Settlement"
-    blocks: list[Block] = [
-        Heading("Cycles and holds"),
-        Table(cycles, ["Cycle", "Largest load", moved, "Left after unloading"]),
-    ]
+    columns = {"Cycle": None, "Largest load": "force", moved: "movement", "Left after unloading": "movement"}
+    cycles = [(n, c.peak_kn, c.settlement_mm, c.residual_mm) for n, c in enumerate(result.cycles[:_MOST_ROWS], 1)]
+    blocks: list[Block] = [Heading("Cycles and holds"), _table(columns, cycles)]
     if len(result.holds) > 2:
         caption = "The rate over the last hour of each hold, or over its last half if that is shorter."
         blocks.append(Plot(figures.creep(result, analysis.test.limits.creep_mm_h), caption))
-    fine = max(shown("movement").decimals, 2)
-    holds = [
-        (
-            str(hold.cycle),
-            say(hold.load_kn, "force"),
-            f"{hold.minutes:.0f} min",
-            say(hold.moved_mm, "movement", fine),
-            say(hold.creep_mm_h, "creep"),
-            _or_blank(hold.creep_per_log_cycle_mm, "movement", fine),
-        )
-        for hold in result.holds[-_MOST_ROWS:]
-    ]
-    return [*blocks, Table(holds, ["Cycle", "Load", "Held", "Moved while read", "Rate at the end", "Per log cycle"])]
+    columns = {"Cycle": None, "Load": "force", "Held": "minutes", "Moved while read": "dial"}
+    holds = [(h.cycle, h.load_kn, h.minutes, h.moved_mm, h.creep_mm_h, h.creep_per_log_cycle_mm) for h in result.holds]
+    return [*blocks, _table(columns | {"Rate at the end": "creep", "Per log cycle": "dial"}, holds[-_MOST_ROWS:])]
 
 
 def _along(analysis: LoadAnalysis) -> list[Block]:
-    result, gauges = analysis.result, analysis.result.gauges
+    gauges, stiffness = analysis.result.gauges, analysis.result.stiffness
     if gauges is None or analysis.levels is None:
         caption = "Estimated by the fitted load-transfer model. It was not measured."
         return [Heading("Force by depth"), Plot(figures.forces(analysis), caption)] if analysis.fit else []
-    residual = any(level.residual_kn for level in gauges.levels)
-    caption = "From the gauges, " + (
-        "with the residual load that was stated." if residual else "without any residual load."
-    )
-    shears = [
-        (
-            t.name,
-            span(t.top_m, t.bottom_m, "length"),
-            _or_blank(t.shear_kpa[-1], "pressure"),
-            _or_blank(t.movement_mm[-1], "movement"),
-        )
-        for t in gauges.shaft
-    ]
-    telltales = [
-        (t.name, say(t.depth_m, "length"), say(t.by_telltale_mm, "movement"), say(t.by_strain_mm, "movement"))
-        for t in gauges.telltales
-    ]
+    stated = any(level.residual_kn for level in gauges.levels)
+    residual = "with the residual load that was stated" if stated else "without any residual load"
+    force = f"Force under {say(gauges.load_kn[-1], 'force')}"
     tangents = "A level's tangent settles on the pile's own stiffness once the shaft between it and the load is spent."
+    trials = (("Tangent", stiffness.tangent), ("Secant", stiffness.secant))
     return [
         Heading("Force by depth"),
-        Plot(figures.forces(analysis), caption),
-        _levels(gauges),
-        Table(telltales, ["Telltale", "Depth", "Shortening by the telltale", "By the strains"]),
-        Heading("Transfer curves"),
-        Plot(
-            figures.transfer(analysis, gauges),
-            "Friction is a difference of two forces, so it is less sure than either.",
+        Plot(figures.forces(analysis), f"From the gauges, {residual}."),
+        _table(
+            {"Level": None, "Depth": "length", "Gauges used": None, "Microstrain": "count", force: "force"},
+            [(v.name, v.depth_m, ", ".join(v.gauges), v.microstrain[-1], v.force_kn[-1]) for v in gauges.levels],
         ),
-        Table(shears, ["Between", "Depth", "Unit friction at the last step", "Movement"]),
+        _table(
+            {"Telltale": None, "Depth": "length", "Shortening by it": "movement", "By the strains": "movement"},
+            [(t.name, t.depth_m, t.by_telltale_mm, t.by_strain_mm) for t in gauges.telltales],
+        ),
+        Heading("Transfer curves"),
+        Plot(figures.transfer(analysis, gauges), "Friction is a difference of two forces, and less sure than either."),
+        _table(
+            {"Between": None, "Depth": "length", "Unit friction at the last step": "pressure", "Movement": "movement"},
+            [(t.name, (t.top_m, t.bottom_m), t.shear_kpa[-1], t.movement_mm[-1]) for t in gauges.shaft],
+        ),
         Heading("Axial stiffness"),
-        Plot(figures.stiffness(analysis.levels, result.stiffness.stiffness_mn), tangents),
-        _trials(result.stiffness),
+        Plot(figures.stiffness(analysis.levels, stiffness.stiffness_mn), tangents),
+        _table(
+            {"Method": None, "Level": None, "Outcome": None, "Stiffness": "stiffness", "Why": None},
+            [(name, t.level, t.status, t.stiffness_mn, capitalised(t.why)) for name, t in trials if t],
+        ),
     ]
-
-
-def _levels(gauges: Gauges) -> Table:
-    rows = [
-        (
-            level.name,
-            say(level.depth_m, "length"),
-            ", ".join(level.gauges),
-            "" if level.microstrain[-1] is None else f"{level.microstrain[-1]:.0f}",
-            _or_blank(level.force_kn[-1], "force"),
-        )
-        for level in gauges.levels
-    ]
-    return Table(
-        rows, ["Level", "Depth", "Gauges used", "Microstrain", f"Force under {say(gauges.load_kn[-1], 'force')}"]
-    )
-
-
-def _trials(stiffness: Stiffness) -> Table:
-    rows = [
-        (name, trial.level or "", trial.status, _or_blank(trial.stiffness_mn, "stiffness"), capitalised(trial.why))
-        for name, trial in (("Tangent", stiffness.tangent), ("Secant", stiffness.secant))
-        if trial
-    ]
-    return Table(rows, ["Method", "Level", "Outcome", "Stiffness", "Why"])
 
 
 def _base(analysis: LoadAnalysis) -> list[Block]:
@@ -199,19 +153,14 @@ def _base(analysis: LoadAnalysis) -> list[Block]:
 
 
 def _steps(base: Base) -> Table:
+    if base.status == "measured":
+        columns = {"Base, measured": "pressure", "Toe's movement": "movement"}
+    else:
+        columns = {"Base, estimated": "pressure", "90 % interval": "pressure"}
     rows = [
-        (
-            say(step.load_kn, "force"),
-            say(step.base_kpa, "pressure"),
-            span(*step.interval_kpa, "pressure") if step.interval_kpa else _or_blank(step.toe_mm, "movement"),
-            say(step.base_kn, "force"),
-            f"{100 * step.share:z.0f} %",
-        )
-        for step in base.steps[-_MOST_ROWS:]
+        (s.load_kn, s.base_kpa, s.interval_kpa or s.toe_mm, s.base_kn, f"{100 * s.share:z.0f} %") for s in base.steps
     ]
-    measured = base.status == "measured"
-    third = "Toe's movement" if measured else "90 % interval"
-    return Table(rows, ["Load", "Base, measured" if measured else "Base, estimated", third, "Base's force", "Share"])
+    return _table({"Load": "force", **columns, "Base's force": "force", "Share": None}, rows[-_MOST_ROWS:])
 
 
 def _ground(analysis: LoadAnalysis) -> list[Block]:
@@ -233,7 +182,7 @@ def _inputs(analysis: LoadAnalysis) -> list[Block]:
     how = source if source in ("stated", "assumed") else f"by the {source} method"
     rows = [
         ("Axial stiffness", f"{say(result.stiffness.stiffness_mn, 'stiffness')}, {how}"),
-        ("Working load", _or_blank(test.working_kn, "force")),
+        ("Working load", or_blank(test.working_kn, "force")),
         ("Davisson's offset", test.davisson_offset),
         ("Points chosen by the engineer for", ", ".join(title(name, test) for name in test.fit_points)),
         ("Gauges kept by the engineer", ", ".join(test.keep)),
