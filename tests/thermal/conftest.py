@@ -55,7 +55,7 @@ def _site(flawed):
     return Site(simulate={"defect": [inclusion | {"distance": "340 mm"}] * flawed})
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def site():
     return Site
 

@@ -46,6 +46,6 @@ def test_an_end_is_judged_once_the_temperature_beyond_it_is_given(site, sound):
 
 def test_a_snapshot_meets_no_limit_that_it_cannot_see(sound):
     early = probed(sound, at=2.0, thermal=LIMIT).result
-    assert (early.limits, "thermal.early_snapshot" in early.codes) == ((), True)
+    assert (early.limits[0].status, "thermal.early_snapshot" in early.codes) == ("untested", True)
     mild, hot = (probed(sound, thermal={"limits": {"max_temperature": f"{c} degC"}}).result for c in (70, 30))
-    assert (mild.limits, hot.verdict) == ((), "anomaly")
+    assert (mild.limits[0].status, hot.verdict) == ("untested", "anomaly")

@@ -13,6 +13,14 @@ UNEXPLAINED = doubt(
 )
 SET_ASIDE = note("input.set_aside", "The engineer set these {what} aside: {names:list}.")
 
+_PLACED = (
+    "The concrete placed is {placed_m3:volume}, which is {share:share} of the {design_m3:volume} that the pile holds"
+)
+_CHECK_VOLUME = "Check the delivery tickets, the volume's unit, and the pile's diameter and length."
+VOLUME_SHORT = fault("volume.short", _PLACED + ". That can't fill it.", _CHECK_VOLUME)
+VOLUME_LOW = doubt("volume.low", _PLACED + ". Part of it may be narrow or empty.", _CHECK_VOLUME)
+VOLUME_OVER = doubt("volume.over", _PLACED + ". Concrete may have run into a cavity.", _CHECK_VOLUME)
+
 # Descriptions
 KEY_TOO_DEEP = Refusal("toml.too_deep", "a dotted key may have {most} parts, and this has more.")
 

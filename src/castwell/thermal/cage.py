@@ -11,16 +11,23 @@ from castwell.core.pile import Pile
 Array = NDArray[Any]  # as in the physics, which is slow to import
 
 
+def usual_wires(diameter_m: float) -> int:
+    """One for each 300 mm of diameter, in opposite pairs, and at least four."""
+    return max(4, 2 * round(diameter_m / 0.6))
+
+
 @dataclass(frozen=True)
 class Cage:
     """Wires at these azimuths, NaN for one down the axis, on a circle of ``radius_m``.
 
-    Where the shaft is too narrow for that circle, as in a rock socket, the cage narrows to keep ``cover_m``.
+    Where the shaft is too narrow for that circle, as in a rock socket, the cage narrows to keep ``cover_m``. If
+    nothing says how many wires were fitted, the last may have left no trace, and a gap of ``unlisted_gap_rad``.
     """
 
     azimuth_rad: Array
     radius_m: float
     cover_m: float
+    unlisted_gap_rad: float = 0.0
 
     @property
     def central(self) -> Array:

@@ -9,11 +9,13 @@ import numpy as np
 
 from castwell.concrete.mix import Mix
 from castwell.concrete.mix_file import read_mix
+from castwell.core.limits import limit_reasons
 from castwell.core.names import capitalised
 from castwell.core.pile import Pile, PileFile, read_pile_file
 from castwell.core.reasons import Message
 from castwell.core.result import Provenance, Unseen, checking, digest, digests
-from castwell.thermal import limits, messages, rules
+from castwell.core.volume import volume_reasons
+from castwell.thermal import limits, messages, rules, scope
 from castwell.thermal.cage import Cage
 from castwell.thermal.config import Thermal
 from castwell.thermal.findings import Findings, find
@@ -111,14 +113,16 @@ def analyse_readings(
     model = model or load_model(thermal.model)
     fields: dict[str, Any] = {"pile": pile.name, **thermal.conditions(pile)}
     said = [n if isinstance(n, Message) else Message(code="uncoded", weight="note", text=n) for n in readings.notes]
-    pile = thermal.pile_as_tested(pile)
+    said += volume_reasons(pile)
+    pile, lengthened = rules.to_the_deepest_sensor(thermal.pile_as_tested(pile), readings)
     cage = thermal.cage(pile, readings.wires)
     history, fit = build_history(readings, cage, pile.length_m, until_h), None
     if history is None:
         fields |= {"unseen": [Unseen(top_m=0, bottom_m=pile.length_m, why="no usable reading")]}
-        fields |= {"summary": messages.UNREAD().text, "messages": [messages.NOTHING_READ()]}
+        fields |= {"messages": [messages.NOTHING_READ(), messages.NOT_ASSESSED()]}
     else:
-        said += _wires_assumed(thermal, cage)
+        said += lengthened + rules.wires_assumed(cage) + rules.below_the_toe(history, pile)
+        said += rules.copied_wires(history) + rules.silenced(history, thermal.set_aside)
         if not np.isnan(history.span_h[1]):
             fields |= {"record_h": history.span_h, "age_h": history.span_h[1]}
         fields["screened"] = history.screened
@@ -127,8 +131,13 @@ def analyse_readings(
         else:
             fit = fit_pile(pile, cage, history, mix)
             fields |= _judge_record(pile, thermal, cage, history, fit, mix, model, readings.courses)
+    practice = fields.get("effective_radius")
+    held = limits.hold_peak(thermal.limits.max_c, fields.get("peak"), history, fit)
+    held += limits.hold_shape(thermal.limits, pile, practice, fields.get("cage"))
+    said += fields.pop("messages") + limit_reasons(held) + scope.of_limits(thermal.limits, practice)
     provenance = Provenance(inputs=inputs or {}, model=None if fields.get("snapshot") else model.identifier)
-    result = ThermalResult(**fields | {"messages": [*said, *fields["messages"]]}, provenance=provenance)
+    result = ThermalResult(**fields, summary="", messages=tuple(said), limits=tuple(held), provenance=provenance)
+    result = result.adding(summary=_summary(result, pile))
     return Analysis(result, pile, thermal, cage, history, fit, readings.courses)
 
 
@@ -148,59 +157,40 @@ def _judge_record(
     unreadable = rules.outside_training(pile, cage, history, model.ranges) or rules.too_little(history, fit)
     found = Findings() if unreadable else find(model, pile, cage, history, seen)
     peak, look_again = _peak(history, cage, fit), rules.look_again_h(history, fit)
-    held, of_limits = limits.hold(thermal.limits, pile, peak, practice, found.cage, False)
 
     distrust = unreadable or (rules.misfit(fit) + rules.odd_wire(cage, history, fit) if fit else [])
     distrust += rules.misplaced_legs(courses)
     if distrust:
         found = Findings(suspects=found.defects + found.suspects)
     said = [messages.DEFECT(defect=capitalised(defect)) for defect in found.defects]
-    said += distrust + rules.too_broken(seen, pile) + rules.below_the_toe(history, pile) + of_limits
+    said += (
+        distrust
+        + rules.too_broken(seen, pile)
+        + scope.of_record(pile, seen.unseen, history.span_h[1], found.smallest_loss)
+    )
     fields: dict[str, Any] = {}
     if fit and not distrust:
         said += rules.wrong_heat(fit, mix) + rules.cool_stretches(cage, history, fit, found)
         said += rules.too_coarse(found, look_again)
         fields = {"mix": fit.estimate, "shaft": fit.shaft}
     said += [messages.SUSPECT(defect=suspect) for suspect in found.suspects] + rules.late_set(fit)
-    return (
-        fields
-        | vars(found)
-        | {"summary": _summary(said, found, look_again), "messages": said, "unseen": seen.unseen, "limits": held}
-        | {"look_again_h": look_again, "peak": peak, "effective_radius": practice}
-    )
+    fields |= {"look_again_h": look_again, "peak": peak, "effective_radius": practice, "unseen": seen.unseen}
+    return fields | vars(found) | {"messages": said}
 
 
 def _judge_snapshot(pile: Pile, thermal: Thermal, cage: Cage, history: TemperatureHistory) -> dict[str, Any]:
     """The result's fields for readings from one time, which get the effective radius and the limits alone."""
     time, settings, peak = history.time_h(0), thermal.effective_radius, _peak(history, cage, None)
     practice = effective_radius(pile, cage, history, None, settings)
-    held, of_limits = limits.hold(thermal.limits, pile, peak, practice, None, True)
     reach = min(roll_off_m(pile), pile.length_m / 2)
     ends = [
         Unseen(top_m=top, bottom_m=top + reach, why=f"cooled by the {name}, whose temperature was not given")
         for name, end, top in (("air", settings.head, 0), ("ground below", settings.toe, pile.length_m - reach))
         if practice and end.apply and end.beyond_c is None
     ]
-    breached = any(limit.status == "breached" for limit in held)
-    lead, finding = (
-        messages.BREACH() if breached else messages.A_SNAPSHOT(when=at_age(time)),
-        messages.GIVES_NO_RADIUS(),
-    )
-    if practice:
-        radius = np.array(practice.radius_m, float)
-        share = radius / pile.profile(practice.depth_m).radius_m - 1
-        at = np.nanargmin(share)
-        side = "under" if share[at] < 0 else "over"
-        finding = messages.NARROWEST(depth_m=practice.depth_m[at], radius_m=radius[at], off=abs(share[at]), side=side)
-    return {
-        "summary": f"{lead} {finding}",
-        "messages": rules.snapshot(time) + of_limits,
-        "snapshot": True,
-        "unseen": sorted([*coverage(history, cage, pile.length_m).unseen, *ends], key=lambda part: part.top_m),
-        "limits": held,
-        "peak": peak,
-        "effective_radius": practice,
-    }
+    unseen = sorted([*coverage(history, cage, pile.length_m).unseen, *ends], key=lambda part: part.top_m)
+    said = rules.snapshot(time) + scope.of_snapshot(pile, unseen, practice)
+    return {"messages": said, "snapshot": True, "unseen": unseen, "peak": peak, "effective_radius": practice}
 
 
 def back_calculate_mix(pile: PileFile | Path | str) -> tuple[Mix, float]:
@@ -208,7 +198,7 @@ def back_calculate_mix(pile: PileFile | Path | str) -> tuple[Mix, float]:
     analysis = analyse(pile)
     result, path = analysis.result, pile.path if isinstance(pile, PileFile) else pile
     if analysis.fit is None or result.mix is None:
-        raise messages.NO_MIX(path, why=result.reasons[-1])
+        raise messages.NO_MIX(path, why=result.reasons[0])
     if result.look_again_h is not None:
         raise messages.MIX_BEFORE_PEAK(path, again_h=result.look_again_h)
     if not result.mix.cement_given:
@@ -228,22 +218,28 @@ def _peak(history: TemperatureHistory, cage: Cage, fit: Fit | None) -> Peak:
     return Peak(measured_c=measured, depth_m=history.depth_m[depth], time_h=history.time_h(time), core_c=core)
 
 
-def _wires_assumed(thermal: Thermal, cage: Cage) -> list[Message]:
-    """A last wire that left no reading can't be told from one that was never fitted; an odd count hints at it."""
-    count = int((~cage.central).sum())
-    if thermal.wires is None and thermal.azimuths is None and count % 2:
-        return [messages.WIRES_ASSUMED(count=count)]
-    return []
-
-
-def _summary(said: list[Message], found: Findings, look_again_h: float | None) -> str:
-    weights, count = {message.weight for message in said}, len(found.defects)
+def _summary(result: ThermalResult, pile: Pile) -> str:
+    count, practice = len(result.defects), result.effective_radius
     if count:
-        lead = messages.DEFECTS_FOUND(count=count) if count > 1 else messages.DEFECT_FOUND()
-    elif "fault" in weights:
-        lead = messages.BREACH()
-    elif "doubt" in weights or found.smallest_loss is None:
-        lead = messages.UNDECIDED()
+        said = [messages.DEFECTS_FOUND(count=count) if count > 1 else messages.DEFECT_FOUND()]
+    elif any(limit.status == "breached" for limit in result.limits):
+        said = [messages.BREACH()]
+    elif result.verdict == "anomaly":
+        said = [messages.NOT_FILLED()]
+    elif result.peak is None:
+        said = [messages.UNREAD()]
+    elif result.snapshot:
+        said = [messages.A_SNAPSHOT(when=at_age(result.peak.time_h))]
     else:
-        lead = messages.NO_DEFECT(height_m=1, **dict(found.smallest_loss))
-    return lead.text if look_again_h is None else f"{lead} {messages.STILL_WARMING(again_h=look_again_h)}"
+        said = [messages.NO_DEFECT() if result.verdict == "clear" else messages.UNDECIDED()]
+    if result.snapshot and practice:
+        radius = np.array(practice.radius_m, float)
+        share = radius / pile.profile(practice.depth_m).radius_m - 1
+        at = np.nanargmin(share)
+        side = "under" if share[at] < 0 else "over"
+        said.append(
+            messages.NARROWEST(depth_m=practice.depth_m[at], radius_m=radius[at], off=abs(share[at]), side=side)
+        )
+    if result.look_again_h is not None:
+        said.append(messages.STILL_WARMING(again_h=result.look_again_h))
+    return " ".join(map(str, said))

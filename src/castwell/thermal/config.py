@@ -13,7 +13,7 @@ from castwell.core.keys import key
 from castwell.core.pile import LEAST, Pile, PileFile, Test, limit_on
 from castwell.core.units import Angle, Duration, Length, Share, Temperature
 from castwell.thermal import messages
-from castwell.thermal.cage import Cage
+from castwell.thermal.cage import Cage, usual_wires
 
 _CENTRAL = ("centre", "center", "central", "middle")
 _COMPASS = {name: 45.0 * eighth for eighth, name in enumerate(("n", "ne", "e", "se", "s", "sw", "w", "nw"))}
@@ -178,7 +178,11 @@ class Thermal(Source):
         cover = self.cover_m or narrowest - radius
         if cover < 0.01 or narrowest - cover < 0.025:
             raise messages.CAGE_TOO_WIDE(diameter_m=2 * narrowest)
-        return Cage(np.radians(self._azimuths_deg(labels)), radius, cover)
+        azimuths = np.radians(self._azimuths_deg(labels))
+        read = int((~np.isnan(azimuths)).sum())
+        fitted = max(usual_wires(pile.diameter_m), read + read % 2)
+        told = self.wires or self.azimuths or fitted == read
+        return Cage(azimuths, radius, cover, 0.0 if told else 2 * np.pi * (fitted - read + 1) / fitted)
 
     def _azimuths_deg(self, labels: Sequence[str]) -> list[float]:
         if len(labels) > MOST_WIRES:

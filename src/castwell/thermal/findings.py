@@ -40,6 +40,9 @@ def find(model: trained.PileModel, pile: Pile, cage: Cage, history: TemperatureH
     conditions = trained.conditions(survey, np.quantile(gaps, 0.75) if len(gaps) else 2 * np.pi)
     at_cage, in_core = (calibration.smallest_loss(conditions, distance) for distance in (0.8, 0.0))
 
+    widest = trained.conditions(survey, max(gaps.max(initial=0.1), cage.unlisted_gap_rad))
+    between_wires = max(calibration.smallest_loss(widest, 0.8), at_cage)
+
     nearest = np.abs(levels[:, None] - history.depth_m).argmin(1)
     seen = np.where(coverage.seen[nearest], 1, np.nan)
     offset = answer.offset_m @ [1, 1j] * seen
@@ -52,7 +55,7 @@ def find(model: trained.PileModel, pile: Pile, cage: Cage, history: TemperatureH
     return Findings(
         defects=defects,
         suspects=tuple(_defect(c, calibration, pile, cage) for c in candidates if c.score < alarm),
-        smallest_loss=Sensitivity(at_cage=at_cage, in_core=in_core),
+        smallest_loss=Sensitivity(at_cage=at_cage, in_core=in_core, between_wires=between_wires),
         cage=CageProfile(
             depth_m=tuple(levels.tolist()),
             offset_m=optional(np.abs(offset)),

@@ -1,6 +1,6 @@
 """Every sentence of a thermal check: its faults, doubts, notes and refusals."""
 
-from castwell.core.reasons import Refusal, doubt, fault, note
+from castwell.core.reasons import Refusal, doubt, fault, note, scope
 
 # What was found
 
@@ -116,17 +116,57 @@ _COULD_MISS = "This record could miss a loss of {at_cage:share} at the cage, or 
 COARSE_SO_FAR = doubt("thermal.coarse_so_far", _COULD_MISS, "Keep logging.")
 COARSE = doubt("thermal.coarse", _COULD_MISS, "Use another test, and more wires or a central one in the next pile.")
 
-# Limits
-
-NO_RADIUS = doubt(
-    "thermal.no_radius", "The limits on radius and cover need an effective radius, which this record doesn't give."
+COPIED_WIRES = doubt(
+    "thermal.copied_wires",
+    "Wires {wires:list} have the same readings, or the same noise, so they can't be separate wires.",
+    "Export each wire's own readings again.",
 )
+SILENCED = doubt(
+    "thermal.silenced",
+    "Neighbouring sensors on wire {wire}, from {depths_m:length}, read nothing like concrete and were not used. They "
+    "may be faulty, or lie in water or soil.",
+    'Check this depth with another test. If the wire is faulty, list "wire {wire}" under `set_aside`.',
+)
+
+# Why a limit has not been tested
+
 NO_PEAK = doubt("thermal.no_peak", "A snapshot doesn't show the peak temperature.")
+PEAK_UNKNOWN = doubt("thermal.peak_unknown", "The record doesn't show whether the peak was read.")
+BEFORE_PEAK = doubt(
+    "thermal.before_peak",
+    "The concrete is still warming, and is forecast to reach {forecast_c:temperature.0}.",
+    "Log to {until_h:hours}.",
+)
+PEAK_NOT_READ = doubt("thermal.peak_not_read", "Nothing was read near the peak, at about {peak_h:hours}.")
+DEPTHS_NOT_READ = doubt(
+    "thermal.depths_not_read", "Nothing was read from {depths_m:length}.", "Check those depths with another test."
+)
+
+# What a verdict covers
+
+ASSESSED = scope(
+    "thermal.assessed",
+    "Assessed from {depths:list}, until {end_h:hours} after the pour. In simulated piles, an inclusion "
+    "{height_m:length} tall is found nine times in ten if it takes {at_cage:share} of the section at the cage, or "
+    "{in_core:share} in the core.",
+)
+BETWEEN_WIRES = scope("thermal.between_wires", "Where a wire is or may be missing, it must take {loss:share}.")
+RADIUS_ONLY = scope(
+    "thermal.radius_only", "Only the effective radius was assessed, from {depths:list}. It barely sees the core."
+)
+RADIUS_LEAVES_OUT = scope("thermal.radius_leaves_out", "The effective radius leaves out {depths:list}.")
+NOT_ASSESSED = scope("thermal.not_assessed", "No depth could be assessed for defects.")
 
 # Notes and summaries
 
 LATE_SET = note(
     "thermal.late_set", "The concrete lay dormant for {delay_h:hours} longer than usual.", "Check the cast time."
+)
+DEEPER_TOE = note(
+    "thermal.deeper_toe",
+    "Sensors reach {deepest_m:length.2}, below the stated toe at {toe_m:length.2}, so the pile was taken to be "
+    "{length_m:length.2} long.",
+    "Check the pile's length and the sensors' depths.",
 )
 WIRES_ASSUMED = note(
     "thermal.wires_assumed",
@@ -144,18 +184,14 @@ NARROWEST = note(
     "thermal.narrowest",
     "The effective radius is least at {depth_m:length}: {radius_m:small}, which is {off:share} {side} the design.",
 )
-NO_DEFECT = note(
-    "thermal.no_defect",
-    "No defect was found. In simulated piles like this one, a soil inclusion {height_m:length} tall is found nine "
-    "times in ten if it takes {at_cage:share} of the section at the cage, or {in_core:share} in the core.",
-)
+NO_DEFECT = note("thermal.no_defect", "No defect was found.")
 DEFECT_FOUND = note("thermal.defect_found", "A defect was found.")
 DEFECTS_FOUND = note("thermal.defects_found", "{count} defects were found.")
 BREACH = note("thermal.breach", "A limit of the specification is breached.")
 UNDECIDED = note("thermal.undecided", "This test can neither clear the pile nor show a defect in it.")
 UNREAD = note("thermal.unread", "Nothing could be read.")
 A_SNAPSHOT = note("thermal.a_snapshot", "This is a snapshot{when}.")
-GIVES_NO_RADIUS = note("thermal.gives_no_radius", "It gives no effective radius.")
+NOT_FILLED = note("thermal.not_filled", "Too little concrete was placed.")
 STILL_WARMING = note("thermal.still_warming", "The concrete is still warming: look again at {again_h:hours}.")
 
 # Refusals

@@ -47,10 +47,14 @@ class Defect(Finding):
 
 
 class Sensitivity(Record):
-    """The smallest soil inclusion, 1 m tall, that is found nine times in ten in simulated piles like this one."""
+    """The smallest soil inclusion, 1 m tall, that is found nine times in ten in simulated piles like this one.
+
+    ``between_wires`` is ``at_cage`` where the working wires lie furthest apart.
+    """
 
     at_cage: Number
     in_core: Number
+    between_wires: Number | None = None
 
 
 class CageProfile(Record):
@@ -63,7 +67,10 @@ class CageProfile(Record):
 
 
 class EffectiveRadius(Record):
-    """Practice's analysis at one time, in °C: the radius at each depth, and the least cover outside any wire."""
+    """Practice's analysis at one time, in °C: the radius at each depth, and the least cover outside any wire.
+
+    ``left_out_m`` are the lengths to which the method doesn't apply.
+    """
 
     time_h: Number | None
     volume_m3: Number
@@ -73,6 +80,7 @@ class EffectiveRadius(Record):
     radius_m: tuple[Number | None, ...]
     cover_m: tuple[Number | None, ...]
     offset_m: tuple[Number | None, ...]
+    left_out_m: tuple[Interval, ...] = ()
 
 
 class MixEstimate(Record):

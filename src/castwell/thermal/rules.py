@@ -1,22 +1,24 @@
 """The reasons for which a pile with no defect is still not called clear, and the thresholds that decide them."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 
 from castwell.concrete.mix import Mix
+from castwell.core.limits import account, is_set_aside
 from castwell.core.pile import Pile
 from castwell.core.reasons import Message
-from castwell.thermal import messages
+from castwell.thermal import messages, screening
 from castwell.thermal.cage import Cage
 from castwell.thermal.findings import Findings
-from castwell.thermal.io.record import Course
+from castwell.thermal.io.record import Course, Readings
 from castwell.thermal.model.features import median
 from castwell.thermal.model.trained import MARGIN
-from castwell.thermal.processing.coverage import Coverage, runs
+from castwell.thermal.processing.coverage import FARTHEST_FROM_END_M, Coverage, runs
 from castwell.thermal.processing.effective_radius import EARLIEST_H
 from castwell.thermal.processing.fit import Fit
-from castwell.thermal.processing.history import OUTSIDE, TemperatureHistory
+from castwell.thermal.processing.history import ERRATIC, FIXED_ERROR, OUTSIDE, TemperatureHistory
 from castwell.thermal.processing.legs import offset_m
 
 # About the poorest records that the network was trained on.
@@ -27,17 +29,20 @@ LATEST_SET_H = 16.0  # a longer delay takes an unusual dose of retarder
 LARGEST_FIBRE_OFFSET_M = 0.3  # one level of the network
 
 MISFIT_K, MISFIT_OF_RISE = 0.25, 0.02  # their sum is well above the misfit of sound simulated piles
-PLACING_C, GROUND_C = (-2.0, 45.0), (-8.0, 42.0)  # what a site can have, widened by the fit's error
+PLACING_C, GROUND_C = (2.0, 45.0), (-8.0, 42.0)  # what a site can have, widened by the fit's error
 ODD_WIRE_K, ODD_WIRE_OF_RISE = 1.0, 0.3  # a shifted cage cools one side about as much as it warms the other
 HEAT_KJ_KG = (215.0, 620.0)  # what a binder for piles can plausibly release
 STATED_HEAT = (0.75, 1.45)  # the same, as shares of a mix file's
 CEMENT_KG_M3 = (320.0, 500.0)  # a lean pile mix and a rich one
 COOLEST_SHARE = 0.88  # of the rise in the most conductive ground, to allow for a lean truck and the bore
 SHORTEST_COOL_M = 0.85  # a shorter length has sound neighbours, so the network judges it
+LEAST_DIFFERENCE_K = 0.03  # rms between two wires: under the noise of any two instruments
+SHARED_NOISE = 0.3  # correlation of the signs of two wires' noise; at most 0.18 in 150 simulated piles
+LONGEST_NOISE_STEP_H = 2.1  # between readings further apart, the concrete's own changes hide the noise
 
 BLIND_SHARE, BLIND_M = 0.1, (1.5, 3.0)  # of the length; and the least and the most that this share comes to
-FARTHEST_FROM_TOE_M = 0.8  # beyond it, over 2 % of soft toes are missed (benchmarks/thermal_toe.py)
 FARTHEST_BELOW_TOE_M = 0.5  # a bore may be dug about this much too deep
+CAGE_ABOVE_TOE_M = 0.1  # where the toe is taken to be, below sensors that pass the stated one
 COARSEST_AT_CAGE, COARSEST_IN_CORE = 0.10, 0.5  # losses that a clear pile must have been able to show
 
 
@@ -117,6 +122,46 @@ def odd_wire(cage: Cage, history: TemperatureHistory, fit: Fit) -> list[Message]
     return [wording(wire=history.wires[ring[odd]], apart_k=abs(peaks[odd] - np.median(peaks)))]
 
 
+def copied_wires(history: TemperatureHistory) -> list[Message]:
+    """Wires whose readings are one wire's, even if an offset, a scale or a little noise was added.
+
+    Real wires in a perfect pile also agree closely, but each has noise of its own. Differences along the wire and
+    through time remove the concrete's heat and the logger's drift, and leave that noise.
+    """
+    field = history.hourly_c[:, :, :: max(round(min(history.interval_h, 24)), 1)]
+    noise = np.nan_to_num(np.sign(np.diff(np.diff(field, axis=1), 3, axis=2))).reshape(len(field), -1)
+    counts = np.abs(noise) @ np.abs(noise).T
+    shared = noise @ noise.T > np.maximum(SHARED_NOISE * counts, 6 * np.sqrt(counts))
+    shared &= history.interval_h <= LONGEST_NOISE_STEP_H
+    sample = field[..., :: 1 + field.shape[2] // 12].reshape(len(field), -1)
+    copies: set[int] = set()
+    for pair in combinations(range(len(field)), 2):
+        apart = sample[pair[0]] - sample[pair[1]]
+        apart = apart[~np.isnan(apart)]
+        if shared[pair] or (len(apart) >= 10 and apart.std() < LEAST_DIFFERENCE_K):
+            copies.update(pair)
+    return [messages.COPIED_WIRES(wires=[history.wires[wire] for wire in sorted(copies)])] if copies else []
+
+
+def silenced(history: TemperatureHistory, set_aside: Sequence[str]) -> list[Message]:
+    """Neighbouring sensors that gave temperatures, and that screening took for faulty.
+
+    Sensors fail one at a time, and a cut wire gives no temperature. Several that are odd together may be right.
+    """
+    odd = np.zeros(history.alive.shape, bool)
+    for each in history.screened:
+        if each.cause in (screening.STUCK, ERRATIC, FIXED_ERROR):
+            levels = np.abs(history.depth_m[:, None] - each.depths_m).argmin(0)
+            odd[history.wires.index(each.wire), levels] = True
+    odd &= ~history.alive
+    beside = np.pad(odd, ((0, 0), (1, 1)))
+    odd &= beside[:, :-2] | beside[:, 2:] | (odd.sum(0) > len(odd) / 2)
+    found = {wire: history.depth_m[own][[0, -1]] for wire, own in zip(history.wires, odd, strict=True) if own.any()}
+    aside = [f"wire {wire}" for wire in found if is_set_aside(f"wire {wire}", set_aside)]
+    doubts = [messages.SILENCED(wire=wire, depths_m=at) for wire, at in found.items() if f"wire {wire}" not in aside]
+    return doubts + account("sensors", aside, set_aside)
+
+
 def wrong_heat(fit: Fit, stated: Mix | None) -> list[Message]:
     """A fault that is the same at every depth leaves no trace in the profile, only in the heat."""
     estimate = fit.estimate
@@ -160,9 +205,23 @@ def too_broken(coverage: Coverage, pile: Pile) -> list[Message]:
     """Short blind lengths are only listed, but for one at the toe, where a soft base would hide."""
     if coverage.blind_m > np.clip(BLIND_SHARE * pile.length_m, *BLIND_M):
         return [messages.BLIND(blind_m=coverage.blind_m)]
-    if coverage.short_of_toe_m > FARTHEST_FROM_TOE_M:
+    if coverage.short_of_toe_m > FARTHEST_FROM_END_M:
         return [messages.SHORT_OF_TOE(short_m=coverage.short_of_toe_m)]
     return []
+
+
+def to_the_deepest_sensor(pile: Pile, readings: Readings) -> tuple[Pile, list[Message]]:
+    """A pile is at least as long as its cage. Sensors just below the stated toe are those that show a soft one."""
+    depths = readings.depth_m[np.bincount(readings.sensor, minlength=len(readings.wire)) > 0]
+    deepest, toe = depths.max(initial=0), pile.length_m
+    if not toe + 0.02 < deepest < toe + FARTHEST_BELOW_TOE_M:
+        return pile, []
+    length = deepest + CAGE_ABOVE_TOE_M
+    segments = [
+        part.model_copy(update={"bottom_m": length}) if part.bottom_m > toe - 0.01 else part for part in pile.segments
+    ]
+    longer = pile.model_copy(update={"design_length_m": length, "segments": tuple(segments)})
+    return longer, [messages.DEEPER_TOE(deepest_m=deepest, toe_m=toe, length_m=length)]
 
 
 def below_the_toe(history: TemperatureHistory, pile: Pile) -> list[Message]:
@@ -179,6 +238,11 @@ def too_coarse(found: Findings, look_again_h: float | None) -> list[Message]:
     if smallest is None or (smallest.at_cage <= COARSEST_AT_CAGE and smallest.in_core <= COARSEST_IN_CORE):
         return []
     return [(messages.COARSE_SO_FAR if look_again_h else messages.COARSE)(**dict(smallest))]
+
+
+def wires_assumed(cage: Cage) -> list[Message]:
+    """A last wire that left no reading can't be told from one that was never fitted. The scope allows for it."""
+    return [messages.WIRES_ASSUMED(count=(~cage.central).sum())] if cage.unlisted_gap_rad else []
 
 
 def late_set(fit: Fit | None) -> list[Message]:

@@ -10,6 +10,7 @@ from castwell.thermal.io import Readings
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.result import Screened
 
+STUCK = "stuck sensor"
 PLAUSIBLE_C = (-25.0, 120.0)
 RESET_C = (85.0, 0.0)  # what a digital sensor reports after losing power, and a logger with no answer
 
@@ -23,7 +24,7 @@ def screen(readings: Readings, snapshot: bool = False) -> tuple[Readings, list[S
         "error code": _impossible,
         "jump to a reset value": _resets,
         "spike": _spikes,
-        "stuck sensor": _stuck,
+        STUCK: _stuck,
     }
     if snapshot:
         rules = {"error code": lambda readings: _impossible(readings) | _at_reset(readings.temperature_c)}

@@ -14,6 +14,7 @@ from castwell.core.descriptions import Description, between
 from castwell.core.pile import Depth, Pile, PileFile, read_pile_file
 from castwell.core.units import Angle, Conductivity, Duration, HeatCapacity, Length, Share, Temperature, in_unit
 from castwell.thermal import messages
+from castwell.thermal.cage import usual_wires
 from castwell.thermal.config import Thermal
 from castwell.thermal.io import Readings
 from castwell.thermal.physics.flaws import Flaw, Pocket, Rim, Wedge
@@ -155,11 +156,6 @@ def stated_mix(pile: Pile) -> Mix:
 
 def linings(pile: Pile, steel_m: float = 0.012) -> list[Lining]:
     return [Lining(part.top_m, part.bottom_m, steel_m * part.casing, part.surround) for part in pile.segments]
-
-
-def usual_wires(diameter_m: float) -> int:
-    """One for each 300 mm of diameter, in opposite pairs, and at least four."""
-    return max(4, 2 * round(diameter_m / 0.6))
 
 
 def as_readings(labels: list[str], depth_m: Array, hours: Array, temperature_c: Array) -> Readings:

@@ -10,6 +10,7 @@ from castwell.thermal.cage import Cage
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.history import TemperatureHistory
 
+FARTHEST_FROM_END_M = 0.8  # beyond it, over 2 % of soft toes are missed (benchmarks/thermal_toe.py)
 _WIDEST_GAP_RAD = np.radians(205)  # beyond this, one side of the pile has no sensor
 _SIGHT_M = 0.3  # how far past a wire's end a sensor sees
 
@@ -33,6 +34,12 @@ def runs(mask: Array) -> list[slice]:
     return [slice(*pair) for pair in np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)]
 
 
+def lengths_m(mask: Array, history: TemperatureHistory, length_m: float) -> tuple[tuple[float, float], ...]:
+    """The top and bottom of each stretch of the lattice where a mask holds."""
+    edges = np.concatenate([[0], history.depth_m[1:] - history.spacing_m / 2, [length_m]])
+    return tuple((edges[run.start], edges[run.stop]) for run in runs(mask))
+
+
 def widest_gap_rad(azimuth_rad: Array, working: Array) -> Array:
     """For each column of ``working`` (wire, depth), the widest angle with no working wire."""
     ahead = (azimuth_rad - azimuth_rad[:, None] - 1e-6) % (2 * np.pi) + 1e-6
@@ -42,18 +49,16 @@ def widest_gap_rad(azimuth_rad: Array, working: Array) -> Array:
 
 def coverage(history: TemperatureHistory, cage: Cage, length_m: float) -> Coverage:
     """A lone dead sensor hides nothing, since its neighbours above and below see round it."""
-    depth, half, ring = history.depth_m, history.spacing_m / 2, ~cage.central
+    depth, ring = history.depth_m, ~cage.central
     working = maximum_filter1d(
         history.alive, 1 + 2 * int((_SIGHT_M + 0.02) / history.spacing_m), axis=1, mode="constant"
     )
     gap = widest_gap_rad(cage.azimuth_rad[ring], working[ring])
-    edges = np.concatenate([[0], depth[1:] - half, [length_m]])
     unseen: list[Unseen] = []
 
     def add(mask: Array, why: str, in_part: bool = False) -> None:
-        unseen.extend(
-            Unseen(top_m=edges[run.start], bottom_m=edges[run.stop], why=why, in_part=in_part) for run in runs(mask)
-        )
+        for top, bottom in lengths_m(mask, history, length_m):
+            unseen.append(Unseen(top_m=top, bottom_m=bottom, why=why, in_part=in_part))
 
     blind, nothing = gap > _WIDEST_GAP_RAD, ~working[ring].any(0)
     add(nothing, "no working sensor")
@@ -61,4 +66,5 @@ def coverage(history: TemperatureHistory, cage: Cage, length_m: float) -> Covera
     for wire, label in enumerate(history.wires):
         add(~working[wire] & ~blind, f"seen in part: no readings from wire {label}", True)
     short = length_m - depth[history.alive.any(0) & ~blind].max(initial=0)
-    return Coverage(gap, tuple(sorted(unseen, key=lambda part: part.top_m)), np.diff(edges)[blind].sum(), short)
+    blind_m = sum(part.bottom_m - part.top_m for part in unseen if not part.in_part)
+    return Coverage(gap, tuple(sorted(unseen, key=lambda part: part.top_m)), blind_m, short)

@@ -10,6 +10,7 @@ from castwell.thermal.cage import Cage
 from castwell.thermal.config import EffectiveRadiusSettings
 from castwell.thermal.model.features import median
 from castwell.thermal.physics.stack import Array
+from castwell.thermal.processing.coverage import lengths_m
 from castwell.thermal.processing.fit import Fit, roll_off_m
 from castwell.thermal.processing.history import TemperatureHistory
 from castwell.thermal.result import EffectiveRadius, optional
@@ -53,7 +54,8 @@ def effective_radius(
     for end, distance, fitted_c in ((settings.head, depth, None), (settings.toe, pile.length_m - depth, ground_c)):
         beyond = fitted_c if end.beyond_c is None else end.beyond_c
         if end.apply and beyond is None:
-            wires[:, distance < roll_off_m(pile)] = np.nan
+            left_out |= distance < roll_off_m(pile)
+            wires[:, left_out] = np.nan
         elif end.apply:
             wires = wires + (usual - beyond) * (0.5 - 0.5 * np.tanh(distance / (end.scale_m or diffused)))
 
@@ -74,6 +76,7 @@ def effective_radius(
         radius_m=optional(per_degree * mean),
         cover_m=optional(np.maximum(per_degree * np.fmin.reduce(wires, 0) - cage.reach_m(pile, depth), 0)),
         offset_m=optional(per_degree * swing),
+        left_out_m=lengths_m(left_out, history, pile.length_m),
     )
 
 

@@ -13,7 +13,7 @@ from castwell.thermal.physics.stack import Array
 from castwell.thermal.result import Screened
 
 LAST_H = 336.0  # two weeks after the pour, hydration has nothing more to show
-OUTSIDE = "sensor outside the pile"
+OUTSIDE, ERRATIC, FIXED_ERROR = "sensor outside the pile", "erratic sensor", "sensor with a fixed error"
 
 
 @dataclass(frozen=True)
@@ -170,7 +170,7 @@ def _misbehaving(readings: Readings, hourly: Array) -> dict[str, Array]:
     steady = np.fmax.reduce(np.abs(hourly[2:-2] - near - error[:, None]), 1) < 0.2 * np.abs(error)
     alone = np.abs(median(near - far, 1)) < 0.12 * np.abs(error)
     offset = np.pad((np.abs(error) > 2) & steady & alone & (readings.wire[:-4] == readings.wire[4:]), 2)
-    return {"erratic sensor": erratic, "sensor with a fixed error": offset & ~erratic}
+    return {ERRATIC: erratic, FIXED_ERROR: offset & ~erratic}
 
 
 def _lattice(readings: Readings, length_m: float) -> tuple[Array, float]:

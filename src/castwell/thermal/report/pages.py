@@ -42,7 +42,11 @@ def report(analysis: Analysis) -> Report:
 def _report(analysis: Analysis) -> Report:
     pile, result, history = analysis.pile, analysis.result, analysis.history
     blocks: list[Block] = [
-        Banner(result.verdict, result.summary, [each.text for each in result.weighing("fault", "doubt")]),
+        Banner(
+            result.verdict,
+            f"{result.summary} {result.scope}",
+            [each.text for each in result.weighing("fault", "doubt")],
+        ),
         defect_table(analysis),
     ]
     if history is not None:
@@ -158,12 +162,8 @@ def _unseen(analysis: Analysis) -> list[Block]:
     result = analysis.result
     items = [f"{span(part.top_m, part.bottom_m, 'length')}: {part.why}." for part in result.unseen]
     items = items or ["Working sensors reached every depth from the head to the toe."]
-    if smallest := result.smallest_loss:
-        items.append(
-            f"An inclusion {say(1, 'length')} tall that takes less than {100 * smallest.at_cage:.0f} % of the "
-            f"section at the cage, or {100 * smallest.in_core:.0f} % in the core, may have been missed; a thinner one "
-            "must be wider to show."
-        )
+    if result.smallest_loss:
+        items.append("An inclusion that is smaller than the scope says may have been missed. A thin one must be wider.")
     if result.snapshot:
         items.append("A defect in the core, or a small one between the tubes, barely changes the effective radius.")
     items.append("Faults that leave the cement in place, such as a crack or a cold joint, give no thermal signal.")
