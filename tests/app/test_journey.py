@@ -52,7 +52,7 @@ def test_from_an_empty_folder_to_an_issued_report(page, server, castwell):
     press(page, "Data of P1")
     page.get_by_label("Cover to the wires").fill("10000")
     press(page.get_by_role("dialog"), "Save")
-    expect(page.get_by_role("alert").filter(has_text="10 m is outside")).to_be_visible()
+    expect(page.get_by_role("alert").filter(has_text="10000 mm is outside 10 to 600 mm")).to_be_visible()
     assert not (job / "P1.toml").exists()
     page.get_by_label("Cover to the wires").fill("100")
     save(page)

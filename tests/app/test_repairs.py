@@ -72,12 +72,12 @@ def test_a_folder_of_traces_is_given_to_a_pile_at_once_and_its_legs_in_a_form(pa
 def test_a_barrette_its_ground_and_its_gauges_have_fields(page, server):
     open_pile(page, "T1")
     press(page, "Edit data")
-    for title in ("A barrette", "Strain gauges"):
+    for title in ("A barrette", "Strain gauges", "The ground"):
         page.get_by_text(title, exact=True).click()
-    press(page, "Add a gauge")
-    for label, typed in (("Width", "2.8 m"), ("Thickness", "800"), ("Gauge or level, as in the file", "GL1")):
+    press(page, "Add a gauge's depth")
+    for label, typed in (("Width", "2.8 m"), ("Thickness", "800"), ("Name, as in the file", "GL1")):
         page.get_by_label(label, exact=True).fill(typed)
-    page.get_by_label("Its depth").fill("40")
+    page.get_by_label("Gauge's depth", exact=True).fill("40")
     choose(page, "SPT log or AGS file", "Bohrung.csv")
     save(page)
     load = {"spt": "Bohrung.csv", "gauge_depths": {"GL1": "40 m"}}
@@ -89,7 +89,7 @@ def test_a_barrette_its_ground_and_its_gauges_have_fields(page, server):
     }
     expect(page.locator(".page-head")).to_contain_text("2800")
     press(page, "Edit data")
-    press(page, "Remove this gauge")
+    press(page, "Remove this gauge's depth")
     save(page)
     assert written(server.folder / "T1.toml", bool)["load"] == {"spt": "Bohrung.csv"}
 

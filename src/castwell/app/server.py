@@ -11,6 +11,7 @@ from threading import Thread
 
 from castwell.core.errors import InputError
 from castwell.core.files import fence_in
+from castwell.methods import METHODS
 
 HOST, USUAL_PORT = "127.0.0.1", 8750
 STATIC = Path(__file__).with_name("static")
@@ -37,8 +38,11 @@ def run(folder: Path, listening: socket.socket, tell: Callable[[str], None], *, 
 
     from castwell.app import shell, transfers
     from castwell.app.guard import guarded
+    from castwell.app.panels.default import panel_for
     from castwell.app.session import Session
 
+    for name in METHODS:
+        panel_for(name)  # now, and not while a user waits for a pile's page
     fence_in(folder)
     sys.setswitchinterval(0.001)  # the pages get their turn sooner while a thread is checking
     session, address = Session(folder), f"http://{HOST}:{listening.getsockname()[1]}"

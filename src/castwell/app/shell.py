@@ -12,6 +12,7 @@ from castwell.app.pages import pile, report, site, slab, start
 from castwell.app.session import Session
 from castwell.app.widgets.basics import empty, group, live, tell, text, waiting, warn, watch
 from castwell.core.display import showing
+from castwell.methods import METHODS
 from castwell.site.editing.uploads import LIMIT_MB
 
 _PAGES = {"/start": "Start", "/site": "Site", "/slab": "Slab", "/report": "Report"}
@@ -21,7 +22,8 @@ _HEAD = f"""<meta name="upload-limit-mb" content="{LIMIT_MB}">
 
 
 def page(session: Session) -> None:
-    ui.add_head_html(_HEAD)
+    chosen = ", ".join(f'.tabs[data-tab="{name}"] ~ .panel.{name}' for name in ("all", *METHODS))
+    ui.add_head_html(f"{_HEAD}<style>{chosen} {{ display: flex; }}</style>")
     ui.colors(primary=ACCENT, negative=ALARM, positive=GOOD)
     ui.on("files_sent", lambda event: _files_sent(session, event))
     links = _header(session)

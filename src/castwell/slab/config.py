@@ -254,7 +254,9 @@ class ReadingsDescription(Description):
     """If their names don't say."""
     date_order: DateOrder | None = key("date_order", "Order of dates", group=_LOGGER)
     """For dates that could be read either way."""
-    temperature_unit: str | None = key("temperature_unit", "Temperatures with no unit", group=_LOGGER)
+    temperature_unit: str | None = key(
+        "temperature_unit", "Temperatures with no unit", choices=("degC", "degF"), group=_LOGGER
+    )
     """"degC" or "degF", if the file states none."""
 
 

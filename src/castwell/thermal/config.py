@@ -109,9 +109,13 @@ class Source(Test):
     """A file, a folder, a name with `*`, or a list of them."""
     date_order: Literal["day_first", "month_first"] | None = key("date_order", "Order of dates", group=_FILES)
     """For dates that could be read either way."""
-    depth_unit: str | None = key("depth_unit", "Depths with no unit", group=_FILES)
+    depth_unit: str | None = key(
+        "depth_unit", "Depths with no unit", choices=("m", "ft", "mm", "cm", "in"), group=_FILES
+    )
     """Such as "m" or "ft", if the file states none."""
-    temperature_unit: str | None = key("temperature_unit", "Temperatures with no unit", group=_FILES)
+    temperature_unit: str | None = key(
+        "temperature_unit", "Temperatures with no unit", choices=("degC", "degF"), group=_FILES
+    )
     """"degC" or "degF", if the file states none."""
     sensors: RelativePath | None = key("sensors", "Table of the sensors' places", group=_FILES)
     """Each sensor's wire and depth, if the file has no depths."""

@@ -5,14 +5,16 @@ import tomlkit
 from castwell.app.dialogs.text import offer_text, open_text
 from castwell.app.session import Session
 from castwell.app.widgets.basics import dialog, entry, footer, group, tell
-from castwell.app.widgets.fields import OF_ONE_PILE, PILE_FIELDS, READING_FIELDS
-from castwell.app.widgets.forms import Form
+from castwell.app.widgets.forms import Form, offered
 from castwell.core.descriptions import read_toml
 from castwell.core.errors import InputError
+from castwell.core.keys import keys_of
+from castwell.core.pile import Pile
 from castwell.methods import METHODS
 from castwell.site.editing.descriptions import edit_job, edit_pile, own_file, pile_keys
-from castwell.site.job.config import job_file
+from castwell.site.job.config import Details, job_file
 from castwell.site.job.keys import look_up
+from castwell.site.methods import method_named
 
 
 async def open_pile_data(session: Session, name: str | None, fault: str = "") -> None:
@@ -30,8 +32,6 @@ async def open_pile_data(session: Session, name: str | None, fault: str = "") ->
             raise InputError(f'This job already has the pile "{pile}".')
         if name is None and not (pile and any(look_up(keys | changes, size) for size in ("diameter", "width"))):
             raise InputError("A new pile needs a name and a diameter.")
-        if changes.get("width") or changes.get("thickness"):
-            changes.setdefault("diameter", None)
         if changes or name is None:
             await session.edit(edit_pile, job, pile, changes or {"diameter": look_up(keys, "diameter")})
             now = await session.work(pile_keys, job, pile)
@@ -40,15 +40,16 @@ async def open_pile_data(session: Session, name: str | None, fault: str = "") ->
         window.close()
 
     note = "What you change is saved in the pile's own file. It overrides the schedule and the data for all piles."
-    tested = [f"{each.capitalize()} test" for each in METHODS if look_up(keys, each, "readings")]
+    tested = [each for each in METHODS if look_up(keys, each, "readings")]
     with dialog(f"Data of {name}" if name else "Add a pile", note, wide=True) as window:
         with group("dialog-body"):
             if name is None:
                 with group("fields"):
                     naming = entry("Name").props("autofocus")
             form = Form(keys, files=session.side_files())
-            for title in ("Pile", *tested):
-                form.add(PILE_FIELDS[title], title * bool(tested))
+            form.add(offered(keys_of(Pile)), "Pile" if tested else "")
+            for method in tested:
+                form.add(offered(keys_of(method_named(method).config, method)), f"{method.capitalize()} test")
         if name is None:
             footer(window, save, fault)
         else:
@@ -72,8 +73,9 @@ async def open_defaults(session: Session, fault: str = "") -> None:
     note = f"Saved in {path.name}. A pile's row in the schedule, and its own data, override these."
     with dialog("Data for all piles", note, wide=True) as window:
         with group("dialog-body"):
-            for title, parts in PILE_FIELDS.items():
-                form.add((part for part in parts if part.key not in OF_ONE_PILE), title)
-            form.add(READING_FIELDS, "Dates")
+            tables = {f"{name.capitalize()} test": keys_of(method_named(name).config, name) for name in METHODS}
+            dates = [key for key in keys_of(Details, "job") if key.name == "date_order"]
+            for title, keys in ({"Pile": [*keys_of(Pile), *dates]} | tables).items():
+                form.add([key for key in offered(keys) if not key.of_one_pile], title)
         offer_text(session, window, save, lambda: (path, ""), fault)
     return None

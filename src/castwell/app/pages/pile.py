@@ -1,6 +1,5 @@
 """Pile: one pile's verdict, all its tests, and what its engineer makes of them."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,9 +10,7 @@ from castwell.app.dialogs.pile_data import open_pile_data
 from castwell.app.figures.depth_axis import depth_axis
 from castwell.app.pages import pile_records
 from castwell.app.panels.base import PileView
-from castwell.app.panels.echo import EchoPanel
-from castwell.app.panels.load import LoadPanel
-from castwell.app.panels.thermal import ThermalPanel
+from castwell.app.panels.default import panel_for
 from castwell.app.session import Session
 from castwell.app.widgets.basics import (
     MARKS,
@@ -37,10 +34,9 @@ from castwell.app.widgets.basics import (
 from castwell.app.widgets.plot import Plot
 from castwell.core.display import showing
 from castwell.methods import METHODS
+from castwell.site.report.depth_axis import DepthAxis
 from castwell.site.report.pages import age_words, history_lines, size_words
-from castwell.site.verdict.combining import pile_length_m
 
-_PANELS: dict[str, Callable[[PileView], Any]] = {"thermal": ThermalPanel, "echo": EchoPanel, "load": LoadPanel}
 _ALL = "all"
 
 
@@ -167,7 +163,7 @@ def _test(view: PileView, method: str) -> None:
             button("Edit data", partial(open_pile_data, view.session, view.name, message))
             button("See its files", lambda: ui.navigate.to("/start"), "quiet")
     else:
-        _PANELS[method](view)
+        panel_for(method)(view)
 
 
 def _overview(view: PileView) -> None:
@@ -180,7 +176,7 @@ def _overview(view: PileView) -> None:
         if name in pile.tests
     }
     if strips or pile.marks:
-        Plot("Every test on one depth axis", 480, depth_axis(pile.marks, strips, pile_length_m(entry, pile.tests)))
+        Plot("Every test on one depth axis", 480, depth_axis(DepthAxis(pile.marks, strips, view.length_m)))
     elif not pile.tests:
         advice = (
             "Put right what was refused, with Edit data or on Start."

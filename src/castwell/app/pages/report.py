@@ -24,24 +24,17 @@ from castwell.app.widgets.basics import (
     tell,
     text,
 )
-from castwell.app.widgets.fields import Field
 from castwell.app.widgets.forms import Form
 from castwell.core.descriptions import read_toml
 from castwell.core.errors import InputError
+from castwell.core.keys import keys_of
 from castwell.site.editing.descriptions import edit_job
-from castwell.site.job.config import job_file
+from castwell.site.job.config import Details, job_file
 from castwell.site.report.issuing import PDF, issue_reports, write_reports
 from castwell.site.report.pages import loose_ends, open_points, tally, track_table
 from castwell.site.verdict.check import Site
 
-_DETAILS = (
-    Field("job.name", "Job name"),
-    Field("job.number", "Job number"),
-    Field("job.client", "Client"),
-    Field("job.firm", "Your firm"),
-    Field("job.author", "Author"),
-    Field("job.checker", "Checker"),
-)
+_DETAILS = [key for key in keys_of(Details, "job") if key.takes == "text" and not key.many]
 _EXTENTS = {"flagged": "Load tests, and tests that are not clear", "all": "Every test", "none": "None"}
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp")
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from nicegui import ui
 
-from castwell.app.dialogs.text import offer_text, open_text
+from castwell.app.dialogs.pour_data import open_pour_data
 from castwell.app.figures.slab import forecast
 from castwell.app.pages.slab_controls import Control, controls
 from castwell.app.session import Session
@@ -31,8 +31,6 @@ from castwell.app.widgets.basics import (
     text,
     waiting,
 )
-from castwell.app.widgets.fields import POUR_FIELDS
-from castwell.app.widgets.forms import Form
 from castwell.app.widgets.plot import Plot
 from castwell.app.widgets.slider import Latest, Slider
 from castwell.core.descriptions import read_toml
@@ -100,7 +98,7 @@ class _SlabPage:
                     box = choice("", {name: Path(name).stem for name in others}, path.name).props('aria-label="Pour"')
                     box.on_value_change(lambda: ui.navigate.to(address("slab", file=box.value)))
                 button("New pour", lambda: _new(session), icon="add")
-                button("Edit data", self._edit, icon="edit")
+                button("Edit data", partial(open_pour_data, session, path), icon="edit")
                 button("Control plan", self._report, icon="download")
         self.fault = Problem()
         with group("contents") as self.body:
@@ -233,24 +231,6 @@ class _SlabPage:
         self._place_sliders()
         self.session.drafts[self.key] = {}
         await self._update()
-
-    async def _edit(self) -> None:
-        try:
-            form = Form(await self.session.work(read_toml, self.path), files=self.session.side_files())
-        except InputError as error:
-            return await open_text(self.session, self.path, str(error))
-
-        async def save() -> None:
-            if changes := form.changes():
-                await self.session.edit(edit_slab, self.path, changes)
-            window.close()
-
-        with dialog("Data of the pour", f"Saved in {self.path.name}.", wide=True) as window:
-            with group("dialog-body"):
-                for title, fields in POUR_FIELDS.items():
-                    form.add(fields, title)
-            offer_text(self.session, window, save, lambda: (self.path, ""))
-        return None
 
     async def _report(self) -> None:
         from castwell.slab.report.pages import report

@@ -5,8 +5,9 @@ from typing import Any
 from nicegui import ui
 
 from castwell.app.session import Session
-from castwell.app.widgets.basics import Problem, bullets, button, group, soon, text, waiting, watch
+from castwell.app.widgets.basics import Problem, button, group, soon, text, waiting, watch
 from castwell.app.widgets.slider import Latest
+from castwell.app.widgets.verdicts import limits, said
 from castwell.core.display import System
 from castwell.core.errors import InputError
 from castwell.core.files import safe_name
@@ -15,6 +16,7 @@ from castwell.site.editing.descriptions import edit_pile, try_pile
 from castwell.site.editing.toml_text import Changes
 from castwell.site.job.job import Entry, Job
 from castwell.site.methods import method_named
+from castwell.site.verdict.combining import pile_length_m
 from castwell.site.verdict.result import PileVerdict
 
 
@@ -46,6 +48,10 @@ class PileView:
         return self.entry.file.pile.units if self.entry and self.entry.file else self.session.units
 
     @property
+    def length_m(self) -> float:
+        return pile_length_m(self.entry, self.verdict.tests) if self.entry and self.verdict else 0.0
+
+    @property
     def job(self) -> Job:
         if self.session.job is None or self.entry is None:
             raise InputError("This pile is no longer in the job.")
@@ -63,11 +69,11 @@ class Panel:
 
     def __init__(self, view: PileView) -> None:
         self.view, self.analysis = view, None
-        self.summary = text("")
+        self.summary, self.scope = text(""), text("", "note")
         self.problem = Problem()
         with group("stack") as self.body:
             waiting("Reading the test")
-        self.notes = group("")
+        self.notes = group("stack")
         with group("tools"):
             button("Full report of this test", self._report, icon="download")
         self._shape: Any = None
@@ -122,15 +128,19 @@ class Panel:
         if self.body.is_deleted:
             return
         shape, first, self.analysis = self.shape(analysis), self.analysis is None, analysis
-        self.summary.text = analysis.result.summary
+        self.summary.text, self.scope.text = analysis.result.summary, analysis.result.scope
         if first or shape != self._shape:
             self._shape = shape
             with self.body.clear():
-                bullets(analysis.result.reasons) if shape is None else self.build(analysis)
+                if shape is None:
+                    said(analysis.result.weighing("fault", "doubt"))
+                else:
+                    self.build(analysis)
         if shape is not None:
             self.show(analysis)
         with self.notes.clear():
-            bullets(analysis.result.notes, "note")
+            limits(analysis.result.limits)
+            said(analysis.result.weighing("note"), "note")
 
     async def _report(self) -> None:
         page = await self.view.session.work(lambda: render_html(method_named(self.method).report(self._analysed({}))))

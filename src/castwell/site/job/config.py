@@ -30,7 +30,7 @@ class Details(Description):
     """The ``[job]`` table: what the report's heading says, and which of the folder's files count."""
 
     format: Literal[1] = 1
-    name: str | None = key("name", "Job")
+    name: str | None = key("name", "Job name")
     """The job's name, for the report's heading."""
     number: str | None = key("number", "Job number")
     """For the report's heading."""

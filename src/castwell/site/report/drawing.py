@@ -13,6 +13,7 @@ from castwell.report.blocks import Block, Page, Plot
 from castwell.report.method import Method, Strip
 from castwell.report.stored import store_blocks
 from castwell.site.record.fingerprints import stored_under
+from castwell.site.report.depth_axis import DepthAxis
 from castwell.site.report.plan import Spot
 from castwell.site.verdict.result import Mark
 
@@ -46,7 +47,10 @@ def axis_blocks(marks: Sequence[Mark], strips: Mapping[str, tuple[Strip, float]]
     from castwell.site.report.figures import depth_axis
 
     return [
-        Plot(depth_axis(marks, strips, length_m), "Every test on one depth axis. The black line is the design toe.")
+        Plot(
+            depth_axis(DepthAxis(marks, strips, length_m)),
+            "Every test on one depth axis. The black line is the design toe.",
+        )
     ]
 
 

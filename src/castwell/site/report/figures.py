@@ -1,27 +1,16 @@
 """The site's plan, and a pile's tests on one depth axis."""
 
-import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 
 from castwell.core.display import label, values
-from castwell.report.method import Strip
 from castwell.report.style import ALARM, DOUBT, GOOD, INK, MUTED, new_figure, styled
+from castwell.site.report.depth_axis import DepthAxis
 from castwell.site.report.plan import Spot
-from castwell.site.verdict.result import Mark
 
 _MARKERS = {"anomaly": ("^", ALARM), "inconclusive": ("D", DOUBT), "clear": ("o", GOOD), "untested": ("o", "none")}
-_BARS = {
-    "unseen": ("not seen", "#dfe3e9", "///"),
-    "sound": ("sound", "#a9d8c0", ".."),
-    "remark": ("remark", "#9cc5e8", "--"),
-    "suspect": ("possible defect", "#f0c36b", "xx"),
-    "defect": ("defect", ALARM, ""),
-}
 _ALL_NAMED, _MOST_NAMED = 120, 60
 
 
@@ -54,55 +43,33 @@ def plan(spots: Sequence[Spot], surveyed: bool) -> Figure:
 
 
 @styled
-def depth_axis(marks: Sequence[Mark], strips: Mapping[str, tuple[Strip, float]], length_m: float) -> Figure:
-    """A lane for each source's findings, then each method's strip, whose head lies so far below the pile's."""
+def depth_axis(drawn: DepthAxis) -> Figure:
     figure = new_figure(5.2)
     figure.set_layout_engine("none")  # fixed margins draw three times as fast
-    sources = list(dict.fromkeys([*strips, *(mark.source for mark in marks)]))
-    widths = [0.3 * len(sources), *[2 / max(len(strips), 1)] * max(len(strips), 1)]
+    count, places = max(len(drawn.panels), 1), range(len(drawn.lanes))
+    widths = [0.3 * len(places), *[2 / count] * count]
     margins = {"left": 0.07, "right": 0.985, "top": 0.94, "bottom": 0.14, "wspace": 0.1}
     lanes, *panels = figure.subplots(1, len(widths), sharey=True, width_ratios=widths, gridspec_kw=margins)
-    _lanes(lanes, marks, sources, length_m)
-    for axes, (method, (strip, head_m)) in zip(panels, strips.items(), strict=False):
-        depth = values(np.add(strip.depth_m, head_m), "length")
-        for name, line in strip.lines.items():
-            numbers = np.array(line, float)
-            shown = values(numbers, strip.kind) if strip.kind else numbers
-            axes.plot(shown, depth, linewidth=1, marker="o" * (len(depth) < 15), markersize=3, label=name)
-        axes.set(title=method.capitalize(), xlabel=strip.title + (f" ({label(strip.kind)})" if strip.kind else ""))
+    lanes.bar(places, drawn.toe, 0.6, color="white", edgecolor=MUTED, linewidth=0.8)
+    keys = {}
+    for bar in drawn.bars:
+        (top, bottom), look = bar.ends, {"hatch": 2 * bar.hatch, "edgecolor": MUTED, "linewidth": 0.4}
+        keys[bar.name] = lanes.bar(bar.lane, bottom - top, 0.6, top, color=bar.colour, **look)
+    lanes.set_xticks(places, ["\n".join(words) for words in drawn.lanes], fontsize=7.5)
+    lanes.set(title="Findings", ylabel=drawn.title, xlim=(-0.6, len(places) - 0.4), ylim=(drawn.bottom, drawn.top))
+    lanes.grid(False, axis="x")
+    for axes, curves in zip(panels, drawn.panels, strict=False):
+        for name, line in curves.lines.items():
+            axes.plot(line, curves.depth, linewidth=1, marker="o" if curves.marked else "", markersize=3, label=name)
+        axes.set(title=curves.title, xlabel=curves.axis)
         axes.locator_params(axis="x", nbins=5)
-        if 1 < len(strip.lines) <= 8:
+        if curves.keyed:
             axes.legend(fontsize=6.5, loc="center left", handlelength=1.2, labelspacing=0.2)
-        for mark in (mark for mark in marks if mark.shows == "defect"):
-            axes.axhspan(*_ends(mark, length_m), color=ALARM, alpha=0.1, linewidth=0)
-    if not strips:
+        for bar in drawn.defects:
+            axes.axhspan(*bar.ends, color=bar.colour, alpha=0.1, linewidth=0)
+    if not drawn.panels:
         panels[0].set_axis_off()
-    for axes in (lanes, *panels[: len(strips)]):
-        axes.axhline(float(values(length_m, "length")), color=INK, linewidth=0.8)
-    deepest = max([length_m, 1, *(mark.bottom_m for mark in marks)])
-    highest = min([0, *(head_m for _, head_m in strips.values())])
-    lanes.set_ylim(values([1.08 * deepest, highest - 0.02 * deepest], "length"))
-    shown_bars = [bar for shows, bar in _BARS.items() if any(mark.shows == shows for mark in marks)]
-    keys = [Patch(label=name, facecolor=colour, hatch=hatch, edgecolor=MUTED) for name, colour, hatch in shown_bars]
-    figure.legend(handles=keys[::-1], loc="lower left", ncols=5, bbox_to_anchor=(0.055, -0.01))
+    for axes in (lanes, *panels[: len(drawn.panels)]):
+        axes.axhline(drawn.toe, color=INK, linewidth=0.8)
+    figure.legend([*keys.values()][::-1], [*keys][::-1], loc="lower left", ncols=5, bbox_to_anchor=(0.055, -0.01))
     return figure
-
-
-def _lanes(axes: Axes, marks: Sequence[Mark], sources: list[str], length_m: float) -> None:
-    toe = float(values(length_m, "length"))
-    axes.bar(range(len(sources)), toe, 0.6, color="white", edgecolor=MUTED, linewidth=0.8)
-    for shows, (_, colour, hatch) in _BARS.items():
-        for mark in (mark for mark in marks if mark.shows == shows):
-            top, bottom = _ends(mark, length_m)
-            lane = sources.index(mark.source)
-            axes.bar(lane, bottom - top, 0.6, top, color=colour, hatch=hatch, edgecolor=MUTED, linewidth=0.4)
-    names = [textwrap.fill(source, 9, max_lines=2, placeholder="…") for source in sources]
-    axes.set_xticks(range(len(sources)), names, fontsize=7.5)
-    axes.set(title="Findings", ylabel=f"Depth below the head ({label('length')})", xlim=(-0.6, len(sources) - 0.4))
-    axes.grid(False, axis="x")
-
-
-def _ends(mark: Mark, length_m: float) -> tuple[float, float]:
-    """A finding at one depth is drawn thick enough to see."""
-    top, bottom = values([mark.top_m, max(mark.bottom_m, mark.top_m + 0.012 * length_m)], "length")
-    return top, bottom

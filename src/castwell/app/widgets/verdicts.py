@@ -1,0 +1,37 @@
+"""A verdict, with what it rests on."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from castwell.app.widgets.basics import facts, group, text
+from castwell.core.limits import Limit
+from castwell.core.names import capitalised
+from castwell.core.reasons import Message
+
+_STATUSES = {"met": ("clear", "Met"), "breached": ("anomaly", "Breached"), "untested": ("inconclusive", "Not tested")}
+
+
+def said(messages: Iterable[Message], classes: str = "") -> None:
+    """Each sentence, with its advice under it."""
+    if messages := list(messages):
+        with group(f"bullets {classes}", "ul"):
+            for message in messages:
+                with text(message.text, tag="li"):
+                    if message.advice:
+                        text(message.advice, "advice")
+
+
+def limits(every: Sequence[Limit]) -> None:
+    """The user's limits, with why any of them was not tested."""
+
+    def status(limit: Limit) -> None:
+        look, word = _STATUSES[limit.status]
+        text(word, f"chip {look}", "span")
+        if limit.lacking and limit.status == "untested":
+            text(limit.lacking.text, "note")
+
+    if every:
+        rows = [
+            (capitalised(each.title), each.amount(each.limit), each.found(), partial(status, each)) for each in every
+        ]
+        facts(("Your limits", "Limit", "Found", ""), rows)
