@@ -8,7 +8,7 @@ import time
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE_S = 240  # only a failing test, or the first compilation of the solvers on a busy machine, waits so long
+PATIENCE_S = int(os.environ.get("CASTWELL_PATIENCE_S", 240))  # only a failure, or compiling the solvers, takes so long
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 
 
