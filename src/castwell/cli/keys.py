@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from cyclopts import Group, Parameter
 
+from castwell.cli.options import refusals
 from castwell.methods import METHODS
 
 if TYPE_CHECKING:
@@ -36,16 +37,14 @@ def key_options(title: str, options: KeyOptions) -> Parameter:
 
 def checked(given: Mapping[str, str], options: Mapping[str, "Key"]) -> dict[str, Any]:
     """The options' values as a file would hold them. A file that one names counts from the working folder."""
-    from castwell.cli import messages
-
     values: dict[str, Any] = {}
     for written, typed in given.items():
         if (key := options.get(name := written.replace("-", "_"))) is None:
             near = difflib.get_close_matches(name, list(options), 1)
             raise (
-                messages.MISSPELT_OPTION(None, flag(name), near=flag(near[0]))
+                refusals().MISSPELT_OPTION(None, flag(name), near=flag(near[0]))
                 if near
-                else messages.NO_OPTION(None, flag(name))
+                else refusals().NO_OPTION(None, flag(name))
             )
         if key.takes == "file":
             values[name] = str(Path(typed).absolute())

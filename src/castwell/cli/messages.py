@@ -4,3 +4,9 @@ from castwell.core.reasons import Refusal
 
 NO_OPTION = Refusal("option.unknown", "this command has no such option.", "Give --help to see them all.")
 MISSPELT_OPTION = Refusal("option.misspelt", "this command has no such option.", "Did you mean {near}?")
+OUT_OF_BOUNDS = Refusal("option.out_of_bounds", "{value} is outside {low:g} to {high:g} {unit}.")
+TOO_SMALL = Refusal("option.too_small", "this must be at least {lowest}.")
+REAL_READINGS = Refusal(
+    "option.real_readings", "this file exists, and may hold real {what}.", "Give --out, or --overwrite to replace it."
+)
+NO_FOLDER = Refusal("option.no_folder", "this can't be a job's folder ({why}).")

@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
@@ -13,6 +15,11 @@ Jobs = Annotated[int, Parameter(help="How many cores to use; -1 for all.")]
 Units = Annotated[Literal["si", "us"] | None, Parameter(help="The units to show results in.")]
 
 
+def refusals() -> ModuleType:
+    """`cli.messages`, which is slow to import, and so is left until something is refused."""
+    return import_module("castwell.cli.messages")
+
+
 def quantity(text: str | None, unit: str, option: str) -> float | None:
     """An option such as "24 h", in ``unit``."""
     from castwell.core.units import parse
@@ -20,24 +27,24 @@ def quantity(text: str | None, unit: str, option: str) -> float | None:
     try:
         return None if text is None else parse(text, unit)
     except InputError as error:
-        raise InputError(str(error), place=option) from error
+        raise error.at(None, option) from error
 
 
 def bounded(text: str, unit: str, option: str, low: float, high: float) -> float:
     """A `quantity` within physical bounds, which catch a slip of the unit."""
     value = quantity(text, unit, option)
     if value is None or not low <= value <= high:
-        raise InputError(f"{text} is outside {low:g} to {high:g} {unit}.", place=option)
+        raise refusals().OUT_OF_BOUNDS(None, option, value=text, low=low, high=high, unit=unit)
     return value
 
 
 def protect_readings(out: Path, overwrite: bool, what: str = "readings") -> None:
     """Before simulated readings are written to ``out``."""
     if out.exists() and not overwrite:
-        raise InputError(f"this file exists, and may hold real {what}. Give --out, or --overwrite to replace it.", out)
+        raise refusals().REAL_READINGS(out, what=what)
 
 
 def at_least(lowest: int, **values: float | None) -> None:
     for option, value in values.items():
         if value is not None and value < lowest:
-            raise InputError(f"this must be at least {lowest}.", place=f"--{option}")
+            raise refusals().TOO_SMALL(None, f"--{option}", lowest=lowest)

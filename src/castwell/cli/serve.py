@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from castwell.cli.options import refusals
 from castwell.core.errors import InputError
 
 NEW_JOB = "castwell-job"
@@ -31,7 +32,7 @@ def serve(folder: Path | None = None, /, *, port: int | None = None, no_browser:
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise InputError(f"this can't be a job's folder ({error.strerror}).", folder) from error
+            raise refusals().NO_FOLDER(folder, why=error.strerror) from error
         run(folder.resolve(), socket, tell, browser=not no_browser)
 
 

@@ -21,6 +21,44 @@ VOLUME_SHORT = fault("volume.short", _PLACED + ". That can't fill it.", _CHECK_V
 VOLUME_LOW = doubt("volume.low", _PLACED + ". Part of it may be narrow or empty.", _CHECK_VOLUME)
 VOLUME_OVER = doubt("volume.over", _PLACED + ". Concrete may have run into a cavity.", _CHECK_VOLUME)
 
+# Piles
+NO_ZONE = Refusal(
+    "pile.no_zone", '"{name}" is not a time zone.', 'Write one such as "Europe/London" or "America/Chicago".'
+)
+TWO_SECTIONS = Refusal("pile.two_sections", "give either a diameter or, for a barrette, both width and thickness.")
+BAD_NAME = Refusal("pile.bad_name", "a name is one line of at most {most} characters.")
+NO_TIME_OF_DAY = Refusal(
+    "pile.no_time_of_day", "write the date and time at which the pour ended as 2026-03-02T14:00:00, not {value}."
+)
+SEGMENT_UPWARD = Refusal("pile.segment_upward", "bottom must be deeper than top. Depth runs down from the pile head.")
+SEGMENT_BELOW_TOE = Refusal(
+    "pile.segment_below_toe", "segment {number} ends at {bottom_m:g} m, below the toe at {toe_m:g} m.", key="segment"
+)
+SEGMENTS_OVERLAP = Refusal(
+    "pile.segments_overlap", "segments {first} and {second} overlap.", "Describe each depth once.", "segment"
+)
+VOLUME_UNLIKELY = Refusal(
+    "pile.volume_unlikely",
+    "concrete.volume is {placed_m3:.3g} m3, but the pile holds {design_m3:.3g} m3.",
+    "Check the units.",
+    "concrete.volume",
+)
+NO_LENGTH = Refusal(
+    "pile.no_length", "pile {name} has no length.", 'Give one, as in length = "12 m" or --length "12 m".', "length"
+)
+NOT_ROUND = Refusal("pile.not_round", "this is a barrette, and the {method} model was trained on round piles only.")
+NO_HEAD_LEVEL = Refusal(
+    "pile.no_head_level",
+    "this test gives its head_elevation, so give the pile's own head_elevation too.",
+    key="head_elevation",
+)
+HEAD_UNLIKELY = Refusal(
+    "pile.head_unlikely", "head_elevation puts the tested head {lost_m:g} m below the pile's.", "Check both."
+)
+TESTED_EARLY = Refusal("pile.tested_early", "tested ({tested}) is before the pile was cast ({cast}).")
+NO_TABLE = Refusal("pile.no_table", "there is no [{name}] table.")
+TABLE_TWICE = Refusal("pile.table_twice", "this table is given twice.")
+
 # Descriptions
 KEY_TOO_DEEP = Refusal("toml.too_deep", "a dotted key may have {most} parts, and this has more.")
 

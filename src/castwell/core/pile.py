@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pydantic import ValidationInfo, field_validator, model_validator
 
+from castwell.core import messages
 from castwell.core.descriptions import (
     Description,
     Folded,
@@ -51,6 +52,8 @@ __all__ = [
 ]
 
 _TOLERANCE_M = 0.005  # lengths typed in feet and in metres don't meet exactly
+_LONGEST_NAME = 100
+_LEAST_VOLUME, _MOST_VOLUME = 0.2, 5  # of the design's; beyond them, the unit has slipped
 MORE = "More"
 """The group of keys that few piles need, and that belong to no other."""
 
@@ -89,9 +92,7 @@ def site_zone(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
-        raise InputError(
-            f'"{name}" is not a time zone. Write one such as "Europe/London" or "America/Chicago".'
-        ) from None
+        raise messages.NO_ZONE(name=name) from None
 
 
 class Concrete(Description):
@@ -139,7 +140,7 @@ class Segment(Description):
     @model_validator(mode="after")
     def _runs_downward(self) -> Self:
         if self.bottom_m <= self.top_m:
-            raise ValueError("bottom must be deeper than top. Depth runs down from the pile head.")
+            raise messages.SEGMENT_UPWARD()
         return self
 
 
@@ -223,7 +224,7 @@ class Pile(Description):
             return data
         sizes = {fold_key(name) for name in data} & {"diameter", "width", "thickness"}
         if sizes - {"diameter"} and sizes != {"width", "thickness"}:
-            raise ValueError("give either a diameter or, for a barrette, both width and thickness.")
+            raise messages.TWO_SECTIONS()
         return {**data, "diameter": None} if len(sizes) == 2 else data
 
     @field_validator("diameter_m", mode="wrap")
@@ -237,8 +238,8 @@ class Pile(Description):
     @field_validator("name")
     @classmethod
     def _has_one_spelling(cls, name: str) -> str:
-        if len(name) > 100 or re.search(r"[\x00-\x1f\x7f-\x9f]", name):
-            raise ValueError("a name is one line of at most 100 characters.")
+        if len(name) > _LONGEST_NAME or re.search(r"[\x00-\x1f\x7f-\x9f]", name):
+            raise messages.BAD_NAME(most=_LONGEST_NAME)
         return unicodedata.normalize("NFC", name)  # macOS writes an accent apart from its letter
 
     @field_validator("cast", mode="before")
@@ -247,7 +248,7 @@ class Pile(Description):
         if value is None or isinstance(value, datetime):
             return value
         if isinstance(value, date) or not re.match(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d", str(value).strip()):
-            raise ValueError(f"write the date and time at which the pour ended as 2026-03-02T14:00:00, not {value}.")
+            raise messages.NO_TIME_OF_DAY(value=value)
         return str(value).strip()
 
     @field_validator("timezone")
@@ -260,24 +261,20 @@ class Pile(Description):
         ordered = sorted(enumerate(self.segments, 1), key=lambda numbered: numbered[1].top_m)
         for number, segment in ordered:
             if segment.bottom_m > self._toe_m + _TOLERANCE_M:
-                raise ValueError(
-                    f"segment {number} ends at {segment.bottom_m:g} m, below the toe at {self.length_m:g} m."
-                )
+                raise messages.SEGMENT_BELOW_TOE(number=number, bottom_m=segment.bottom_m, toe_m=self.length_m)
         for (first, upper), (second, lower) in pairwise(ordered):
             if lower.top_m < upper.bottom_m - _TOLERANCE_M:
-                raise ValueError(f"segments {first} and {second} overlap. Describe each depth once.")
+                raise messages.SEGMENTS_OVERLAP(first=first, second=second)
         placed, design = self.concrete.volume_m3, self.design_length_m and self.design_volume_m3
-        if placed and design and not 0.2 <= placed / design <= 5:
-            raise ValueError(
-                f"concrete.volume is {placed:.3g} m3, but the pile holds {design:.3g} m3. Check the units."
-            )
+        if placed and design and not _LEAST_VOLUME <= placed / design <= _MOST_VOLUME:
+            raise messages.VOLUME_UNLIKELY(placed_m3=placed, design_m3=design)
         return self
 
     @property
     def length_m(self) -> float:
         """The design length. A pile without one is refused."""
         if self.design_length_m is None:
-            raise InputError(f'pile {self.name} has no length. Give one, as in length = "12 m" or --length "12 m".')
+            raise messages.NO_LENGTH(name=self.name)
         return self.design_length_m
 
     @property
@@ -298,7 +295,7 @@ class Pile(Description):
     def require_round(self, method: str) -> None:
         """Refuse a barrette, for a method that knows only round piles."""
         if self.width_m is not None:
-            raise InputError(f"this is a barrette, and the {method} model was trained on round piles only.")
+            raise messages.NOT_ROUND(method=method)
 
     def profile(self, depth_m: ArrayLike) -> Profile:
         """The design at each depth. A boundary belongs to what lies below it, and the ends carry on outward."""
@@ -344,7 +341,7 @@ class Test(Description):
         if self.head_elevation_m is None:
             return 0.0
         if pile.head_elevation_m is None:
-            raise InputError("this test gives its head_elevation, so give the pile's own head_elevation too.")
+            raise messages.NO_HEAD_LEVEL()
         return pile.head_elevation_m - self.head_elevation_m
 
     def pile_as_tested(self, pile: Pile) -> Pile:
@@ -352,7 +349,7 @@ class Test(Description):
         if not (lost := self.head_m(pile)):
             return pile
         if not -10 <= lost <= (pile.design_length_m or 50) - 1:
-            raise InputError(f"head_elevation puts the tested head {lost:g} m below the pile's. Check both.")
+            raise messages.HEAD_UNLIKELY(lost_m=lost)
         segments = tuple(
             s.model_copy(update={"top_m": s.top_m and max(s.top_m - lost, 0), "bottom_m": s.bottom_m - lost})
             for s in pile.segments
@@ -371,7 +368,7 @@ class Test(Description):
             else:
                 age_h = 24.0 * (self.tested.toordinal() - cast.toordinal())
             if age_h < 0:
-                raise InputError(f"tested ({self.tested}) is before the pile was cast ({cast}).")
+                raise messages.TESTED_EARLY(tested=self.tested, cast=cast)
         return {"head_m": self.head_m(pile), "age_h": age_h, "instrument": self.instrument}
 
 
@@ -390,7 +387,7 @@ class PileFile:
     def section(self, name: str, model: type[Model]) -> Model:
         """The table ``[name]`` as a ``model``. An absent table will do if the model needs no key."""
         if not self.has(name) and any(field.is_required() for field in model.model_fields.values()):
-            raise InputError(f"there is no [{name}] table.", self.path)
+            raise messages.NO_TABLE(self.path, name=name)
         return validate({name: self.tables.get(name, {})}, model, self.path, name)
 
 
@@ -409,7 +406,7 @@ def pile_file_from(data: Mapping[str, Any], path: Path) -> PileFile:
         if fold_key(written) not in known:
             raise InputError(str(UnknownKeyError(written, known)), path, written)
         if fold_key(written) in tables:
-            raise InputError("this table is given twice.", path, written)
+            raise messages.TABLE_TWICE(path, written)
         if fold_key(written) in sections:
             tables[fold_key(written)] = value
         elif value is not None:
