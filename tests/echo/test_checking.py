@@ -36,7 +36,7 @@ def test_a_sound_pile_is_clear_and_says_what_it_could_not_see(struck, signal):
     assert result.toe_ms == pytest.approx(2 * 14 / 3.8, rel=0.01)
     assert result.length_interval[0] < 14 < result.length_interval[1]
     assert result.unseen[0].top_m == 0 and 0.5 <= result.mildest_neck <= 0.8
-    assert "shortfall" in result.summary
+    assert [each.code for each in result.weighing("scope")] == ["echo.assessed", "echo.shortfall"]
 
 
 def test_a_neck_is_sized_and_its_repeat_is_no_second_neck(struck):
@@ -191,7 +191,10 @@ def test_overrides_are_obeyed_and_reported(struck):
 
 @pytest.mark.parametrize(
     ("limits", "verdict"),
-    [({"min_length": "13 m"}, "clear"), ({"min_length": "14.6 m"}, "inconclusive"), ({"min_length": "17 m"}, "anomaly"),
+    [({"min_length": "12 m"}, "clear"), ({"min_length": "13 m"}, "inconclusive"),
+     ({"min_impedance_ratio": 0.5}, "clear"),
+     ({"min_length": "14.6 m"}, "inconclusive"),
+     ({"min_length": "17 m"}, "anomaly"),
      ({"min_blows": 6}, "inconclusive"), ({"min_impedance_ratio": 0.95}, "inconclusive")],
 )  # fmt: skip
 def test_limits(struck, limits, verdict):
@@ -266,7 +269,8 @@ def test_the_real_records(real, diameter, error):
     assert 6.16 <= pet.toe_ms <= 6.24 and not pet.defects
     assert {"echo.ringing", "echo.odd_ringing"} & set(pet.codes)
     snc = real_check(next(real.glob("*.snc")), diameter, round(5.86 * error, 2))
-    assert (round(snc.length_m, 2), snc.verdict, snc.repeats[0].of) == (5.86, "clear", "toe")
+    assert (round(snc.length_m, 2), snc.repeats[0].of) == (5.86, "toe")
+    assert snc.verdict == "clear" or (error != 1 and len(snc.reasons) == 1 and not snc.suspects)
 
 
 def test_the_real_records_that_cant_be_read(real):

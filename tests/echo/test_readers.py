@@ -58,11 +58,14 @@ def wav(subtype="PCM_32"):
     return file.getvalue()
 
 
-def logis(order=">", code=2):
+def logis(order=">", code=2, file_us=20, own_us=20, exact_us=0, kinds=(1, 1, 1)):
     text = ("SI 2003 LogiS Software 5 марта".encode("cp1251") + b"\x98\xff").ljust(3200)
-    binary = (bytes(16) + struct.pack(f"{order}5h", 20, 0, 400, 0, code)).ljust(300, b"\0") + b"\0\1".ljust(100, b"\0")
-    header = (bytes(114) + struct.pack(f"{order}2h", 400, 20)).ljust(240, b"\0")
-    return text + binary + b"".join(header + blow.astype(f"{order}i4").tobytes() for blow in BLOWS)
+    binary = struct.pack(
+        f"{order}16x5h46xd220x2s98x", file_us, 0, 400, 0, code, exact_us, b"\2\0" if exact_us else b"\0\1"
+    )
+    headers = (struct.pack(f"{order}28xh84x2h122x", kind, 400, own_us) for kind in kinds)
+    traces = (header + blow.astype(f"{order}i4").tobytes() for header, blow in zip(headers, BLOWS, strict=True))
+    return text + binary + b"".join(traces)
 
 
 SAMPLES = {
@@ -78,6 +81,12 @@ SAMPLES = {
     "seconds": table("time(s) a1 a2 a3", TIME / 1e3, " ").encode(),
     "microseconds": table("t [µs]\t1\t2\t3", TIME * 1e3, "\t").encode(),
     "own names": table("time_ms,north,east,south").encode(),
+    "units in the cells": (
+        "Time,Blow 1,Blow 2,Blow 3\n"
+        + "".join(f"{1e3 * t:.0f} µs,{a} m/s,{b} m/s,{c} m/s\n" for t, a, b, c in zip(TIME, *BLOWS, strict=True))
+    ).encode(),
+    "SEG-Y with a spoilt interval in its header": logis(file_us=-25565),
+    "SEG-Y with an exact interval": logis(file_us=25, own_us=25, exact_us=20),
     "no header": table("").encode(),
     "no header, european": table("", TIME / 1e3, ";", ",").encode(),
 }
@@ -131,6 +140,8 @@ def test_a_table_of_several_piles_under_a_vendors_headings(tmp_path):
         (wav()[:900], "damaged"),
         (wav("IMA_ADPCM"), "compressed"),
         (logis()[:-100], "damaged"),
+        (logis(file_us=25), "two_intervals"),
+        (logis(kinds=(2, 2, 4)), "silent"),
         (logis(code=4), "sample_format"),
         (zbl()[:-200], "miscounted"),
         (zbl().replace(b"Times: 3", b"Times: 9999999"), "zbl_size"),
@@ -205,6 +216,28 @@ def test_units_and_force_survive_a_round_trip(tmp_path):
         read(tmp_path / "t.csv", signal_scale="1 mm/s")
 
 
+def test_segy_gives_its_exact_interval_and_only_its_live_traces(tmp_path):
+    (tmp_path / "record").write_bytes(logis(file_us=10, own_us=10, exact_us=1e3 / 96, kinds=(1, 2, 4)))
+    recording = read(tmp_path / "record")
+    assert np.array_equal(recording.blows, BLOWS[:1]) and recording.step_ms == pytest.approx(1 / 96)
+    assert [(each.code, each.values["traces"]) for each in recording.notes] == [("echo.dead_traces", [2, 3])]
+    (tmp_path / "record").write_bytes(logis(file_us=25))
+    assert read(tmp_path / "record", sample_interval="20 us").step_ms == pytest.approx(0.02)
+
+
+def test_a_column_that_swings_is_accounted_for_and_a_counter_is_not(tmp_path):
+    lines = table("time_ms,blow_1,blow_2,North").splitlines()
+    rows = (f"{line},{n},12.4,ok" for n, line in enumerate(lines[1:]))
+    (path := tmp_path / "t.csv").write_text("\n".join([f"{lines[0]},record,battery,remark", *rows]))
+    ignored = read_recording(Echo.model_validate({"readings": path}), Pile.trusted(columns={"North": "ignore"}))
+    said = [
+        (note.code, note.values["names"])
+        for each in (read(path), read(path, set_aside="north"), ignored)
+        for note in each.notes
+    ]
+    assert said == [("input.unexplained", ["North"]), *[("input.set_aside", ["North"])] * 2]
+
+
 def test_a_wav_for_each_blow(tmp_path):
     for number, blow in zip((1, 2, 10), BLOWS, strict=True):
         soundfile.write(tmp_path / f"P{number}.wav", blow.astype("i2"), 50_000)
@@ -220,6 +253,7 @@ def test_a_wav_of_several_blows_with_their_force(tmp_path):
     soundfile.write(tmp_path / "P.wav", np.column_stack([sound / 2, sound]).astype("i2"), 50_000)
     with refused("echo.which_channel"):
         read(tmp_path / "P.wav")
+    assert [each.code for each in read(tmp_path / "P.wav", channel=2).notes] == ["input.set_aside"]
     recording = read(tmp_path / "P.wav", force_channel=1, signal_scale="32768 g")
     assert np.abs(recording.blows).max(1) / 9.80665 == pytest.approx([9000, 7000, 8000], rel=0.01)
     assert np.abs(np.abs(recording.force_n).argmax(1) - np.abs(recording.blows).argmax(1)).max() <= 1

@@ -1,23 +1,24 @@
 """From a pile's blows to its verdict."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from castwell.core.display import say, span
+from castwell.core.limits import limit_reasons
 from castwell.core.pile import Pile, PileFile, read_pile_file
 from castwell.core.reasons import Message
 from castwell.core.result import Provenance, Unseen, checking, digests
 from castwell.echo import messages, rules
 from castwell.echo.config import Echo
 from castwell.echo.design import PileDesign, Speed, as_tested, choose_speed, concrete_of
-from castwell.echo.findings import TALL_M, EchoFindings, find
+from castwell.echo.findings import EchoFindings, find
 from castwell.echo.io import read_recording
 from castwell.echo.model.trained import EchoModel, load_model
 from castwell.echo.processing.mobility import MobilityCurve, mobility_curve, read_mobility
 from castwell.echo.processing.reflectogram import Display, choose_display
-from castwell.echo.processing.trace import StackedBlows, stack
+from castwell.echo.processing.trace import StackedBlows, factions, stack
 from castwell.echo.recording import Recording
 from castwell.echo.result import EchoResult, Processing, Rejected
 
@@ -74,24 +75,25 @@ def analyse(
 
 
 def _with_dissent(analysis: EchoAnalysis, model: EchoModel | None, speed: Speed | None) -> EchoAnalysis:
-    """Sound blows must not outvote others that agree on a defect: those may be of another day, or another pile."""
+    """Sound blows must not outvote or dilute others that agree on a defect: those may be of another day or pile."""
     result, pile, echo, recording = analysis.result, analysis.pile, analysis.echo, analysis.recording
-    if result.verdict == "anomaly" or echo.leave_out or echo.keep:
+    if result.verdict == "anomaly":
         return analysis
-    groups: dict[str, tuple[Echo, Recording]] = {}
-    outvoted = [n for n, cause in analysis.stack.rejected.items() if cause in ("inconsistent", "double hit")]
-    if len(outvoted) > 2:
-        others = tuple(recording.label(n) for n in range(len(recording.blows)) if n not in outvoted)
-        groups["the blows that were not used"] = echo.model_copy(update={"leave_out": others}), recording
-    if 1 < len(files := echo.files()) < len(recording.blows):
-        alone = (echo.model_copy(update={"readings": (path,)}) for path in files)
-        groups |= {f"the blows of {each.readings[0].name}": (each, read_recording(each, pile)) for each in alone}
-    for which, (told, blows) in groups.items():
-        own = analyse_recording(pile, told, blows, model=model, site_speed=speed).result
-        if own.verdict == "anomaly" and own.blows_used > 1:
-            dissent = messages.DISSENT(which=which, shown=own.weighing("fault")[0])
+
+    def shown_by(blows: Collection[int]) -> Message | None:
+        others = tuple(recording.label(n) for n in range(len(recording.blows)) if n not in blows)
+        alone = echo.model_copy(update={"leave_out": others})
+        own = analyse_recording(pile, alone, recording, model=model, site_speed=speed).result
+        return own.weighing("fault")[0] if own.verdict == "anomaly" and own.blows_used >= min(len(blows), 2) else None
+
+    left_out = _places(recording, echo.leave_out)
+    if left_out and (shown := shown_by(left_out)):
+        result = result.adding(messages.LEFT_OUT_SHOWS(shown=shown))
+    for group in factions(recording, analysis.stack):
+        if shown := shown_by(group):
+            dissent = messages.DISSENT(blows=[recording.label(n) for n in group], shown=shown)
             return replace(analysis, result=result.adding(dissent, summary=_UNDECIDED))
-    return analysis
+    return replace(analysis, result=result)
 
 
 def stack_as_told(recording: Recording, echo: Echo) -> StackedBlows:
@@ -123,9 +125,11 @@ def analyse_recording(
         "overrides": echo.overrides(),
         **echo.conditions(pile),
     }
+    notes = list(_notes(recording, stacked, echo, common["age_h"]))
     if (unreadable := rules.unreadable(stacked)) or trace is None:
         unseen = [Unseen(top_m=0, bottom_m=design.length_m, why="no usable record")] if design.length_m else []
-        common |= {"messages": (*unreadable, *recording.notes), "unseen": unseen} | _speed_fields(speed)
+        common |= {"messages": (*unreadable, messages.NOT_ASSESSED(), *notes), "unseen": unseen} | _speed_fields(speed)
+        common |= {"limits": rules.limits(echo.limits, None, blows)}
         result = EchoResult(summary="The record can't be read.", retest=True, **common)
         return EchoAnalysis(result, pile, echo, design, recording, stacked)
 
@@ -133,30 +137,32 @@ def analyse_recording(
     if distrust := rules.distrust(recording, trace, design, speed, model.ranges):
         found.suspects += [defect for defect in found.defects if not defect.by_hand]
         found.defects = [defect for defect in found.defects if defect.by_hand]
-    held, breaches, unjudged = rules.hold(echo.limits, found, blows)
-    poor, length = rules.poor_record(trace, design, found, echo.limits), rules.length(found, design, echo.limits)
+    overruled = bool(distrust) and echo.toe_ms is None  # then only the engineer's own picks can condemn the pile
+    held = rules.limits(echo.limits, None if overruled else found, blows)
+    poor, length = rules.poor_record(trace, design, found, echo.limits), rules.length(found, design, echo)
     short = any(each.code == messages.SHORT.code for each in length)
-    length += [Message(code="uncoded", weight="fault", text=text) for text in breaches]
-    length += [Message(code="uncoded", weight="doubt", text=text) for text in unjudged]
-    if distrust and echo.toe_ms is None:  # then only the engineer's own picks can condemn the pile
-        length = [each.model_copy(update={"weight": "doubt"}) for each in length]
+    if overruled:
+        length = [each.model_copy(update={"weight": "doubt"}) if each.weight == "fault" else each for each in length]
     retest = bool(poor) or any(each.code == messages.BLUNT.code for each in distrust)
-    shaft, lost = rules.shaft(found), [] if found.toe_ms or retest else [messages.NO_TOE()]
-    said = [*poor, *distrust, *shaft, *length, *lost, *_notes(found, recording, stacked, echo, common["age_h"])]
+    if not (found.toe_ms or retest):
+        length.append(messages.NO_TOE())
+    shortfall = None
+    if design.length_m and found.toe_ms and not found.faint_toe and found.speed.source != "measured":
+        shortfall = design.length_m - found.speed.shortest_m(design.length_m)
+    said = [*poor, *distrust, *rules.shaft(found), *length]
+    said += limit_reasons(limit for limit in held if limit.kind != "count")  # too few blows are no fault of the pile
+    said += [messages.NOT_ASSESSED()] if distrust else rules.scope(found, shortfall)
 
     reach_ms = found.toe_ms or min(found.speed.time_ms(design.length_m or found.seen_to_m), trace.time_ms[-1])
     display = choose_display(trace, echo, reach_ms, found.oscillation)
     curve = mobility_curve(recording, stacked.signal, stacked.impacts)
     filters = {name: getattr(display, name) for name in ("pulse_ms", "low_pass_hz", "high_pass_hz", "gain")}
-    shortfall = design.length_m - found.speed.shortest_m(design.length_m) if design.length_m else None
     result = EchoResult(
         summary="",
-        messages=tuple(said),
+        messages=(*said, *notes),
         limits=tuple(held),
         short=short,
-        shortfall_seen_m=shortfall
-        if found.toe_ms and not found.faint_toe and found.speed.source != "measured"
-        else None,
+        shortfall_seen_m=shortfall,
         retest=retest,
         processing=Processing(signal=stacked.signal, step_ms=recording.step_ms, noise=trace.noise, **filters),
         mobility=curve and read_mobility(curve, recording, design.diameter_m, found.speed.m_s, reach_ms),
@@ -200,20 +206,10 @@ def _summary(result: EchoResult, found: EchoFindings) -> str:
         return f"{seen} {said}" if quiet and result.verdict == "inconclusive" else said
     if result.verdict != "clear":
         return f"{counted}. {said}" if count else said
-    said = f"No defect was found. {said}"
-    if result.shortfall_seen_m is not None:
-        said += f" At that speed, a shortfall of {say(result.shortfall_seen_m, 'length')} would have shown."
-    if found.mildest_neck is not None:
-        said += (
-            f" In simulated tests like this one, a neck {say(TALL_M, 'length')} tall is found nine times in ten if it "
-            f"takes {100 * (1 - found.mildest_neck):.0f} % of the impedance."
-        )
-    return said
+    return f"No defect was found. {said}"
 
 
-def _notes(
-    found: EchoFindings, recording: Recording, stacked: StackedBlows, echo: Echo, age_h: float | None
-) -> Iterator[Message]:
+def _notes(recording: Recording, stacked: StackedBlows, echo: Echo, age_h: float | None) -> Iterator[Message]:
     if stacked.rejected:
         causes = (f"{recording.label(n)} ({cause})" for n, cause in sorted(stacked.rejected.items()))
         yield messages.REJECTED(causes=", ".join(causes))
@@ -223,8 +219,6 @@ def _notes(
         yield messages.SIGNAL_INFERRED(signal=stacked.signal)
     if age_h is not None and age_h < _YOUNG_H:
         yield messages.YOUNG(days=age_h / 24)
-    if echo.length_is == "known" and found.speed.source != "measured":
-        yield messages.NO_SPEED()
     if overrides := echo.overrides():
         yield messages.OVERRIDES(what="; ".join(overrides))
     yield from recording.notes

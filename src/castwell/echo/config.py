@@ -164,6 +164,8 @@ class Echo(Test):
             self.high_pass_hz is not None
             and f"high-pass filter {f'{self.high_pass_hz:g} Hz' if self.high_pass_hz else 'off'}",
             self.gain and f"gain {self.gain:g}",
+            self.interval_ms and f"a sample every {1e3 * self.interval_ms:g} µs",
+            self.speed_tolerance is not None and f"the wave speed's tolerance {100 * self.speed_tolerance:g} %",
             self.speed_m_s and f"wave speed {say(self.speed_m_s, 'speed')}",
             self.toe_ms is not None and (f"toe at {self.toe_ms:g} ms" if self.toe_ms else "no toe"),
             *(f"{pick.kind} at {say(pick.depth_m, 'length')}" for pick in self.picks),

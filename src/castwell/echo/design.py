@@ -16,8 +16,10 @@ from castwell.learning.calibration import NORMAL_90
 ASSUMED_TOLERANCE = 0.10  # sound concrete carries 3600 to 4400 m/s
 STATED_TOLERANCE = 0.05  # a speed from like piles or from cores
 PICK_TOLERANCE = 0.03  # what a pick and an ordinary pile's length may be off by, beyond the wave speed
-PLAUSIBLE_M_S = (3000.0, 4600.0)
-_PILE_TO_PILE = 0.025  # the scatter of speeds on one site that is assumed until enough piles show another
+USUAL_M_S = (3300.0, 4400.0)  # sound concrete, from a week old; a known length must give a speed within this
+POSSIBLE_M_S = (3000.0, 4600.0)  # and a stated speed must lie within this
+_PILE_TO_PILE = 0.025  # the least scatter of speeds on one site, with that of the picks
+_OUTLIER = 0.08  # a known pile this far from the median of three or more is of another length or another concrete
 
 
 class PileDesign(NamedTuple):
@@ -65,13 +67,17 @@ class Speed(NamedTuple):
         spread = value * self.tolerance
         return max(value - float(np.hypot(spread, below)), 0), value + float(np.hypot(spread, above))
 
+    def plausible_m_s(self) -> tuple[float, float]:
+        """What a pile of known length may measure, where this speed is expected."""
+        spread = self.tolerance + PICK_TOLERANCE
+        low, high = POSSIBLE_M_S if self.source == "stated" else USUAL_M_S
+        if self.source == "assumed":
+            return low, high
+        return max(self.m_s * (1 - spread), low), min(self.m_s * (1 + spread), high)
+
     def shortest_m(self, design_m: float) -> float:
         """Any length below this is shorter than the speed can explain."""
         return design_m / (1 + self.tolerance) / (1 + PICK_TOLERANCE)
-
-    def longest_m(self, design_m: float) -> float:
-        """A pile may be bored deeper than its design, and young concrete is slow, so this side has more room."""
-        return design_m * 1.1 / (1 - self.tolerance)
 
 
 def choose_speed(echo: Echo, site: Speed | None) -> Speed:
@@ -86,7 +92,10 @@ def concrete_of(pile: Pile) -> str:
 
 
 def site_speed(measured_m_s: Sequence[float]) -> Speed:
-    """The speed to expect of another pile, from those measured. The assumed scatter counts as two piles."""
-    count, centre = len(measured_m_s), float(np.median(measured_m_s))
-    variance = (2 * _PILE_TO_PILE**2 + np.sum((np.array(measured_m_s) / centre - 1) ** 2)) / (count + 1)
-    return Speed(centre, float(NORMAL_90 * np.sqrt(variance * (1 + 1 / count))), "site")
+    """The speed to expect of another pile, from those measured. If they disagree widely, they tell nothing."""
+    centre = float(np.median(measured_m_s))
+    gaps = np.array(measured_m_s) / centre - 1
+    gaps = gaps[np.abs(gaps) < _OUTLIER] if len(gaps) > 2 and np.median(np.abs(gaps)) < _OUTLIER / 2 else gaps
+    scatter = max(_PILE_TO_PILE, np.sqrt(np.sum(gaps**2) / max(len(gaps) - 1, 1)))
+    tolerance = float(NORMAL_90 * scatter * np.sqrt(1 + 1 / len(gaps)))
+    return Speed(centre, tolerance, "site") if tolerance < ASSUMED_TOLERANCE else Speed()

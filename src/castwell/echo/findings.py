@@ -7,7 +7,7 @@ import numpy as np
 from castwell.core.result import Unseen
 from castwell.echo import messages
 from castwell.echo.config import Echo, Pick
-from castwell.echo.design import PICK_TOLERANCE, PLAUSIBLE_M_S, PileDesign, Speed
+from castwell.echo.design import PICK_TOLERANCE, PileDesign, Speed
 from castwell.echo.model import features, inference
 from castwell.echo.model.inference import SHALLOW_M, TOE_GIVEN
 from castwell.echo.model.trained import EchoModel
@@ -45,6 +45,7 @@ class EchoFindings:
     repeats: list[Repeat] = field(default_factory=list)
     oscillation: Oscillation | None = None
     unseen: list[Unseen] = field(default_factory=list)
+    seen_from_m: float = 0.0
     seen_to_m: float = 0.0
     mildest_neck: float | None = None
     reach: list[Reach] = field(default_factory=list)
@@ -90,8 +91,8 @@ def _place_toe(
         return
     found.toe_ms, found.toe_echo = toe, peaks.size(toe)
     if echo.length_is == "known" and design.length_m and not found.faint_toe:
-        measured = 2e3 * design.length_m / toe
-        if PLAUSIBLE_M_S[0] <= measured <= PLAUSIBLE_M_S[1]:
+        measured, (slowest, fastest) = 2e3 * design.length_m / toe, found.speed.plausible_m_s()
+        if slowest <= measured <= fastest:
             found.speed, found.early_chance = Speed(measured, PICK_TOLERANCE / 2, "measured"), 0.0
     errors = (found.speed.depth_m(max(gap, 0)) for gap in (toe - low, high - toe))
     found.length_interval = found.speed.interval(found.speed.depth_m(toe), *errors)
@@ -204,8 +205,9 @@ def _mark_unseen(
     for ratio, row in zip(ratios[::2], sure[::2] & seen & (depth <= found.seen_to_m), strict=True):
         if row.any() and ratio > (found.mildest_neck or 1):
             found.reach.append(Reach(impedance_ratio=ratio, depth_m=depth[row].max()))
+    found.seen_from_m = min(head, found.seen_to_m)
     parts = [
-        (0, min(head, found.seen_to_m), "an echo from here merges with the impact"),
+        (0, found.seen_from_m, "an echo from here merges with the impact"),
         (found.seen_to_m, bottom, why),
     ]
     found.unseen = [Unseen(top_m=top, bottom_m=end, why=why) for top, end, why in parts if end > top + 0.05]

@@ -1,6 +1,6 @@
 """The words of every reason, note and error of an echo test."""
 
-from castwell.core.reasons import Refusal, doubt, fault, note
+from castwell.core.reasons import Refusal, doubt, fault, note, scope
 
 # The record
 REMEDIES = {
@@ -13,8 +13,11 @@ REMEDIES = {
 NO_GOOD_BLOW = doubt("echo.no_good_blow", "The record is {what}, test again{share}: {remedy}.")
 SCATTERED = doubt("echo.scattered", f"The blows don't agree with each other. Test again: {REMEDIES['inconsistent']}.")
 DISSENT = doubt(
-    "echo.dissent", "The blows disagree. Alone, {which} show this: {shown}", "Are all of one test of this pile?"
+    "echo.dissent",
+    "The blows disagree. Alone, blows {blows:list} show this: {shown}",
+    "Are all of one test of this pile?",
 )
+LEFT_OUT_SHOWS = note("echo.left_out_shows", "Alone, the blows that the engineer left out show this: {shown}")
 ENDS_EARLY = doubt(
     "echo.ends_early", "The record ends {end_ms:.1f} ms after the impact. Test again, recording {wanted_ms:.0f} ms."
 )
@@ -64,7 +67,24 @@ NO_DESIGN_LENGTH = doubt(
     "No design length is given, so this echo could be from a break.",
     "Give the pile's length, or a min_length.",
 )
-NO_SPEED = note("echo.no_speed", "The length is marked as known, but gave no plausible wave speed.")
+OFF_DESIGN = doubt(
+    "echo.off_design",
+    "The echo gives a length of {length_m:length} ({interval_m:length}), against a design of {design_m:length}. "
+    "That would need a wave speed of {speed_m_s:speed}.",
+    "Check the pile's log, or calibrate the wave speed on a pile of known length.",
+)
+KNOWN_MISFITS = doubt(
+    "echo.known_misfits",
+    "The length of {design_m:length} is given as known, but it would need a wave speed of {speed_m_s:speed}, where "
+    "{usual_m_s:speed} is to be expected. So the pile sets no wave speed, for itself or for the site.",
+    "Check its length. If this concrete really carries such a wave, give `wave_speed`.",
+)
+NO_SPEED = note("echo.no_speed", "The length is given as known, but no plain toe measures the wave speed.")
+ODD_SPEED = doubt(
+    "echo.odd_speed",
+    "The stated wave speed of {speed_m_s:speed} is outside the {usual_m_s:speed} of sound concrete.",
+    "Check `wave_speed` and its unit.",
+)
 
 # The shaft
 NECK = fault("echo.neck", "{neck}.")
@@ -85,6 +105,20 @@ RINGING = note(
 OSCILLATION = note("echo.oscillation", "{ringing}")
 BULGE = note("echo.bulge", "A {bulge}. A bulge is no defect.")
 DESIGNED_STEP = note("echo.designed_step", "The echo from {top_m:length} is the design's change of diameter.")
+
+# What the verdict covers
+ASSESSED = scope(
+    "echo.assessed",
+    "The shaft was assessed from {depths_m:length}. In simulations, a neck {tall_m:length} tall shows there nine times "
+    "in ten if it takes {loss:share} of the impedance.",
+)
+NOT_ASSESSED = scope("echo.not_assessed", "No depth was assessed well enough to rule out a neck.")
+SHORTFALL = scope("echo.shortfall", "A shortfall of {shortfall_m:length} would have shown.")
+LENGTH_KNOWN = scope("echo.length_known", "The length was given as known, and not tested.")
+LENGTH_UNVERIFIED = scope("echo.length_unverified", "The length was not verified.")
+NO_PLAIN_TOE = doubt("echo.no_plain_toe", "No plain toe echo was seen.")
+NOT_READ = doubt("echo.not_read", "The record can't be relied on.")
+NOT_SIZED = doubt("echo.not_sized", "Not every neck could be found and sized.")
 
 # The pile file
 NO_LENGTH_TO_KNOW = Refusal(
@@ -116,6 +150,7 @@ SCALED_TWICE = Refusal(
     "echo.scaled_twice", "its columns state their units.", "Delete signal_scale and force_scale.", "echo.signal_scale"
 )
 OTHER_SIGNAL = Refusal("echo.other_signal", 'signal is "{stated}", but the unit is that of {found}.', key="echo.signal")
+SOME_FORCES = note("echo.some_forces", "Only some of the files hold the hammer's force, so no force was used.")
 LAST_BLOW_CUT = note("echo.last_blow_cut", "A blow that the end of the file cuts short was left out.")
 
 # Instruments' files
@@ -131,6 +166,15 @@ WHICH_CHANNEL = Refusal(
 )
 SAMPLE_FORMAT = Refusal(
     "echo.sample_format", "{form} samples of format {number} can't be read.", "Export integers or floats."
+)
+TWO_INTERVALS = Refusal(
+    "echo.two_intervals",
+    "its headers disagree on the time between samples: {steps_us:list} µs. Every depth depends on it.",
+    'Give the true one as sample_interval, such as "20 us".',
+    "echo.sample_interval",
+)
+DEAD_TRACES = note(
+    "echo.dead_traces", "The file marks these traces as dead or auxiliary, and not as blows: {traces:list}."
 )
 NO_SETTING = Refusal("echo.no_setting", "the header doesn't give {name}.", _AGAIN)
 PET_EDITED = Refusal("echo.pet_edited", "PET writes whole numbers.", "Export the record again, and don't edit it.")
@@ -167,7 +211,7 @@ TIME_UNIT = note(
     "echo.time_unit", "The time has no unit, and was read in {unit}: the only one that suits a pile record."
 )
 UNNAMED_BLOWS = note("echo.unnamed_blows", "No heading names a blow, so each column but the time was taken as one.")
-UNUSED_COLUMNS = note("echo.unused_columns", "These columns were not used: {names}.")
+HOW_TO_NAME_BLOWS = 'If they are blows, name them under [columns], as in "North" = "blow 7".'
 COLUMNS_CUT = note("echo.columns_cut", "Some columns end early, so all were cut to {count} samples.")
 
 # The site's classifier

@@ -27,6 +27,8 @@ class Recording:
         None where the file doesn't say.
     force_n
         The hammer's force, shaped like ``blows``; in newtons if ``force_known``.
+    files
+        For each blow, the place of its file among the pile's. Empty if there is only one.
     labels
         What the file calls each blow; they are numbered from 1 otherwise.
     """
@@ -40,6 +42,7 @@ class Recording:
     labels: tuple[str, ...] = ()
     form: str = "simulation"
     notes: tuple[Message, ...] = ()
+    files: tuple[int, ...] = ()
 
     def label(self, blow: int) -> str:
         return self.labels[blow] if self.labels else str(blow + 1)

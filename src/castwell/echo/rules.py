@@ -1,15 +1,16 @@
 """What the record and the findings say against a pile, or against the test. Each rule gives its messages."""
 
 from collections import Counter
+from typing import Any
 
 from castwell.core.display import say, span
 from castwell.core.limits import Limit
 from castwell.core.names import capitalised
 from castwell.core.reasons import Message
 from castwell.echo import messages
-from castwell.echo.config import EchoLimits
-from castwell.echo.design import PICK_TOLERANCE, PileDesign, Speed
-from castwell.echo.findings import DOUBTED, EchoFindings
+from castwell.echo.config import Echo, EchoLimits
+from castwell.echo.design import PICK_TOLERANCE, POSSIBLE_M_S, PileDesign, Speed
+from castwell.echo.findings import DOUBTED, TALL_M, EchoFindings
 from castwell.echo.processing.screening import infer_signal
 from castwell.echo.processing.trace import StackedBlows, Trace
 from castwell.echo.recording import Recording
@@ -67,20 +68,30 @@ def distrust(
     return said
 
 
-def length(found: EchoFindings, design: PileDesign, limits: EchoLimits) -> list[Message]:
+def length(found: EchoFindings, design: PileDesign, echo: Echo) -> list[Message]:
     """The toe against the design. A break right through echoes as a toe does, so only a length can clear a pile."""
-    said, length_m, design_m = [], found.length_m, design.length_m
+    said, speed, length_m, design_m = [], found.speed, found.length_m, design.length_m
+    if speed.source == "stated" and not POSSIBLE_M_S[0] <= speed.m_s <= POSSIBLE_M_S[1]:
+        said.append(messages.ODD_SPEED(speed_m_s=speed.m_s, usual_m_s=POSSIBLE_M_S))
+    misfits = echo.length_is == "known" and speed.source != "measured"
+    if misfits and (found.faint_toe or not length_m):
+        said.append(messages.NO_SPEED())
     if found.faint_toe:
         said.append(messages.FAINT_TOE())
-    elif length_m and design_m:
-        facts = {"length_m": length_m, "speed_m_s": found.speed.m_s * design_m / length_m}
-        if length_m < found.speed.shortest_m(design_m):
-            return [messages.SHORT(interval_m=found.length_interval, design_m=design_m, **facts)]
-        if length_m > found.speed.longest_m(design_m):
+    elif length_m and design_m and found.length_interval:
+        (low, high), needed = found.length_interval, speed.m_s * design_m / length_m
+        facts = {"length_m": length_m, "interval_m": (low, high), "design_m": design_m, "speed_m_s": needed}
+        if misfits:
+            said.append(messages.KNOWN_MISFITS(usual_m_s=speed.plausible_m_s(), **facts))
+        if length_m < speed.shortest_m(design_m):
+            return [*said, messages.SHORT(**facts)]
+        if high < design_m:
+            return [*said, messages.OFF_DESIGN(**facts)]
+        if low > design_m:
             said.append(messages.LATE_TOE(**facts))
     if found.early_chance > (DOUBTED if length_m else EARLY_WITHOUT_TOE):
         said.append(messages.MAY_BE_SHORT())
-    if length_m and not (design_m or limits.min_length_m):
+    if length_m and not (design_m or echo.limits.min_length_m):
         said.append(messages.NO_DESIGN_LENGTH())
     return said
 
@@ -101,35 +112,48 @@ def shaft(found: EchoFindings) -> list[Message]:
     return said
 
 
-def hold(limits: EchoLimits, found: EchoFindings, blows: int) -> tuple[list[Limit], list[str], list[str]]:
-    """The limits against their values; the breaches that are faults of the pile; and those that leave it in doubt."""
-    held, faults, doubts = [], [], []
-    if (least := limits.min_length_m) is not None:
-        if found.length_m is None or found.length_interval is None or found.faint_toe:
-            doubts.append(f"The least length of {say(least, 'length', 2)} can't be checked without a plain toe.")
-        else:
-            met = found.length_m >= least * (1 - 1e-6)
-            held.append(Limit(name="least length", unit="m", limit=least, value=found.length_m, met=met))
-            said = f"The length of {say(found.length_m, 'length', 2)} is under the limit of {say(least, 'length', 2)}"
-            if found.length_interval[1] * (1 + PICK_TOLERANCE) < least:
-                faults.append(f"{said}.")
-            elif not met:
-                doubts.append(
-                    f"{said}, by less than the wave speed can explain. Calibrate it on a pile of known length."
-                )
-    if (least := limits.min_impedance_ratio) is not None:
-        ratio, depth = min(
-            ((d.impedance_ratio, d.top_m) for d in found.defects if d.impedance_ratio), default=(1, None)
-        )
+def limits(stated: EchoLimits, found: EchoFindings | None, blows: int) -> list[Limit]:
+    """The specification's limits. ``found`` is None if the record can't be relied on."""
+    held = []
+    if stated.min_length_m is not None:
+        held.append(Limit(name="length", kind="length", bound="least", limit=stated.min_length_m, **_length(found)))
+    if (least := stated.min_impedance_ratio) is not None:
+        held.append(Limit(name="least impedance ratio", kind="ratio", bound="least", limit=least, **_ratio(found)))
+    if stated.min_blows is not None:
         held.append(
-            Limit(name="least impedance ratio", unit="", limit=least, value=ratio, depth_m=depth, met=ratio >= least)
+            Limit(name="number of good blows", kind="count", bound="least", limit=stated.min_blows, value=blows)
         )
-        if ratio < least:
-            faults.append(f"The impedance ratio of {ratio:.2f} is under the limit of {least:g}.")
-        elif not found.defects and (found.mildest_neck or 0) < least - 1e-6:
-            doubts.append(f"A neck just beyond the limit of {least:g} on the impedance ratio could have been missed.")
-    if limits.min_blows is not None:
-        held.append(
-            Limit(name="least good blows", unit="", limit=limits.min_blows, value=blows, met=blows >= limits.min_blows)
-        )
-    return held, faults, doubts
+    return held
+
+
+def _length(found: EchoFindings | None) -> dict[str, Any]:
+    if found is None or found.length_interval is None or found.faint_toe:
+        return {"value": None, "lacking": messages.NO_PLAIN_TOE() if found else messages.NOT_READ()}
+    if found.speed.source == "measured":
+        return {"value": found.length_m}
+    low, high = found.length_interval
+    return {"value": found.length_m, "at_worst": low, "at_best": high * (1 + PICK_TOLERANCE)}
+
+
+def _ratio(found: EchoFindings | None) -> dict[str, Any]:
+    """With no neck found, the worst is the mildest that would have shown."""
+    if found is None:
+        return {"value": None, "lacking": messages.NOT_READ()}
+    unsure = found.mildest_neck is None or found.suspects or any(not neck.impedance_ratio for neck in found.defects)
+    cover = {"tested_m": (found.seen_from_m, found.seen_to_m), "lacking": messages.NOT_SIZED() if unsure else None}
+    if not (sized := [neck for neck in found.defects if neck.impedance_ratio]):
+        return {"value": None if found.defects else 1, "at_worst": found.mildest_neck, **cover}
+    worst = min(sized, key=lambda neck: neck.impedance_ratio or 1)
+    at_worst = worst.ratio_interval and worst.ratio_interval[0]
+    return {"value": worst.impedance_ratio, "depth_m": worst.top_m, "at_worst": at_worst, **cover}
+
+
+def scope(found: EchoFindings, shortfall_m: float | None) -> list[Message]:
+    """The depths that were assessed, and the smallest neck and shortfall that would have shown."""
+    shaft = messages.NOT_ASSESSED()
+    if found.mildest_neck is not None and found.seen_to_m > found.seen_from_m:
+        depths = (found.seen_from_m, found.seen_to_m)
+        shaft = messages.ASSESSED(depths_m=depths, tall_m=TALL_M, loss=1 - found.mildest_neck)
+    if found.speed.source == "measured":
+        return [shaft, messages.LENGTH_KNOWN()]
+    return [shaft, messages.SHORTFALL(shortfall_m=shortfall_m) if shortfall_m else messages.LENGTH_UNVERIFIED()]

@@ -1,6 +1,6 @@
 """A site's piles together: one wave speed, the piles unlike their neighbours, and those to test again."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from statistics import median
 from typing import Any, cast
@@ -11,6 +11,7 @@ from castwell.core.display import number, say
 from castwell.core.errors import InputError
 from castwell.core.names import listed
 from castwell.core.pile import PileFile
+from castwell.echo import messages
 from castwell.echo.checking import EchoAnalysis, check
 from castwell.echo.config import Echo
 from castwell.echo.design import Speed, concrete_of, site_speed
@@ -19,6 +20,7 @@ from castwell.echo.recording import Array
 from castwell.echo.result import EchoResult
 from castwell.report.method import Checked, Review, Strip
 
+_DISTRUST = {messages.UNKNOWN_SIGNAL.code, messages.UNTRAINED.code, messages.DISSENT.code}
 _STRIP = np.linspace(-0.06, 1.25, 263)  # in lengths of the pile
 _FEWEST, _NEAREST, _LIKE, _FAR = 4, 20, 0.15, 4.0  # neighbours; a share of size; robust standard deviations
 
@@ -31,6 +33,7 @@ def calibrate(piles: Sequence[PileFile], *, model: EchoModel | None = None, **se
             if pile.section("echo", Echo).length_is == "known":
                 checked.append(Checked(pile, check(pile, model=model), None))
     speeds = {concrete: _speed(known) for concrete, known in _measured(checked).items()}
+    speeds = {concrete: speed for concrete, speed in speeds.items() if speed.source == "site"}
     return {"site_speeds": speeds} if speeds else {}
 
 
@@ -39,10 +42,12 @@ def results_of(checked: Sequence[Checked]) -> list[EchoResult]:
 
 
 def _measured(checked: Sequence[Checked]) -> dict[str, list[EchoResult]]:
-    """By concrete, the piles that gave a wave speed. One with a defect is passed over: weak concrete is slow."""
+    """By concrete, the piles that gave a wave speed. One with a neck is passed over: weak concrete is slow."""
     groups: dict[str, list[EchoResult]] = {}
     for each, result in zip(checked, results_of(checked), strict=True):
-        if result.wave_speed_source == "measured" and not result.defects and not result.retest:
+        if result.wave_speed_source == "measured" and not (
+            result.defects or result.retest or _DISTRUST & {*result.codes}
+        ):
             groups.setdefault(concrete_of(each.pile.pile), []).append(result)
     return groups
 
@@ -63,7 +68,7 @@ def strip(analysis: EchoAnalysis) -> Strip | None:
     return Strip.model_construct(title="Echo", kind=None, depth_m=depth, lines={"velocity": velocity})
 
 
-def review(checked: Sequence[Checked], **settings: Any) -> Review:
+def review(checked: Sequence[Checked], *, site_speeds: Mapping[str, Speed] | None = None, **settings: Any) -> Review:
     """The results with what makes each unusual, and the remarks on the site."""
     reviewed = [
         each._replace(result=each.result.model_copy(update={"unusual": ways}))
@@ -71,8 +76,14 @@ def review(checked: Sequence[Checked], **settings: Any) -> Review:
     ]
     results, remarks = results_of(reviewed), []
     for concrete, known in _measured(checked).items():
-        speed, piles = _speed(known), [f"{r.pile} ({number(r.wave_speed_m_s, 'speed')})" for r in known]
+        speed, piles = (
+            (site_speeds or {}).get(concrete),
+            [f"{r.pile} ({number(r.wave_speed_m_s, 'speed')})" for r in known],
+        )
         which = f" in concrete {concrete.upper()}" if concrete else ""
+        if speed is None:
+            remarks.append(f"The known piles{which} disagree, and give the site no wave speed: {listed(piles)}.")
+            continue
         remarks.append(
             f"The site's wave speed{which} is {say(speed.m_s, 'speed')} "
             f"± {100 * speed.tolerance:.1f} %, from {listed(piles)}."

@@ -33,6 +33,8 @@ class Column:
     takes_unnamed
         If no heading names this family, it takes every column of numbers that nothing else names, labelled by its
         place. The table then needs no header at all.
+    keeps_unit
+        For a family with no ``unit``, which reads its labels' units itself. A unit in the cells joins the label.
     examples
         Headings of a family, to offer to a user whose own can't be placed.
     """
@@ -45,6 +47,7 @@ class Column:
     required: bool = True
     family: bool = False
     takes_unnamed: bool = False
+    keeps_unit: bool = False
     examples: tuple[str, ...] = ()
 
 

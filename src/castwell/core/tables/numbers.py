@@ -1,6 +1,8 @@
 """Columns of numbers: the decimal mark settled from the table itself, and units in the heading or in the cells."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from statistics import mode
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +23,14 @@ def decimal_marks(cells: Iterable[Cell]) -> set[str]:
             if len(possible) == 1:
                 marks.add(possible[0])
     return marks
+
+
+def with_cells_unit(cells: Cells, match: Match) -> Match:
+    """The column, held in the unit that most of its cells state, and labelled with it."""
+    units = [split_number(cell)[1] if isinstance(cell, str) else "" for cell in cells.distinct if not is_missing(cell)]
+    if not (unit := mode(units or [""])):
+        return match
+    return match._replace(column=replace(match.column, unit=unit, default_unit=unit), label=f"{match.label} ({unit})")
 
 
 def read_numbers(cells: Cells, match: Match, table_marks: set[str]) -> NDArray[np.float64]:

@@ -18,7 +18,7 @@ from castwell.core.tables.cells import CellError, Cells, as_text, is_missing
 from castwell.core.tables.clock import DateOrder, Times, join_date_and_time, read_times
 from castwell.core.tables.columns import DATE, PILE, Column
 from castwell.core.tables.header import IGNORED, Header, find_header
-from castwell.core.tables.numbers import decimal_marks, read_numbers, to_metric
+from castwell.core.tables.numbers import decimal_marks, read_numbers, to_metric, with_cells_unit
 from castwell.core.tables.sheets import TextSheet
 
 
@@ -104,6 +104,8 @@ def read_rows(
 
     for match in header.matches:
         column, cells = match.column, body.columns[match.position]
+        if column.keeps_unit and isinstance(cells, Cells):
+            match = with_cells_unit(cells, match)
         try:
             if column.kind == "number" or not isinstance(cells, Cells):
                 values = read_numbers(cells, match, marks) if isinstance(cells, Cells) else to_metric(cells, match)

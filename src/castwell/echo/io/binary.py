@@ -1,19 +1,22 @@
 """WAV and SEG-Y."""
 
 import io
+import struct
 from typing import Literal
 
 import numpy as np
 
 from castwell.core.errors import require_extra
+from castwell.core.messages import SET_ASIDE
 from castwell.echo import messages
 from castwell.echo.io.source import BlowFile
-from castwell.echo.recording import Recording
+from castwell.echo.recording import Array, Recording
 
 _WAV_ORDERS: dict[bytes, Literal["little", "big"]] = {b"RIFF": "little", b"RIFX": "big", b"RF64": "little"}
 _STREAMED = 0x7FFF0000  # a writer that can't go back leaves a size of this or more
 _SEGY_FORMATS = range(1, 17)
 _UNREAD_FORMATS = (4, 7, 13, 14, 15)  # fixed point, three bytes, and those that the standard leaves unused
+_NO_BLOW_TRACES = (*range(2, 11), 13, 14, 16, 17, *range(18, 22))  # dead, dummy, auxiliary, or a sideways component
 
 
 def is_wav(head: bytes) -> bool:
@@ -43,7 +46,9 @@ def read_wav(source: BlowFile) -> Recording:
         raise messages.SILENT(path)
     if any(not np.array_equal(live[0], other) for other in live[1:]):
         raise messages.WHICH_CHANNEL(path, count=len(live))
-    return Recording(live[0][None], 1e3 / rate, force_n=force, form="WAV")
+    others = [number for number, each in channels.items() if each.any() and not np.array_equal(each, live[0])]
+    notes = (SET_ASIDE(what="channels", names=others),) if others else ()
+    return Recording(live[0][None], 1e3 / rate, force_n=force, form="WAV", notes=notes)
 
 
 def _segy_order(head: bytes) -> Literal["big", "little"] | None:
@@ -60,15 +65,39 @@ def is_segy(head: bytes) -> bool:
 
 def read_segy(source: BlowFile) -> Recording:
     """A trace for each blow. LogiS instruments write velocity, with a text header in CP1251 and a swapped revision."""
-    segyio = require_extra("segyio", "segy")
+    segyio, path = require_extra("segyio", "segy"), source.path
     order = _segy_order(source.data) or "big"
     if (code := int.from_bytes(source.data[3224:3226], order)) in _UNREAD_FORMATS:
-        raise messages.SAMPLE_FORMAT(source.path, form="SEG-Y", number=code)
+        raise messages.SAMPLE_FORMAT(path, form="SEG-Y", number=code)
     try:
-        with segyio.open(source.path, ignore_geometry=True, endian=order) as file:
-            step_us = file.bin[segyio.BinField.Interval] or file.header[0][segyio.TraceField.TRACE_SAMPLE_INTERVAL]
-            blows = np.atleast_2d(file.trace.raw[:])
+        with segyio.open(path, ignore_geometry=True, endian=order) as file:
+            kinds = file.attributes(segyio.TraceField.TraceIdentificationCode)[:]
+            steps_us = file.attributes(segyio.TraceField.TRACE_SAMPLE_INTERVAL)[:]
+            traces = np.atleast_2d(file.trace.raw[:])
     except (RuntimeError, OSError, ValueError, IndexError) as error:
-        raise messages.DAMAGED(source.path, form="SEG-Y") from error
+        raise messages.DAMAGED(path, form="SEG-Y") from error
+    live, numbers = ~np.isin(kinds, _NO_BLOW_TRACES), np.arange(1, len(traces) + 1)
+    if not live.any():
+        raise messages.SILENT(path)
     logis = b"LogiS" in source.data[:200]
-    return Recording(blows, step_us / 1e3, "velocity" if logis else None, form="LogiS SEG-Y" if logis else "SEG-Y")
+    return Recording(
+        traces[live],
+        source.echo.interval_ms or _segy_step_us(source, order, steps_us[live]) / 1e3,
+        "velocity" if logis else None,
+        labels=tuple(map(str, numbers[live])),
+        form="LogiS SEG-Y" if logis else "SEG-Y",
+        notes=() if live.all() else (messages.DEAD_TRACES(traces=numbers[~live]),),
+    )
+
+
+def _segy_step_us(source: BlowFile, order: Literal["big", "little"], own_us: Array) -> float:
+    """Revision 2's exact interval; or else the whole microseconds that the file's header and its traces agree on."""
+    whole = int.from_bytes(source.data[3216:3218], order, signed=True)
+    (exact,) = struct.unpack(">d" if order == "big" else "<d", source.data[3272:3280])
+    revision_2 = 2 in source.data[3500:3502]  # writers differ on which byte is the major number
+    if 0 < exact < np.inf and (revision_2 or (whole > 0 and abs(exact - whole) < 1)):
+        return exact
+    stated = sorted({step for step in (whole, *own_us.tolist()) if step > 0})
+    if len(stated) > 1:
+        raise messages.TWO_INTERVALS(source.path, steps_us=stated)
+    return stated[0] if stated else 0

@@ -118,6 +118,9 @@ def _joined(parts: list[Recording], files: list[Path]) -> Recording:
             raise messages.UNLIKE_FILES(path, first=files[0].name)
         labels += [f"{path.name} {part.label(n)}" if len(part.blows) > 1 else path.name for n in range(len(part.blows))]
     forces = [part.force_n[:, :samples] for part in parts if part.force_n is not None]
+    notes = [note for part in parts for note in part.notes]
+    if 0 < len(forces) < len(parts):
+        notes.append(messages.SOME_FORCES())
     return replace(
         first,
         blows=np.vstack([part.blows[:, :samples] for part in parts]),
@@ -125,5 +128,6 @@ def _joined(parts: list[Recording], files: list[Path]) -> Recording:
         signal_known=all(part.signal_known for part in parts),
         force_known=all(part.force_known for part in parts),
         labels=tuple(labels),
-        notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+        files=tuple(n for n, part in enumerate(parts) for _ in part.blows),
+        notes=tuple(dict.fromkeys(notes)),
     )

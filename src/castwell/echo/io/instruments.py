@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from castwell.core.tables import Column, read_table
+from castwell.core.tables import Column
 from castwell.core.units import read_number
 from castwell.echo import messages
 from castwell.echo.io.source import BlowFile
@@ -45,7 +45,7 @@ def read_pet(source: BlowFile) -> Recording:
     """Acceleration, a column for each blow. The ``Avg`` column is not a blow."""
     head, path = _text(source.data[:4000]), source.path
     rate_khz = _setting(head, r"\bat# *kHz", "the sampling rate", path)
-    table = read_table(path, [Column("blows", "number", (r"blow (\d+)",), family=True)])
+    table = source.table([Column("blows", "number", (r"blow (\d+)",), family=True)], derived=["avg"])
     blows = table.families["blows"]
     samples = filled(table, blows.values())
     if (broken := (samples % 1 != 0).any(0)).any():
@@ -99,7 +99,7 @@ def is_snc(head: bytes) -> bool:
 def read_snc(source: BlowFile) -> Recording:
     """A pair of columns for each trace, with times in ms whatever the display settings above them say."""
     path = source.path
-    table = read_table(path, [Column(key, "number", (f"{key[0]}_(.+)",), family=True) for key in ("times", "signals")])
+    table = source.table([Column(key, "number", (f"{key[0]}_(.+)",), family=True) for key in ("times", "signals")])
     times, signals = table.families["times"], table.families["signals"]
     if times.keys() != signals.keys():
         raise messages.SNC_PAIRS(path)

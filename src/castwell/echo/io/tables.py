@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -21,10 +21,11 @@ from castwell.echo.recording import SLOWEST_STEP_MS, Array, Recording, Signal
 _MOTION = r"((?:blow|hit|impact|trace|signal|amplitude|acc|vel|ch(?:annel)? \d|[av] (?:\d|\(|$)).*)"
 _TIME = r"((?:time|elapsed|t(?![a-z])).*)"
 _FORCE = r"((?:force|hammer|f \d|.* force).*)"
-_BLOWS = Column("blows", "number", (_MOTION,), family=True, takes_unnamed=True, examples=("blow 1", "blow 2", "blow 3"))
+_family = partial(Column, kind="number", family=True, keeps_unit=True)
+_BLOWS = _family("blows", synonyms=(_MOTION,), takes_unnamed=True, examples=("blow 1", "blow 2", "blow 3"))
 COLUMNS = (
-    Column("times", "number", (_TIME,), family=True, required=False, examples=("time (ms)",)),
-    Column("forces", "number", (_FORCE,), family=True, required=False, examples=("force 1",)),
+    _family("times", synonyms=(_TIME,), required=False, examples=("time (ms)",)),
+    _family("forces", synonyms=(_FORCE,), required=False, examples=("force 1",)),
     _BLOWS,
 )
 _SUMMARY = re.compile(r"\b(?:avg|average|mean|stack)")
@@ -65,8 +66,6 @@ def read_plain(source: BlowFile) -> Recording:
         raise messages.NO_BLOW_COLUMN(table.path)
     if forces and len(forces) != len(blows):
         raise messages.FORCE_COUNT(table.path, blows=len(blows), forces=len(forces))
-    if table.other_columns:
-        table.notes.append(messages.UNUSED_COLUMNS(names=", ".join(table.other_columns[:8])))
     step_ms = source.echo.interval_ms or _step_ms(table, times)
     motions = [_motion(name) for name in blows]
     if len({signal for signal, _ in motions}) > 1:
@@ -102,8 +101,8 @@ def _in_order(columns: Columns) -> Columns:
 def _by_position(table: Table, times: Columns) -> tuple[Columns, Columns]:
     """The time and the blows. Unless a heading names the time, a first column that only rises is it."""
     columns = [
-        (heading.lower(), values)
-        for heading, values in zip(table.unnamed, table.families[_BLOWS.key].values(), strict=True)
+        (heading.lower() + label.lstrip("0123456789"), values)  # a label is a place, and any unit in the cells
+        for heading, (label, values) in zip(table.unnamed, table.families[_BLOWS.key].items(), strict=True)
         if not (_COUNTER.fullmatch(heading.lower()) or np.isnan(values).all())
     ]
     if not times and len(columns) > 1 and not (np.diff(columns[0][1]) < 0).any():

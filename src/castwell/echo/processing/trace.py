@@ -14,6 +14,7 @@ from castwell.echo.recording import Array, Cause, Recording, Signal
 LONGEST_MS = 150.0  # after the impact: the repeat of a 150 m pile
 _BEFORE = 3.0  # pulse widths kept before the impact
 _FINEST = 40  # samples in a pulse width; finer records are thinned
+_LEAST_SPLIT = 0.03  # between two camps of blows, against the impact: the echo of a mild or deep neck
 _FEWEST_WIDTHS = 4  # of record after the impact
 
 
@@ -140,6 +141,25 @@ def stack(
     force = None if recording.force_n is None else _mean_force(recording.force_n[list(impacts)], offsets, step)
     trace = Trace(offsets * step, aligned[used], average, pulse_ms, _noise(band[used]), scatter, force)
     return StackedBlows(trace, signal, rejected, impacts)
+
+
+def factions(recording: Recording, stacked: StackedBlows) -> list[list[int]]:
+    """Groups of two or more blows that may tell another story than the average does.
+
+    They are the blows that were outvoted; those of each file; and, if the blows that were used fall into two camps at
+    some echo, each camp.
+    """
+    groups = [[blow for blow, cause in stacked.rejected.items() if cause in ("inconsistent", "double hit")]]
+    given = [(blow, file) for blow, file in enumerate(recording.files) if stacked.rejected.get(blow) != "left out"]
+    groups += [[blow for blow, file in given if file == own] for own in sorted(set(recording.files))]
+    if (trace := stacked.trace) is not None and len(trace.blows) > 2 and trace.scatter > _LEAST_SPLIT / 2:
+        echoes = echo_band(trace.blows, trace.pulse_ms / trace.step_ms)[:, trace.time_ms > 1.5 * trace.pulse_ms]
+        swings = echoes[:, echoes.std(0).argmax()]
+        order, used = swings.argsort(), np.array(list(stacked.impacts))
+        gaps = np.diff(swings[order])
+        if gaps.max() > max(_LEAST_SPLIT, 0.6 * gaps.sum()):
+            groups += [camp.tolist() for camp in np.split(used[order], [gaps.argmax() + 1])]
+    return [sorted(group) for group in groups if len(group) > 1]
 
 
 def _mean_force(forces: Array, offsets: Array, step_ms: float) -> Array | None:

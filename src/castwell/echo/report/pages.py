@@ -30,7 +30,11 @@ def report(analysis: EchoAnalysis) -> Report:
 def _blocks(analysis: EchoAnalysis) -> list[Block]:
     result, trace, display = analysis.result, analysis.stack.trace, analysis.display
     blocks: list[Block] = [
-        Banner(result.verdict, result.summary, [each.text for each in result.weighing("fault", "doubt")])
+        Banner(
+            result.verdict,
+            f"{result.summary} {result.scope}",
+            [each.text for each in result.weighing("fault", "doubt")],
+        )
     ]
     if trace and display:
         caption = (
@@ -109,14 +113,7 @@ def _mobility(result: EchoResult) -> Table:
 
 
 def _limits(result: EchoResult) -> list[Block]:
-    rows = [
-        (
-            it.name.capitalize(),
-            *(say(value, "length", 2) if it.unit == "m" else f"{value:.3g}" for value in (it.limit, it.value)),
-            "met" if it.met else "BREACHED",
-        )
-        for it in result.limits
-    ]
+    rows = [(it.name.capitalize(), it.amount(it.limit), it.found(), it.status) for it in result.limits]
     return (
         [Heading("The specification's limits"), Table(rows, ["Quantity", "Limit", "Value", "Outcome"])] if rows else []
     )
