@@ -34,10 +34,13 @@ def site_results(piles):
 
 def test_a_known_length_that_needs_an_odd_speed_clears_no_pile(struck):
     known, other = site_results(
-        [struck("K", {"length": "12.35 m"}, {"length_is": "known"}), struck("P", {"length": "11.8 m"})]
+        [
+            struck("K", {"length": "12.35 m"}, {"length_is": "known"}),
+            struck("P", {"length": "11.8 m", "wave_speed": "3700 m/s"}),
+        ]
     )
-    assert (known.verdict != "clear", other.verdict, other.wave_speed_source) == (True, "anomaly", "assumed")
-    assert "echo.known_misfits" in known.codes
+    assert (known.verdict, other.verdict, other.wave_speed_source) == ("inconclusive", "inconclusive", "assumed")
+    assert "echo.known_misfits" in known.codes and "echo.speed_disputed" in other.codes
 
 
 def test_a_known_pile_must_agree_with_the_other_known_ones(struck):

@@ -46,11 +46,15 @@ def as_tested(pile: Pile, echo: Echo) -> PileDesign:
 
 
 class Speed(NamedTuple):
-    """``tolerance`` is the half-width of its 90 % interval, as a share."""
+    """``tolerance`` is the half-width of its 90 % interval, as a share.
+
+    An assumed speed is ``disputed`` if the site's piles of known length contradict it, or each other.
+    """
 
     m_s: float = USUAL_SPEED_M_S
     tolerance: float = ASSUMED_TOLERANCE
     source: Literal["assumed", "stated", "site", "measured"] = "assumed"
+    disputed: bool = False
 
     def __str__(self) -> str:
         how = {"assumed": "an assumed", "stated": "the stated", "site": "the site's", "measured": "its measured"}
@@ -98,4 +102,4 @@ def site_speed(measured_m_s: Sequence[float]) -> Speed:
     gaps = gaps[np.abs(gaps) < _OUTLIER] if len(gaps) > 2 and np.median(np.abs(gaps)) < _OUTLIER / 2 else gaps
     scatter = max(_PILE_TO_PILE, np.sqrt(np.sum(gaps**2) / max(len(gaps) - 1, 1)))
     tolerance = float(NORMAL_90 * scatter * np.sqrt(1 + 1 / len(gaps)))
-    return Speed(centre, tolerance, "site") if tolerance < ASSUMED_TOLERANCE else Speed()
+    return Speed(centre, tolerance, "site") if tolerance < ASSUMED_TOLERANCE else Speed(disputed=True)

@@ -79,6 +79,12 @@ KNOWN_MISFITS = doubt(
     "{usual_m_s:speed} is to be expected. So the pile sets no wave speed, for itself or for the site.",
     "Check its length. If this concrete really carries such a wave, give `wave_speed`.",
 )
+SPEED_DISPUTED = doubt(
+    "echo.speed_disputed",
+    "The design length of {design_m:length} would need a fast wave, of {speed_m_s:speed}, and the site's piles of known "
+    "length give no speed that can be trusted.",
+    "Check the lengths that are marked as known.",
+)
 NO_SPEED = note("echo.no_speed", "The length is given as known, but no plain toe measures the wave speed.")
 ODD_SPEED = doubt(
     "echo.odd_speed",

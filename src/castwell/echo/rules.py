@@ -9,7 +9,7 @@ from castwell.core.names import capitalised
 from castwell.core.reasons import Message
 from castwell.echo import messages
 from castwell.echo.config import Echo, EchoLimits
-from castwell.echo.design import PICK_TOLERANCE, POSSIBLE_M_S, PileDesign, Speed
+from castwell.echo.design import PICK_TOLERANCE, POSSIBLE_M_S, STATED_TOLERANCE, PileDesign, Speed
 from castwell.echo.findings import DOUBTED, TALL_M, EchoFindings
 from castwell.echo.processing.screening import infer_signal
 from castwell.echo.processing.trace import StackedBlows, Trace
@@ -87,6 +87,8 @@ def length(found: EchoFindings, design: PileDesign, echo: Echo) -> list[Message]
             return [*said, messages.SHORT(**facts)]
         if high < design_m:
             return [*said, messages.OFF_DESIGN(**facts)]
+        if speed.disputed and needed > (1 + STATED_TOLERANCE) * speed.m_s:
+            said.append(messages.SPEED_DISPUTED(**facts))
         if low > design_m:
             said.append(messages.LATE_TOE(**facts))
     if found.early_chance > (DOUBTED if length_m else EARLY_WITHOUT_TOE):

@@ -32,8 +32,9 @@ def calibrate(piles: Sequence[PileFile], *, model: EchoModel | None = None, **se
         with suppress(InputError):  # its own check will say what is wrong
             if pile.section("echo", Echo).length_is == "known":
                 checked.append(Checked(pile, check(pile, model=model), None))
-    speeds = {concrete: _speed(known) for concrete, known in _measured(checked).items()}
-    speeds = {concrete: speed for concrete, speed in speeds.items() if speed.source == "site"}
+    odd = (each.pile.pile for each in checked if messages.KNOWN_MISFITS.code in each.result.codes)
+    speeds = {concrete_of(pile): Speed(disputed=True) for pile in odd}
+    speeds |= {concrete: _speed(known) for concrete, known in _measured(checked).items()}
     return {"site_speeds": speeds} if speeds else {}
 
 
@@ -81,7 +82,7 @@ def review(checked: Sequence[Checked], *, site_speeds: Mapping[str, Speed] | Non
             [f"{r.pile} ({number(r.wave_speed_m_s, 'speed')})" for r in known],
         )
         which = f" in concrete {concrete.upper()}" if concrete else ""
-        if speed is None:
+        if speed is None or speed.disputed:
             remarks.append(f"The known piles{which} disagree, and give the site no wave speed: {listed(piles)}.")
             continue
         remarks.append(

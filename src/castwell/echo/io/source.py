@@ -48,4 +48,4 @@ def _swings(header: Header, place: int) -> bool:
     rows = islice(header.sheet.rows(header.last_line), _ROWS_TO_TELL)
     digits = [split_number(as_text(cells[place]))[0].replace(",", ".") for _, cells in rows if place < len(cells)]
     steps = np.diff([number for text in digits if (number := read_number(text, ".")) is not None])
-    return np.count_nonzero(np.diff(np.sign(steps[steps != 0]))) >= _FEWEST_TURNS
+    return bool(np.count_nonzero(np.diff(np.sign(steps[steps != 0]))) >= _FEWEST_TURNS)
