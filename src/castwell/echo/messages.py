@@ -81,8 +81,8 @@ KNOWN_MISFITS = doubt(
 )
 SPEED_DISPUTED = doubt(
     "echo.speed_disputed",
-    "The design length of {design_m:length} would need a fast wave, of {speed_m_s:speed}, and the site's piles of known "
-    "length give no speed that can be trusted.",
+    "The design length of {design_m:length} would need a fast wave, of {speed_m_s:speed}, and the site's piles of "
+    "known length give no speed that can be trusted.",
     "Check the lengths that are marked as known.",
 )
 NO_SPEED = note("echo.no_speed", "The length is given as known, but no plain toe measures the wave speed.")
