@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy.integrate import solve_ivp
-from scipy.special import jnp_zeros, jv
+from scipy.special import erf, jnp_zeros, jv
 
 from castwell.concrete.mix import Mix
 from castwell.core.pile import pile_file_from
@@ -14,7 +14,9 @@ from castwell.thermal import simulate, simulate_sections
 from castwell.thermal.checking import analyse_readings
 from castwell.thermal.config import Thermal
 from castwell.thermal.physics import kernel
-from castwell.thermal.physics.stack import Mesh, Stack, graded_hours, mix_rows
+from castwell.thermal.physics.meshes import Mesh
+from castwell.thermal.physics.pile import Batch, BuiltPile, Layer, solve_pile
+from castwell.thermal.physics.stack import Stack, graded_hours, mix_rows
 from castwell.thermal.sections.problem import RANGES
 from verification.tools import SHARED, order, rms
 
@@ -51,6 +53,26 @@ def bessel_space_orders():
 
 def bessel_time_order():
     return order([_bessel(64, steps, 0, 1) for steps in (2, 4, 8)])
+
+
+def rectangle_error(refinement=1.5):
+    """A rectangle that starts 20 K warmer than like ground cools as the product of two pairs of error functions."""
+    half_width, half, hours = 1.4, 0.4, np.array([6.0, 12, 24])
+    mix = Mix(cement_kg_m3=0, conductivity_w_mk=_K, capacity_mj_m3k=_C)
+    shape = (9.0, lambda azimuth, depth: half + 0 * depth, [Batch(mix, 20)], np.zeros_like, [Layer(0, _K, _C)])
+    places = np.array([0, 0.5 + 0.3j, -1.2 + 0.3j, 1.3 - 0.1j, -1.2 - 0.3j])[:, None]
+    panel = BuiltPile(*shape, half_width_m=half_width)
+    found = solve_pile(panel, lambda depth: places + 0 * depth, 24, refinement=refinement, stretch_m=(4, 4.1))
+    spread = np.sqrt(4 * _K / _C * 3600e-6 * hours)
+    along, across = (
+        (erf((size - x) / spread) + erf((size + x) / spread)) / 2
+        for size, x in ((half_width, places.real), (half, places.imag))
+    )
+    return rms(found.at([4.05], hours)[:, 0] - 20 * along * across)
+
+
+def rectangle_order():
+    return order([rectangle_error(refinement) for refinement in (1, 2, 4)])
 
 
 def _adiabatic(mix, refinement):
@@ -104,6 +126,13 @@ def pile_gap():
     reference = import_module("benchmarks.reference_piles")
     stored = list(reference.piles.load(SHARED / "benchmarks" / "sets" / "piles.npz").items())[:12]
     return rms(np.concatenate([(reference.solve(reference.piles.draw(seed)) - each).ravel() for seed, each in stored]))
+
+
+def panel_gap(count=6):
+    reference = import_module("benchmarks.reference_piles")
+    stored = list(reference.piles.load(SHARED / "benchmarks" / "sets" / "field-panels.npz").items())[:count]
+    gaps = [(reference.solve_panel(reference.field.draw(seed)) - each).ravel() for seed, each in stored]
+    return rms(np.concatenate(gaps))
 
 
 def section_gap():

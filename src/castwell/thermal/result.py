@@ -1,15 +1,15 @@
 """What a thermal check says."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from castwell.core.reasons import Interval, Number, Record
 from castwell.core.result import Finding, Result
+from castwell.thermal.physics.flaws import KINDS, Kind
 
-Kind = Literal["inclusion", "neck", "soft_toe", "weak_concrete"]
-KIND_NAMES = {kind: kind.replace("_", " ") for kind in get_args(Kind)}
+KIND_NAMES = {kind: kind.replace("_", " ") for kind in KINDS}
 SHAFT_AGES_H = (12, 16, 20, 24, 28, 32, 36, 42, 48, 56, 64, 72, 84, 96)
 
 
@@ -26,6 +26,9 @@ class Defect(Finding):
     """``loss`` is the share of the design section's cement that is missing at the worst depth.
 
     The position is that of the missing part's centroid. A defect that lies evenly about the axis has no azimuth.
+    In a panel the centroid is ``place_m``, along the width and across the thickness from the centre, and the azimuth
+    runs from the first of those directions towards the second. ``ruled_out`` are the ordinary causes that the fit
+    tried in its place.
     """
 
     kind: Kind
@@ -36,6 +39,8 @@ class Defect(Finding):
     distance_m: Number
     position: Literal["core", "cage", "cover", "whole section"]
     volume_m3: Number
+    place_m: Interval | None = None
+    ruled_out: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         low, high = self.loss_interval
@@ -64,6 +69,64 @@ class CageProfile(Record):
     offset_m: tuple[Number | None, ...]
     offset_azimuth_deg: tuple[Number | None, ...]
     cover_m: tuple[Number | None, ...]
+
+
+class Bulge(Record):
+    """A length that is wider than the pile about it, by ``extra_m`` of radius at most. It is no defect."""
+
+    top_m: Number
+    bottom_m: Number
+    extra_m: Number
+    volume_m3: Number
+
+
+class AsBuilt(Record):
+    """The pile that gives the readings, by depth.
+
+    Attributes
+    ----------
+    radius_m, radius_low_m, radius_high_m
+        The radius of a circle with the concrete's area, between 90 % bounds. For a panel, half its mean thickness.
+    volume_m3
+        The concrete from the head down to each depth.
+    offset_m, offset_azimuth_deg
+        The cage's offset from the middle of the concrete.
+    wall_m
+        For each wire round the cage, the distance from the middle of the cage to the wall on that wire's side.
+    cover_m, cover_low_m, cover_high_m
+        The least concrete outside any wire, between 90 % bounds. Null where no such wire was read.
+    soil_conductivity_w_mk, placing_c, delay_h, cement_share
+        The ground and the trucks. The delay and the cement are relative to those of the whole pile.
+    misfit_k
+        The rms gap between the readings of all working sensors and the pile as simulated again.
+    slips_m
+        How much lower than stated each wire hangs.
+    mudline_m
+        Where the pile passes from water or air into the ground, if it stands in either.
+    thinnest_toe_m
+        The thinnest soft toe that would have shown. Null if the base was not assessed.
+    """
+
+    depth_m: tuple[Number, ...]
+    radius_m: tuple[Number, ...]
+    radius_low_m: tuple[Number, ...]
+    radius_high_m: tuple[Number, ...]
+    volume_m3: tuple[Number, ...]
+    offset_m: tuple[Number, ...]
+    offset_azimuth_deg: tuple[Number, ...]
+    wall_m: dict[str, tuple[Number, ...]]
+    cover_m: tuple[Number | None, ...]
+    cover_low_m: tuple[Number | None, ...]
+    cover_high_m: tuple[Number | None, ...]
+    soil_conductivity_w_mk: tuple[Number, ...]
+    placing_c: tuple[Number, ...]
+    delay_h: tuple[Number, ...]
+    cement_share: tuple[Number, ...]
+    misfit_k: Number
+    slips_m: dict[str, Number]
+    mudline_m: Number | None = None
+    bulges: tuple[Bulge, ...] = ()
+    thinnest_toe_m: Number | None = None
 
 
 class EffectiveRadius(Record):
@@ -148,6 +211,8 @@ class ThermalResult(Result[Defect]):
         The highest temperatures; the fitted heat of hydration; and the median curve by which piles are compared.
     screened
         The readings that were dropped or mended.
+    as_built
+        The pile's shape, its ground and its trucks, as the physical fit finds them.
     cage, effective_radius
         The cage's offset and cover by depth; and the radius that practice works out from one profile.
     """
@@ -162,4 +227,5 @@ class ThermalResult(Result[Defect]):
     shaft: Shaft | None = None
     screened: tuple[Screened, ...] = ()
     cage: CageProfile | None = None
+    as_built: AsBuilt | None = None
     effective_radius: EffectiveRadius | None = None

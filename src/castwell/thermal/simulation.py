@@ -17,12 +17,11 @@ from castwell.thermal import messages
 from castwell.thermal.cage import usual_wires
 from castwell.thermal.config import Thermal
 from castwell.thermal.io import Readings
-from castwell.thermal.physics.flaws import Flaw, Pocket, Rim, Wedge
+from castwell.thermal.physics.flaws import Flaw, Kind, Pocket, Rim, Wedge
 from castwell.thermal.physics.instrument import Instrument, smoothed
 from castwell.thermal.physics.pile import Batch, BuiltPile, ByDepth, Layer, Lining, Weather, solve_pile
 from castwell.thermal.physics.stack import Array, Device
 from castwell.thermal.processing.history import LAST_H
-from castwell.thermal.result import Kind
 
 MOST_READINGS = 20_000_000
 Climate = Annotated[Temperature, between(-20, 50, "degC")]

@@ -203,7 +203,7 @@ class Figures:
         middle = np.array([(defect.top_m + defect.bottom_m) / 2])
         radius = float(self.analysis.pile.profile(middle).radius_m[0])
         rays = np.linspace(0, 2 * np.pi, 3 * _RAYS)
-        inner, outer = np.minimum(as_flaw(defect, radius).span(rays[:, None], middle)[:2], radius)[..., 0]
+        inner, outer = np.minimum(as_flaw(defect, radius).stretches(middle)(rays[:, None]), radius)[..., 0]
         turn = np.where(outer - inner > 1e-4, np.exp(1j * rays), np.nan)
         rings = np.array([inner, outer, outer, inner, inner]) * turn
         depth = np.array([defect.top_m, defect.top_m, defect.bottom_m, defect.bottom_m, defect.top_m])

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from castwell.concrete.compiled import THREADS, compiled
 from castwell.thermal.physics import kernel
 from castwell.thermal.physics.kernel import Part, Span, Stepper
@@ -23,11 +25,12 @@ def stepper(arrays: tuple[Any, ...], hot_rings: int) -> Iterator[Stepper]:
     cells, mixes, clock, work, *probes = arrays
     _, rings, sectors, discs = cells.shape
     shared = (cells, cells[kernel.TEMPERATURE].reshape(-1, discs), mixes, clock)
-    joined = cells[kernel.AXIAL].any()  # separate discs are shared out by their caller
+    joined = sectors > 1 and cells[kernel.AXIAL].any()  # separate discs are shared out by their caller
     threads = max(min(rings * sectors * discs // _CELLS_PER_THREAD, THREADS, sectors), 1) if joined else 1
     by_ring, by_sector = (pairwise([size * n // threads for n in range(threads + 1)]) for size in (rings, sectors))
     parts = [(*some, *others) for some, others in zip(by_ring, by_sector, strict=True)]
     scratch = {part: work.copy() for part in parts}
+    rows = {part: np.zeros((2, 3, discs + 2 * kernel.MARGIN), "f4") for part in parts}
     with ThreadPoolExecutor(threads) as pool:
 
         def share(task: Callable[[Part], None]) -> None:
@@ -46,5 +49,5 @@ def stepper(arrays: tuple[Any, ...], hot_rings: int) -> Iterator[Stepper]:
         yield (
             step_discs,
             lambda: share(lambda part: _conduct_columns(cells, (0, rings, *part[2:]))),
-            lambda step_h: share(lambda part: _solve_columns(cells, step_h, (0, rings, *part[2:]))),
+            lambda *step: share(lambda part: _solve_columns(cells, rows[part], *step, (0, rings, *part[2:]))),
         )

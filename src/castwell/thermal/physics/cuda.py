@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 from castwell.core.errors import InputError, how_to_install, require_extra
 from castwell.thermal.physics import kernel
 from castwell.thermal.physics.kernel import Floats, Stepper
@@ -29,10 +31,10 @@ def _conduct_columns(cells: Floats) -> None:
 
 
 @cuda.jit(fastmath=True)
-def _solve_columns(cells: Floats, step_h: float) -> None:
+def _solve_columns(cells: Floats, rows: Floats, step_h: float, stages: int) -> None:
     ring, sector = divmod(cuda.grid(1), cells.shape[2])
     if ring < cells.shape[1]:
-        kernel.solve_columns(cells, step_h, (ring, ring + 1, sector, sector + 1))
+        kernel.solve_columns(cells, rows[ring, sector], step_h, stages, (ring, ring + 1, sector, sector + 1))
 
 
 @contextmanager
@@ -44,11 +46,13 @@ def stepper(arrays: tuple[Any, ...], hot_rings: int) -> Iterator[Stepper]:
     cells, *others = map(cuda.to_device, arrays)
     _, rings, sectors, discs = cells.shape
     on_device = (cells, cells[kernel.TEMPERATURE].reshape(rings * sectors, discs), *others)
+    length = discs + 2 * kernel.MARGIN if arrays[0][kernel.AXIAL].any() else 1
+    rows = cuda.to_device(np.zeros((rings, sectors, 2, 3, length), "f4"))
     by_disc, by_column = (-(-discs // _BLOCK), _BLOCK), (-(-rings * sectors // _BLOCK), _BLOCK)
     yield (
         lambda first, last: _step_discs[by_disc](on_device, hot_rings, first, last),
         lambda: _conduct_columns[by_column](cells),
-        lambda step_h: _solve_columns[by_column](cells, step_h),
+        lambda *step: _solve_columns[by_column](cells, rows, *step),
     )
     cells[kernel.TEMPERATURE].copy_to_host(arrays[0][kernel.TEMPERATURE])
     others[-1].copy_to_host(arrays[-1])

@@ -1,8 +1,9 @@
 r"""The time step of the heat solver.
 
-The domain is a stack of discs, each cut into rings and sectors. Every array is indexed (ring, sector, disc),
+The domain is a stack of discs, each cut into rings and sectors. A rectangle's rows and columns take their places,
+since the kernel knows only capacities and conductances. Every array is indexed (ring, sector, disc),
 and the innermost loop runs over discs: on a CPU it fills the vector units, and on a GPU each thread takes one
-disc. The discs are either separate problems or the slices of one pile, which the column functions join.
+disc. The discs are either separate problems or the slices of piles, which the column functions join.
 
 A step is Douglas's alternating-direction form of Crank-Nicolson, for the change :math:`\delta` in temperature:
 
@@ -21,11 +22,13 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from castwell.concrete.kinetics import ageing_rate, heat_share, log_youth, youth
-from castwell.concrete.vector_maths import f32
+from castwell.concrete.vector_maths import at_least, f32
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.uint32]
-Stepper = tuple[Callable[[int, int], None], Callable[[], None], Callable[[float], None]]  # the last three functions
+Stepper = tuple[
+    Callable[[int, int], None], Callable[[], None], Callable[[float, int], None]
+]  # the last three functions
 Span = tuple[int, int]  # the ends of a range
 Part = tuple[int, int, int, int]  # one thread's span of rings, and its span of sectors
 
@@ -35,6 +38,9 @@ FIELDS = 13
 # Rows of `mixes`, and of each step in `clock`. LEAD is half this step over the one before.
 TAU, BETA, ACTIVATION, SLOW_SHARE, SLOW_POWER = range(5)
 STEP, LEAD, AMBIENT = range(3)
+MOST_STAGES = 7  # of the solve along the pile
+MARGIN = 1 << (MOST_STAGES - 1)
+_TINY = f32(1e-12)  # keeps products clear of slow subnormal numbers
 
 jitable = register_jitable(fastmath=True, error_model="numpy", _nrt=False)
 
@@ -210,17 +216,33 @@ def conduct_columns(cells: Floats, part: Part) -> None:
 
 
 @jitable
-def solve_columns(cells: Floats, step_h: float, part: Part) -> None:
-    """Between the halves of a step, solve along the pile."""
-    h, last, sectors = f32(0.5) * f32(step_h), cells.shape[3] - 1, _unsigned(part[2], part[3])
+def solve_columns(cells: Floats, rows: Floats, step_h: float, stages: int, part: Part) -> None:
+    r"""Between the halves of a step, solve along the pile, by parallel cyclic reduction.
+
+    Each disc's equation is :math:`x_d = r_d + a_d x_{d-s} + c_d x_{d+s}`, with s = 1 at first. A stage puts the two
+    neighbours' equations into it, which doubles s and about squares a and c. Unlike elimination, this fills the
+    vector units. ``rows`` holds r, a and c twice, between margins of zeros.
+    """
+    h, count = f32(0.5) * f32(step_h), cells.shape[3]
+    discs, at = _unsigned(0, count), np.uint64(MARGIN)
     for i in range(part[0], part[1]):
-        for d in range(last + 1):
-            above = d - 1 if d > 0 else last  # the last disc's conductance downwards is zero
-            for j in sectors:
-                up, down, own = h * cells[AXIAL, i, j, above], h * cells[AXIAL, i, j, d], cells[CAPACITY, i, j, d]
-                inverse = f32(1) / (own + down + up * (f32(1) - cells[FACTOR, i, j, above]))
-                cells[PARTIAL, i, j, d] = (own * cells[PARTIAL, i, j, d] + up * cells[PARTIAL, i, j, above]) * inverse
-                cells[FACTOR, i, j, d] = down * inverse
-        for d in range(last - 1, -1, -1):
-            for j in sectors:
-                cells[PARTIAL, i, j, d] += cells[FACTOR, i, j, d] * cells[PARTIAL, i, j, d + 1]
+        for j in range(part[2], part[3]):
+            old, new = rows[0], rows[1]
+            for d in discs:
+                new[0, at + d] = h * cells[AXIAL, i, j, d]
+            for d in discs:
+                up, down, own = new[0, at + d - np.uint64(1)], new[0, at + d], cells[CAPACITY, i, j, d]
+                inverse = f32(1) / (own + up + down)
+                old[0, at + d] = own * cells[PARTIAL, i, j, d] * inverse
+                old[1, at + d], old[2, at + d] = up * inverse, down * inverse
+            for stage in range(stages):
+                above, below = np.uint64(MARGIN - (1 << stage)), np.uint64(MARGIN + (1 << stage))
+                for d in discs:
+                    a, c = old[1, at + d], old[2, at + d]
+                    inverse = f32(1) / (f32(1) - a * old[2, above + d] - c * old[1, below + d])
+                    new[0, at + d] = (old[0, at + d] + a * old[0, above + d] + c * old[0, below + d]) * inverse
+                    new[1, at + d] = at_least(a * old[1, above + d] * inverse, _TINY)
+                    new[2, at + d] = at_least(c * old[2, below + d] * inverse, _TINY)
+                old, new = new, old
+            for d in discs:
+                cells[PARTIAL, i, j, d] = old[0, at + d] / (f32(1) - old[1, at + d] - old[2, at + d])

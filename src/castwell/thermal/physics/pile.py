@@ -1,4 +1,9 @@
-"""A whole pile in the ground, posed to the heat solver."""
+r"""A whole pile or panel in the ground, posed to the heat solver.
+
+.. math:: \rho c \, \partial T / \partial t = \nabla \cdot (k \nabla T) + C \, dQ/dt
+
+C is the cement in a cubic metre, and Q the heat that a kilogram of it has released (see `castwell.concrete.mix.Mix`).
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,16 +14,12 @@ from numpy.typing import ArrayLike
 from scipy.interpolate import PchipInterpolator
 
 from castwell.concrete.mix import Mix
-from castwell.thermal.physics.flaws import Flaw
-from castwell.thermal.physics.stack import Array, Device, Mesh, Stack, graded_hours, mix_rows, resample
+from castwell.thermal.physics.flaws import Flaw, Neighbour
+from castwell.thermal.physics.meshes import Grid, Mesh
+from castwell.thermal.physics.slices import Slices
+from castwell.thermal.physics.stack import Array, Device, graded_hours, mix_rows, resample
 
 ByDepth = Callable[[Array], Array]
-
-STEEL_W_MK, STEEL_MJ_M3K = 50.0, 3.7
-WATER_MJ_M3K, WATER_FILM_W_M2K = 4.18, 300.0
-_EARLY_STEPS = 4  # for the concrete that is in place before the pour ends
-_STEEL_LIMIT = 4.0  # in mm²/s, on the diffusivity that steel adds to a cell; with more, long steps can be unstable
-_RAYS = 3  # per sector, to find the share of a cell that a flaw covers
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,8 @@ class BuiltPile:
     """A pile as it really is. Time zero is the end of the pour.
 
     ``bore_m(azimuth, depth)`` is the radius of the hole. The concrete at a depth was placed ``placed_h`` before
-    time zero, with an equivalent age of ``aged_h``. Layers and batches are listed from the head down.
+    time zero, with an equivalent age of ``aged_h``. Layers and batches are listed from the head down. A panel has
+    a ``half_width_m``, and its ``bore_m`` is half the trench's thickness where that azimuth meets a face.
     """
 
     length_m: float
@@ -86,6 +88,8 @@ class BuiltPile:
     weather: Weather = Weather()
     placed_h: ByDepth = np.zeros_like
     aged_h: ByDepth = np.zeros_like
+    half_width_m: float = 0.0
+    neighbours: Sequence[Neighbour] = ()
 
 
 @dataclass(frozen=True)
@@ -97,9 +101,11 @@ class Solution:
     temperature_c: Array
 
     def at(self, depth_m: ArrayLike, hours: ArrayLike) -> Array:
-        """Temperatures as (wire, depth, time). Wires are interpolated one at a time, which needs far less memory."""
+        """Temperatures as (wire, depth, time), at depths that the wires share or at each one's own."""
         series = resample(self.temperature_c, self.hours, hours)
-        return np.array([PchipInterpolator(self.depth_m, wire)(depth_m) for wire in series])
+        depths = np.broadcast_to(depth_m, (len(series), np.shape(depth_m)[-1]))
+        # One wire at a time needs far less memory.
+        return np.array([PchipInterpolator(self.depth_m, wire)(own) for wire, own in zip(series, depths, strict=True)])
 
 
 def solve_pile(
@@ -113,136 +119,121 @@ def solve_pile(
 ) -> Solution:
     """Solve a pile from the end of the pour to ``end_h``.
 
-    ``wires(depth)`` gives each wire's position as (wire, depth), in metres north + i·east of the axis. Cells and
-    time steps shrink in proportion to ``refinement``. A ``stretch_m`` solves that part alone, insulated at the cuts.
+    Parameters
+    ----------
+    wires
+        Gives each wire's position at some depths as (wire, depth), in metres north + i·east of the axis. In a panel
+        it is in metres along the width + i·across the thickness, from the centre.
+    refinement
+        Cells and time steps shrink in proportion, and the error falls with its square.
+    stretch_m
+        Solves these depths alone, insulated at the cuts.
     """
-    stack, depth = discretise(pile, end_h, refinement, stretch_m)
-    hours = graded_hours(end_h, refinement, 6 / max(refinement, 1))  # thinner discs need shorter steps to stay stable
-    early = np.tile(pile.placed_h(depth) * (depth < pile.length_m) / _EARLY_STEPS, (_EARLY_STEPS, 1))
-    early = early[: _EARLY_STEPS * bool(early.any())]
-    air = pile.weather.mean_air_c(hours)
-    air = np.append(np.full(len(early), air[0]), air)[:, None]
-    surround, _ = _linings(pile, depth)
-    in_open = (surround == "air") | (depth == depth[0]) & _has_head(stretch_m)
-    ambient = np.where(surround == "water", pile.weather.water_c, np.where(in_open, air, pile.ground_c(depth)))
-    steps = np.vstack([early, np.diff(hours)[:, None] + 0 * depth])
-    readings = stack.march(steps, wires(np.minimum(depth, pile.length_m)), ambient, len(early), device)
-    return Solution(hours, depth, readings[len(early) :])
-
-
-def discretise(
-    pile: BuiltPile, end_h: float, refinement: float, stretch_m: tuple[float, float] | None = None
-) -> tuple[Stack, Array]:
-    """The pile's cells, and the depth of each disc."""
-    mesh, depth, bore = _mesh(pile, end_h, refinement, stretch_m or (0.0, pile.length_m))
-    blend = _blend(pile.batches, depth)
-
-    def concrete(value: Callable[[Batch], float]) -> Array:
-        return (np.array([value(batch) for batch in pile.batches]) @ blend).astype("f4")
-
-    layer = np.maximum(np.searchsorted([layer.top_m for layer in pile.layers], depth) - 1, 0)
-
-    def soil(value: Callable[[Layer], float]) -> Array:
-        return np.array([value(each) for each in pile.layers], "f4")[layer]
-
-    surround, steel = _linings(pile, depth)
-    buried = surround == "soil"
-    inside = mesh.share_within(bore)
-    outside = 1 - inside
-    k, c = concrete(lambda b: b.mix.conductivity_w_mk), concrete(lambda b: b.mix.capacity_mj_m3k)
-    soil_k = soil(lambda each: each.conductivity_w_mk)
-    # In open air or water the cells outside the shaft are all but empty, and a film stands in for them.
-    along = inside * k + outside * np.where(buried, soil_k, np.float32(1e-4))
-    resistivity = inside / k + outside / np.where(buried, soil_k, np.float32(1e3))
-    capacity = inside * c + outside * np.where(buried, soil(lambda each: each.capacity_mj_m3k), np.float32(1e-3))
-    fresh, cement = inside.copy(), inside.copy()
-    for flaw in pile.flaws:
-        overlap = _overlap(depth, mesh.thickness_m, flaw.top_m, flaw.bottom_m)
-        discs = np.flatnonzero(overlap)
-        inner, outer, lost = flaw.span(mesh.rays(_RAYS), depth[discs])
-        covered = mesh.share_within(np.minimum(outer, bore[:, discs].repeat(_RAYS, 0)), discs)
-        covered = np.maximum(covered - mesh.share_within(inner, discs), 0)
-        covered = covered.reshape(mesh.shape[0], mesh.sectors, _RAYS, -1).mean(2) * overlap[discs]
-        taken = np.minimum(covered, fresh[..., discs])
-        cement[..., discs] -= np.minimum(taken * lost, cement[..., discs])
-        if flaw.kind != "weak_concrete":
-            fresh[..., discs] -= taken
-            along[..., discs] += taken * (flaw.conductivity_w_mk - k[discs])
-            resistivity[..., discs] += taken * (1 / flaw.conductivity_w_mk - 1 / k[discs])
-            capacity[..., discs] += taken * (flaw.capacity_mj_m3k - c[discs])
-
-    edges = mesh.edges_m[:, :, None].astype("f4")
-    ground = pile.ground_c(depth).astype("f4")
-    lined = np.flatnonzero((steel > 0) | ~buried)
-    is_wall = (edges[:-1] < bore[:, lined]) & (bore[:, lined] <= edges[1:])
-    steel_share = is_wall * steel[lined] / np.diff(edges, axis=0)
-    capacity[..., lined] += steel_share * STEEL_MJ_M3K
-    along[..., lined] += np.minimum(steel_share * STEEL_W_MK, _STEEL_LIMIT * capacity[..., lined])
-    stack = Stack(
-        mesh,
-        across=1 / resistivity,
-        along=along,
-        capacity=capacity,
-        heat=cement * concrete(lambda b: b.mix.heat_mj_m3),
-        start_c=ground + fresh * c / capacity * (concrete(lambda b: b.placing_c) - ground),
-        mixes=mix_rows([batch.mix for batch in pile.batches]) @ blend,
-        age_h=pile.aged_h(depth) - concrete(lambda b: b.mix.delay_h),
-        joined=True,
-    )
-
-    film = np.where(surround == "water", WATER_FILM_W_M2K, pile.weather.film_w_m2k)
-    face = bore[:, lined] * mesh.angle * mesh.thickness_m[lined] * ~buried[lined]
-    skin = np.diff(edges, axis=0) / 2 * resistivity[..., lined]
-    stack.expose(is_wall * face / (1 / film[lined] + skin), (..., lined))
-    if _has_head(stretch_m):
-        thick = mesh.thickness_m[0]
-        stack.expose(stack.volume_m3[..., 0] / thick / (1 / film[0] + thick / 2 / along[..., 0]), (..., 0))
-    seeping = np.flatnonzero(soil(lambda each: each.seepage_m_day) * buried * (depth < pile.length_m))
-    if len(seeping):
-        # Water that passes the pile is replaced about once per diameter of travel, most quickly upstream.
-        facing = 1 + 0.7 * np.cos(mesh.rays() - soil(lambda each: each.upstream_rad)[seeping])
-        renewal = soil(lambda each: each.seepage_m_day)[seeping] / 86400 / (2 * bore[:, seeping]) * facing
-        stack.expose(1e6 * WATER_MJ_M3K * renewal * (stack.volume_m3 * outside)[..., seeping], (..., seeping))
-    return stack, depth
-
-
-def _has_head(stretch_m: tuple[float, float] | None) -> bool:
-    return stretch_m is None or stretch_m[0] <= 0
-
-
-def _mesh(
-    pile: BuiltPile, end_h: float, refinement: float, stretch_m: tuple[float, float]
-) -> tuple[Mesh, Array, Array]:
-    """Rings are finest from the wires out to the wall, and the ground reaches as far as the heat can."""
-    top, bottom = stretch_m
-    reach = 4 * np.sqrt(1.2e-6 * 3600 * end_h) * 0.6
-    count = max(int(np.ceil((bottom - top) * refinement / 0.1)), 4)
+    top, bottom = stretch_m or (0.0, pile.length_m)
+    count = max(int(np.ceil((bottom - top) * refinement / 0.11)), 4)
     thickness = np.full(count, (bottom - top) / count)
     if bottom >= pile.length_m:
-        thickness = np.append(thickness, _growing(thickness[0], 1 + 0.6 / refinement, reach))
+        thickness = np.append(thickness, growing(thickness[0], 1 + 0.6 / refinement, heat_reach_m(end_h)))
     depth = top + np.cumsum(thickness) - thickness / 2
-    sectors = 4 * round(8 * refinement)
-    rays = (np.arange(sectors)[:, None] + 0.5) * 2 * np.pi / sectors
-    bore = np.broadcast_to(pile.bore_m(rays, np.minimum(depth, pile.length_m)), (sectors, len(depth)))
-    narrow, usual, wide = np.quantile(bore[:, :count], [0.0, 0.8, 1.0])
-    width = min(0.035, narrow / 7) / refinement
-    band = np.arange(max(narrow - 0.14, width), usual + 1.5 * width, width)
-    core = np.cumsum(_growing(width, 1 + 0.2 / refinement, band[0]))
-    bulge = np.cumsum(_growing(width, 1 + 0.2 / refinement, wide - band[-1]))
-    last = np.diff(np.append([-width, 0], bulge))[-1]
-    ground = bulge.max(initial=0) + np.cumsum(_growing(last, 1 + 0.5 / refinement, reach))
-    edges = np.concatenate([band[0] * (1 - core[::-1] / core[-1]), band, band[-1] + bulge, band[-1] + ground])
-    return Mesh(edges[:, None], sectors, thickness), depth, bore * (depth < pile.length_m)
+    mesh = (_grid if pile.half_width_m else _mesh)(pile, depth[:count], thickness, heat_reach_m(end_h), refinement)
+    slices = _slices(pile, mesh, depth, top <= 0)
+    hours = graded_hours(end_h, 0.65 * refinement, 4.5 / max(refinement, 1))  # thinner discs need shorter steps
+    stack, weather = slices.stack(mesh, pile.flaws, pile.neighbours), pile.weather
+    probes = wires(np.minimum(depth, pile.length_m))
+    readings = slices.march(stack, hours, probes, weather.mean_air_c(hours)[:, None], weather.water_c, device)
+    return Solution(hours, depth, readings)
 
 
-def _growing(after: float, ratio: float, distance: float) -> Array:
+def heat_reach_m(end_h: float) -> float:
+    """How far into the ground heat can have gone: 2.4 diffusion lengths, at a diffusivity of 1.2 mm²/s."""
+    return 2.4 * float(np.sqrt(1.2e-6 * 3600 * end_h))
+
+
+def growing(after: float, ratio: float, distance: float) -> Array:
     """Widths that each grow by a ratio, until they cover a distance."""
     count = np.ceil(np.log1p(max(distance, 0) * (ratio - 1) / (after * ratio)) / np.log(ratio))
     return after * ratio ** np.arange(1, count + 1)
 
 
-def _overlap(depth: Array, thickness: Array, top: float, bottom: float) -> Array:
-    return np.maximum(np.minimum(depth + thickness / 2, bottom) - np.maximum(depth - thickness / 2, top), 0) / thickness
+def edges_m(fine_m: tuple[float, float], widest_m: float, width_m: float, reach_m: float, refinement: float) -> Array:
+    """Cells' edges from the axis out.
+
+    They are ``width_m`` apart over ``fine_m``, widen slowly inwards and out to ``widest_m``, and then quickly over
+    ``reach_m`` of ground.
+    """
+    band = np.arange(max(fine_m[0], width_m), max(fine_m[1], width_m) + 1.5 * width_m, width_m)
+    core = np.cumsum(growing(width_m, 1 + 0.4 / refinement, band[0]))
+    bulge = np.cumsum(growing(width_m, 1 + 0.2 / refinement, widest_m - band[-1]))
+    last = np.diff(np.append([-width_m, 0], bulge))[-1]
+    ground = bulge.max(initial=0) + np.cumsum(growing(last, 1 + 0.6 / refinement, reach_m))
+    return np.concatenate([band[0] * (1 - core[::-1] / core[-1]), band, band[-1] + bulge, band[-1] + ground])
+
+
+def columns_m(half_width_m: float, widest_m: float, reach_m: float, refinement: float) -> Array:
+    """A panel's columns from its centre to beyond one end. They are narrowest at the end, and at most ``widest_m``."""
+    narrowest = 0.04 / refinement
+    widths = np.minimum(growing(narrowest, 1 + 0.3 / refinement, 1e4), widest_m)
+    widths = np.append(widths, np.full(int(half_width_m / widest_m) + 1, widths[-1]))
+    inwards = np.cumsum(widths)
+    inwards = inwards[: np.searchsorted(inwards, half_width_m) + 1]
+    ground = np.cumsum(growing(narrowest, 1 + 0.6 / refinement, reach_m))
+    return half_width_m * np.append(1 - inwards[::-1] / inwards[-1], np.append(1, 1 + ground / half_width_m))
+
+
+def _walls(bore_m: Array, reach_m: float, refinement: float) -> Array:
+    """Edges that are finest from the wires out to the wall."""
+    narrow, usual, wide = np.quantile(bore_m, [0.0, 0.8, 1.0])
+    return edges_m((narrow - 0.14, usual), wide, min(0.035, narrow / 7) / refinement, reach_m, refinement)
+
+
+def _mesh(pile: BuiltPile, depth: Array, thickness: Array, reach_m: float, refinement: float) -> Mesh:
+    """A slender pile needs fewer sectors than a wide one for cells of the same length."""
+    bore = pile.bore_m(np.linspace(0, 2 * np.pi, 17)[:, None], depth)
+    sectors = 4 * round(refinement * np.clip(8 * np.sqrt(np.mean(bore) / 2), 3, 10))
+    return Mesh(_walls(bore, reach_m, refinement)[:, None], sectors, thickness)
+
+
+def _grid(pile: BuiltPile, depth: Array, thickness: Array, reach_m: float, refinement: float) -> Grid:
+    bore = pile.bore_m(np.linspace(0, 2 * np.pi, 17)[:, None], depth)
+    halves = _walls(bore, reach_m, refinement), columns_m(pile.half_width_m, 0.17 / refinement, reach_m, refinement)
+    rows, columns = (np.append(-half[:0:-1], half) for half in halves)
+    return Grid(rows, columns, thickness, pile.half_width_m, float(np.median(bore)))
+
+
+def _slices(pile: BuiltPile, mesh: Mesh | Grid, depth: Array, from_head: bool) -> Slices:
+    blend = _blend(pile.batches, depth)
+    layer = np.maximum(np.searchsorted([layer.top_m for layer in pile.layers], depth) - 1, 0)
+
+    def concrete(value: Callable[[Batch], float]) -> Array:
+        return np.array([value(batch) for batch in pile.batches]) @ blend
+
+    def soil(value: Callable[[Layer], float]) -> Array:
+        return np.array([value(each) for each in pile.layers])[layer]
+
+    rays, (surround, steel) = mesh.rays(), _linings(pile, depth)
+    return Slices(
+        depth_m=depth,
+        bore_m=np.broadcast_to(pile.bore_m(rays, np.minimum(depth, pile.length_m)), (len(rays), len(depth))),
+        filled=1.0 * (depth < pile.length_m),
+        concrete_w_mk=concrete(lambda batch: batch.mix.conductivity_w_mk),
+        concrete_mj_m3k=concrete(lambda batch: batch.mix.capacity_mj_m3k),
+        heat_mj_m3=concrete(lambda batch: batch.mix.heat_mj_m3),
+        mixes=mix_rows([batch.mix for batch in pile.batches]) @ blend,
+        core_lost=np.zeros(len(depth)),
+        placing_c=concrete(lambda batch: batch.placing_c),
+        placed_h=pile.placed_h(depth),
+        age_h=pile.aged_h(depth) - concrete(lambda batch: batch.mix.delay_h),
+        soil_w_mk=soil(lambda each: each.conductivity_w_mk),
+        soil_mj_m3k=soil(lambda each: each.capacity_mj_m3k),
+        ground_c=pile.ground_c(depth),
+        seepage_m_day=soil(lambda each: each.seepage_m_day),
+        upstream_rad=soil(lambda each: each.upstream_rad),
+        water=1.0 * (surround == "water"),
+        air=1.0 * (surround == "air"),
+        steel_m=steel,
+        head=(depth == depth[0]) & from_head,
+        film_w_m2k=np.full(len(depth), pile.weather.film_w_m2k),
+    )
 
 
 def _blend(batches: Sequence[Batch], depth: Array) -> Array:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from castwell.concrete.mix import Mix
+from castwell.thermal.physics.meshes import Mesh
 from castwell.thermal.physics.pile import Layer
-from castwell.thermal.physics.stack import Array, Mesh, Stack, graded_hours, mix_rows, resample
+from castwell.thermal.physics.stack import Array, Stack, graded_hours, mix_rows, resample
 
 _CONCRETE_RINGS, _SOIL_RINGS = 14, 14
 

@@ -1,7 +1,6 @@
-"""A stack of polar discs: its mesh, its probes, and its march through time."""
+"""A heat problem on a stack of discs, and its march through time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Literal
 
@@ -12,75 +11,13 @@ from scipy.interpolate import CubicSpline
 from castwell.concrete.mix import Mix
 from castwell.thermal.physics import kernel
 from castwell.thermal.physics.kernel import Floats
+from castwell.thermal.physics.meshes import Grid, Mesh
 
 Array = NDArray[Any]
 Device = Literal["cpu", "cuda"]
 
 WATT = 3600e-6  # in MJ/h
-
-
-@dataclass(frozen=True)
-class Mesh:
-    """Rings and equal sectors. A position in a disc is the complex number r·exp(iθ), with θ = 0 where sector 0 starts.
-
-    ``edges_m`` is (ring + 1, disc), or (ring + 1, 1) when the discs share their rings. A ``mirrored`` mesh covers
-    half the disc, for a problem that is symmetric about θ = 0.
-    """
-
-    edges_m: Array
-    sectors: int
-    thickness_m: Array
-    mirrored: bool = False
-
-    @property
-    def shape(self) -> tuple[int, int, int]:
-        return len(self.edges_m) - 1, self.sectors, len(self.thickness_m)
-
-    @property
-    def angle(self) -> float:
-        """The width of a sector in radians."""
-        return (np.pi if self.mirrored else 2 * np.pi) / self.sectors
-
-    def rays(self, per_sector: int = 1) -> Array:
-        """Evenly spaced directions, as a column."""
-        return ((np.arange(self.sectors * per_sector) + 0.5) * self.angle / per_sector)[:, None]
-
-    def share_within(self, radius_m: Array, discs: Array | slice = slice(None)) -> Floats:
-        """The share of each ring's area that lies inside a radius given as (ray, disc)."""
-        squares = np.broadcast_to(self.edges_m**2, (len(self.edges_m), self.shape[2]))[:, None, discs].astype("f4")
-        share = np.square(radius_m, dtype="f4") - squares[:-1]
-        share /= np.diff(squares, axis=0)
-        return np.clip(share, 0, 1, out=share)
-
-    def stencil(self, position: Array) -> tuple[kernel.Indices, Floats]:
-        """Cells and weights that interpolate at positions (probe, disc): quadratic across rings, cubic round them."""
-        centres = np.broadcast_to((self.edges_m[1:] + self.edges_m[:-1]) / 2, self.shape[::2])
-        line = np.vstack([-centres[:1], centres])  # runs on through the axis, to the first ring's far side
-        radius, three = np.abs(position), np.arange(3)[:, None, None]
-        nearest = (radius >= self.edges_m[1:-2, None]).sum(0) + 1
-        node = nearest - 1 + three
-        across = _lagrange(line[node, np.arange(self.shape[2])], radius)
-        turn = (np.angle(position) + np.pi * (node == 0)) / self.angle - 0.5
-        first = np.floor(turn)
-        around = _lagrange(np.arange(-1.0, 3)[:, None, None, None], turn - first)
-        period = self.sectors * (2 if self.mirrored else 1)
-        sector = (first.astype(int) + np.arange(-1, 3)[:, None, None, None]) % period
-        sector = np.where(sector < self.sectors, sector, period - 1 - sector)
-        cell = np.maximum(node - 1, 0) * self.sectors + sector
-
-        def by_probe(values: Array, dtype: str) -> Array:
-            return np.ascontiguousarray(values.reshape(12, *position.shape).transpose(1, 2, 0), dtype)
-
-        return by_probe(cell, "u4"), by_probe(around * across, "f4")
-
-
-def _lagrange(nodes: Array, x: Array) -> Array:
-    weights = np.ones((len(nodes), *x.shape))
-    for i in range(len(nodes)):
-        for j in range(len(nodes)):
-            if i != j:
-                weights[i] *= (x - nodes[j]) / (nodes[i] - nodes[j])
-    return weights
+_LEFT_OUT = 1e-3  # the most that the discs beyond the last stage's reach may weigh in a disc's change
 
 
 def mix_rows(mixes: Sequence[Mix]) -> Array:
@@ -110,12 +47,13 @@ class Stack:
     """A heat problem on a mesh. Arguments broadcast to (ring, sector, disc), and the outer edge is insulated.
 
     Conductivities are in W/(m K), capacity in MJ/(m³ K) and the final heat in MJ/m³. A cell cut by a wall
-    conducts less ``across`` the rings than ``along`` them. ``joined`` discs exchange heat, as a pile's slices do.
+    conducts less ``across`` the rings than ``along`` them. A disc that is ``joined`` exchanges heat with the
+    next, as a pile's slices do.
     """
 
     def __init__(
         self,
-        mesh: Mesh,
+        mesh: Mesh | Grid,
         *,
         across: ArrayLike,
         along: ArrayLike,
@@ -124,28 +62,28 @@ class Stack:
         start_c: ArrayLike,
         mixes: Array,
         age_h: ArrayLike = 0.0,
-        joined: bool = False,
+        joined: bool | Array = False,
     ) -> None:
-        self.mesh, self.joined = mesh, joined
+        self.mesh, self.joined = mesh, bool(np.any(joined))
         self.mixes = np.ascontiguousarray(np.broadcast_to(mixes, (5, mesh.shape[2])), "f4")
         self.cells = cells = np.zeros((kernel.FIELDS, *mesh.shape), "f4")
-        edges, thickness = mesh.edges_m[:, None].astype("f4"), mesh.thickness_m.astype("f4")
-        width, centres = np.diff(edges, axis=0), (edges[1:] + edges[:-1]) / 2
-        area = centres * width * mesh.angle
+        (width, arc, face), thickness = mesh.sizes(), mesh.thickness_m.astype("f4")
+        area = width * arc
         self.volume_m3 = area * thickness
         cells[kernel.TEMPERATURE], cells[kernel.AGE] = start_c, age_h
         np.multiply(capacity, self.volume_m3, out=cells[kernel.CAPACITY])
         np.multiply(heat, self.volume_m3, out=cells[kernel.HEAT])
         half = np.broadcast_to(width / 2 / np.asarray(across, "f4"), mesh.shape)
-        np.divide(WATT * mesh.angle * edges[1:-1] * thickness, half[:-1] + half[1:], out=cells[kernel.RADIAL, :-1])
-        half = np.broadcast_to(0.5 / np.asarray(along, "f4"), mesh.shape)
-        if mesh.sectors > 1:
-            shape = WATT * width * thickness / (centres * mesh.angle)
-            np.divide(shape, half + np.roll(half, -1, 1), out=cells[kernel.AROUND])
-            cells[kernel.AROUND, :, -1] *= not mesh.mirrored
-        if joined:
-            half = half * thickness
+        np.divide(WATT * face * thickness, half[:-1] + half[1:], out=cells[kernel.RADIAL, :-1])
+        resistivity = np.broadcast_to(0.5 / np.asarray(along, "f4"), mesh.shape)
+        if mesh.shape[1] > 1:
+            half = resistivity * arc
+            np.divide(WATT * width * thickness, half + np.roll(half, -1, 1), out=cells[kernel.AROUND])
+            cells[kernel.AROUND, :, -1] *= mesh.closed
+        if np.any(joined):
+            half = resistivity * thickness
             np.divide(WATT * area, half[..., :-1] + half[..., 1:], out=cells[kernel.AXIAL, ..., :-1])
+            cells[kernel.AXIAL] *= joined
 
     @property
     def temperature_c(self) -> Floats:
@@ -177,10 +115,23 @@ class Stack:
         with backend.stepper(arrays, hot) as (step_discs, conduct_columns, solve_columns):
             alone = apart if self.joined else len(steps_h)
             step_discs(0, 2 * alone)
+            stages = self._stages(step[:, 0])
             for n in range(alone, len(steps_h)):
                 conduct_columns()
                 step_discs(2 * n, 2 * n + 1)
-                solve_columns(float(step[n, 0]))
+                solve_columns(float(step[n, 0]), int(stages[n]))
                 step_discs(2 * n + 1, 2 * n + 2)
             step_discs(2 * len(steps_h), 2 * len(steps_h) + 1)
         return readings
+
+    def _stages(self, steps_h: Array) -> Array:
+        """How often each step's solve along the pile must double its reach.
+
+        With a Fourier number F for half the step, a disc's weight falls by a factor of 1 + 1/2F - √(1/F + 1/4F²)
+        from each disc to the next.
+        """
+        if not self.joined:
+            return steps_h
+        fourier = 1e-6 + steps_h.astype(float) / 2 * (self.cells[kernel.AXIAL] / self.cells[kernel.CAPACITY]).max()
+        reach = -np.log(_LEFT_OUT) / np.arccosh(1 + 0.5 / fourier)
+        return np.ceil(np.log2(reach)).clip(0, kernel.MOST_STAGES)

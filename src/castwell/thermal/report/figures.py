@@ -151,7 +151,7 @@ def section(analysis: Analysis, history: TemperatureHistory, defect: Defect, mod
         float(analysis.cage.reach_m(analysis.pile, middle)[0]),
     )
     rays = np.linspace(0, 2 * np.pi, 721)[:, None]
-    inner, outer, _ = as_flaw(defect, radius).span(rays, middle)
+    inner, outer = as_flaw(defect, radius).stretches(middle)(rays)
     outline = np.vstack(
         [np.minimum(outer, radius) * np.exp(1j * rays), (np.minimum(inner, radius) * np.exp(1j * rays))[::-1]]
     )

@@ -14,7 +14,8 @@ from threadpoolctl import threadpool_limits
 from castwell.concrete.compiled import THREADS
 from castwell.thermal import messages
 from castwell.thermal.physics.flaws import circle_span
-from castwell.thermal.physics.stack import Array, Device, Mesh, Stack, graded_hours, spline_matrix
+from castwell.thermal.physics.meshes import Mesh
+from castwell.thermal.physics.stack import Array, Device, Stack, graded_hours, spline_matrix
 from castwell.thermal.sections.problem import COVER_M, DENSITY_KG_M3, HOURS, RANGES
 
 _DISCS = {"cpu": 128, "cuda": 16384}  # side by side: what fits a core's cache, or fills a GPU

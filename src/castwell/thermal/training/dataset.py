@@ -61,7 +61,7 @@ def true_cover_m(built: BuiltPile, paths: Array, depth_m: Array) -> Array:
     for flaw in built.flaws:
         if flaw.kind == "neck":
             here = (flaw.top_m <= depth_m) & (depth_m <= flaw.bottom_m)
-            wall = np.where(here, np.minimum(wall, flaw.span(rays, depth_m)[0]), wall)
+            wall = np.where(here, np.minimum(wall, flaw.stretches(depth_m)(rays)[0]), wall)
     nearest = np.rint((np.angle(paths) + np.pi) * 12 / np.pi).astype(int)
     return np.take_along_axis(wall, nearest, 0) - np.abs(paths)
 

@@ -1,0 +1,1 @@
+"""The pile as built: a physical fit to the whole record."""
