@@ -113,6 +113,7 @@ SUFFIXES = (
     ".ods",
     ".xml",
     ".ddf",
+    ".tra",
     ".wav",
     ".sgy",
     ".segy",

@@ -78,3 +78,64 @@ NO_REPEAT = note(
     "The clocks in {zone} went back at {place}, but no time repeats there.",
     "If the logger's clock did not change, leave the timezone out.",
 )
+CLOCKS_WENT_BACK = note(
+    "clock.went_back", "The clock went back an hour at {place}, and later times were moved on by one."
+)
+MIDNIGHT = note(
+    "clock.midnight", "Midnight is written under the day that has ended, first on {place}, and was read so."
+)
+SKIPPED_TIME = Refusal(
+    "clock.skipped",
+    "clocks in {zone} skipped this time.",
+    "If the logger's clock did not change, leave the timezone out.",
+    "timezone",
+)
+TIME_OF_DAY = Refusal(
+    "clock.time_of_day",
+    '"{heading}" could be the time of day or the time since the pour.',
+    'Add a column of dates or, under [columns], write "{heading}" = "elapsed"; or "ignore", for a snapshot.',
+    "columns",
+)
+
+# Loggers' tables
+HALF_ROW = note(
+    "log.half_row",
+    "The file ends in the middle of a row, on {place}, which was left out.",
+    "If that row is whole, put a line break after it.",
+)
+CUT_SHORT = doubt("log.cut_short", HALF_ROW.text, f"Export the record again. {HALF_ROW.advice}")
+TOTALS = note("log.totals", "The rows that sum the table up, from {place}, were left out.")
+UNIT_IN_TITLE = note("log.unit_in_title", "Temperatures were read in {unit}, as the title above the table says.")
+COMMON_DATE_ORDER = note(
+    "log.date_order", "Dates were read with the {order}, the only order that suits all the tables."
+)
+REPEATS = note("log.repeats", "Identical repeated readings were merged: {count}.")
+OTHER_SHEETS = note("log.other_sheets", "These sheets of {file} were not used: {names:list.20}.")
+HOW_TO_USE_SHEETS = "Give them the headings of the other sheets, or save each as a file of its own."
+NO_TEMPERATURES = Refusal("log.empty", "there are no temperatures here.")
+NO_TEMPERATURE_UNIT = Refusal(
+    "log.no_unit",
+    'in the column "{heading}", no unit of temperature is stated.',
+    'Add it to the heading, or give temperature_unit = "degC" or "degF".',
+    "temperature_unit",
+)
+SAME_COLUMN = Refusal(
+    "table.same_column", '"{first}" and "{second}" name the same column.', "Rename or ignore one.", "columns"
+)
+READING_LACKS = Refusal("log.reading_lacks", "a temperature has no {what}.", "Fill it in on every row.")
+RIVAL_SHEETS = Refusal(
+    "log.rival_sheets",
+    'the sheets "{first}" and "{second}" both hold {label}.',
+    "If they are of different piles or pours, name each after its own. If not, put their rows on one sheet.",
+)
+TWO_READINGS = Refusal(
+    "log.two_readings",
+    "this sensor reads {now_c:temperature.2} here and {other_c:temperature.2} on {there}, at the same time.",
+    "Delete one of them. {fix}",
+)
+GIVE_THE_ZONE = "If the clocks went back, give the site's timezone."
+TWO_INSTRUMENTS = Refusal(
+    "log.two_instruments",
+    "this and {other} give the same sensors different readings over the same hours.",
+    "Name only this test's files, and give each wire or sensor its own label.",
+)

@@ -107,7 +107,7 @@ class Refusal:
     key: str | None = None
 
     def __call__(self, path: PurePath | str | None = None, place: str | None = None, /, **values: Any) -> InputError:
-        cause, advice = _fill(self.cause, **values), _fill(self.advice, **values)
+        cause, advice = _fill(self.cause, **values), _fill(self.advice, **values).strip()
         plain = {name: _plain(value) for name, value in values.items()}
         return InputError(cause, path, place, code=self.code, values=plain, key=self.key, advice=advice)
 

@@ -238,6 +238,9 @@ LOAD_SPIKE = Refusal("load.load_spike", "this load is far above the rest, yet mo
 LOAD_FALLS = Refusal("load.load_falls", "the load only falls from here.", _IN_ORDER)
 TIME_ODD = Refusal("load.time_odd", "this time is below zero, or beyond belief.")
 TIME_BACKWARD = Refusal("load.time_backward", "the time runs backward here.", _IN_ORDER)
+CLOCK_BACKWARD = Refusal(
+    TIME_BACKWARD.code, TIME_BACKWARD.cause, f"{_IN_ORDER} Use a 24-hour clock, and dates if 12 hours passed unread."
+)
 MOVEMENT_HUGE = Refusal("load.movement_huge", "this movement is over 3 m.", _UNIT)
 MOVEMENT_TINY = Refusal(
     "load.movement_tiny",

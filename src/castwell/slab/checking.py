@@ -57,7 +57,9 @@ def _check(plan: Plan) -> Analysis:
     if not plan.has_heat:
         raise plan.refusal(messages.NO_HEAT())
     given, pour, limits = plan.given, plan.pour, plan.given.limits
-    readings = read_readings(given.readings, given.start, given.timezone) if given.readings else None
+    readings = (
+        read_readings(given.readings, given.start, given.timezone, given.columns, pour.name) if given.readings else None
+    )
     strip_day = earliest_strip_day(pour, limits)
     untimed = pour.has_untimed_covers
     if untimed and strip_day is not None:
@@ -84,7 +86,7 @@ def _check(plan: Plan) -> Analysis:
     changes = smallest_changes(plan.pour, limits) if predicted != "pass" else []
     if predicted != "pass" and not changes:
         said.append(messages.NO_CHANGE())
-    files = (plan.path, given.concrete.mix, given.weather.file, given.readings.file if given.readings else None)
+    files = (plan.path, given.concrete.mix, given.weather.file, *(given.readings.files() if given.readings else ()))
     series = _series(simulation, limits)
     result = PourCheck(
         name=pour.name,

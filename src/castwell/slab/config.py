@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from castwell.concrete.strength import Aggregate, Rate
 from castwell.core.descriptions import Description, Folded, OneOrMany, RelativePath, between
+from castwell.core.files import expand
 from castwell.core.keys import key
 from castwell.core.tables import DateOrder
 from castwell.core.units import (
@@ -244,8 +246,10 @@ class CoverDescription(Description):
 class ReadingsDescription(Description):
     """A logger's table. ``core``, ``surface`` and ``air`` name its sensors, if their own names don't say."""
 
-    file: RelativePath = key("file", "A logger's file", ..., option="readings")
-    """To hold against the limits and the prediction."""
+    file: Annotated[tuple[RelativePath, ...], OneOrMany, Field(min_length=1)] = key(
+        "file", "A logger's file", ..., option="readings"
+    )
+    """To hold against the limits and the prediction. It may be several files, a pattern or a folder."""
     core: Names = key("core", "Sensors in the core", (), option=None, group=_LOGGER)
     """If their names don't say."""
     surface: Names = key("surface", "Sensors near a face", (), option=None, group=_LOGGER)
@@ -258,6 +262,11 @@ class ReadingsDescription(Description):
         "temperature_unit", "Temperatures with no unit", choices=("degC", "degF"), group=_LOGGER
     )
     """"degC" or "degF", if the file states none."""
+    set_aside: Names = key("set_aside", "Sensors set aside", (), option=None, group=_LOGGER)
+    """Columns, sensors and sheets that are not to count. The report lists them."""
+
+    def files(self) -> list[Path]:
+        return expand(self.file)
 
 
 class Limits(Description):
@@ -344,6 +353,8 @@ class PourDescription(Description):
     covers: Annotated[tuple[CoverDescription, ...], OneOrMany] = key("cover", "Cover", (), max_length=12)
     """Formwork or insulation."""
     limits: Limits = Limits.model_validate({})
+    columns: dict[str, str] = key("columns", "Column", {}, option=None, group=_LOGGER)
+    """castwell's heading for each of the logger's that it doesn't know, as in `"Zeit" = "time"`."""
     readings: ReadingsDescription | None = None
 
     @field_validator("name")

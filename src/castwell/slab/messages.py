@@ -190,4 +190,45 @@ NO_AIR = note("slab.no_air", "Whether control may end can't be told without a da
 _ABOVE_AIR = "At {time_h:age} the core is {above_k:difference} above the last day's mean air, and "
 CONTROL_MAY_END = note("slab.control_may_end", _ABOVE_AIR + "has met the temperature rule for ending control.")
 CONTROL_GOES_ON = note("slab.control_goes_on", _ABOVE_AIR + "must stay under control.")
-LOG_NOTE = note("slab.log", "{text}")
+
+# Reading a pour's log
+HOW_TO_USE_SENSORS = "List each as `core`, `surface` or `air` under `[readings]`."
+SCREENED = note("slab.screened", 'Readings of "{name}" that were error codes or lone spikes were left out: {count}.')
+_OR_SET_ASIDE = "Check the sensor. If it has failed, list it under `set_aside`."
+DEAD_SENSOR = doubt("slab.dead_sensor", 'The sensor "{name}" has no usable reading.', _OR_SET_ASIDE)
+STUCK_SENSOR = doubt(
+    "slab.stuck_sensor",
+    'The sensor "{name}" seems stuck: it reads {value_c:temperature} from {first_h:age} to {last_h:age}.',
+    _OR_SET_ASIDE,
+)
+FAILED_SENSOR = doubt(
+    "slab.failed_sensor", 'The sensor "{name}" has given nothing but error codes since {time_h:age}.', _OR_SET_ASIDE
+)
+NO_TIMES = Refusal(
+    "slab.no_times",
+    'the table needs a column "time" of clock times, or "time_h" of hours since the start.',
+    key="columns",
+)
+NO_START = Refusal(
+    "slab.no_start",
+    "these are clock times, so the pour needs a start.",
+    "Give it as start = 2026-03-02T07:00:00.",
+    "start",
+)
+YEARS_LATER = Refusal("slab.years_later", "this reading is years after the start.", "Check the start and the dates.")
+NO_SUCH_SENSOR = Refusal(
+    "slab.no_such_sensor", 'no sensor is called "{name}". The log has: {names:list.20}.', key="readings"
+)
+NO_CORE = Refusal(
+    "slab.no_core",
+    'no sensor is called "core". The log has: {names:list.20}.',
+    'Name it under [readings], as in core = "T1".',
+    "readings.core",
+)
+NO_CORE_READINGS = Refusal(
+    "slab.no_core_readings",
+    "the core has no readings after the start of the pour.",
+    "Check the start and the dates.",
+    "start",
+)
+TOO_MANY_SENSORS = Refusal("slab.too_many_sensors", "this has {count} sensors, and the limit is {most}.")

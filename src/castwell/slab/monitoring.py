@@ -75,7 +75,11 @@ def judge(readings: Readings, simulation: Simulation, limits: Limits) -> tuple[M
     above = None if air_c is None else now_c - air_c
     cooling = now_c < max(sensor.temperature_c.max() for sensor in cores) - PAST_PEAK_K
 
-    record = [*_gaps(readings, pour.duration_h, until_h), *_impossible(readings, simulation, air_c, until_h)]
+    record = [
+        *readings.messages,
+        *_gaps(readings, pour.duration_h, until_h),
+        *_impossible(readings, simulation, air_c, until_h),
+    ]
     flaw = next((message for message in record if message.weight == "doubt"), None)
     may_end = bool(cooling and not flaw and above is not None and above <= limits.difference_k)
     hottest = max((*cores, *readings.of("surface")), key=lambda sensor: sensor.temperature_c.max())
@@ -106,7 +110,6 @@ def judge(readings: Readings, simulation: Simulation, limits: Limits) -> tuple[M
     )
     outcome = messages.CONTROL_MAY_END if may_end else messages.CONTROL_GOES_ON
     said.append(messages.NO_AIR() if above is None else outcome(time_h=until_h, above_k=above))
-    said += [messages.LOG_NOTE(text=text) for text in readings.notes]
     measured = Measured(
         verdict=verdict_of(said),
         reasons=tuple(str(message) for message in said if message.weight in ("fault", "doubt")),

@@ -12,7 +12,6 @@ from castwell.concrete.mix_file import read_mix
 from castwell.core.limits import limit_reasons
 from castwell.core.names import capitalised
 from castwell.core.pile import Pile, PileFile, read_pile_file
-from castwell.core.reasons import Message
 from castwell.core.result import Provenance, Unseen, checking, digest, digests
 from castwell.core.volume import volume_reasons
 from castwell.thermal import limits, messages, rules, scope
@@ -112,7 +111,7 @@ def analyse_readings(
     """As `analyse`, for readings that are already in memory. ``inputs`` are the digests of the files behind them."""
     model = model or load_model(thermal.model)
     fields: dict[str, Any] = {"pile": pile.name, **thermal.conditions(pile)}
-    said = [n if isinstance(n, Message) else Message(code="uncoded", weight="note", text=n) for n in readings.notes]
+    said = list(readings.messages)
     said += volume_reasons(pile)
     pile, lengthened = rules.to_the_deepest_sensor(thermal.pile_as_tested(pile), readings)
     cage = thermal.cage(pile, readings.wires)

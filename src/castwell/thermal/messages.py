@@ -258,3 +258,19 @@ STUDY_FOLDS = Refusal("thermal.study_folds", "a search of layer sizes needs 2 to
 STUDY_LAYERS = Refusal(
     "thermal.study_layers", 'write up to eight layers of under 10,000 nodes as 3000-1500-300, not "{text}".'
 )
+
+# Reading the files
+WIRES_NAMED = note("thermal.wires_named", "Wires are named after their tables: {names:list.20}.")
+HOW_TO_USE_COLUMNS = 'Say what each is under `[columns]`, as in "Kabel 5" = "wire 5 (degC)".'
+HOW_TO_USE_SENSORS = "Give their wires and depths in the table of `sensors`."
+REPEATED_HOUR = note("thermal.repeated_hour", "Traces from the hour that the clocks repeated were left out: {count}.")
+FIBRE_BREAK = note(
+    "thermal.fibre_break",
+    "Wire {wire} lost {count:,} readings to noise, as beyond a break, from {start_m:length} along the fibre.",
+)
+NO_CAST = Refusal(
+    "thermal.no_cast",
+    "the readings have clock times, but the pile has no cast time.",
+    "Give the end of the pour, as in cast = 2026-03-02T14:00:00.",
+    "cast",
+)

@@ -139,7 +139,7 @@ def test_the_noise_beyond_a_break_is_left_out(tmp_path):
     readings = read_readings(tmp_path, cast=CAST, fibre=[{"top": "0 m", "bottom": "11 m"}])
     assert set(readings.temperature_c) == {30}
     assert 5 <= readings.depth_m[readings.sensor].max() <= 6
-    assert "as beyond a break" in readings.notes[-1]
+    assert readings.messages[-1].code == "thermal.fibre_break"
 
 
 @pytest.mark.parametrize(
@@ -156,6 +156,22 @@ def test_refuses_with_the_fix(tmp_path, options, message):
     write_trace("silixa", tmp_path, CAST, DISTANCE, profile(0))
     with pytest.raises(InputError, match=message):
         read_readings(tmp_path, **options)
+
+
+def test_ap_sensing_text_is_read_unless_it_copies_the_xml(tmp_path):
+    rows = [f"{n};{at};{value};-7.1;0.02" for n, (at, value) in enumerate(zip(DISTANCE, profile(3), strict=True))]
+    stamp = ["Date.Year;2026", "Date.Month;3", "Date.Day;2", "Time.Hour;17", "Time.Minute;0", "Time.Second;0"]
+    lines = ["[General]", "ChannelNumber;2", "DTSFileType;Trace", "", "[Trace.1]", *rows, *stamp, ""]
+    (path := tmp_path / "one.tra").write_bytes("\r\n".join(lines).encode())
+    trace = read_trace(path)
+    assert (trace.time, trace.channel, claims(path, {})) == (CAST + timedelta(hours=3), 2, True)
+    np.testing.assert_allclose([trace.distance_m, trace.temperature_c], [DISTANCE, profile(3)])
+    assert set(read_readings(tmp_path, cast=CAST, fibre=LOOP).hours) == {3}
+    write_trace("apsensing", tmp_path, CAST + timedelta(hours=1), DISTANCE, profile(1))
+    assert set(read_readings(tmp_path, cast=CAST, fibre=LOOP).hours) == {1}
+    path.write_text("\n".join(lines[:-9]))
+    with pytest.raises(InputError, match="cut short"):
+        read_trace(path)
 
 
 def test_sensortran_may_be_in_feet_and_kelvin(tmp_path):

@@ -274,7 +274,39 @@ def test_a_snapshot_has_the_time_of_its_test_or_none(tmp_path):
     assert read(tmp_path, {"tested": datetime(2026, 3, 3, 10)}).hours.tolist() == [20] * 6
 
 
-def test_what_is_left_out_is_named(tmp_path):
+def accounted(readings):
+    return [(each.code, each.values["names"]) for each in readings.messages if each.code.startswith("input.")]
+
+
+def test_wires_that_were_not_named_are_unexplained(tmp_path):
+    extras = {"No.": "{h:.0f}", "Batt (V)": "3.{n}", "Air": "1{n}.5", "Radius (mm)": "6{n}", "Remarks": "wet"}
+    save(
+        tmp_path, {"P1.csv": grid(DEPTH | TIME | extras | {"Kabel 3": "{c}", "Kabel 4 (°C)": "{c}"}, "Kabel {w}", "w")}
+    )
+    columns = {"Kabel 1": "wire 1 (degC)", "Kabel 2": "wire 2 (degC)"}
+    assert accounted(read(tmp_path, {}, columns=columns)) == [("input.unexplained", ["Kabel 3", "Kabel 4 (°C)"])]
+    settled = read(tmp_path, {"set_aside": "kabel 4"}, columns=columns | {"Kabel 3": "ignore"})
+    assert accounted(settled) == [("input.set_aside", ["Kabel 4 (°C)", "Kabel 3"])]
+    assert_is_the_record(settled)
+
+
+def test_sheets_that_may_hold_a_wire_are_unexplained(tmp_path):
+    other = grid(DEPTH | TIME, "Wire 3 (°C)", "")
+    foreign = [["Zeit", "Wert"], *([hour, 20.5] for hour in range(30))]
+    sheets = {"P1": LONG, "Wire 3": other, "Messung": foreign, "P2": LONG, "Summary": other, "Notes": [["Poured", 7]]}
+    save(tmp_path, {"P1.xlsx": sheets})
+    assert accounted(read(tmp_path, {})) == [("input.unexplained", ["Wire 3", "Messung"])]
+    assert accounted(read(tmp_path, {"set_aside": ["Wire 3", "mess*"]})) == [("input.set_aside", ["Wire 3", "Messung"])]
+
+
+def test_another_piles_sensors_need_no_account(tmp_path):
+    rows = table_of("{id}", wire="{w}", depth_m="{d}", pile="P{w}")
+    save(tmp_path, {"P1.csv": grid(TIME, "{id} (°C)", "wd"), "sensors.csv": rows})
+    readings = read(tmp_path, TABLE)
+    assert (readings.wires, accounted(readings)) == (("1",), [])
+
+
+def test_a_sensor_with_no_place_is_unexplained(tmp_path):
     files = {
         "P1.csv": grid(TIME | {"Ambient (°C)": "9"}, "W{w}S{n} (°C)", "wd"),
         "sensors.csv": table_of("W{w}S{n}")[:-1],
@@ -282,7 +314,7 @@ def test_what_is_left_out_is_named(tmp_path):
     save(tmp_path, files)
     readings = read(tmp_path, TABLE)
     assert len(readings.wire) == 5
-    assert [note.partition(": ")[2] for note in readings.notes] == ["Ambient (°C).", "wire 2 sensor 3."]
+    assert accounted(readings) == [("input.unexplained", ["wire 2 sensor 3"])]
 
 
 LATER = [LONG[0], *([*row[:2], row[2].replace(":00:00", ":07:00").replace(":30:", ":37:"), 5] for row in LONG[1:])]
@@ -302,7 +334,7 @@ LATER = [LONG[0], *([*row[:2], row[2].replace(":00:00", ":07:00").replace(":30:"
         ({"P1.csv": grid(DEPTH, "T{w}", "w", h=1)}, CELSIUS, '"T2" = '),
         ({"P1.csv": grid(DEPTH, "{t:%H:%M}", "h", w=1)}, CELSIUS, "could be times of day"),
         ({"P1.csv": grid({"Time": "{t:%H:%M}"}, "{d} m", "d", w=1)}, CELSIUS, "time of day or the time since"),
-        ({"P1.csv": grid({"Elapsed (mm:ss)": "{hm}"}, "{d} m", "d", w=1)}, CELSIUS, "minutes and seconds"),
+        ({"P1.csv": grid({"Elapsed (days)": "{hm}"}, "{d} m", "d", w=1)}, CELSIUS, "no plain time"),
         ({"P1.csv": grid(TIME | {"Tiefe": "{d}"}, "Wire {w} (°C)", "w")}, {}, '(?s)as the depth.*"Tiefe" = '),
         ({"P1.xlsx": {"North": LONG, "South": LATER}}, {}, "both hold wire 1"),
         ({"P1.xlsx": {"1": grid(TIME, "{d} m", "d", w=1), "2": grid(TIME, "x{d}", "d", w=2)}}, CELSIUS, 'sheet "2"'),
@@ -335,6 +367,8 @@ def test_refuses_with_the_fix(tmp_path, files, keys, message):
         ("depth_m,N", False),
         ("time,load_kN,settlement_mm,sensor,temperature_c", False),
         ("time_h,temperature_c,ambient_c", False),
+        ("time_h,T_z0.6m_C,T_top_surface_C", False),
+        ('#,Date Time,"Temp, °C (LGR S/N: 1, LBL: core)"', False),
     ],
 )
 def test_claims_only_temperatures_along_a_pile(tmp_path, header, claimed):

@@ -53,7 +53,7 @@ def test_what_is_written_reads_back(tmp_path, cast):
 def test_merges_identical_rows_and_says_so(tmp_path):
     readings = read(tmp_path, SHUFFLED + "2,1.5,2026-03-02 15:00,25\n")
     assert_is_the_record(readings)
-    assert readings.notes == ("Identical repeated readings were merged: 1.",)
+    assert [(each.code, each.values) for each in readings.messages] == [("log.repeats", {"count": 1})]
 
 
 AUTUMN = [f"2026-10-25 {time}" for time in ["00:30", "01:00", "01:30", "01:00", "01:30", "02:00"]]

@@ -3,6 +3,5 @@
 from castwell.core.tables.clock import DateOrder, Times
 from castwell.core.tables.columns import Column
 from castwell.core.tables.reader import Table, read_table
-from castwell.core.tables.zones import hours_since
 
-__all__ = ["Column", "DateOrder", "Table", "Times", "hours_since", "read_table"]
+__all__ = ["Column", "DateOrder", "Table", "Times", "read_table"]

@@ -1,5 +1,6 @@
 """A column before it is understood: each distinct cell once, and which of them each row holds."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "nil", "missing", "no data", "\\n", "?", "."}
     | {"-", "--", "---", "–", "—", "#n/a", "#nv", "#value!", "#div/0!", "#ref!", "#num!", "#null!"}
 )
+_DURATION = re.compile(r"(?:(\d{1,3}) ?(?:days?|d),? ?|(\d{1,3})\.)?(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 
 
 class Cells(NamedTuple):
@@ -36,3 +38,11 @@ def as_text(cell: Cell) -> str:
 def is_missing(cell: Cell) -> bool:
     """Whether a cell is empty or holds one of the usual marks for no value."""
     return isinstance(cell, str) and as_text(cell).lower() in MISSING
+
+
+def duration_h(text: str) -> float | None:
+    """A time since the start written with colons: 26:30, 26:30:00 or 1 day, 2:30:00."""
+    if (found := _DURATION.fullmatch(text.strip())) is None:
+        return None
+    days, hours, minutes, seconds = (float(part or 0) for part in (found[1] or found[2], *found.groups()[2:]))
+    return 24 * days + hours + minutes / 60 + seconds / 3600

@@ -16,11 +16,14 @@ from castwell.core.units import split_number
 SEARCHED_ROWS = 200
 LIMIT_COLUMNS = 5000
 _RUN = 8  # rows of bare numbers that make a table without a header
+_SAMPLE_ROWS = 20
 IGNORED = "(ignored)"
+_PROCESSING = {"", "smp", "avg", "min", "max", "tot", "std", "med", "wvc", "tmn", "tmx", "smm"}
+"""What a Campbell logger did to each field. Its TOA5 files say so in a row below the units."""
 
 
 class Header(NamedTuple):
-    """Where a table starts. ``rows`` are the header's one or two rows as written, which end on ``last_line``.
+    """Where a table starts. ``rows`` are the header's rows as written, which end on ``last_line``.
 
     ``unnamed`` has the heading, or "", of each column that a family took for want of a name.
     """
@@ -37,6 +40,24 @@ class Header(NamedTuple):
         """More columns win; then a row that is no comment; then more headings, which counts a family's."""
         return len({match.column for match in self.matches}), not self.rows[0][0].startswith("#"), len(self.matches)
 
+    @property
+    def keys(self) -> set[str]:
+        return {match.column.key for match in self.matches}
+
+    def title(self) -> str:
+        """All that is written above the header."""
+        above = (cells for line, cells in islice(self.sheet.rows(), self.line) if line < self.line)
+        return " | ".join(" ".join(map(as_text, cells[:50])) for cells in above)
+
+    def sample(self, position: int) -> list[str]:
+        """The first few cells of a column that are not empty."""
+        rows = islice(self.sheet.rows(self.last_line), _SAMPLE_ROWS)
+        return [text for _, cells in rows if position < len(cells) and (text := as_text(cells[position]))]
+
+    def at(self, line: int | None = None) -> tuple[Path, str]:
+        """The file and the place of ``line``, or of the header, for a refusal."""
+        return self.sheet.path, f"{self.sheet.row_word} {line or self.line}"
+
     def unmatched(self) -> dict[int, str]:
         """The headings that name no column, by position."""
         matched = {match.position for match in self.matches}
@@ -49,7 +70,7 @@ class Header(NamedTuple):
 
     def error(self, message: str, line: int | None = None) -> InputError:
         """A refusal that points at ``line``, or at the header."""
-        return InputError(message, self.sheet.path, f"{self.sheet.row_word} {line or self.line}")
+        return InputError(message, *self.at(line))
 
 
 def find_header(
@@ -192,7 +213,11 @@ def candidates(sheet: Sheet, columns: Sequence[Column], renames: Mapping[str, st
         written = [cells]
         if index + 1 < len(rows) and _is_unit_row(rows[index + 1][1]):
             written.append(rows[index + 1][1])
-        headings = [_join(*parts) for parts in zip_longest(names, *written[1:], fillvalue="")]
+            if index + 2 < len(rows) and any(below := rows[index + 2][1]) and {*map(str.lower, below)} <= _PROCESSING:
+                written.append(below)
+        if written[-1][0] == "TS" or len(written) > 2 or cells[0] == "TMSTAMP":
+            names = [re.sub(r"\((\d+)\)$", r" \1", re.sub(r"_(?:Avg|Smp)\b", "", name)) for name in names]
+        headings = [_join(*parts) for parts in zip_longest(names, *written[1:2], fillvalue="")]
         while not headings[-1]:
             headings.pop()
         # A heading that states its unit stands as it is, whatever the row of units repeats.

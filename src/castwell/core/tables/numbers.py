@@ -1,5 +1,6 @@
 """Columns of numbers: the decimal mark settled from the table itself, and units in the heading or in the cells."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from statistics import mode
@@ -8,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from castwell.core.errors import InputError
-from castwell.core.tables.cells import Cell, CellError, Cells, is_missing
+from castwell.core.tables.cells import Cell, CellError, Cells, duration_h, is_missing
 from castwell.core.tables.columns import Match
-from castwell.core.units import convert, read_number, split_number
+from castwell.core.units import convert, is_unit, read_number, split_number
 
 
 def decimal_marks(cells: Iterable[Cell]) -> set[str]:
@@ -41,7 +42,12 @@ def read_numbers(cells: Cells, match: Match, table_marks: set[str]) -> NDArray[n
     for code, cell in enumerate(cells.distinct):
         if is_missing(cell):
             continue
-        values[code], unit = (cell, "") if isinstance(cell, float) else _read(cells, code, marks)
+        if isinstance(cell, float):
+            values[code], unit = cell, ""
+        elif ":" in cell and is_unit(match.column.unit or "", "h"):
+            values[code], unit = _stopwatch(cells, code, match)
+        else:
+            values[code], unit = _read(cells, code, marks)
         codes_by_unit.setdefault(unit, []).append(code)
     for unit, codes in codes_by_unit.items():
         try:
@@ -64,6 +70,17 @@ def to_metric(values: NDArray[np.float64], match: Match, cell_unit: str = "") ->
     if unit is None:
         raise InputError(f'no unit is stated. Add it to the heading, as in "{match.heading} ({column.unit})".')
     return values if unit == column.unit else convert(values, unit, column.unit)
+
+
+def _stopwatch(cells: Cells, code: int, match: Match) -> tuple[float, str]:
+    """1:30 is hours and minutes where the heading says so, or where hours are wanted and the heading says nothing."""
+    text, said = str(cells.distinct[code]), match.detail or match.column.unit or ""
+    hours, in_minutes = duration_h(text), text.count(":") == 1 and not said.startswith("h")
+    if hours is None or (in_minutes and not re.match("m[m:]|min", match.detail)):
+        raise CellError(
+            cells, code, 'is no plain time. Write it as 1:30:00, or end the heading with "(hh:mm)" or "(mm:ss)".'
+        )
+    return hours, "min" if in_minutes else "h"
 
 
 def _read(cells: Cells, code: int, marks: set[str]) -> tuple[float, str]:

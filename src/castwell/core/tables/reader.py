@@ -55,6 +55,10 @@ class Table:
         """Where a row is in the file, such as "line 12"."""
         return f"{self.row_word} {self.lines[row]}"
 
+    def at(self, row: int) -> tuple[Path, str]:
+        """The file and the place of a row, for a refusal."""
+        return self.path, self.place(row)
+
     def error(self, row: int, message: str) -> InputError:
         """A refusal that points at a row."""
         return InputError(message, self.path, self.place(row))

@@ -7,7 +7,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
@@ -23,6 +23,7 @@ Row = tuple[int, list[Cell]]
 """A line number and the cells on it."""
 
 _TOP_BYTES, _LINE_BYTES = 32_768, 500_000
+_EPOCHS = (datetime(1904, 1, 1), datetime(1899, 12, 31))  # day 0 in each of a workbook's two systems of dates
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Between cells, but not inside "Depth (m)" or "2026-03-02 2:00 PM".
 _GAP = re.compile(r"\s{2,}|\s(?![(\[]|\d\d?:\d\d|[AP]M\b)")
@@ -37,7 +38,7 @@ class TextSheet:
     separator: str
     worded: int
 
-    row_word = "line"
+    name, row_word = "", "line"
 
     def rows(self, after: int = 0) -> Iterator[Row]:
         """The rows below line ``after``."""
@@ -57,6 +58,14 @@ class TextSheet:
         except csv.Error:
             message = "a quotation mark is never closed, or the line is too long for a table."
             raise InputError(message, self.path, f"line {line}") from None
+
+    def rows_up(self, after: int) -> Iterator[Row]:
+        """The lines below line ``after``, from the last upward."""
+        end = len(self.data)
+        for line in range(self.data.count(b"\n") + 1, after, -1):
+            start = self.data.rfind(b"\n", 0, end) + 1
+            yield from ((line, cells) for _, cells in replace(self, data=self.data[start:end]).rows())
+            end = start - 1
 
     def stream(self, after: int) -> io.BytesIO:
         """The bytes below line ``after``, without a copy."""
@@ -88,6 +97,11 @@ class WorkSheet:
         for line, values in enumerate(self.values[after:], after + 1):
             yield line, [value if isinstance(value, str | float) else _cell(value) for value in values]
 
+    def rows_up(self, after: int) -> Iterator[Row]:
+        """The rows below row ``after``, from the last upward."""
+        for line in range(len(self.values), after, -1):
+            yield line, [_cell(value) for value in self.values[line - 1]]
+
 
 Sheet = TextSheet | WorkSheet
 
@@ -110,6 +124,8 @@ def open_sheets(path: Path, top: bool = False, *, as_seen: bool = False) -> list
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     data = data.removesuffix(b"\x1a")
+    if data.startswith((b'"TOA5"', b"TOA5")):  # Campbell's mark for a reading out of range
+        data = re.sub(rb'(?<=,)"?-?INF"?(?![^,\n])', b"NAN", data)
     if any(data.find(b"\n", at, at + _LINE_BYTES) < 0 for at in range(0, len(data) - _LINE_BYTES, _LINE_BYTES)):
         raise InputError(f"this is no table: it has a line of over {_LINE_BYTES // 1000} kB.", path)
     declared = re.match(rb'"?sep=([!-Z|~\t])', data, re.IGNORECASE)
@@ -118,6 +134,14 @@ def open_sheets(path: Path, top: bool = False, *, as_seen: bool = False) -> list
 
 
 def _cell(value: object) -> Cell:
+    if isinstance(value, str | float):
+        return value
+    if isinstance(value, date) and value.year <= _EPOCHS[0].year:  # a day or more, in a cell formatted as h:mm
+        moment = value if isinstance(value, datetime) else datetime.combine(value, time())
+        value = next((moment - epoch for epoch in _EPOCHS if moment >= epoch), timedelta())
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     if isinstance(value, datetime):  # a fraction of a day lands just beside the second that was typed
         return (value + timedelta(seconds=0.5)).isoformat(timespec="seconds")
     if isinstance(value, date | time):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from castwell.core.loggers.clocks import CLOCK_NAMES
 from castwell.core.tables import Column
 
 _MOVES = (
@@ -40,7 +41,7 @@ DOWN = _number("cell_bottom", "mm", f"(?:cell bottom|bottom plate|lower plate|do
 _FOUR = ("dial 1", "dial 2", "dial 3", "dial 4")
 DIALS = _number("dial", "mm", rf"{_DIAL} (?:#|no)? (\d+|(?<=[\s_])[a-d])", family=True, examples=_FOUR)
 STRAINS = _number("strain", "microstrain", _GAUGE, default_unit="microstrain", family=True)
-CLOCK = Column("time", "time", ("date (?:and |& )?time|time stamp|clock time|uhrzeit|heure|giờ", _TIME), required=False)
+CLOCK = Column("time", "time", (f"{CLOCK_NAMES}|uhrzeit|heure|giờ", _TIME), required=False)
 ELAPSED = _number("elapsed", "min", "elapsed time|time elapsed", _TIME, "t")
 HELD = _number("held", "min", "hold(?:ing)?(?: time)?", "time held", "duration")
 TOE = _number("toe", "mm", f"(?:pile )?(?:toe|tip|base)(?: (?:{_MOVES}|telltale))?")

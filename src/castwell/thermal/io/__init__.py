@@ -1,6 +1,5 @@
 """A pile's temperature files: tables in any layout, and fibre-optic traces."""
 
-import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
@@ -9,15 +8,15 @@ from typing import Any
 from castwell.core.descriptions import validate
 from castwell.core.errors import InputError
 from castwell.core.files import read_bytes
+from castwell.core.messages import GIVE_THE_ZONE
 from castwell.core.pile import Pile
 from castwell.core.tables.sheets import LIMIT_MB, open_sheets
-from castwell.core.units import split_number
 from castwell.thermal.config import Source
-from castwell.thermal.io import sensortran
+from castwell.thermal.io import apsensing, sensortran, witsml
 from castwell.thermal.io.fibre import format_of, read_fibre, read_trace
-from castwell.thermal.io.layout import MANY, Hints, Layout
+from castwell.thermal.io.layout import Hints, Layout
 from castwell.thermal.io.record import Readings, assemble
-from castwell.thermal.io.sources import find_layouts, sheet_name
+from castwell.thermal.io.sources import find_layouts
 from castwell.thermal.io.tables import read_tables
 from castwell.thermal.io.trace import Trace
 from castwell.thermal.io.writing import write_readings
@@ -62,18 +61,19 @@ def read_source(source: Source, pile: Pile) -> Readings:
     parts, notes = read_tables(files, source, pile)
     if source.fibre:
         raise InputError("`fibre` describes fibre-optic traces, and this is a table. Leave it out.", files[0])
-    advice = "If the clocks went back, give the site's timezone." if pile.cast and not pile.timezone else ""
+    advice = GIVE_THE_ZONE if pile.cast and not pile.timezone else ""
     return assemble(parts, notes, advice)
 
 
 def trace_files(files: list[Path]) -> list[Path]:
-    """If any of the files is a trace, all must be, but for the raw intensities that are saved beside some."""
+    """If any file is a trace, all must be, but for the raw intensities or the copies in text beside some."""
     kinds = [
         (format_of(top), sensortran.is_raw(top)) for top in (read_bytes(file, LIMIT_MB, _TOP_BYTES) for file in files)
     ]
     if not any(reader for reader, _ in kinds):
         return []
-    return [file for file, (_, raw) in zip(files, kinds, strict=True) if not raw] or files
+    copies = apsensing if any(reader is witsml for reader, _ in kinds) else False
+    return [file for file, (reader, raw) in zip(files, kinds, strict=True) if not raw and reader is not copies] or files
 
 
 def claims(path: Path, renames: Mapping[str, str]) -> bool:
@@ -82,22 +82,6 @@ def claims(path: Path, renames: Mapping[str, str]) -> bool:
         top = read_bytes(path, LIMIT_MB, _TOP_BYTES)
         if format_of(top):
             return not sensortran.is_raw(top)
-        return any(map(_is_thermal, find_layouts(open_sheets(path, top=True), Hints(renames, "m"))))
+        return any(map(Layout.is_of_a_pile, find_layouts(open_sheets(path, top=True), Hints(renames, "m"))))
     except InputError:
         return False
-
-
-def _is_thermal(layout: Layout) -> bool:
-    """A slab's sensors, a calorimeter's record and a schedule have temperatures too, but none along a wire."""
-    series, keys, headings = layout.series.values(), layout.keys, " | ".join(layout.header.headings).lower()
-    if not keys - {"pile"} or re.search(
-        r"diameter|volume|truck|slump|load|settlement|strain|blow|\bms\b|_ms", headings
-    ):
-        return False
-    if not any(split_number(cell)[0] for position in list(layout.series)[:MANY] for cell in layout.sample(position)):
-        return False
-    placed = bool(keys & {"depth", "elevation", "sensor"}) or any(said.has_place for said in series)
-    names = layout.header.sheet.path.stem, sheet_name(layout)
-    many = len(series) >= max(MANY, len(layout.header.headings) - 4)
-    wired = "wire" in keys or bool(re.search("wire|cable|string|tube", f"{headings} {names}".lower()))
-    return placed and (any(said.warm for said in series) or (wired and bool(series)) or many)

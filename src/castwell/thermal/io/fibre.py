@@ -10,18 +10,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from castwell.core.display import say, span
+from castwell.core.display import span
 from castwell.core.errors import InputError
 from castwell.core.files import read_bytes
+from castwell.core.loggers.clocks import Hours, hours_since
+from castwell.core.loggers.reader import Part
 from castwell.core.pile import Pile, site_zone
-from castwell.core.tables import Table, Times, hours_since
+from castwell.core.reasons import Message
+from castwell.core.tables import Table, Times
+from castwell.thermal import messages
 from castwell.thermal.config import Leg, Source
-from castwell.thermal.io import sensornet, sensortran, witsml
-from castwell.thermal.io.record import MOST_READINGS, Course, Part, Readings, assemble
-from castwell.thermal.io.times import cast_time
+from castwell.thermal.io import apsensing, sensornet, sensortran, witsml
+from castwell.thermal.io.record import MOST_READINGS, Course, Readings, assemble
 from castwell.thermal.io.trace import LIMIT_MB, Trace
 
-FORMATS = (witsml, sensornet, sensortran)
+FORMATS = (witsml, apsensing, sensornet, sensortran)
 """Each has ``recognises(first_bytes)`` and ``parse(data, path)``."""
 
 HEAD_MARGIN_M = 0.6  # the instrument averages along the fibre, so that the air reaches this far into a leg
@@ -116,7 +119,7 @@ def warmest_day(fibre: Fibre) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     return warmth.filled(np.nan), np.ma.filled(held, False)
 
 
-def fibre_hours(fibre: Fibre, pile: Pile) -> tuple[NDArray[np.float64], list[str]]:
+def fibre_hours(fibre: Fibre, pile: Pile) -> Hours:
     """Each trace's time since the pour, and notes. It is NaN in an hour that the site's clocks pass twice, since
     files that are named by their time can't show which pass they are from."""
     stated = all(time.tzinfo for time in fibre.times)
@@ -130,10 +133,13 @@ def fibre_hours(fibre: Fibre, pile: Pile) -> tuple[NDArray[np.float64], list[str
         passes = [[time.replace(tzinfo=zone, fold=fold).timestamp() for fold in (0, 1)] for time in fibre.times]
         twice = np.diff(passes)[:, 0] > 0
         clock[twice] = np.datetime64("NaT", "ms")
-        notes += [f"Traces from the hour that the clocks repeated were left out: {twice.sum()}."] * bool(twice.any())
+        if twice.any():
+            notes.append(messages.REPEATED_HOUR(count=twice.sum()))
+    if pile.cast is None:
+        raise messages.NO_CAST(fibre.paths[0].parent)
     numbers = np.arange(len(clock), dtype=np.int32)
     table = Table(fibre.paths[0].parent, numbers + 1, (), [], "trace", times={"time": Times(numbers, clock, offsets)})
-    hours, more = hours_since(table, "time", cast_time(pile, table), pile.timezone, 0 * numbers)
+    hours, more = hours_since(table, "time", pile.cast, pile.timezone, numbers)
     return hours, notes + more
 
 
@@ -179,7 +185,9 @@ def _common_depths(leg: Leg, fibre: Fibre) -> NDArray[np.float64]:
     return depth[depth >= HEAD_MARGIN_M]
 
 
-def _part(leg: Leg, depth_m: NDArray[np.float64], fibre: Fibre, hours: NDArray[np.float64], notes: list[str]) -> Part:
+def _part(
+    leg: Leg, depth_m: NDArray[np.float64], fibre: Fibre, hours: NDArray[np.float64], notes: list[Message]
+) -> Part:
     wire, along = str(leg.wire), (depth_m - leg.top_depth_m) / leg.depth_per_metre
     own = (along > -1e-6) & (along < abs(leg.bottom_m - leg.top_m) + 1e-6)
     distance = leg.top_m + along[own] * np.sign(leg.bottom_m - leg.top_m)
@@ -190,11 +198,7 @@ def _part(leg: Leg, depth_m: NDArray[np.float64], fibre: Fibre, hours: NDArray[n
     raw = fibre.temperature_c[first : int(at.max()) + 3]
     temperature = _cubic(np.where(is_noise(raw), np.nan, raw), at - first)
     if (lost := np.isnan(temperature)).any():
-        start = say(distance[lost.any(1)][0], "length")
-        notes = [
-            *notes,
-            f"Wire {wire} lost {lost.sum():,} readings to noise, as beyond a break, from {start} along the fibre.",
-        ]
+        notes = [*notes, messages.FIBRE_BREAK(wire=wire, count=lost.sum(), start_m=distance[lost.any(1)][0])]
     temperature[:, np.isnan(hours)] = np.nan
     sensors = [(wire, each) for each in depth_m[own].tolist()]
     sensor = np.arange(len(sensors), dtype=np.int32)[:, None]

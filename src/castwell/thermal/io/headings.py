@@ -1,20 +1,16 @@
 """What the heading of a column of temperatures says: its unit, and perhaps its wire, its place on it, or its time."""
 
 import re
-import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
 from castwell.core.errors import InputError
+from castwell.core.loggers.channels import WIRE, read_channel, split_unit, trimmed
+from castwell.core.tables.cells import duration_h
 from castwell.core.units import is_unit, parse
-from castwell.thermal.io import hobo
 
-WIRE = "(?:thermal ?)?(?:wire|cable|string|tube|leg)"
 COMPASS = ("north", "east", "south", "west")
 
-DEGREES = r"(?:°|\bdeg(?:rees?)?\.?|(?<=_)deg)[ _]?(?:(c)(?:elsius)?|(f)(?:ahrenheit)?)\b"
-_UNIT = re.compile(rf"[(\[] ?(?:{DEGREES}|([cf])) ?[)\]]|(?:\bin )?{DEGREES}")
-_TEMPERATURE = re.compile(r"(?<![a-z])(?:concrete[ _]?)?temp(?:erature)?s?\.?(?![a-z])|^t(?![ _]?\d+$)(?=[ _@(]|$)")
 _GAP = r"[ _#.:,/@-]*"
 _WIRES = re.compile(
     rf"(?:{WIRE}|w){_GAP}(?:(?:no|nr){_GAP})?(\d{{1,9}})(?![.,]?\d)|{WIRE}[ _-]([a-z]+)(?![a-z])"
@@ -27,7 +23,6 @@ _QUANTITY = re.compile(
     r"[ _]?\(?(?P<unit>[a-z]{1,8}|['\"])?\)?"
 )
 _CLOCK = re.compile(r"\d.*\d[ t,_]+\d\d?[:.]\d\d.*|\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}")
-_DURATION = re.compile(r"(?:(\d{1,3}) ?(?:days?|d),? ?|(\d{1,3})\.)?(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 
 
 class Heading(NamedTuple):
@@ -70,43 +65,21 @@ class Heading(NamedTuple):
         return self == Heading(self.unit, self.warm)
 
 
-def duration_h(text: str) -> float | None:
-    """A time since the start written with colons: 26:30, 26:30:00 or 1 day, 2:30:00."""
-    if (found := _DURATION.fullmatch(text.strip())) is None:
-        return None
-    days, hours, minutes, seconds = (float(part or 0) for part in (found[1] or found[2], *found.groups()[2:]))
-    return 24 * days + hours + minutes / 60 + seconds / 3600
-
-
-def split_unit(heading: str) -> tuple[str, str | None]:
-    """A heading in lower case without its unit of temperature, and that unit."""
-    text = unicodedata.normalize("NFKC", heading.replace("º", "°")).lower().replace("−", "-")
-    if (found := _UNIT.search(text)) is None:
-        return text, None
-    rest = text[: found.start()] + " " + text[found.end() :]
-    return rest.strip(" ,_/"), f"deg{found[found.lastindex or 0].upper()}"
-
-
 @lru_cache(maxsize=4096)
 def read_heading(heading: str, wires: tuple[str, ...] = ()) -> Heading | None:
     """None for a heading that names no temperature, wire, sensor or time. ``wires`` are labels known to be wires'."""
     if not 0 < len(heading) <= 200:
         return None
-    if channel := hobo.read_heading(unicodedata.normalize("NFKC", heading)):
-        labelled = read_heading(channel.label, wires) or Heading()
-        return labelled._replace(unit=channel.unit, warm=True, names=channel.names)
-    text, unit = split_unit(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", heading))
-    if unit is None and (short := re.fullmatch(r"(.*(?:\d|temp|temperature|\bt|\dm|\dft))[ _]([cf])", text)):
-        text, unit = short[1], f"deg{short[2].upper()}"
-    if unit is None and (found := re.fullmatch(r"(temp|temperature)([cf])", text)):
-        text, unit = found[1], f"deg{found[2].upper()}"
-    text, words = _TEMPERATURE.subn(" ", text)
-    said = Heading(unit, bool(unit or words))
-    text = _trimmed(text)
+    _, text, unit, warm, serials = read_channel(heading)
+    said, worded = Heading(unit, warm, names=serials), "t" in split_unit(heading)[0]
     if not text:
-        return said if words else None
-    if words and text.isdecimal() and len(text) < 10:
+        return said if serials or worded else None
+    if text.isdecimal() and len(text) < 10 and not serials and worded:
         return said._replace(sensor=int(text))
+    return _described(said, text, wires) or (said if serials else None)
+
+
+def _described(said: Heading, text: str, wires: tuple[str, ...]) -> Heading | None:
     for label in (*wires, *COMPASS):
         if re.match(rf"{re.escape(label.lower())}(?![a-z0-9.])", text) and not label.isdecimal():
             return _placed(said._replace(wire=label), text[len(label) :])
@@ -119,14 +92,9 @@ def read_heading(heading: str, wires: tuple[str, ...] = ()) -> Heading | None:
     return None
 
 
-def _trimmed(text: str) -> str:
-    text = text.strip(" _,:@/")
-    return text[1:-1].strip() if re.fullmatch(r"[(\[][^(\[]*[)\]]", text) else text
-
-
 def _placed(said: Heading, rest: str) -> Heading | None:
     """A wire's heading, with what follows its label. A whole number there is a sensor's."""
-    if not (rest := _trimmed(_trimmed(rest).removeprefix("-"))):
+    if not (rest := trimmed(trimmed(rest).removeprefix("-"))):
         return said
     if rest.isdecimal() and len(rest) < 10:
         return said._replace(sensor=int(rest))

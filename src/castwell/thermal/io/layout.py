@@ -6,19 +6,20 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from castwell.core.errors import ColumnsError
-from castwell.core.tables import Column
+from castwell.core.loggers.channels import OTHER_RECORDS, WIRE, split_unit
+from castwell.core.loggers.clocks import CLOCK, ELAPSED
+from castwell.core.loggers.reader import TEMPERATURE, sensor_roles
 from castwell.core.tables.cells import as_text
 from castwell.core.tables.columns import PILE
 from castwell.core.tables.header import Header, candidates
 from castwell.core.tables.sheets import Sheet
 from castwell.core.units import convert, is_unit, split_number
-from castwell.thermal.io.headings import WIRE, Heading, read_heading, split_unit
+from castwell.thermal.io.headings import Heading, read_heading
 from castwell.thermal.io.placing import Placing, place_columns
 
 MANY = 8  # so many depths or numbered sensors against time can only be a wire
-_TEMPERATURE = Column("temperature", "number", ("(?:concrete )?(?:temperature|temp)", "t"), "degC", required=False)
 _NAMES = ("time", "elapsed (h)", "wire", "sensor", "depth (m)", "elevation (m)", "temperature (degC)")
-_SAMPLE_ROWS, _LISTED, _MOST_HEADINGS = 20, 12, 10_000
+_LISTED, _MOST_HEADINGS = 12, 10_000
 
 
 class Hints(NamedTuple):
@@ -38,7 +39,7 @@ class Layout(NamedTuple):
 
     @property
     def keys(self) -> set[str]:
-        return {match.column.key for match in self.header.matches}
+        return self.header.keys
 
     @property
     def has_time(self) -> bool:
@@ -57,15 +58,22 @@ class Layout(NamedTuple):
         """Temperatures; then more kinds of column; then a row that is no comment; then more distinct series."""
         return bool(self.series), len(self.keys), self.header.score()[1], len(set(self.series.values()))
 
-    def title(self) -> str:
-        """All that is written above the header."""
-        above = (cells for line, cells in islice(self.header.sheet.rows(), self.header.line) if line < self.header.line)
-        return " | ".join(" ".join(map(as_text, cells[:50])) for cells in above)
-
-    def sample(self, position: int) -> list[str]:
-        """The first few cells of a column that are not empty."""
-        rows = islice(self.header.sheet.rows(self.header.last_line), _SAMPLE_ROWS)
-        return [text for _, cells in rows if position < len(cells) and (text := as_text(cells[position]))]
+    def is_of_a_pile(self) -> bool:
+        """A pour's sensors, a calorimeter's record and a schedule have temperatures too, but none along a wire."""
+        header, series = self.header, self.series.values()
+        headings = " | ".join(header.headings).lower()
+        if not self.keys - {"pile"} or OTHER_RECORDS.search(headings):
+            return False
+        if not any(split_number(cell)[0] for position in list(self.series)[:MANY] for cell in header.sample(position)):
+            return False
+        many = len(series) >= max(MANY, len(header.headings) - 4)
+        wired = "wire" in self.keys or any(said.wire for said in series if said.has_place)
+        wired = wired or bool(re.search(WIRE, f"{headings} {header.sheet.path.stem} {header.sheet.name}".lower()))
+        along = bool(self.keys & {"depth", "elevation"})
+        if not (many or wired or along) and sensor_roles(header) & {"core", "surface"}:
+            return False
+        placed = along or "sensor" in self.keys or any(said.has_place for said in series)
+        return placed and (any(said.warm for said in series) or (wired and bool(series)) or many)
 
     def refusal(self, lack: str) -> ColumnsError:
         """Says what the table lacks, and gives the ``[columns]`` lines to fill in."""
@@ -94,20 +102,12 @@ def unplaced(lack: str, sheet: Sheet, place: str | None, names: Sequence[str]) -
     return error
 
 
-def row_columns(depth_unit: str | None) -> list[Column]:
-    elapsed = ("elapsed time", "time elapsed", "time", "age", "t", "time since (?:pour|cast|casting)", "hours")
-    return [
-        *place_columns(depth_unit),
-        Column("time", "time", ("date (?:and |& )?time", "time stamp", "clock time", "reading time"), required=False),
-        Column("elapsed", "number", elapsed, "h", required=False),
-        PILE,
-    ]
-
-
 def best_layout(sheet: Sheet, hints: Hints) -> Layout | None:
     """The row of a sheet that reads best as a header. None if no row names any column that castwell knows."""
     layouts, tried = [], 0
-    for header in candidates(sheet, [*row_columns(hints.depth_unit), _TEMPERATURE], hints.renames):
+    for header in candidates(
+        sheet, [*place_columns(hints.depth_unit), CLOCK, ELAPSED, PILE, TEMPERATURE], hints.renames
+    ):
         layouts += [_layout(each, hints) for each in (header, *_stacked(header, hints))]
         if (tried := tried + len(header.headings)) > _MOST_HEADINGS or any(each.is_sure for each in layouts):
             break
@@ -115,8 +115,8 @@ def best_layout(sheet: Sheet, hints: Hints) -> Layout | None:
 
 
 def _layout(header: Header, hints: Hints) -> Layout:
-    rows = {match.position: match for match in header.matches if match.column is not _TEMPERATURE}
-    named = {match.position for match in header.matches if match.column is _TEMPERATURE}
+    rows = {match.position: match for match in header.matches if match.column is not TEMPERATURE}
+    named = {match.position for match in header.matches if match.column is TEMPERATURE}
     series = {}
     for position, heading in enumerate(header.headings):
         said, (name, unit) = read_heading(heading, hints.wires), split_unit(heading)
@@ -129,7 +129,7 @@ def _layout(header: Header, hints: Hints) -> Layout:
         elif position in named:
             series[position] = said or Heading(unit, warm=True)
     header = header._replace(matches=list(rows.values()))
-    return Layout(header, _fitting(series, {match.column.key for match in header.matches}, hints))
+    return Layout(header, _fitting(series, header.keys, hints))
 
 
 def _fitting(series: dict[int, Heading], keys: set[str], hints: Hints) -> dict[int, Heading]:

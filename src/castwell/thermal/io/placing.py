@@ -8,10 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from castwell.core.errors import InputError
+from castwell.core.loggers.channels import WIRE
 from castwell.core.pile import Pile
 from castwell.core.tables import Column, read_table
 from castwell.thermal.config import Source
-from castwell.thermal.io.headings import WIRE, read_heading
+from castwell.thermal.io.headings import read_heading
 from castwell.thermal.io.record import wire_key
 
 _ID = "(?: (?:no|nr|number|id|name|label|serial|serial number|index|#))?"
@@ -48,17 +49,25 @@ def _key(name: str) -> str:
 
 @dataclass(frozen=True)
 class Placing:
-    """The user's table of sensors, or else the depth of the first sensor and the spacing of the rest."""
+    """The user's table of sensors, or else the depth of the first sensor and the spacing of the rest.
+
+    ``listed`` has the names of all the sensors in that table, which may be of other piles too.
+    """
 
     first_m: float | None = None
     spacing_m: float | None = None
     table: dict[str, list[Spot]] = field(default_factory=dict)
+    listed: frozenset[str] = frozenset()
 
     def __bool__(self) -> bool:
         return bool(self.table or self.spacing_m)
 
     def knows(self, name: str) -> bool:
         return bool(self.table) and _key(name) in self.table
+
+    def is_anothers(self, names: Iterable[str]) -> bool:
+        """Whether the table gives a sensor of one of these names to other piles only."""
+        return any(_key(name) in self.listed and not self.knows(name) for name in names)
 
     def find(self, names: Iterable[str], wire: str | None, file_wire: str, steps: int | None) -> Spot | None:
         """The first of ``names`` that the table has once on this wire; or the place ``steps`` after the first.
@@ -99,4 +108,5 @@ def read_placing(source: Source, pile: Pile) -> Placing:
         if any(wire_key(other or "") == wire_key(wire or "") for other, _ in spots[:100]):
             raise table.error(row, f'the sensor "{name}" is listed twice. Delete one of them.')
         spots.append((wire, depth))
-    return Placing(table=found)
+    every = read_table(source.sensors, [names], renames=pile.columns).text["sensor"].categories
+    return Placing(table=found, listed=frozenset(map(_key, every)))

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from castwell.core.errors import InputError
-from castwell.core.names import listed, name_key
+from castwell.core.limits import is_set_aside
+from castwell.core.loggers.channels import WIRE
+from castwell.core.loggers.reader import account_for_sheets, named_after
+from castwell.core.names import name_key
+from castwell.core.reasons import Message
 from castwell.core.tables.header import likely_headings
 from castwell.core.tables.sheets import Sheet, TextSheet, WorkSheet, open_sheets
-from castwell.thermal.io.headings import WIRE
 from castwell.thermal.io.layout import Hints, Layout, best_layout, unplaced
-from castwell.thermal.io.record import wire_key
 
 _NAMED = re.compile(rf"(?<![a-z])(?:{WIRE}[\W_]*(?:(?:no|nr|id)[\W_]*)?(\d+)|{WIRE}[\W_]+([a-z]))(?![a-z])")
 _SHORT = re.compile(r"(?<![a-z])w[ _-]?(\d+)")
@@ -29,10 +30,10 @@ def find_layouts(sheets: Sequence[Sheet], hints: Hints) -> list[Layout]:
     return found if not found or isinstance(sheets[0], WorkSheet) else [max(found, key=Layout.score)]
 
 
-def read_layouts(path: Path, hints: Hints, pile: str) -> tuple[list[Layout], list[str]]:
-    """A file's tables of temperatures, and a note of any sheets left out. Sheets named after the pile are its own."""
+def read_layouts(path: Path, hints: Hints, pile: str, set_aside: Sequence[str]) -> tuple[list[Layout], list[Message]]:
+    """A file's tables of temperatures, and an account of its other sheets. Sheets named after the pile are its own."""
     sheets = open_sheets(path)
-    found = find_layouts(sheets, hints)
+    found = find_layouts([s for s in sheets if not (s.name and is_set_aside(s.name, set_aside))] or sheets, hints)
     if not found:
         raise unplaced(
             "this is no table of temperatures that castwell knows.", sheets[0], None, likely_headings(sheets)
@@ -45,33 +46,27 @@ def read_layouts(path: Path, hints: Hints, pile: str) -> tuple[list[Layout], lis
         numbers = " For headings that are bare numbers, give depth_unit, or else first_depth and spacing."
         bare = any(re.fullmatch(r"[\d.,]+", heading) for heading in best.header.headings)
         raise best.refusal("no column was recognised as temperatures." + numbers * bare)
-    key = name_key(pile)
-    tables = [layout for layout in tables if key and name_key(sheet_name(layout))[: len(key)] == key] or tables
+    logs = [layout.header.sheet for layout in tables if layout.is_of_a_pile()]
+    tables = [layout for layout in tables if named_after(layout.header.sheet, pile)] or tables
     tables = [layout for layout in tables if layout.has_time] or tables
-    used = [sheet_name(layout) for layout in tables]
     for layout in found:  # a wire's sheet that can't be read must not pass for a sheet of notes
         alike = any(
             (other.keys, len(other.header.headings)) == (layout.keys, len(layout.header.headings)) for other in tables
         )
-        if not layout.series and (alike or _NAMED.search(sheet_name(layout).lower())):
+        if not layout.series and (alike or _NAMED.search(layout.header.sheet.name.lower())):
             raise layout.refusal("no column of this sheet was recognised as temperatures.")
-    others = [sheet.name for sheet in sheets if isinstance(sheet, WorkSheet) and sheet.name not in used]
-    return tables, [f"These sheets of {path.name} were not used: {listed(others, 20)}."] * bool(others)
-
-
-def sheet_name(layout: Layout) -> str:
-    return layout.header.sheet.name if isinstance(layout.header.sheet, WorkSheet) else ""
+    return tables, account_for_sheets(sheets, [layout.header.sheet for layout in tables], logs, pile, set_aside)
 
 
 def file_wires(layouts: Sequence[Layout]) -> list[str]:
     """The wire that each table is of: as its sheet, file or title says, or else by how their names differ."""
-    names = [f"{layout.header.sheet.path.stem} | {sheet_name(layout)}".lower() for layout in layouts]
+    names = [f"{layout.header.sheet.path.stem} | {layout.header.sheet.name}".lower() for layout in layouts]
     short = _labels(_SHORT, names)
     if labels := _labels(_NAMED, names) or (short if len(set(short)) > 1 else []):
         return labels
     if len(layouts) == 1:
         return ["1"]
-    if len(set(labels := _labels(_NAMED, [layout.title().lower() for layout in layouts]))) > 1:
+    if len(set(labels := _labels(_NAMED, [layout.header.title().lower() for layout in layouts]))) > 1:
         return labels
     if len(set(names)) < len(names):  # files of one name, in a folder for each wire
         names = [f"{layout.header.sheet.path.parent.name} {name}" for layout, name in zip(layouts, names, strict=True)]
@@ -86,17 +81,3 @@ def _labels(pattern: re.Pattern[str], texts: Sequence[str]) -> list[str]:
     """The last wire that each text names; nothing unless they all name one."""
     found = [list(pattern.finditer(text)) for text in texts]
     return [each[-1][each[-1].lastindex or 0].upper() for each in found] if all(found) else []
-
-
-def refuse_rival_sheets(layouts: Sequence[Layout], wires: Sequence[set[str]]) -> None:
-    """Sheets of one workbook that hold the same wires may be of different piles."""
-    seen: dict[tuple[Path, str], str] = {}
-    for layout, labels in zip(layouts, wires, strict=True):
-        path, name = layout.header.sheet.path, sheet_name(layout)
-        for label in sorted(labels):
-            if (first := seen.setdefault((path, wire_key(label)), name)) != name:
-                raise InputError(
-                    f'the sheets "{first}" and "{name}" both hold wire {label}. If they are of different piles, name '
-                    "each after its pile. If not, put their rows on one sheet.",
-                    path,
-                )

@@ -1,0 +1,31 @@
+"""AP Sensing's traces in text (tra): sections of names and values, all parted by semicolons."""
+
+import re
+from datetime import datetime
+from pathlib import Path
+
+from castwell.core.errors import InputError
+from castwell.thermal.io.trace import Trace, make_trace, read_columns
+
+_CLOCK = ("Date.Year", "Date.Month", "Date.Day", "Time.Hour", "Time.Minute", "Time.Second")
+
+
+def recognises(top: bytes) -> bool:
+    return b"[General]" in top[:200] and b"DTSFileType;" in top
+
+
+def parse(data: bytes, path: Path) -> Trace:
+    """The rows of ``[Trace.1]`` are an index, the distance and the temperature, and then the ratio and the loss."""
+    text = data.decode("latin-1").replace("\r", "")
+    stated = dict(re.findall(r"^([A-Za-z][\w.]*);(.*)$", text, re.MULTILINE))
+    if stated.get("DataSaved", "Temperature") != "Temperature" or stated.get("Binary") == "True":
+        raise InputError("this AP Sensing trace has no temperatures as text. Export the traces as XML.", path)
+    try:
+        time = datetime.strptime(" ".join(stated[name].strip() for name in _CLOCK), "%Y %m %d %H %M %S")
+    except (KeyError, ValueError):
+        raise InputError("this trace is cut short, or states no time that can be read. Leave it out.", path) from None
+    rows = re.findall(r"^\d+;.*", text.partition("[Trace.1]")[2].partition("\n[")[0].replace(",", "."), re.MULTILINE)
+    channel = re.search(r"[0-9]{1,6}", stated.get("ChannelNumber", ""))
+    return make_trace(
+        time, int(channel[0]) if channel else 1, read_columns(rows, ";", (1, 2), path), ("m", "degC"), path
+    )
