@@ -11,6 +11,7 @@ from castwell.core.loggers.channels import read_channel, role_of
 from castwell.core.pile import Pile
 from castwell.load.config import LoadTest
 from castwell.load.io.files import read_recording
+from castwell.site.methods import METHODS, method_named
 from castwell.slab.config import ReadingsDescription
 from castwell.slab.io import readings as slab
 from castwell.thermal import read_readings
@@ -34,7 +35,7 @@ def pour(path):
 def load(path):
     recording = read_recording(LoadTest.model_validate({"readings": path}), Pile.trusted(name="T1"))
     moved = recording.movements
-    return moved.minutes[1:] / 60, moved.down_mm[1:], recording.messages
+    return (moved.minutes[1:] - moved.minutes[1]) / 60, moved.down_mm[1:], recording.messages
 
 
 class Method(NamedTuple):
@@ -106,7 +107,7 @@ def test_a_channel_in_both_units_is_read_once(tmp_path, method):
 
 
 @every_method
-@pytest.mark.parametrize("hours", [HOURS, np.array([0, 3, 9, 17.2, 17.9, 18.1, 18.75, 25])], ids=["even", "uneven"])
+@pytest.mark.parametrize("hours", [HOURS, np.array([0, 3, 9, 17.2, 17.9, 18.1, 18.8, 25])], ids=["even", "uneven"])
 def test_the_clocks_go_back_with_no_timezone(tmp_path, method, hours):
     body = rows(clock=lambda time: time - timedelta(hours=time >= datetime(2026, 10, 25, 2)), hours=hours)
     assert "clock.went_back" in check(method, tmp_path, [f"Time,{method.header}", *body], hours)
@@ -166,3 +167,16 @@ def test_a_growing_file_reads_to_its_last_whole_row(tmp_path, method, form):
 )
 def test_a_name_gives_its_role_only_if_it_is_plain(heading, role):
     assert role_of(read_channel(heading).name) == role
+
+
+NOTES = """Site notes
+The load and settlement of T1 were fine, as was the time and core temperature
+at 14:00 the 2 dials read 3 mm and the wire 1 at 2 m depth 41 degC, so we
+exported 3 blows, each of 512 samples, and went home.
+"""
+
+
+def test_no_method_claims_prose(tmp_path):
+    (tmp_path / "notes.txt").write_text(NOTES)
+    for claims in (slab.claims, *(method_named(name).files.claims for name in METHODS)):
+        assert not claims(tmp_path / "notes.txt", {})

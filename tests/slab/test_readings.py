@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -119,7 +117,7 @@ def test_a_sensor_of_unknown_name_keeps_a_pour_from_passing(log, checked):
         assert result.verdict == "marginal" and "input.unexplained" in result.codes
 
 
-@pytest.mark.parametrize("name", ["Corner", "corner (degC)", "Cor*"])
+@pytest.mark.parametrize("name", ["Corner", "corner (degC)", "Corn*"])
 def test_the_engineer_may_set_a_sensor_aside(tmp_path, name):
     found = read(tmp_path, "time_h,core_c,top_c,Corner (degC)\n1,30,20,9\n", set_aside=[name, "top"])
     assert ([sensor.name for sensor in found.sensors], codes(found)) == (["core"], ["input.set_aside"])
@@ -160,7 +158,7 @@ def test_real_bad_news_is_kept(tmp_path, hours, values):
 @pytest.mark.parametrize(
     ("top", "code"),
     [
-        (np.minimum(RISE, 28), "slab.stuck_sensor"),
+        (np.minimum(RISE, 26), "slab.stuck_sensor"),
         (np.where(RISE < 30, RISE, 85), "slab.failed_sensor"),
         (np.full(21, 85), "slab.dead_sensor"),
         (np.full(21, np.nan), "slab.dead_sensor"),
@@ -198,7 +196,7 @@ def test_a_pour_file_may_name_its_columns(planned, tmp_path):
     (tmp_path / "log.csv").write_text("Zeit;Kern [°C];Oben [°C]\n02.03.2026 09:00;21,5;19\n", encoding="utf-8")
     plan = planned(**POUR, readings=tmp_path / "log.csv")
     columns = {"Zeit": "time", "Kern": "core", "Oben": "top"}
-    found = check_pour(replace(plan, given=plan.given.model_copy(update={"columns": columns}))).readings
+    found = check_pour(plan._replace(given=plan.given.model_copy(update={"columns": columns}))).readings
     assert [(*sensor.time_h, *sensor.temperature_c) for sensor in found.sensors] == [(2, 21.5), (2, 19)]
     assert (claims(tmp_path / "log.csv", {}), claims(tmp_path / "log.csv", columns)) == (False, True)
 

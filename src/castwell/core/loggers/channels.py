@@ -148,7 +148,7 @@ def is_housekeeping(heading: str) -> bool:
 
 def could_be_temperature(channel: Channel) -> bool:
     """Whether a heading leaves it open that its column is a temperature of the concrete."""
-    unit = None if channel.warm else _OTHER_UNIT.search(channel.heading.lower())
+    unit = None if channel.unit else _OTHER_UNIT.search(channel.heading.lower())
     return not is_housekeeping(channel.heading) and not (unit and (is_unit(own := unit[1] or unit[2]) or own == "v"))
 
 

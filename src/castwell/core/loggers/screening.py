@@ -13,7 +13,7 @@ RESET_C = (85.0, 0.0)  # what a digital sensor reports after losing power, and a
 RESET_JUMP_K, FASTEST_K_H = 1.5, 2.0  # a real reading is within this of its neighbour, and so much more for each hour
 SPIKE_WITHIN_H = 4.0  # between readings further apart, a lone high one may be the peak itself
 SHORTEST_HOLD_H, FEWEST_HELD = 6.0, 4
-SUDDEN = 8.0  # at a true peak, a value is held at most twice as long as the last kelvin took
+SUDDEN = 4.0  # at a true peak, a value is held at most twice as long as the last kelvin took
 STILL_FROM_START_H = 24.0  # concrete that has not warmed or cooled at all in a day is not being measured
 
 

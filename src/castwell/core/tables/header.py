@@ -1,7 +1,7 @@
 """Finding the header: the sheet or separator, and the row, that name most of the expected columns."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice, pairwise, zip_longest
 from pathlib import Path
@@ -11,7 +11,7 @@ from castwell.core.errors import ColumnsError, InputError
 from castwell.core.tables.cells import as_text
 from castwell.core.tables.columns import PILE, Column, Match, is_unit_cell, match_header
 from castwell.core.tables.sheets import Sheet, TextSheet, WorkSheet, open_sheets
-from castwell.core.units import split_number
+from castwell.core.units import is_unit, split_number
 
 SEARCHED_ROWS = 200
 LIMIT_COLUMNS = 5000
@@ -53,6 +53,14 @@ class Header(NamedTuple):
         """The first few cells of a column that are not empty."""
         rows = islice(self.sheet.rows(self.last_line), _SAMPLE_ROWS)
         return [text for _, cells in rows if position < len(cells) and (text := as_text(cells[position]))]
+
+    def heads_numbers(self, positions: Iterable[int]) -> bool:
+        """Whether numbers follow in these columns. Prose names columns too, above all when it is cut at its spaces."""
+        rows = [cells for _, cells in islice(self.sheet.rows(self.last_line), _SAMPLE_ROWS) if any(cells)]
+        if isinstance(self.sheet, TextSheet) and self.sheet.separator == " ":
+            rows = rows[:3] if all(len(cells) == len(self.headings) for cells in rows[:3]) else []
+        found = (split_number(as_text(cells[n])) for n in positions for cells in rows if n < len(cells))
+        return any(digits and (not rest or is_unit(rest)) for digits, rest in found)
 
     def at(self, line: int | None = None) -> tuple[Path, str]:
         """The file and the place of ``line``, or of the header, for a refusal."""

@@ -1,5 +1,6 @@
 """From a pile's files, in any format, to one recording."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -33,9 +34,14 @@ def claims(path: Path, renames: Mapping[str, str]) -> bool:
     try:
         with path.open("rb") as file:
             head = file.read(_HEAD_BYTES)
-        return _instrument(head) is not None or tables.is_plain(path, renames)
+        return (_instrument(head) is not None and not _is_prose(head)) or tables.is_plain(path, renames)
     except (OSError, InputError):
         return False
+
+
+def _is_prose(head: bytes) -> bool:
+    """Notes on an instrument may quote its signature."""
+    return b"\0" not in head and len(re.findall(rb"[A-Za-z]", head)) > 4 * len(re.findall(rb"\d", head))
 
 
 def _instrument(head: bytes) -> Callable[[BlowFile], Recording] | None:

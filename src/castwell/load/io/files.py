@@ -33,7 +33,8 @@ _DIGEST = re.compile(r"summary|results?|charts?|graphs?|plots?|report|cover", re
 def claims(path: Path, renames: Mapping[str, str]) -> bool:
     """Whether a file is a table of loads with movements or strains. An SPT log alone is no test."""
     with suppress(InputError, OSError):
-        return any(_is_log(log_header(sheet, renames)) for sheet in open_sheets(path, top=True))
+        headers = (log_header(sheet, renames) for sheet in open_sheets(path, top=True))
+        return any(each and _is_log(each) and each.heads_numbers(m.position for m in each.matches) for each in headers)
     return False
 
 

@@ -32,7 +32,6 @@ from castwell.core.reasons import Message
 from castwell.core.tables import Column, DateOrder
 from castwell.core.tables.header import Header, candidates, likely_headings, unplaced
 from castwell.core.tables.sheets import Sheet, WorkSheet, open_sheets
-from castwell.core.units import split_number
 from castwell.slab import messages
 from castwell.slab.config import ReadingsDescription
 from castwell.slab.physics.arrays import Array
@@ -145,9 +144,9 @@ def _headers(sheets: Sequence[Sheet], renames: Mapping[str, str]) -> list[Header
 
 def _is_log(header: Header) -> bool:
     headings, channels = " | ".join(header.headings).lower(), _channels(header)
-    if OTHER_RECORDS.search(headings) or not any(
-        split_number(cell)[0] for n in [*channels][:8] for cell in header.sample(n)
-    ):
+    times = [cell for match in header.matches if match.column is not _SENSOR for cell in header.sample(match.position)]
+    timed = any(re.search(r"^[\d.,-]+ ?[a-z]*$|\d:\d\d", cell) for cell in times)
+    if OTHER_RECORDS.search(headings) or not timed or not header.heads_numbers(channels):
         return False
     if reader.sensor_roles(header) & {"core", "surface"}:
         return not re.search(WIRE, headings)

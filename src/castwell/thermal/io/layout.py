@@ -64,7 +64,7 @@ class Layout(NamedTuple):
         headings = " | ".join(header.headings).lower()
         if not self.keys - {"pile"} or OTHER_RECORDS.search(headings):
             return False
-        if not any(split_number(cell)[0] for position in list(self.series)[:MANY] for cell in header.sample(position)):
+        if not header.heads_numbers(list(self.series)[:MANY]):
             return False
         many = len(series) >= max(MANY, len(header.headings) - 4)
         wired = "wire" in self.keys or any(said.wire for said in series if said.has_place)
