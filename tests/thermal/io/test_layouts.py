@@ -279,7 +279,14 @@ def accounted(readings):
 
 
 def test_wires_that_were_not_named_are_unexplained(tmp_path):
-    extras = {"No.": "{h:.0f}", "Batt (V)": "3.{n}", "Air": "1{n}.5", "Radius (mm)": "6{n}", "Remarks": "wet"}
+    extras = {
+        "No.": "{h:.0f}",
+        "Batt (V)": "3.{n}",
+        "Air": "1{n}.5",
+        "Cover (mm)": "6{n}",
+        "Radius": "2{n}",
+        "Remarks": "wet",
+    }
     save(
         tmp_path, {"P1.csv": grid(DEPTH | TIME | extras | {"Kabel 3": "{c}", "Kabel 4 (°C)": "{c}"}, "Kabel {w}", "w")}
     )

@@ -47,6 +47,9 @@ _HOUSEKEEPING = re.compile(
     re.IGNORECASE,
 )
 _NO_CONCRETE = re.compile(r"#|no\.?|id|average|avg|mean|min|max|range|std ?(?:dev)?|total|(?:ground|soil)[ _]?\d*")
+_OTHER_QUANTITY = re.compile(
+    r"(?:.*[^a-z])?(?:time|hours|minutes|days|age|elapsed|radius|angle|offset|power|wind|speed)|[xy]|cover"
+)
 _OTHER_UNIT = re.compile(r"[(\[](?![nsewk]\W)([^()\[\]]+)[)\]]$|[^\d ][_,] ?(?!in$)([^_, ]{2,}|[mhv%])$")
 _LIKELY_READINGS = (-40.0, 250.0)  # from the coldest air in °C to the hottest concrete in °F
 
@@ -148,6 +151,8 @@ def is_housekeeping(heading: str) -> bool:
 
 def could_be_temperature(channel: Channel) -> bool:
     """Whether a heading leaves it open that its column is a temperature of the concrete."""
+    if not channel.warm and _OTHER_QUANTITY.fullmatch(channel.name.removesuffix(" since start")):
+        return False
     unit = None if channel.unit else _OTHER_UNIT.search(channel.heading.lower())
     return not is_housekeeping(channel.heading) and not (unit and (is_unit(own := unit[1] or unit[2]) or own == "v"))
 
