@@ -83,12 +83,12 @@ def test_a_wire_that_copies_another_is_named(sound, change):
     assert (doubt.code, doubt.values["wires"]) == ("thermal.copied_wires", ["1", "3"])
 
 
-def test_neighbours_that_screening_drops_are_the_engineers_to_set_aside(sound):
+def test_neighbours_that_screening_drops_are_the_engineers_to_leave_out(sound):
     assert sound.check(np.where(sound.at(2, 6.15), 12.0, sound.values)).verdict == "clear"
     flooded = np.where((sound.wire == 1) & (abs(sound.depth - 6) < 0.5), 12.0, sound.values)
     assert [each.code for each in sound.check(flooded).weighing("doubt")] == ["thermal.silenced"]
-    aside = sound.check(flooded, thermal={"set_aside": "wire 2"})
-    assert (aside.verdict, "input.set_aside" in aside.codes) == ("clear", True)
+    aside = sound.check(flooded, thermal={"leave_out": [{"wire": 2, "top": "5.5 m", "bottom": "6.5 m"}]})
+    assert (aside.verdict, "thermal.left_out" in aside.codes) == ("clear", True)
 
 
 def test_the_scope_says_what_a_missing_wire_costs(sound):

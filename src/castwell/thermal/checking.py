@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,6 @@ import numpy as np
 
 from castwell.concrete.mix import Mix
 from castwell.concrete.mix_file import read_mix
-from castwell.core.limits import limit_reasons
 from castwell.core.names import capitalised
 from castwell.core.pile import Pile, PileFile, read_pile_file
 from castwell.core.result import Provenance, Unseen, checking, digest, digests
@@ -22,6 +22,7 @@ from castwell.thermal.io import Readings, read_source
 from castwell.thermal.io.record import Course
 from castwell.thermal.model.trained import PileModel, load_model
 from castwell.thermal.physics.stack import Array
+from castwell.thermal.processing import overrides, splices
 from castwell.thermal.processing.coverage import coverage
 from castwell.thermal.processing.effective_radius import effective_radius
 from castwell.thermal.processing.fit import Fit, fit_pile, roll_off_m
@@ -109,10 +110,26 @@ def analyse_readings(
     inputs: dict[str, str] | None = None,
 ) -> Analysis:
     """As `analyse`, for readings that are already in memory. ``inputs`` are the digests of the files behind them."""
-    model = model or load_model(thermal.model)
+    judge = partial(_analyse, pile, readings, mix, until_h, model or load_model(thermal.model), inputs or {})
+    analysis = judge(thermal)
+    if (unaided := thermal.unaided()) is None:
+        return analysis
+    return replace(analysis, result=overrides.recorded(analysis.result, judge(unaided).result, thermal))
+
+
+def _analyse(
+    pile: Pile,
+    readings: Readings,
+    mix: Mix | None,
+    until_h: float | None,
+    model: PileModel,
+    inputs: dict[str, str],
+    thermal: Thermal,
+) -> Analysis:
     fields: dict[str, Any] = {"pile": pile.name, **thermal.conditions(pile)}
     said = list(readings.messages)
-    said += volume_reasons(pile)
+    readings, spliced = splices.joined(overrides.applied(readings, thermal), thermal)
+    said += spliced + volume_reasons(pile)
     pile, lengthened = rules.to_the_deepest_sensor(thermal.pile_as_tested(pile), readings)
     cage = thermal.cage(pile, readings.wires)
     history, fit = build_history(readings, cage, pile.length_m, until_h), None
@@ -121,7 +138,7 @@ def analyse_readings(
         fields |= {"messages": [messages.NOTHING_READ(), messages.NOT_ASSESSED()]}
     else:
         said += lengthened + rules.wires_assumed(cage) + rules.below_the_toe(history, pile)
-        said += rules.copied_wires(history) + rules.silenced(history, thermal.set_aside)
+        said += rules.copied_wires(history) + rules.silenced(history)
         if not np.isnan(history.span_h[1]):
             fields |= {"record_h": history.span_h, "age_h": history.span_h[1]}
         fields["screened"] = history.screened
@@ -130,12 +147,10 @@ def analyse_readings(
         else:
             fit = fit_pile(pile, cage, history, mix)
             fields |= _judge_record(pile, thermal, cage, history, fit, mix, model, readings.courses)
-    practice = fields.get("effective_radius")
-    held = limits.hold_peak(thermal.limits.max_c, fields.get("peak"), history, fit)
-    held += limits.hold_shape(thermal.limits, pile, practice, fields.get("cage"))
-    said += fields.pop("messages") + limit_reasons(held) + scope.of_limits(thermal.limits, practice)
-    provenance = Provenance(inputs=inputs or {}, model=None if fields.get("snapshot") else model.identifier)
-    result = ThermalResult(**fields, summary="", messages=tuple(said), limits=tuple(held), provenance=provenance)
+    said += fields.pop("messages")
+    provenance = Provenance(inputs=inputs, model=None if fields.get("snapshot") else model.identifier)
+    result = ThermalResult(**fields, summary="", messages=tuple(said), provenance=provenance)
+    result = limits.held(overrides.dismissing(result, thermal.dismissals), pile, thermal, history, fit)
     result = result.adding(summary=_summary(result, pile))
     return Analysis(result, pile, thermal, cage, history, fit, readings.courses)
 
@@ -161,7 +176,7 @@ def _judge_record(
     distrust += rules.misplaced_legs(courses)
     if distrust:
         found = Findings(suspects=found.defects + found.suspects)
-    said = [messages.DEFECT(defect=capitalised(defect)) for defect in found.defects]
+    said = [messages.DEFECT(defect=capitalised(defect), **defect.values) for defect in found.defects]
     said += (
         distrust
         + rules.too_broken(seen, pile)
@@ -172,7 +187,7 @@ def _judge_record(
         said += rules.wrong_heat(fit, mix) + rules.cool_stretches(cage, history, fit, found)
         said += rules.too_coarse(found, look_again)
         fields = {"mix": fit.estimate, "shaft": fit.shaft}
-    said += [messages.SUSPECT(defect=suspect) for suspect in found.suspects] + rules.late_set(fit)
+    said += [messages.SUSPECT(defect=suspect, **suspect.values) for suspect in found.suspects] + rules.late_set(fit)
     fields |= {"look_again_h": look_again, "peak": peak, "effective_radius": practice, "unseen": seen.unseen}
     return fields | vars(found) | {"messages": said}
 
@@ -230,7 +245,13 @@ def _summary(result: ThermalResult, pile: Pile) -> str:
     elif result.snapshot:
         said = [messages.A_SNAPSHOT(when=at_age(result.peak.time_h))]
     else:
-        said = [messages.NO_DEFECT() if result.verdict == "clear" else messages.UNDECIDED()]
+        said = [
+            messages.UNDECIDED()
+            if result.verdict != "clear"
+            else messages.NONE_LEFT()
+            if result.dismissed
+            else messages.NO_DEFECT()
+        ]
     if result.snapshot and practice:
         radius = np.array(practice.radius_m, float)
         share = radius / pile.profile(practice.depth_m).radius_m - 1

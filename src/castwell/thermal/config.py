@@ -1,16 +1,17 @@
 """The ``[thermal]`` table of a pile file."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from castwell.core.descriptions import Description, OneOrMany, RelativePath, between
 from castwell.core.files import expand
 from castwell.core.keys import key
-from castwell.core.pile import LEAST, Pile, PileFile, Test, limit_on
+from castwell.core.pile import LEAST, Depth, Pile, PileFile, Test, limit_on
 from castwell.core.units import Angle, Duration, Length, Share, Temperature
 from castwell.thermal import messages
 from castwell.thermal.cage import Cage, usual_wires
@@ -20,8 +21,16 @@ _COMPASS = {name: 45.0 * eighth for eighth, name in enumerate(("n", "ne", "e", "
 _COMPASS |= {name: _COMPASS[name[0]] for name in ("north", "east", "south", "west")}
 MOST_WIRES = 40
 _FILES, _WIRES = "What the files leave unsaid", "Wires that are not evenly spaced"
+_OVERRIDE: dict[str, Any] = {
+    "max_length": 200,
+    "group": "The engineer's overrides",
+    "of_one_pile": True,
+    "of_one_record": True,
+}
 
 
+Label = Annotated[str, BeforeValidator(lambda label: str(label) if isinstance(label, int) else label)]
+SensorDepth = Annotated[Length, between(-20, 200, "m")]
 Distance = Annotated[Length, between(-5000, 100_000, "m")]
 
 
@@ -100,6 +109,67 @@ class Leg(Description):
         return (self.bottom_depth_m - self.top_depth_m) / abs(self.bottom_m - self.top_m)
 
 
+class Reasoned(Description):
+    reason: str = key("reason", "Reason", "", max_length=500)
+    """The report prints it."""
+
+
+class LeftOut(Reasoned):
+    """A wire, or its sensors between two depths, or every wire's."""
+
+    wire: Label | None = key("wire", "Wire")
+    """Without one, the sensors of every wire between the depths."""
+    top_m: SensorDepth | None = key("top", "From depth")
+    """As the file has it. Without either depth, the whole wire."""
+    bottom_m: SensorDepth | None = key("bottom", "To depth")
+    """The same as `top` for one sensor. Without it, the rest of the wire."""
+
+    @model_validator(mode="after")
+    def _names_some_sensors(self) -> Self:
+        if (self.wire, self.top_m, self.bottom_m) == (None, None, None) or self.depths_m[1] < self.depths_m[0]:
+            raise ValueError("give a wire, or a top and a deeper bottom, or all three.")
+        return self
+
+    @property
+    def depths_m(self) -> tuple[float, float]:
+        return -np.inf if self.top_m is None else self.top_m, np.inf if self.bottom_m is None else self.bottom_m
+
+
+class Shift(Reasoned):
+    """A wire that hangs off its stated depths."""
+
+    wire: Label = key("wire", "Wire", ...)
+    """Its label in the readings."""
+    down_m: Annotated[Length, between(-5, 5, "m")] = key("down", "Hangs lower by", ...)
+    """Negative if it hangs higher than stated."""
+
+
+class GroundChange(Reasoned):
+    """A depth at which the ground changes."""
+
+    depth_m: Depth = key("depth", "Depth", ...)
+    """Below the head."""
+
+
+class Dismissal(Description):
+    """The engineer's finding that what castwell shows between two depths is no defect."""
+
+    top_m: Depth = key("top", "From depth", ...)
+    """An indication is dismissed only if it lies between the two depths."""
+    bottom_m: Depth = key("bottom", "To depth", ...)
+    """Below the head."""
+    up_to: Share | None = key("up_to", "Up to a loss of")
+    """If later readings show a larger loss, the indication stands again."""
+    reason: str = key("reason", "Reason", ..., max_length=500)
+    """The report prints it."""
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.bottom_m <= self.top_m or not self.reason.strip():
+            raise ValueError("give a top, a deeper bottom, and the reason for dismissing what is there.")
+        return self
+
+
 class Source(Test):
     """Where a pile's readings are, and what their files leave unsaid."""
 
@@ -146,6 +216,9 @@ class Source(Test):
     def files(self) -> list[Path]:
         return expand(self.readings, but=self.sensors)
 
+    def is_central(self, label: str) -> bool:
+        return label.casefold() in (_CENTRAL if self.central is None else (self.central.casefold(),))
+
     def named_wires(self) -> list[str]:
         """The labels that are wires' although they are neither numbers nor letters."""
         return [*(self.azimuths or ()), *(_CENTRAL if self.central is None else (self.central,))]
@@ -168,6 +241,19 @@ class Thermal(Source):
     effective_radius: EffectiveRadiusSettings = key(
         "effective_radius", "Effective radius", EffectiveRadiusSettings.model_validate({}), group="Effective radius"
     )
+    leave_out: tuple[LeftOut, ...] = key("leave_out", "Leave out", (), **_OVERRIDE)
+    """Sensors that the check must not use."""
+    shifts: tuple[Shift, ...] = key("shift", "Shift a wire", (), **_OVERRIDE)
+    """Wires that are known to hang off their stated depths."""
+    dismissals: tuple[Dismissal, ...] = key("dismiss", "Dismiss an indication", (), **_OVERRIDE)
+    """Indications that the engineer has found to be no defect."""
+    ground_changes: tuple[GroundChange, ...] = key("ground_change", "Change of ground", (), **_OVERRIDE)
+    """Depths at which the ground changes, so that the temperature may step there."""
+
+    def unaided(self) -> Self | None:
+        """The same without the engineer's overrides, or None if there are none."""
+        none = dict.fromkeys(("leave_out", "shifts", "ground_changes", "dismissals"), ())
+        return self.model_copy(update=none) if any(getattr(self, name) for name in none) else None
 
     @model_validator(mode="after")
     def _places_the_cage(self) -> Self:
@@ -191,8 +277,7 @@ class Thermal(Source):
     def _azimuths_deg(self, labels: Sequence[str]) -> list[float]:
         if len(labels) > MOST_WIRES:
             raise messages.TOO_MANY_WIRES(count=len(labels), most=MOST_WIRES)
-        central = _CENTRAL if self.central is None else (self.central.casefold(),)
-        ring = [label for label in labels if label.casefold() not in central]
+        ring = [label for label in labels if not self.is_central(label)]
         if self.central is not None and len(ring) == len(labels):
             raise messages.NO_SUCH_WIRE(wire=self.central, wires=labels)
         if self.azimuths is not None:
@@ -219,9 +304,8 @@ def inputs(file: PileFile) -> list[Path]:
 
 def _places(labels: Sequence[str]) -> list[int]:
     """Each wire's place round the ring. Wires 1, 2 and 4, or W1, W2 and W4, leave the third place empty."""
-    stems = {label.rstrip("0123456789") for label in labels}
-    if len(stems) == 1:
-        numbers = [int(label[len(stem) :] or 1) for stem in stems for label in labels]
+    if len({re.sub(r"[0-9]+", "", label, count=1) for label in labels}) == 1:
+        numbers = [int((re.findall(r"[0-9]+", label) or ["1"])[0]) for label in labels]
         if max(numbers) <= min(2 * len(labels) + 2, MOST_WIRES):  # larger ones are serial numbers
             return [number - min(1, *numbers) for number in numbers]
     return list(range(len(labels)))

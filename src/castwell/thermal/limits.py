@@ -5,21 +5,43 @@ from typing import Literal
 
 import numpy as np
 
-from castwell.core.limits import Limit
+from castwell.core.display import span
+from castwell.core.limits import Limit, limit_reasons
 from castwell.core.pile import Pile
 from castwell.core.reasons import Interval, Message
 from castwell.thermal import messages
-from castwell.thermal.config import Limits
+from castwell.thermal.config import Limits, Thermal
 from castwell.thermal.processing.coverage import FARTHEST_FROM_END_M, runs
 from castwell.thermal.processing.fit import Fit
 from castwell.thermal.processing.history import TemperatureHistory
-from castwell.thermal.result import CageProfile, EffectiveRadius, Peak
+from castwell.thermal.result import CageProfile, EffectiveRadius, Peak, ThermalResult
 
 LONGEST_UNTESTED_M = 0.7  # two levels of sensors: their neighbours would show a neck between them
+FELT_M = 0.6  # how far beyond its ends an indication cools the wires
 NEAREST_TO_PEAK_H = 3.0  # this near to its peak, a pile is within a few tenths of a kelvin of it
 
 
-def hold_peak(
+def held(
+    result: ThermalResult, pile: Pile, thermal: Thermal, history: TemperatureHistory | None, fit: Fit | None
+) -> ThermalResult:
+    """The result with each limit, the reasons that follow, and the lengths that the limits leave out."""
+    practice, dismissed = (
+        result.effective_radius,
+        [(each.top_m - FELT_M, each.bottom_m + FELT_M) for each in result.dismissed],
+    )
+    on_shape = _on_shape(thermal.limits, pile, practice, result.cage, dismissed)
+    limits = (*_on_peak(thermal.limits.max_c, result.peak, history, fit), *on_shape)
+    said = limit_reasons(limits)
+    if on_shape and practice and practice.left_out_m:
+        said.append(messages.RADIUS_LEAVES_OUT(depths=[span(*part, "length") for part in practice.left_out_m]))
+    if on_shape and dismissed:
+        said.append(
+            messages.LIMITS_LEAVE_OUT(depths=[span(*np.clip(part, 0, pile.length_m), "length") for part in dismissed])
+        )
+    return result.adding(*said, limits=limits)
+
+
+def _on_peak(
     limit_c: float | None, peak: Peak | None, history: TemperatureHistory | None, fit: Fit | None
 ) -> list[Limit]:
     """The highest temperature at the wires and in the core. A reading can breach it early, but not meet it."""
@@ -52,14 +74,20 @@ def hold_peak(
     return [wires.model_copy(update=measured | {"lacking": at_wires}), core.model_copy(update=estimated)]
 
 
-def hold_shape(limits: Limits, pile: Pile, practice: EffectiveRadius | None, cage: CageProfile | None) -> list[Limit]:
+def _on_shape(
+    limits: Limits,
+    pile: Pile,
+    practice: EffectiveRadius | None,
+    cage: CageProfile | None,
+    dismissed: Sequence[Interval],
+) -> list[Limit]:
     """The limits on radius and cover."""
-    depth, left_out = (practice.depth_m, practice.left_out_m) if practice else ((), ())
+    depth, left_out = (practice.depth_m, (*practice.left_out_m, *dismissed)) if practice else ((), ())
     radius = np.array(practice.radius_m if practice else (), float)
     held = []
     if limits.min_cover_m is not None:
         if cage is not None:
-            held.append(_along(pile, "cover", "least", limits.min_cover_m, cage.depth_m, cage.cover_m))
+            held.append(_along(pile, "cover", "least", limits.min_cover_m, cage.depth_m, cage.cover_m, dismissed))
         cover = practice.cover_m if practice else ()
         held.append(_along(pile, "cover by effective radius", "least", limits.min_cover_m, depth, cover, left_out))
     if limits.min_radius_m is not None:
@@ -86,6 +114,8 @@ def _along(
     The ends and the lengths ``left_out_m`` by the method are no gap in the test. Any other length with no value is.
     """
     depth, values, kind = np.array(depth_m), np.array(by_depth, float), "small" if bound == "least" else "percent"
+    for top, bottom in left_out_m:
+        values[(depth >= top) & (depth <= bottom)] = np.nan
     missing = np.isnan(values)
     if missing.all():
         return Limit(name=name, kind=kind, bound=bound, limit=limit, value=None)

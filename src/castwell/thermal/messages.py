@@ -125,7 +125,7 @@ SILENCED = doubt(
     "thermal.silenced",
     "Neighbouring sensors on wire {wire}, from {depths_m:length}, read nothing like concrete and were not used. They "
     "may be faulty, or lie in water or soil.",
-    'Check this depth with another test. If the wire is faulty, list "wire {wire}" under `set_aside`.',
+    "Check this depth with another test. If the sensors are faulty, list them under `leave_out`.",
 )
 
 # Why a limit has not been tested
@@ -155,6 +155,9 @@ RADIUS_ONLY = scope(
     "thermal.radius_only", "Only the effective radius was assessed, from {depths:list}. It barely sees the core."
 )
 RADIUS_LEAVES_OUT = scope("thermal.radius_leaves_out", "The effective radius leaves out {depths:list}.")
+LIMITS_LEAVE_OUT = scope(
+    "thermal.limits_leave_out", "The limits on radius and cover leave out the dismissed {depths:list}."
+)
 NOT_ASSESSED = scope("thermal.not_assessed", "No depth could be assessed for defects.")
 
 # Notes and summaries
@@ -185,6 +188,7 @@ NARROWEST = note(
     "The effective radius is least at {depth_m:length}: {radius_m:small}, which is {off:share} {side} the design.",
 )
 NO_DEFECT = note("thermal.no_defect", "No defect was found.")
+NONE_LEFT = note("thermal.none_left", "No defect was found, other than what the engineer dismissed.")
 DEFECT_FOUND = note("thermal.defect_found", "A defect was found.")
 DEFECTS_FOUND = note("thermal.defects_found", "{count} defects were found.")
 BREACH = note("thermal.breach", "A limit of the specification is breached.")
@@ -193,6 +197,30 @@ UNREAD = note("thermal.unread", "Nothing could be read.")
 A_SNAPSHOT = note("thermal.a_snapshot", "This is a snapshot{when}.")
 NOT_FILLED = note("thermal.not_filled", "Too little concrete was placed.")
 STILL_WARMING = note("thermal.still_warming", "The concrete is still warming: look again at {again_h:hours}.")
+
+# Spliced cages, and the engineer's overrides
+
+LAPPED = note("thermal.lapped", "Two cages' wires overlap from {depths_m:length}. One sensor was used at each depth.")
+SPLICED = note("thermal.spliced", "The wires of spliced cages were joined: {pairs:list.40}.")
+UNEVEN_SPLICE = Refusal(
+    "thermal.uneven_splice",
+    "the upper cage has the wires {upper:list} and the lower one {lower:list}, and nothing says which continues which.",
+    "Give the azimuths of all of them.",
+    "thermal.azimuths",
+)
+LEFT_OUT = note("thermal.left_out", "The engineer left out the sensors of {wires}{depths}.")
+FROM_DOWN = note("thermal.from_down", " from {depth_m:length} down")
+SHIFTED = note("thermal.shifted", "The engineer moved wire {wire} {way} by {by_m:length.2}.")
+GROUND_MARKED = note("thermal.ground_marked", "The engineer marked a change of ground at {depth_m:length}.")
+DISMISSED = note("thermal.dismissed", "The engineer dismissed any indication{depths}{cap}.")
+OVERRULED = scope("thermal.overruled", "Without the engineer's overrides, the verdict is {verdict}.")
+NO_SENSOR_THERE = Refusal(
+    "thermal.no_sensor_there",
+    "there is no sensor to leave out{depths}.",
+    "Use the depths in the file.",
+    "thermal.leave_out",
+)
+ALL_LEFT_OUT = Refusal("thermal.all_left_out", "every reading has been left out.", key="thermal.leave_out")
 
 # Refusals
 

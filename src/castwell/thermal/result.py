@@ -1,6 +1,6 @@
 """What a thermal check says."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +41,11 @@ class Defect(Finding):
     volume_m3: Number
     place_m: Interval | None = None
     ruled_out: tuple[str, ...] = ()
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """What a message about it carries, so that the engineer can dismiss it."""
+        return {"depths_m": (self.top_m, self.bottom_m), "loss": self.loss}
 
     def __str__(self) -> str:
         low, high = self.loss_interval
@@ -194,6 +199,22 @@ class Screened(Record):
     readings: int
 
 
+class Override(Record):
+    """What the engineer did and why, and what castwell had ``found`` there by itself."""
+
+    code: str
+    what: str
+    reason: str
+    found: tuple[str, ...]
+
+
+class Unaided(Record):
+    """The verdict without the engineer's overrides."""
+
+    verdict: str
+    reasons: tuple[str, ...]
+
+
 class ThermalResult(Result[Defect]):
     """The thermal verdict on one pile.
 
@@ -215,6 +236,8 @@ class ThermalResult(Result[Defect]):
         The pile's shape, its ground and its trucks, as the physical fit finds them.
     cage, effective_radius
         The cage's offset and cover by depth; and the radius that practice works out from one profile.
+    overrides, dismissed, unaided
+        The engineer's overrides; the indications that they dismissed; and the verdict without them.
     """
 
     method: str = "thermal"
@@ -229,3 +252,6 @@ class ThermalResult(Result[Defect]):
     cage: CageProfile | None = None
     as_built: AsBuilt | None = None
     effective_radius: EffectiveRadius | None = None
+    overrides: tuple[Override, ...] = ()
+    dismissed: tuple[Defect, ...] = ()
+    unaided: Unaided | None = None

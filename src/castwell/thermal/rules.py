@@ -6,7 +6,6 @@ from itertools import combinations
 import numpy as np
 
 from castwell.concrete.mix import Mix
-from castwell.core.limits import account, is_set_aside
 from castwell.core.pile import Pile
 from castwell.core.reasons import Message
 from castwell.thermal import messages, screening
@@ -143,7 +142,7 @@ def copied_wires(history: TemperatureHistory) -> list[Message]:
     return [messages.COPIED_WIRES(wires=[history.wires[wire] for wire in sorted(copies)])] if copies else []
 
 
-def silenced(history: TemperatureHistory, set_aside: Sequence[str]) -> list[Message]:
+def silenced(history: TemperatureHistory) -> list[Message]:
     """Neighbouring sensors that gave temperatures, and that screening took for faulty.
 
     Sensors fail one at a time, and a cut wire gives no temperature. Several that are odd together may be right.
@@ -157,9 +156,7 @@ def silenced(history: TemperatureHistory, set_aside: Sequence[str]) -> list[Mess
     beside = np.pad(odd, ((0, 0), (1, 1)))
     odd &= beside[:, :-2] | beside[:, 2:] | (odd.sum(0) > len(odd) / 2)
     found = {wire: history.depth_m[own][[0, -1]] for wire, own in zip(history.wires, odd, strict=True) if own.any()}
-    aside = [f"wire {wire}" for wire in found if is_set_aside(f"wire {wire}", set_aside)]
-    doubts = [messages.SILENCED(wire=wire, depths_m=at) for wire, at in found.items() if f"wire {wire}" not in aside]
-    return doubts + account("sensors", aside, set_aside)
+    return [messages.SILENCED(wire=wire, depths_m=at) for wire, at in found.items()]
 
 
 def wrong_heat(fit: Fit, stated: Mix | None) -> list[Message]:

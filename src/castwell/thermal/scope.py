@@ -7,7 +7,6 @@ from castwell.core.pile import Pile
 from castwell.core.reasons import Message
 from castwell.core.result import Unseen
 from castwell.thermal import messages
-from castwell.thermal.config import Limits
 from castwell.thermal.result import EffectiveRadius, Sensitivity
 
 _WORTH_SAYING = 0.015  # of the section: how much coarser the widest gap between wires must be than the usual one
@@ -25,14 +24,6 @@ def of_record(pile: Pile, unseen: Sequence[Unseen], end_h: float, smallest: Sens
 
 def of_snapshot(pile: Pile, unseen: Sequence[Unseen], practice: EffectiveRadius | None) -> list[Message]:
     return [messages.RADIUS_ONLY(depths=_depths(pile, unseen)) if practice else messages.NOT_ASSESSED()]
-
-
-def of_limits(limits: Limits, practice: EffectiveRadius | None) -> list[Message]:
-    """The end zones, steps and lengths out of the ground, for which there is no effective radius."""
-    on_radius = any(limit is not None for limit in (limits.min_radius_m, limits.max_radius_loss, limits.min_cover_m))
-    if not (on_radius and practice and practice.left_out_m):
-        return []
-    return [messages.RADIUS_LEAVES_OUT(depths=[span(*part, "length") for part in practice.left_out_m])]
 
 
 def _depths(pile: Pile, unseen: Sequence[Unseen]) -> list[str]:

@@ -13,6 +13,8 @@ from castwell.core.reasons import Message
 from castwell.thermal.config import Leg
 
 MOST_SENSORS, MOST_READINGS = 100_000, 20_000_000
+LONGEST_LAP_M = 4.0  # of two cages: 80 diameters of a 50 mm bar
+TWIN_M = 1e-4  # how much deeper the second is put, where two cages have a sensor at one depth under one label
 
 Sensor = tuple[str, float]
 """A wire's label, and a depth in metres."""

@@ -9,7 +9,7 @@ from castwell.thermal.checking import Analysis
 from castwell.thermal.processing.history import TemperatureHistory
 from castwell.thermal.report import figures
 from castwell.thermal.report.resimulation import resimulate
-from castwell.thermal.result import KIND_NAMES, Defect, Screened, at_age
+from castwell.thermal.result import KIND_NAMES, Defect, Screened, ThermalResult, at_age
 
 _POSITIONS = {"core": "in the core", "cage": "at the cage", "cover": "in the cover", "whole section": "whole section"}
 _OUTCOMES = {"met": "met", "breached": "BREACHED", "untested": "not tested"}
@@ -49,6 +49,7 @@ def _report(analysis: Analysis) -> Report:
         ),
         defect_table(analysis),
     ]
+    blocks += _overrides(result)
     if history is not None:
         blocks += _temperatures(analysis, history)
     blocks += [
@@ -81,6 +82,19 @@ def defect_table(analysis: Analysis) -> Table:
     rows = [row(str(n), defect) for n, defect in enumerate(analysis.result.defects, 1)]
     rows += [row("?", suspect) for suspect in analysis.result.suspects]
     return Table(rows, ["No.", "Kind", "Depth", "Azimuth", "Position", "Loss (90 % interval)", "Volume", "Probability"])
+
+
+def _overrides(result: ThermalResult) -> list[Block]:
+    if result.unaided is None:
+        return []
+    rows = [
+        (each.what, each.reason or "None given.", " ".join(each.found) or "Nothing there.") for each in result.overrides
+    ]
+    return [
+        Heading("The engineer's overrides"),
+        Table(rows, ["Override", "Reason", "What castwell had found"]),
+        Text(" ".join([f"Without them, the verdict is {result.unaided.verdict}.", *result.unaided.reasons])),
+    ]
 
 
 def _temperatures(analysis: Analysis, history: TemperatureHistory) -> list[Block]:
@@ -208,6 +222,7 @@ def _inputs(analysis: Analysis) -> list[Block]:
             when = "read once" + at_age(history.time_h(0))
         apart = say(history.spacing_m, "length", 2)
         rows.append(("Readings", f"{history.alive.sum()} sensors {apart} apart, {when}{every}"))
+    printed = {each.code for each in analysis.result.overrides}
     fibre: list[Block] = (
         [Heading("The fibre"), Plot(figures.fibre(analysis.courses), _LEGS)] if analysis.courses else []
     )
@@ -215,5 +230,5 @@ def _inputs(analysis: Analysis) -> list[Block]:
         *fibre,
         Heading("Inputs"),
         Table([*rows, *provenance_rows(analysis.result.provenance)]),
-        Bullets([each.text for each in analysis.result.weighing("note")]),
+        Bullets([each.text for each in analysis.result.weighing("note") if each.code not in printed]),
     ]
