@@ -10,12 +10,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from castwell.core.loggers.screening import error_codes
 from castwell.core.reasons import Message
 from castwell.thermal import messages
 from castwell.thermal.cage import Array
 from castwell.thermal.config import Thermal
 from castwell.thermal.io.record import LONGEST_LAP_M, TWIN_M, Readings
-from castwell.thermal.screening import PLAUSIBLE_C
+from castwell.thermal.screening import COLDEST_C
 
 SHORTEST_CAGE_M = 2.0  # tops or bottoms that differ by less belong to one cage
 SAME_AZIMUTH_DEG = 25.0
@@ -29,7 +30,7 @@ def joined(readings: Readings, thermal: Thermal) -> tuple[Readings, list[Message
     cages = _cages(readings, [number for number, label in enumerate(labels) if not thermal.is_central(label)])
     if not len(twins) and len(cages) < 2:
         return readings, []
-    good = (readings.temperature_c > PLAUSIBLE_C[0]) & (readings.temperature_c < PLAUSIBLE_C[1])
+    good = ~error_codes(readings.series, COLDEST_C)
     counts, sums = (
         np.bincount(readings.sensor[good], each, len(wire)) for each in (None, readings.temperature_c[good])
     )
