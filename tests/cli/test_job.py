@@ -55,7 +55,7 @@ def test_from_check_to_issue(castwell, tmp_path):
     assert (status, "no longer stand: P102" in err, "Issued revision 1" in err) == (0, True, True)
     assert "Core it" in castwell("history", job, "P102")[1]
     assert "B. Checker" in castwell("history", job)[1]
-    assert "taken from the history" in castwell("check", job)[2]
+    assert "not analysed again" in castwell("check", job)[2]
 
 
 def test_every_kind_of_path_gives_the_same_test(castwell):

@@ -20,3 +20,16 @@ def job(tmp_path):
     for name, source in (("A1", "P101"), ("A2", "P105"), ("A3", "P102")):
         shutil.copy(EXAMPLE / "echo" / f"{source}.csv", folder / f"{name}.csv")
     return folder
+
+
+@pytest.fixture
+def raft(tmp_path):
+    """A job of one pour, whose plan passes and whose log shows a difference of about 25 K."""
+    folder = tmp_path / "raft job"
+    folder.mkdir()
+    shutil.copy(EXAMPLE / "raft.toml", folder)
+    (folder / "job.toml").write_text('job.name = "Raft"')
+    rises = [(hour, 30 * (hour / 60) ** 2 * 2.718 ** (2 - hour / 30)) for hour in range(0, 121, 2)]
+    rows = [f"{hour},{16 + rise:.1f},{16 + rise / 6:.1f},12" for hour, rise in rises]
+    (folder / "RAFT-A.csv").write_text("\n".join(["time_h,core_c,top_c,air_c", *rows, ""]))
+    return folder

@@ -5,18 +5,21 @@ import pytest
 
 from castwell.core.errors import InputError
 from castwell.core.pile import pile_file_from
+from castwell.core.reasons import doubt, fault
 from castwell.core.result import Finding, Provenance, Result, Unseen
 from castwell.site import check_job
 from castwell.site.job.job import Entry
-from castwell.site.verdict.combining import Past, combine
+from castwell.site.record.journal import Journal
+from castwell.site.verdict.combining import Evidence, judge
 
 
 def result(method, verdict, neck=None, unseen=None, head_m=0):
     return Result(
         pile="P",
         method=method,
-        verdict=verdict,
-        reasons=["Why."] if verdict != "clear" else [],
+        messages={"anomaly": [fault("toy.fault", "")()], "inconclusive": [doubt("toy.doubt", "")()], "clear": []}[
+            verdict
+        ],
         summary="",
         defects=[Finding(kind="neck", top_m=neck, bottom_m=neck + 0.5)] if neck else [],
         unseen=[Unseen(top_m=unseen[0], bottom_m=unseen[1], why="no sensor")] if unseen else [],
@@ -27,7 +30,8 @@ def result(method, verdict, neck=None, unseen=None, head_m=0):
 
 def combined(*results, **refused):
     file = pile_file_from({"diameter": "1 m", "length": "20 m"}, Path("P.toml"))
-    return combine(Entry("P", file.path, file=file), {each.method: each for each in results} | refused, Past(), {})
+    evidence = Evidence(Entry("P", file.path, file=file), {each.method: each for each in results} | refused)
+    return judge(evidence, Journal().of("P"))
 
 
 def test_no_clear_hides_another_tests_anomaly_or_doubt():
@@ -68,9 +72,13 @@ def test_a_finding_from_elsewhere_counts(job):
     first, second, _ = check_job(job).piles
     assert (first.verdict, first.reasons[0]) == ("anomaly", "Coring: defect at 3.0 to 3.7 m (gravel).")
     assert (second.verdict, second.marks[-1].text) == ("clear", "pump stopped")
-    (job / "Findings.csv").write_text(table.replace("A2", "A7"))
-    with pytest.raises(InputError, match='line 3: this job has no pile "A7"'):
-        check_job(job)
+
+
+def test_two_spellings_of_one_source_do_not_confirm_each_other(job):
+    rows = "A1,sonic logging,4,defect\nA1,Sonic logging,4.2,defect\n"
+    (job / "findings.csv").write_text(f"pile,source,top (m),shows\n{rows}")
+    pile = check_job(job).pile("A1")
+    assert ([defect.agrees for defect in pile.defects], pile.agreement[0].count("confirms")) == ([(), ()], 0)
 
 
 def test_a_barrette_is_refused_by_the_models_of_round_piles(example):
@@ -79,7 +87,7 @@ def test_a_barrette_is_refused_by_the_models_of_round_piles(example):
     assert (pile.verdict, ["barrette" in why for why in pile.refused.values()]) == ("inconclusive", [True, True])
 
 
-def test_a_fault_in_one_check_costs_no_other_pile_its_result(job, monkeypatch):
+def test_a_fault_in_one_check_costs_no_other_pile_its_result(job, monkeypatch, caplog, castwell):
     from castwell.echo import checking
 
     whole = checking.analyse_recording
@@ -88,4 +96,4 @@ def test_a_fault_in_one_check_costs_no_other_pile_its_result(job, monkeypatch):
     )
     site = check_job(job)
     assert [pile.verdict for pile in site.piles] == ["inconclusive", "clear", "anomaly"]
-    assert "ZeroDivisionError" in str(site.refusals[0])
+    assert (site.refusals, "1 / 0 if pile.name" in caplog.text, castwell("check", job)[0]) == ([], True, 1)

@@ -2,6 +2,7 @@ import csv
 import re
 import shutil
 import zipfile
+from pathlib import Path
 
 import pypdf
 import pytest
@@ -74,9 +75,9 @@ def test_an_issued_report_is_frozen_and_a_signed_one_is_never_overwritten(job, t
 
     (job / "A3.csv").unlink()
     site = check_job(job, history=site.history)
-    assert site.pile("A3").standing == "inconclusive"
+    assert site.pile("A3").standing == "anomaly"
     assert issue_reports(site, out, author="Ann", checker="Bo").revision == "P02"
-    assert "no longer in use" in " ".join(" ".join(pages(issued_folder(out, "P02") / PDF)).split())
+    assert "no retest clears it" in " ".join(" ".join(pages(issued_folder(out, "P02") / PDF)).split())
     with pytest.raises(InputError, match="has been issued"):
         issue_reports(site, out, author="Ann", checker="Bo", revision="P01")
     write_issued(site.history, "P01", tmp_path / "again")
@@ -98,4 +99,32 @@ def test_a_tests_report_does_not_outlive_its_verdict(job, tmp_path):
 def test_a_pour_that_was_refused_is_not_left_out_in_silence(job, tmp_path):
     (job / "raft.toml").write_text('thickness = 1.8\n[weather]\nair = "20 degC"')
     write_reports(check_job(job), tmp_path, details="none")
-    assert "The pour in raft.toml was refused" in (tmp_path / HTML).read_text("utf-8")
+    assert "1 pour: 1 refused." in (tmp_path / HTML).read_text("utf-8")
+
+
+def test_the_first_page_has_the_worst_of_piles_and_pours_and_each_scope(job, raft, tmp_path):
+    shutil.copytree(raft, job, dirs_exist_ok=True)
+    (job / "A3.csv").unlink()
+    site = check_job(job)
+    write_reports(site, tmp_path, details="none")
+    first = "".join(pages(tmp_path / PDF)[0].split())
+    assert "Fail3piles:2clear,1nottested.1pour:1failed." in first
+    scopes = [site.pile("A1").scope, site.pile("A2").scope, site.slabs[0].result.scope]
+    assert all(scope and "".join(scope.split()) in first for scope in scopes)
+
+
+def test_a_reports_files_change_together_or_not_at_all(job, tmp_path, monkeypatch):
+    out = tmp_path / "out"
+    write_reports(check_job(job), out, details="none")
+    before, rename = {name: (out / name).read_bytes() for name in (HTML, PDF, WORKBOOK)}, Path.rename
+
+    def held_open(path, target):
+        if path == out / PDF:
+            raise PermissionError(13, "Permission denied", str(path))
+        return rename(path, target)
+
+    monkeypatch.setattr(Path, "rename", held_open)
+    (job / "A3.csv").unlink()
+    with pytest.raises(InputError) as refused:
+        write_reports(check_job(job), out, details="none")
+    assert (refused.value.code, {name: (out / name).read_bytes() for name in before}) == ("report.unwritable", before)

@@ -69,7 +69,7 @@ def test_copies_count_once_and_clear_no_other_pile(job):
 
 def test_a_lone_suffix_may_be_another_pile(job):
     (job / "A1.csv").rename(job / "A1-B.csv")
-    assert "may be of another pile" in check_job(job).pile("A1").reasons[0]
+    assert check_job(job).pile("A1").codes[0] == "file.other_pile"
 
 
 def test_sound_blows_do_not_outvote_a_file_that_shows_a_defect(job):
@@ -91,9 +91,7 @@ def test_what_is_unmatched_on_either_side_is_listed(job):
     (job / "A2.csv").rename(job / "A9.csv")
     (job / "A1 photo.jpg").write_bytes(b"x")
     site = check_job(job)
-    assert [(file.path.name, file.why) for file in site.job.files if file.why] == [
-        ("A9.csv", "it names no pile of this job")
-    ]
+    assert [(file.path.name, file.why.code) for file in site.job.files if file.why] == [("A9.csv", "file.no_pile")]
     assert [pile.standing for pile in site.piles] == ["clear", "untested", "anomaly"]
 
 
@@ -101,7 +99,7 @@ def test_a_file_that_was_not_understood_prevents_clear_until_it_is_ignored(job):
     (job / "A1 wires.csv").write_text("Zeit;Tiefe;Wert\n1;2;3\n")
     pile = check_job(job).pile("a1")
     assert (pile.verdict, pile.tests["echo"].verdict) == ("inconclusive", "clear")
-    assert "A1 wires.csv is named for this pile" in pile.reasons[0]
+    assert (pile.codes[0], pile.messages[0].values["file"]) == ("file.unknown", "A1 wires.csv")
     (job / "job.toml").write_text('job.ignore = "*WIRES*"')
     assert check_job(job).pile("A1").verdict == "clear"
 
@@ -117,13 +115,13 @@ def test_one_table_of_many_piles_is_shared_out_by_its_column(example):
     for name in tables:
         assert together.pile(name).tests["thermal"].defects == alone.pile(name).tests["thermal"].defects
         assert together.pile(name).verdict == alone.pile(name).verdict
-    assert together.job.notes == ["all wires.csv has readings of piles that this job lacks: p999."]
+    assert [(note.code, note.values["piles"]) for note in together.job.notes] == [("job.other_piles", ["p999"])]
 
 
 def test_a_retest_beside_named_readings_is_not_passed_over(job):
     (job / "A1.toml").write_text('echo.readings = "A1.csv"')
     shutil.copy(job / "A1.csv", job / "A1 retest.csv")
-    assert [file.why for file in open_job(job).entry("A1").unplaced] == ["its pile names other readings"]
+    assert [file.why.code for file in open_job(job).entry("A1").unplaced] == ["file.other_readings"]
 
 
 def test_a_test_that_is_planned_and_missing_prevents_clear(job):

@@ -126,7 +126,7 @@ def test_a_column_with_no_unit_is_refused_and_one_unknown_is_listed(tmp_path):
     with pytest.raises(InputError, match='"diameter", no unit is stated'):
         piles(tmp_path, "pile,diameter,length (m)\nP1,900,12\n")
     piles(tmp_path, "pile,diameter (mm),length (m),rig\nP1,900,12,B\n")
-    assert open_job(tmp_path).notes == ['schedule.csv: These columns were not used: "rig".']
+    assert [*map(str, open_job(tmp_path).notes)] == ['schedule.csv: These columns were not used: "rig".']
 
 
 def test_foreign_headings_are_listed_then_named_once(tmp_path):
@@ -147,7 +147,7 @@ def test_defaults_then_the_row_then_the_pile_file(tmp_path):
     barrette, round_pile = (entry.file for entry in open_job(tmp_path).entries)
     assert (barrette.pile.area_m2, barrette.pile.length_m, barrette.tables) == (pytest.approx(2.24), 9, {})
     assert (round_pile.pile.name, round_pile.pile.diameter_m, round_pile.pile.length_m) == ("P2", 1, 11)
-    expected = {"wires": 4, "cage_diameter": "0.8 m", "readings": ["log.csv"], "limits": {"min_cover": "2 in"}}
+    expected = {"wires": 4, "cage_diameter": "0.8 m", "readings": ["log.csv"], "limits": {"min_cover": "0.0508 m"}}
     assert round_pile.tables == {"thermal": expected}
 
 

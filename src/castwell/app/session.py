@@ -23,12 +23,12 @@ from castwell.core.files import fenced
 from castwell.core.names import capitalised
 from castwell.core.pile import PileFile
 from castwell.report.method import Checked
-from castwell.site.editing.uploads import HIDDEN
+from castwell.site.job.config import HIDDEN, HISTORY_FILE
 from castwell.site.job.folder import open_job
 from castwell.site.job.job import Job
 from castwell.site.methods import method_named
 from castwell.site.record.fingerprints import stored_under
-from castwell.site.record.history import HISTORY_FILE, History, Issue
+from castwell.site.record.history import History, Issue
 from castwell.site.verdict.batch import Pace
 from castwell.site.verdict.check import Site, check_job
 from castwell.site.verdict.following import Arrivals, Listed, listing, stamps

@@ -29,7 +29,7 @@ _JOB, _SIGNING, _METHODS = (Group.create_ordered(name) for name in ("A job", "It
 command: Any
 for order, command in enumerate((job.demo, job.init, job.check, serve.serve)):
     app.command(command, group=_JOB, sort_key=order)
-for order, command in enumerate((records.decide, records.confirm, records.issue, records.history)):
+for order, command in enumerate((records.decide, records.confirm, records.withdraw, records.issue, records.history)):
     app.command(command, group=_SIGNING, sort_key=order)
 
 

@@ -8,13 +8,13 @@ from cyclopts import App, Group, Parameter
 
 from castwell.cli.keys import as_pile_file, pile_keys
 from castwell.cli.options import Json, Units
-from castwell.cli.show import show_refusals, show_results, tell
+from castwell.cli.show import exit_status, show_results, tell
 from castwell.core.display import showing
-from castwell.core.errors import InputError
 from castwell.report.method import Method
 from castwell.site.job.paths import open_paths
 from castwell.site.methods import method_named
-from castwell.site.verdict.batch import check_site, report_name
+from castwell.site.verdict.batch import report_name
+from castwell.site.verdict.check import check_method
 
 
 def check_piles(
@@ -27,12 +27,11 @@ def check_piles(
 ) -> int:
     """Check, show the results and any refusals, and give the exit status. ``options`` have a pile file's shape."""
     job = open_paths(paths, options, method.name)
-    usable = [(entry, entry.file) for entry in job.entries if entry.file]
-    answers, review, *_ = check_site(method, [file for _, file in usable], out=out, **settings)
+    site, review = check_method(job, method.name, settings, out)
     results = [each.result for each in review.checked]
     with showing(job.units):
         show_results(results, as_json)
-    unused = [f"{file.path} was not used: {file.why}." for file in job.files if file.why and file.method == method.name]
+    unused = [file.why for file in job.files if file.why and file.method == method.name]
     for remark in (*review.remarks, *unused, *job.notes):
         tell(remark)
     if out is not None and results:
@@ -45,10 +44,7 @@ def check_piles(
         with showing(job.units):
             write_html(method.site.report(review), sheet := out / f"{method.name}-site.html")
         tell(f"Start with the site sheet, {sheet}")
-    refused = [
-        entry.located(each) for (entry, _), each in zip(usable, answers, strict=True) if isinstance(each, InputError)
-    ]
-    return show_refusals([*job.problems, *(entry.error for entry in job.entries if entry.error), *refused])
+    return exit_status(site)
 
 
 def default_commands(name: str, group: Group, order: int) -> App:

@@ -81,16 +81,22 @@ def check(
     out
         A folder for the site report, in HTML and PDF, and the workbook.
     no_history
-        Neither read nor write a history.
+        Write nothing to the history. What it holds still counts.
     """
-    from castwell.cli.show import show_json, show_refusals, tell
+    from castwell.cli.show import exit_status, show_json, tell
     from castwell.site.job.paths import open_paths
     from castwell.site.record.history import History
     from castwell.site.verdict.check import check_job
 
     job = open_paths(paths, as_pile_file(keys, units=units))
-    history = History(history_file) if history_file else None if no_history else _own_history(paths, job.folder)
+    history: History | None
+    if history_file and (history_file.exists() or not no_history):
+        history = History(history_file, read_only=no_history)
+    else:
+        history = None if no_history else _own_history(paths, job.folder)
     site = check_job(job, history=history)
+    if history and history.read_only and not no_history:
+        tell(f"{history.path} can't be written to, so this check is not recorded. To keep one, give --history FILE.")
     if as_json:
         show_json([pile.model_dump(mode="json") for pile in site.piles])
     show_site(site, as_json)
@@ -99,14 +105,15 @@ def check(
 
         write_reports(site, out, details=details)
         tell(f"Wrote {out / HTML}, with {PDF} and {WORKBOOK} beside it.")
-    return show_refusals(site.refusals)
+    return exit_status(site)
 
 
 def _own_history(paths: tuple[Path, ...], folder: Path) -> "History | None":
     """A loose file gets no history of its own, but uses that of the job which it lies in."""
     from castwell.cli.show import tell
+    from castwell.site.job.config import HISTORY_FILE
     from castwell.site.job.folder import is_job
-    from castwell.site.record.history import HISTORY_FILE, History
+    from castwell.site.record.history import History
 
     if {path if path.is_dir() else path.parent for path in paths} != {folder}:
         return None
@@ -126,18 +133,18 @@ def show_site(site: "Site", quietly: bool = False) -> None:
 
     rows, plain = [], []
     for pile in (pile for pile in site.worst_first() if pile.tested):
-        more = [*pile.unusual, *pages.history_lines(pile)]
+        more = [*pile.unusual, *pile.notes, *pages.history_lines(pile)]
         if pile.verdict == "clear" and not more and len(site.piles) > _ALL_SHOWN:
             plain.append(pile.pile)
         else:
-            rows.append((pile.pile, str(pile.verdict), [pile.summary, *pile.reasons, *pile.agreement, *more]))
-    rows += [(f"{len(plain)} piles", "clear", [", ".join(plain)])] * bool(plain)
-    slabs = [
-        (each.result.name, each.result.verdict, [each.result.summary, *each.result.reasons]) for each in site.slabs
-    ]
+            rows.append((pile.pile, pile.verdict, [pile.summary, *pile.reasons, *pile.agreement, pile.scope, *more]))
+    if plain:
+        rows.append((f"{len(plain)} piles", "clear", [", ".join(plain)]))
+    rows += [(r.name, r.verdict, [r.summary, *r.reasons, r.scope]) for r in (pour.result for pour in site.slabs)]
     if not quietly:
-        show_verdicts([*rows, *slabs])
-    kept = sum(len(batch.answers) - batch.analysed for batch in site.batches.values())
-    unchanged = f" {kept} test{'s were' if kept > 1 else ' was'} unchanged, and taken from the history." * bool(kept)
-    for line in (*site.remarks, *pages.loose_ends(site, problems=False), pages.tally(site) + unchanged):
+        show_verdicts(rows)
+    tally = pages.tally(site)
+    if kept := sum(len(batch.answers) - batch.analysed for batch in site.batches.values()):
+        tally += f" {kept} {'tests were' if kept > 1 else 'test was'} unchanged, and not analysed again."
+    for line in (*site.remarks, *pages.loose_ends(site), tally):
         tell(line)

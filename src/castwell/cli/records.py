@@ -1,4 +1,4 @@
-"""``castwell decide``, ``confirm``, ``issue`` and ``history``: what the engineer adds to a job, and looks up in it."""
+"""``castwell decide``, ``confirm``, ``withdraw``, ``issue`` and ``history``: a job's record."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -56,7 +56,7 @@ def decide(
     if not (by := by or site.job.details.author):
         raise InputError("say whose decision this is, with --by.")
     made = decisions.decide(site, pile, cast(Choice, decision.replace("-", "_")), by=by, comment=comment)
-    tell(f"{made.pile} is {site.pile(pile).standing}. {made}")
+    tell(f"{made.pile} is {_checked(folder, history_file).pile(pile).standing}. {made}")
 
 
 def confirm(
@@ -71,6 +71,9 @@ def confirm(
     by: str = "coring",
     note: str = "",
     withdraw: bool = False,
+    corrects: int | None = None,
+    why: str = "",
+    engineer: str | None = None,
     history_file: HistoryFile = None,
 ) -> None:
     """Record what coring or digging showed. It counts in the verdict and the track record, and can train the models.
@@ -90,7 +93,13 @@ def confirm(
     note
         Anything else to keep with it.
     withdraw
-        Set aside what was recorded for this pile so far.
+        Withdraw all the outcomes of this pile so far. For one alone, use `castwell withdraw`.
+    corrects
+        The entry that this replaces, by its number in `castwell history FOLDER PILE`.
+    why
+        The reason for a correction or a withdrawal.
+    engineer
+        Who records it, if not the job's author.
     """
     from castwell.cli.show import show_blocks, tell
     from castwell.site.report import pages
@@ -100,12 +109,38 @@ def confirm(
         raise InputError("give one of --sound, --defect KIND and --withdraw.")
     depths = {"top_m": quantity(top, "m", "--top"), "bottom_m": quantity(bottom, "m", "--bottom")}
     site = _checked(folder, history_file)
+    engineer = engineer or site.job.details.author or ""
     if withdraw:
-        decisions.withdraw(site, pile)
+        for event in site.records[site.pile(pile).pile].in_force("outcome"):
+            decisions.withdraw(site, pile, event.number, by=engineer or "not named", why=why or "No reason was given.")
     else:
-        decisions.confirm(site, pile, defect, source=by, note=note, **depths)
+        decisions.confirm(site, pile, defect, source=by, note=note, by=engineer, corrects=corrects, why=why, **depths)
     tell(f"{'Withdrew the outcomes of' if withdraw else 'Recorded the outcome of'} {site.pile(pile).pile}.")
     show_blocks([pages.track_table(site.outcomes)])
+
+
+def withdraw(
+    folder: Folder, name: str, entry: int, /, *, why: str, by: str | None = None, history_file: HistoryFile = None
+) -> None:
+    """Record that an entry of the record was a mistake, such as the result of a file that was another pile's.
+
+    Parameters
+    ----------
+    name
+        The pile's or the pour's.
+    entry
+        Its number, as `castwell history FOLDER PILE` lists it.
+    why
+        The reason, which the record keeps beside the entry.
+    by
+        Who withdraws it, if not the job's author.
+    """
+    from castwell.cli.show import tell
+    from castwell.site.verdict import decisions
+
+    site = _checked(folder, history_file)
+    decisions.withdraw(site, name, entry, by=by or site.job.details.author or "", why=why)
+    tell(f"Withdrew entry {entry}. It stays in the record, and no longer counts.")
 
 
 def issue(
@@ -168,7 +203,9 @@ def history(
         A folder.
     """
     from castwell.cli.show import show_blocks, tell
-    from castwell.site.record.history import HISTORY_FILE, History
+    from castwell.site.job.config import HISTORY_FILE
+    from castwell.site.record.history import History
+    from castwell.site.record.journal import Journal
     from castwell.site.report import pages
     from castwell.site.report.issuing import issued_folder, write_issued
 
@@ -176,14 +213,14 @@ def history(
         raise InputError("there is no history here yet. `castwell check` starts one.", path)
     if (revision is None) != (out is None):
         raise InputError("give --revision and --out together.")
-    kept = History(path)
+    kept = History(path, read_only=True)
     if revision is not None and out is not None:
         write_issued(kept, revision, out)
         return tell(f"Wrote revision {revision} to {issued_folder(out, revision)}")
     tables = (
         [pages.pile_record(kept, pile)]
         if pile
-        else [pages.revisions(kept.issues()), pages.track_table(kept.outcomes())]
+        else [pages.revisions(kept.issues()), pages.track_table(Journal(kept.events()).outcomes())]
     )
     if not any(table.rows for table in tables):
         tell(f'Nothing is recorded of "{pile}".' if pile else "No report has been issued, and no outcome confirmed.")

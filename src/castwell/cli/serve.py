@@ -38,13 +38,12 @@ def serve(folder: Path | None = None, /, *, port: int | None = None, no_browser:
 
 def _is_job(folder: Path) -> bool:
     from castwell.site.job.folder import is_job, open_job
-    from castwell.site.record.history import HISTORY_FILE
 
-    if is_job(folder) or (folder / HISTORY_FILE).exists():
+    if is_job(folder):
         return True
     if not any(folder.glob("*.toml")):
         return False
     try:
-        return any(entry.file for entry in open_job(folder, sort_files=False).entries)
+        return any(entry.file for entry in open_job(folder).entries)
     except InputError:
         return False

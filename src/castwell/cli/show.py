@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
@@ -12,6 +12,9 @@ from rich.text import Text
 
 from castwell.core.display import span
 from castwell.core.result import Result
+
+if TYPE_CHECKING:
+    from castwell.site.verdict.check import Site
 
 _TONES = {"clear": "green", "pass": "green", "anomaly": "red", "fail": "red"}
 _MOST_REFUSALS = 50
@@ -50,7 +53,10 @@ def show_results(results: Sequence[Result[Any]], as_json: bool) -> None:
 
 def show_verdicts(rows: Sequence[tuple[str, str, Sequence[str]]]) -> None:
     """Each name, with its verdict and the sentences that explain it."""
-    cells = [(name, Text(said, f"bold {_TONES.get(said, 'yellow')}"), "\n".join(why)) for name, said, why in rows]
+    cells = [
+        (name, Text(said, f"bold {_TONES.get(said, 'yellow')}"), "\n".join(filter(None, why)))
+        for name, said, why in rows
+    ]
     if cells:
         show_table(["pile", "verdict", "why"], cells, lines=True)
 
@@ -72,6 +78,12 @@ def show_refusals(refusals: Iterable[Exception]) -> int:
     return 2 if messages else 0
 
 
+def exit_status(site: "Site") -> int:
+    """Shows what was refused. A test on which castwell itself failed, whose traceback has been logged, gives 1."""
+    status = show_refusals(site.refusals)
+    return 1 if site.failures else status
+
+
 def _findings(result: Result[Any]) -> list[str]:
     unseen = [f"{span(part.top_m, part.bottom_m, 'length')}: {part.why}." for part in result.unseen]
-    return [result.summary, *result.reasons, *unseen, *result.notes]
+    return [result.summary, *result.reasons, result.scope, *unseen, *result.notes]

@@ -46,6 +46,15 @@ class InputError(ValueError):
         moved.path, moved.place = path, place or self.place
         return moved
 
+    def within(self, folder: PurePath) -> Self:
+        """The same error, with its file named from this folder on."""
+        inside = isinstance(self.path, PurePath) and self.path != folder and self.path.is_relative_to(folder)
+        return self.at(PurePath(str(self.path)).relative_to(folder).as_posix()) if inside else self
+
+    def without_advice(self) -> str:
+        """As a client's report prints it."""
+        return str(InputError(self.cause, self.path, self.place))
+
 
 class ColumnsError(InputError):
     """A table whose columns can't be placed. ``headings`` are the file's own, and ``wanted`` those that were sought."""

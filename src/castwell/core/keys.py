@@ -69,6 +69,8 @@ class Key:
         It makes no sense as a whole job's default.
     of_one_record
         It holds the engineer's reading of one record, and means nothing for another.
+    overrules
+        By it the engineer overrules a check, so the record keeps each change to it, as for ``of_one_record``.
     only_shows
         It names or shows the data, so that a change to it voids no decision.
     """
@@ -90,6 +92,7 @@ class Key:
     group: str = ""
     of_one_pile: bool = False
     of_one_record: bool = False
+    overrules: bool = False
     only_shows: bool = False
     declared_in: tuple[type, str] | None = None
 

@@ -331,7 +331,7 @@ class Test(Description):
     """The test's date, which gives the concrete's age."""
     instrument: str | None = key("instrument", "Instrument", group=MORE, only_shows=True)
     """For the report."""
-    set_aside: Annotated[tuple[str, ...], OneOrMany] = key("set_aside", "Set aside", (), group=MORE)
+    set_aside: Annotated[tuple[str, ...], OneOrMany] = key("set_aside", "Set aside", (), group=MORE, overrules=True)
     """Columns, sensors or stages that don't belong to the test. The report lists them."""
     model: RelativePath | None = key("model", "Your own model", group=MORE, option=None)
     """A file from the method's `train` command, in place of the shipped model."""

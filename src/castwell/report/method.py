@@ -55,7 +55,7 @@ class SiteSteps:
     Attributes
     ----------
     review
-        ``review(checked, **settings)`` may add to a result, but never changes a verdict. It puts the ways in which a
+        ``review(checked, **settings)`` may add messages to a result. It puts the ways in which a
         pile is unlike the others in the result's ``unusual``.
     prepare
         ``prepare(pile_files, **settings)`` gives more settings for every pile's check, such as a calibration.
@@ -85,6 +85,8 @@ class Files:
     columns, preview
         ``columns()`` gives those that the reader seeks. For a layout that they don't describe, ``preview(sheets,
         renames)`` gives the header as the reader finds it, and what the column at each position is.
+    companions
+        By key, the like of ``claims`` for another file that a pile's test may have, such as a log of its pour.
     own_formats
         The suffixes of instruments' files that are not tables.
     """
@@ -95,6 +97,7 @@ class Files:
     headings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     columns: Callable[[], Sequence[Any]] | None = None
     preview: Callable[..., tuple[Any, dict[int, str]]] | None = None
+    companions: Mapping[str, Callable[[Path, Mapping[str, str]], bool]] = field(default_factory=dict)
     own_formats: tuple[str, ...] = ()
 
 
@@ -137,7 +140,7 @@ class Method:
     config
         The keys of that table. Its ``files()`` are those that a check reads.
     analyse
-        ``analyse(pile_file, **settings)`` gives an analysis, whose ``result`` is of the class ``result``.
+        ``analyse(pile_file, **settings)`` gives an analysis: a dataclass whose ``result`` is of the class ``result``.
     report, strip
         Describe an analysis: in full, and as curves against depth if it has any.
     integrity
@@ -150,7 +153,7 @@ class Method:
 
     name: str
     about: str
-    config: type[Any]
+    config: Any
     result: type[Result[Any]]
     files: Files
     analyse: Callable[..., Any]

@@ -10,6 +10,6 @@ __getattr__, __dir__, __all__ = exports(
         "record.history": ["History"],
         "methods": ["register"],
         "job.folder": ["open_job"],
-        "verdict.decisions": ["confirm", "decide"],
+        "verdict.decisions": ["confirm", "decide", "withdraw"],
     },
 )

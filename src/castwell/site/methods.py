@@ -1,14 +1,12 @@
-"""The `Method` that goes by each name."""
+"""The `Method` that goes by each name, and the keys that all of them declare."""
 
+from functools import cache
 from pkgutil import resolve_name
 
 from castwell.core.keys import Key, keys_of
 from castwell.core.pile import Pile
 from castwell.methods import METHODS
 from castwell.report.method import Method
-
-OF_ONE_RECORD = {"echo": ("toe", "pick", "leave_out", "keep"), "load": ("fit_points",)}
-"""The keys that hold the engineer's reading of one record, and mean nothing for another."""
 
 
 def method_named(name: str) -> Method:
@@ -17,11 +15,22 @@ def method_named(name: str) -> Method:
     return listed if isinstance(listed, Method) else resolve_name(listed)
 
 
-def keys_for(*methods: str) -> tuple[Key, ...]:
-    """A pile's own keys, and those of these methods."""
-    return (*keys_of(Pile), *(each for name in methods for each in keys_of(method_named(name).config, name)))
-
-
 def register(method: Method) -> None:
     """Add a pile method from outside castwell. Jobs opened from now on match, judge and report its tests."""
     METHODS[method.name] = method
+
+
+def declared_keys(table: str = "") -> tuple[Key, ...]:
+    """Those of a method's table; or with none, the pile's own."""
+    return keys_of(method_named(table).config, table) if table else keys_of(Pile)
+
+
+@cache
+def flagged(table: str, flag: str) -> tuple[str, ...]:
+    """The names of the keys in a table that have a flag of `Key`, such as ``of_one_record``."""
+    return tuple(key.name for key in declared_keys(table) if key.table == table and getattr(key, flag))
+
+
+def keys_for(*methods: str) -> tuple[Key, ...]:
+    """A pile's own keys, and those of these methods."""
+    return tuple(key for table in ("", *methods) for key in declared_keys(table))

@@ -63,11 +63,11 @@ def faults_of(session: Session) -> list[Fault]:
             faults[cause] = first._replace(piles=(*first.piles, pile.pile))
     for message in map(session.short, session.site.refusals):
         faults.setdefault(cause_of(message), Fault(message, (), file_in(message)))
-    unused = [each for each in session.files if each.why and session.site.job.entries]
-    for why, count in Counter(each.why for each in unused).items():
-        path = next(each.path for each in unused if each.why == why)
-        more = f" The same goes for {count - 1} more, listed below." * (count > 1)
-        faults[why] = Fault(f"{path.as_posix()} was not used: {why}.{more}", (), path, unused=True)
+    unused = [(each.why, each.path) for each in session.files if each.why and each.why.weight == "doubt"]
+    for code, count in Counter(why.code for why, _ in unused if session.site.job.entries).items():
+        why, path = next(each for each in unused if each[0].code == code)
+        more = f" The same goes for {count - 1} more, listed below." if count > 1 else ""
+        faults[code] = Fault(why.text + more, (), path, unused=True)
     return list(faults.values())
 
 

@@ -39,7 +39,7 @@ def _state(session: Session, file: Listed, piles: dict[str, Any], refusals: dict
     if file.kind is None and file.path.suffix.lower() == ".ags":
         return "unused", "Not used yet. Choose it as the SPT log in the data of a load test."
     if file.why or file.kind is None:
-        return "unused", f"Not used: {file.why}." if file.why else "Not read yet."
+        return "unused", file.why.text if file.why else "Not read yet."
     if file.superseded:
         return "unused", "Superseded by a retest."
     if file.kind == "schedule" and session.job and session.job.schedule:

@@ -144,6 +144,8 @@ async def _remove_finding(view: PileView, finding: Elsewhere) -> None:
 
     async def confirmed() -> None:
         await view.session.edit(remove)
+        await view.session.with_site(partial(_withdraw_all, view, "finding"))
+        view.session.recheck()
         window.close()
 
     with dialog("Remove this finding?", f"What {finding.source} showed will no longer count in the verdict.") as window:
@@ -198,9 +200,16 @@ def _add_outcome(view: PileView) -> None:
         footer(window, save)
 
 
+def _withdraw_all(view: PileView, kind: str, site: Site) -> None:
+    by = view.session.drafts["engineer"].get("by") or site.job.details.author or "not named"
+    for event in records.withdrawable(site, view.name):
+        if event.kind == kind:
+            records.withdraw(site, view.name, event.number, by=by, why="It was removed in the app.")
+
+
 def _withdraw(view: PileView) -> None:
     async def confirmed() -> None:
-        await view.session.with_site(lambda site: records.withdraw(site, view.name))
+        await view.session.with_site(partial(_withdraw_all, view, "outcome"))
         view.session.recheck()
         window.close()
 

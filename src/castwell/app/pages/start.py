@@ -160,7 +160,7 @@ def _notes(session: Session) -> None:
                         text(heading, tag="span")
                         ui.icon("arrow_forward")
                         text(key.rpartition(".")[2].replace("_", " "), "strong", "span")
-            bullets(job.notes, "note")
+            bullets(map(str, job.notes), "note")
     if ignored := job.details.ignore:
         with card("Left out", "These stay in the folder, and are not read."), group("tags"):
             for name in ignored:

@@ -20,12 +20,11 @@ def confirmed_piles(folder: Path) -> "list[Outcome]":
     from castwell.cli.show import tell
     from castwell.echo.outcomes import Exposed, Outcome
     from castwell.site.job.paths import open_paths
-    from castwell.site.record.history import HISTORY_FILE, History
-    from castwell.site.verdict.check import recall
+    from castwell.site.record.history import events_in
+    from castwell.site.record.journal import Journal
 
     job = open_paths([folder], {}, "echo")
-    past = recall(job, History(folder), {}) if (folder / HISTORY_FILE).is_file() else {}
-    known, outcomes = {name: own.outcomes for name, own in past.items() if own.outcomes}, []
+    known, outcomes = Journal(events_in(folder), (entry.name for entry in job.entries)).outcomes(), []
     for entry in job.entries:
         if entry.name in known and entry.error:
             raise entry.error

@@ -1,6 +1,8 @@
 """``castwell slab``."""
 
 from collections.abc import Iterable
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -8,11 +10,11 @@ from cyclopts import App, Parameter
 
 from castwell.cli.options import Json
 from castwell.cli.slab import study as slab_study
-from castwell.cli.slab.pours import ConstantsFile, PourKey, each, read_constants, read_plans
+from castwell.cli.slab.pours import ConstantsFile, PourKey, each, in_a_job, pours_of_jobs, read_constants, read_plans
 from castwell.core.errors import InputError
 
 if TYPE_CHECKING:
-    from castwell.slab.io.pour_file import Plan
+    pass
 
 app = App(name="slab")
 app.command(slab_study.study, sort_key=2)
@@ -108,7 +110,7 @@ def check(
     Parameters
     ----------
     paths
-        Pour files, or tables with a row for each pour.
+        Pour files, tables with a row for each pour, or a job's folder.
     out
         A folder for each pour's thermal control plan.
     """
@@ -120,24 +122,30 @@ def check(
     from castwell.slab.report.terminal import check_lines
 
     refusals: list[InputError] = []
+    known, of_jobs = read_constants(constants), [path for path in paths if in_a_job(path)]
+    alone = [path for path in paths if path not in of_jobs]
+    plans = read_plans(alone, pour, known, refusals) if alone or not paths else []
+    analyses = chain(
+        pours_of_jobs(of_jobs, pour, known, units, refusals),
+        each(partial(check_pour, units=units), track(plans, "Pours", len(plans)), refusals),
+    )
     names = set()
-    plans = read_plans(paths, pour, read_constants(constants), refusals)
 
-    def solve(plan: "Plan") -> Any:
-        if out is not None and plan.pour.name in names:
-            raise plan.refusal(NAME_TAKEN(name=plan.pour.name))
-        names.add(plan.pour.name)
-        analysis = check_pour(plan, units=units)
+    def written(analysis: Any) -> Any:
+        name = analysis.result.name
         if out is not None:
             from castwell.report.html import write_html
             from castwell.slab.report.pages import report
 
+            if name in names:
+                raise analysis.plan.refusal(NAME_TAKEN(name=name))
             with showing(units):
-                write_html(report(analysis), path := out / f"{safe_name(plan.pour.name)}-plan.html")
+                write_html(report(analysis), path := out / f"{safe_name(name)}-plan.html")
             tell(f"Wrote {path}")
+        names.add(name)
         return analysis.result
 
-    results = list(each(solve, track(plans, "Pours", len(plans)), refusals))
+    results = list(each(written, analyses, refusals))
     if as_json:
         show_json([result.model_dump(mode="json") for result in results])
     else:

@@ -59,6 +59,28 @@ def read_plans(
     return [row for row in found if not isinstance(row, InputError)]
 
 
+def in_a_job(path: Path) -> bool:
+    from castwell.site.job.folder import is_job
+
+    return path.is_dir() or (path.suffix.lower() == ".toml" and path.is_file() and is_job(path.parent))
+
+
+def pours_of_jobs(
+    paths: Iterable[Path], options: dict[str, Any], constants: "Constants", units: str, refusals: list[InputError]
+) -> Iterator[Any]:
+    """Each with the log that its job matches to it, and with what the job's record holds of it."""
+    from castwell.site.job.paths import open_paths
+    from castwell.site.messages import EMPTY_JOB
+    from castwell.site.verdict.check import check_pours
+    from castwell.slab.io.pour_table import plan_from
+
+    given = checked(options, _options())
+    for job in each(lambda path: open_paths([path], {"units": units}), paths, refusals):
+        site = check_pours(job, lambda keys, path: plan_from(path, given, constants, keys))
+        refusals += site.refusals if job.pours else [EMPTY_JOB(job.folder, wanted="pour file (*.toml)")]
+        yield from site.slabs
+
+
 def each(work: Callable[[Any], Any], items: Iterable[Any], refusals: list[InputError]) -> Iterator[Any]:
     """One bad pour doesn't stop the others."""
     for item in items:

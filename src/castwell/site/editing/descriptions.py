@@ -21,7 +21,7 @@ from castwell.site.job.folder import is_pour, open_job
 from castwell.site.job.job import Job
 from castwell.site.job.keys import Keys, look_up, overlay, readable, readings_in
 from castwell.site.job.matching import Names
-from castwell.site.methods import OF_ONE_RECORD, method_named
+from castwell.site.methods import flagged, method_named
 
 # What is still missing must not keep a good value from being saved, so keys are checked over these.
 _STAND_IN = {"diameter": "1 m", "thermal": {"cover": "100 mm"}, "load": {"working_load": "1 MN"}}
@@ -77,10 +77,10 @@ def assign_file(folder: Path, path: PurePath, name: str, method: str, retest: bo
     """
     job = open_job(folder)
     name = next(iter(Names(entry.name for entry in job.entries).spelt(name)), name)
-    matched = any(each == (path, (name,), method, "") for each in job.files)
+    matched = any(each[:4] == (path, (name,), method, None) for each in job.files)
     have = readings_in(pile_keys(job, name), method)
     if not matched and path.as_posix() not in have:
-        stale = {f"{method}.{key}": None for key in OF_ONE_RECORD.get(method, ()) if retest}
+        stale = {f"{method}.{key}": None for key in flagged(method, "of_one_record") if retest}
         edit_pile(job, name, stale | {f"{method}.readings": [*have * (not retest), path.as_posix()]})
     _disown(job, path, but=(name, method))
     if retest:

@@ -5,8 +5,8 @@ from pathlib import Path
 from castwell.core.display import System, label, showing
 from castwell.core.errors import InputError
 from castwell.core.files import write_atomically
+from castwell.site.job.config import HISTORY_FILE
 from castwell.site.job.folder import tables_named
-from castwell.site.record.history import HISTORY_FILE
 
 EXAMPLE = Path(__file__).parents[1] / "example"
 _TEMPLATE = Path(__file__).parents[1] / "template"

@@ -11,11 +11,10 @@ from pathlib import Path
 
 from castwell.core.errors import InputError
 from castwell.core.files import fenced
-from castwell.site.job.matching import LIMIT_DEPTH
-from castwell.site.record.history import HISTORY_FILE, now
+from castwell.site.job.account import LIMIT_DEPTH
+from castwell.site.job.config import HIDDEN, HISTORY_FILE
+from castwell.site.record.entries import now
 
-HIDDEN = ".castwell"
-"""The folder in a job for what is castwell's own."""
 LIMIT_MB = 500
 _UNFIT = re.compile(r'^$|^[.~]|[ .]$|[\x00-\x1f\x7f<>:"|?*]|^(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)', re.IGNORECASE)
 

@@ -3,29 +3,36 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from castwell.core.errors import InputError
+from castwell.core.pile import BUILT, DIAMETER, LEVEL, PILE, POURED, qualified
 from castwell.core.tables import Column
 from castwell.core.tables.cells import as_text
 from castwell.core.tables.columns import Match, match_header
 from castwell.core.tables.header import Header, candidates, likely_headings, unplaced
-from castwell.core.tables.sheets import WorkSheet, open_sheets
+from castwell.core.tables.sheets import Sheet, WorkSheet, open_sheets
 from castwell.core.tables.stacked import stacked_headings
 from castwell.core.units import is_unit, split_number
 from castwell.methods import METHODS
+from castwell.site import messages
+from castwell.site.job.keys import is_limit
+from castwell.site.methods import keys_for
 
 LIMIT_MB = 20
 SIZES = ("diameter", "length", "as_built_diameter", "as_built_length", "width", "toe_elevation")
-_POURED = r"(?:cast|casting|pour|poured|concreted|concreting|concrete)"
+UNKNOWN_LIMIT = Column("unknown_limit", "text", required=False)
+"""Stands for a column that reads as a limit on something that castwell measures, and names no key."""
+
 _REFERENCES = ("id", "name", "ref(?:erence)?", "mark", "no", "nr", "number", "#")
-_PILE = r"(?:(?:pile|shaft) )?"
-_DESIGN = r"(?:design|nominal|plan|planned|scheduled)"
-_BUILT = r"(?:as built|as constructed|actual|constructed|installed)"
-_LEVEL = r"(?:level|elevation|elev|el|rl)"
 _NOT_THE_PILE = re.compile(
     r"\b(?:cage|casing|liner|sleeve|reinforc|rebar|steel|bars?\b|links?\b|socket|tube|cap\b)", re.I
+)
+_BOUND = re.compile(r"\b(?:max|min|allow|permi|least|required|accept|toleran|not to exceed|spec)|[<>≤≥]")
+_MEASURED = re.compile(
+    r"settl|movement|displace|deflect|creep|\btemp(?:erature)?\b|\bcover|radius|impedance|neck|\bhold|proof|test load"
 )
 
 
@@ -34,106 +41,126 @@ def _column(key: str, unit: str | None = None, *synonyms: str) -> Column:
     return Column(key, "text", (key.rpartition(".")[2].replace("_", " "), *synonyms), unit, required=False)
 
 
-def _qualified(how: str, what: str) -> tuple[str, ...]:
-    return f"{how} {_PILE}{what}", f"{_PILE}{what} {how}"
-
-
 NAME = Column("pile", "text", (*(f"{word}{ref}" for word in ("(?:pile|shaft) ", "") for ref in _REFERENCES), "shaft"))
-_DIAMETER = r"(?:dia(?:m|meter)?|[ø⌀∅])"
-SCHEDULE = (
-    NAME,
-    Column("key", "text", (rf"((?:{'|'.join(METHODS)}|concrete)\.[a-z_.\s]*[a-z])",), required=False, family=True),
-    _column("as_built_diameter", "m", *_qualified(_BUILT, _DIAMETER)),
-    _column("as_built_length", "m", *_qualified(_BUILT, "length")),
-    _column("diameter", "m", *_qualified(_DESIGN, _DIAMETER), _PILE + _DIAMETER, "d"),
-    _column("length", "m", *_qualified(_DESIGN, "length"), f"{_PILE}length", "l"),
-    _column("width", "m"),
-    _column("thickness", "m"),
+_WITH_NO_KEY = (
+    _column("as_built_diameter", "m", *qualified(BUILT, DIAMETER)),
+    _column("as_built_length", "m", *qualified(BUILT, "length")),
     _column("x", "m", "eastings?", "east", "e"),
     _column("y", "m", "northings?", "north", "n"),
+    _column("toe_elevation", "m", *qualified(BUILT, f"(?:toe|tip) {LEVEL}"), f"{PILE}(?:toe|tip|base) {LEVEL}"),
     _column(
-        "head_elevation",
-        "m",
-        f"{_PILE}(?:head|top|cut off) {_LEVEL}",
-        f"top of (?:pile|shaft)(?: {_LEVEL})?",
-        "cut off",
-        "col",
+        "cast_time", None, f"(?:{POURED} )?(?:end|finish)(?: time)?", f"{POURED} time", f"time (?:of )?{POURED}", "time"
     ),
-    _column("toe_elevation", "m", *_qualified(_BUILT, f"(?:toe|tip) {_LEVEL}"), f"{_PILE}(?:toe|tip|base) {_LEVEL}"),
-    _column(
-        "cast", None, f"{_POURED} (?:date time|end|ended|finish|finished)", f"end of {_POURED}", "poured|concreted"
-    ),
-    _column("cast_day", None, f"{_POURED} (?:date|on)", f"date (?:of )?{_POURED}", "date"),
-    _column(
-        "cast_time",
-        None,
-        f"(?:{_POURED} )?(?:end|finish)(?: time)?",
-        f"{_POURED} time",
-        f"time (?:of )?{_POURED}",
-        "time",
-    ),
-    _column("cast_start", None, f"(?:{_POURED} )?start(?:ed| time)?"),
-    _column("concrete.cement", "kg/m3", "cement content", "binder"),
-    _column("concrete.placing_temperature", "degC", "(?:placing|concrete|fresh) temp(?:erature)?"),
-    _column("concrete.volume", "m3", *_qualified(f"(?:{_BUILT}|placed|poured)", "volume"), "concrete volume"),
-    _column("mix", None, "mix (?:name|id|no|design|ref)", "concrete (?:mix|grade|class)", "grade"),
-    _column("thermal.cover", "m", "wire cover", "cover to wires"),
-    _column("thermal.cage_diameter", "m", "cage dia"),
-    _column("thermal.wires", None, "(?:no|number) of wires"),
-    _column("echo.wave_speed", "m/s"),
-    _column("load.axial_stiffness", "kN", "ea"),
-    _column("load.working_load", "kN", "(?:safe|specified) working load", "swl"),
-    _column("load.limits.proof_load", "kN"),
-    *(
-        Column(f"{name}.readings", "text", (name, f"{name} (?:readings|files?|test)"), required=False)
-        for name in METHODS
-    ),
+    _column("cast_start", None, f"(?:{POURED} )?start(?:ed| time)?"),
 )
 FINDINGS = (
-    NAME,
-    Column("source", "text", ("test", "method", "by")),
-    Column("top", "text", ("from", "top depth", "depth from", "depth"), "m"),
-    _column("bottom", "m", "to", "bottom depth", "depth to"),
-    Column("shows", "text", ("result", "outcome")),
-    _column("note", None, "finding", "description", "comment", "remarks?"),
+    replace(NAME, required=False),
+    _column("source", None, "test", "method", "by", "test (?:method|type)"),
+    _column("top", "m", "from", "top depth", "depth from", "from depth", "depth"),
+    _column("bottom", "m", "to", "bottom depth", "depth to", "to depth"),
+    _column("shows", None, "result", "outcome", "status", "verdict"),
+    _column("note", None, "finding", "description", "comments?", "remarks?", "notes"),
 )
 
 
-def find_tables(path: Path, columns: Sequence[Column], renames: Mapping[str, str]) -> list[Header]:
+def schedule_columns() -> tuple[Column, ...]:
+    """A column for each key that has names as a heading, for each method's files, and for any key with its table."""
+    return _schedule_columns(tuple(METHODS))
+
+
+@cache
+def _schedule_columns(methods: tuple[str, ...]) -> tuple[Column, ...]:
+    columns = [
+        NAME,
+        Column("key", "text", (rf"((?:{'|'.join(methods)}|concrete)\.[a-z_.\s]*[a-z])",), required=False, family=True),
+    ]
+    for key in (key for key in keys_for(*methods) if key.single):
+        if key.name == "name" and key.names:  # a bare "name" is the pile's
+            columns.append(Column(key.path, "text", key.names, required=False))
+        elif key.names or is_limit(key.path) or (key.unit and not key.table):
+            columns.append(_column(key.path, key.unit, *key.names))
+    files = (Column(f"{m}.readings", "text", (m, f"{m} (?:readings|files?|test)"), required=False) for m in methods)
+    return (*columns, *_WITH_NO_KEY, *files)
+
+
+def find_schedule_tables(path: Path, renames: Mapping[str, str]) -> list[Header]:
     """The header of a text's table, or of each sheet that shows piles' sizes, or else of the best sheet."""
+    sheets, columns = _open(path), schedule_columns()
+    found = _headers(sheets, columns, renames)
+    best = max(found, key=_score, default=None)
+    if best is None or not _score(best)[0]:
+        headings = best.headings if best else likely_headings(sheets)
+        raise unplaced('no column is named "pile".', path, best and place_of(best), headings, columns)
+    sized = [each for each in found if _score(each)[0] and keys_in(each) & set(SIZES)]
+    return [
+        _with_unknown_limits(header) for header in (sized if sized and isinstance(best.sheet, WorkSheet) else [best])
+    ]
+
+
+def find_findings_tables(path: Path, renames: Mapping[str, str]) -> list[Header]:
+    """The header of a text's table, or of each sheet, that may be one of findings."""
+    found = _headers(_open(path), FINDINGS, renames)
+    if found and not isinstance(found[0].sheet, WorkSheet):
+        found = [max(found, key=Header.score)]
+    return [header for header in found if _is_of_findings(header)]
+
+
+def _is_of_findings(header: Header) -> bool:
+    """A table that gives diameters and no source is a schedule, whose "status" says nothing of a depth."""
+    keys = keys_in(header)
+    if "source" not in keys and any(
+        "diameter" in match.column.key for match in match_header(header.headings, schedule_columns())
+    ):
+        return False
+    return "shows" in keys or keys >= {"source", "top", "bottom", "note"}
+
+
+def keys_in(header: Header) -> set[str]:
+    return {match.column.key for match in header.matches}
+
+
+def place_of(header: Header, line: int | None = None) -> str:
+    return f"{header.sheet.row_word} {line or header.line}"
+
+
+def refuse_repeats(header: Header) -> None:
+    for (column, label), count in Counter((match.column, match.label) for match in header.matches).items():
+        if count > 1:
+            one, other, *_ = (m.heading for m in header.matches if (m.column, m.label) == (column, label))
+            raise messages.COLUMN_TWICE(header.sheet.path, place_of(header), one=one, other=other)
+
+
+def _open(path: Path) -> Sequence[Sheet]:
     if path.is_file() and path.stat().st_size > LIMIT_MB * 1e6:
-        raise InputError(f"the limit for a table of piles is {LIMIT_MB} MB.", path)
-    sheets, found = open_sheets(path, as_seen=True), []
+        raise messages.SCHEDULE_TOO_LARGE(path, limit_mb=LIMIT_MB)
+    return open_sheets(path, as_seen=True)
+
+
+def _headers(sheets: Sequence[Sheet], columns: Sequence[Column], renames: Mapping[str, str]) -> list[Header]:
+    """The best of each sheet, in one row or two."""
+    found = []
     for sheet in sheets:
         plain = [_fitting(header, columns) for header in candidates(sheet, columns, renames)]
         stacked = (each for header in plain for each in _stacked(header, columns))
         if header := max((*stacked, *plain), key=_score, default=None):
             found.append(header)
-    best = max(found, key=_score, default=None)
-    named = [match.column for match in best.matches] if best else []
-    if missing := [column for column in columns if column.required and column not in named]:
-        headings, place = (
-            (best.headings, f"{best.sheet.row_word} {best.line}") if best else (likely_headings(sheets), None)
-        )
-        if missing[0].key == "shows":
-            raise InputError('add a column "shows", with defect, sound or remark in each row.', path, place)
-        others = [column for column in columns if column not in missing]
-        raise unplaced(f'no column is named "{missing[0].key}".', path, place, headings, [*missing, *others])
-    assert best is not None
-    sized = [each for each in found if _score(each)[0] and any(match.column.key in SIZES for match in each.matches)]
-    tables = sized if sized and isinstance(best.sheet, WorkSheet) else [best]
-    for header in tables:
-        for (column, label), count in Counter((match.column, match.label) for match in header.matches).items():
-            if count > 1:
-                first, second, *_ = (m.heading for m in header.matches if (m.column, m.label) == (column, label))
-                raise header.error(f'"{first}" and "{second}" name the same column. Rename one.')
-    return tables
+    return found
+
+
+def _with_unknown_limits(header: Header) -> Header:
+    matched, matches = {match.position for match in header.matches}, list(header.matches)
+    for position, heading in enumerate(header.headings):
+        words = re.sub(r"[(\[]min[)\]]|_", " ", heading.casefold())
+        bounded = _BOUND.search(words) and _MEASURED.search(words)
+        if position not in matched and (bounded or re.search(r"\blimit|criteri", words)):
+            matches.append(Match(UNKNOWN_LIMIT, position, heading, "", str(position), 0))
+    return header._replace(matches=matches)
 
 
 def _score(header: Header) -> tuple[bool, int]:
     """A stacked header that names as many columns as its row alone does is the truer."""
     set_aside = sum(": " in heading and bool(_NOT_THE_PILE.search(heading)) for heading in header.headings)
-    return any(match.column is NAME for match in header.matches), header.score()[0] + set_aside
+    return "pile" in keys_in(header), header.score()[0] + set_aside
 
 
 def _fits(match: Match) -> bool:
@@ -141,6 +168,7 @@ def _fits(match: Match) -> bool:
     return (
         match.column.family
         or not is_unit(match.detail)
+        or (match.detail == "%" and is_limit(match.column.key))
         or bool(match.column.unit and is_unit(match.detail, match.column.unit))
     )
 

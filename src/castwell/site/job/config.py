@@ -21,9 +21,14 @@ from castwell.core.keys import key
 from castwell.core.pile import Depth, Pile
 from castwell.core.tables import DateOrder
 from castwell.methods import METHODS
+from castwell.site import messages
 from castwell.site.job.keys import Keys, look_up, without
 
-JOB_FILE = "job.toml"
+JOB_FILE, HISTORY_FILE = "job.toml", "castwell.sqlite"
+HIDDEN = ".castwell"
+"""The folder in a job for what is castwell's own."""
+DEEPEST_FINDING = 1.2
+"""In lengths of the pile. Anything deeper is a slip of the unit or of the pile."""
 
 
 class Details(Description):
@@ -69,8 +74,12 @@ class Elsewhere(Description):
     @model_validator(mode="after")
     def _runs_downward(self) -> Self:
         if self.bottom_m is not None and self.bottom_m < self.top_m:
-            raise ValueError("bottom must not be above top. Depth runs down from the pile head.")
+            raise messages.FINDING_UPWARD()
         return self
+
+    def lies_within(self, length_m: float | None) -> bool:
+        """A core may go on into the ground, but not far."""
+        return self.top_m <= DEEPEST_FINDING * (length_m or 200)
 
 
 class _Findings(Description):
@@ -98,9 +107,9 @@ def job_from(data: Keys, path: Path) -> tuple[Details, Keys]:
     for name in defaults:
         if fold_key(name) not in known:
             ours = fold_key(name) in Details.file_keys()
-            raise InputError("this key belongs under [job]." if ours else str(UnknownKeyError(name, known)), path, name)
+            raise messages.JOB_KEY(path, name) if ours else InputError(str(UnknownKeyError(name, known)), path, name)
     if not isinstance(columns := look_up(defaults, "columns") or {}, Mapping) or any(
         not isinstance(name, str) for name in columns.values()
     ):
-        raise InputError('write a line for each column, in quotes: "Tiefe" = "depth (m)".', path, "columns")
+        raise messages.BAD_COLUMNS(path, "columns")
     return validate({"job": look_up(data, "job") or {}}, Details, path, "job"), defaults

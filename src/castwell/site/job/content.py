@@ -1,21 +1,38 @@
-"""What a file holds: which methods claim it, and which piles it lists."""
+"""What a file holds, by its content: a method's readings, and whose; or else paperwork, or an unknown record."""
 
 import re
+import zipfile
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
-from typing import NamedTuple
+from itertools import islice
+from pathlib import Path, PurePath
+from typing import Literal, NamedTuple
 
 from castwell.core.errors import InputError
+from castwell.core.files import fenced
 from castwell.core.tables import read_table
+from castwell.core.tables.cells import as_text
 from castwell.core.tables.columns import PILE, match_header
 from castwell.core.tables.header import likely_headings
-from castwell.core.tables.sheets import open_sheets
+from castwell.core.tables.sheets import WorkSheet, open_sheets
 from castwell.methods import METHODS
 from castwell.site.methods import method_named
 
+DOCUMENT = re.compile(
+    r"\.(?:sqlite[-a-z]*|html?|pdf|docx?|odt|rtf|md|pptx?|png|jpe?g|gif|bmp|webp|svg|tiff?|heic|mp4|mov|dwg|dxf|msg|eml"
+    r"|lnk|url|safetensors)$|^(?:thumbs\.db|desktop\.ini)$",
+    re.IGNORECASE,
+)
+"""The names of files that are for people to read, or for other programs."""
+
+_PAPERWORK = re.compile(
+    r"\b(?:tickets?|dockets?|deliver\w*|trucks?|lorry|batch\w*|slump|suppliers?|cubes?|cylinders?|strength|invoice"
+    r"|diary|weather|wind|rain\w*|boreholes?|spt|blows|soil|strat(?:um|a)|cone|qc|easting|northing)\b"
+)
+_FREE_TEXT = re.compile(r"notes?|comments?|remarks?|date|time|by|author|pile|subject|description")
+_LONG_RECORD = 100  # rows of numbers. A logger writes more; a survey or a boring log has fewer
 _TOP_BYTES = 4096
 _NUMBER = re.compile(rb"[-+]?\d[\d.]*(?:[eE][-+]?\d+)?")
 Renames = tuple[tuple[str, str], ...]
@@ -47,17 +64,59 @@ def _recognise(path: Path, renames: Renames, *version: int) -> Content:
     if layout in _LAYOUTS:
         return Content([_LAYOUTS[layout]], [])
     methods = [name for name in METHODS if method_named(name).files.claims(path, dict(renames))]
-    piles = _piles_in(path, dict(renames)) if methods else None
+    piles = piles_in(path, dict(renames)) if methods else None
     if len(methods) == 1 and piles is None and any(re.search(rb"[A-Za-z]{4}", line) for line in lines):
         _LAYOUTS[layout] = methods[0]
     return Content(methods, piles or [])
 
 
-def _piles_in(path: Path, renames: Mapping[str, str]) -> list[str] | None:
+def piles_in(path: Path, renames: Mapping[str, str]) -> list[str] | None:
     """None if the file has no column of piles."""
     with suppress(InputError):  # an instrument's own format
         headings = likely_headings(open_sheets(path, top=True))
         ours = {theirs.casefold(): name for theirs, name in renames.items()}
         if match_header([ours.get(heading.casefold(), heading) for heading in headings], [PILE]):
             return list(read_table(path, [replace(PILE, required=True)], renames=renames).text[PILE.key].categories)
+    return None
+
+
+def kind_of_other(path: Path) -> Literal["paperwork", "table", "record"]:
+    """What a file is that no method claims.
+
+    Paperwork is notes, delivery tickets, cube results and the like. A record is a long table of numbers, or an
+    instrument's own format, and may be a test's readings whatever its name.
+    """
+    try:
+        sheets = open_sheets(path, top=True)
+        rows = [
+            [text for text in map(as_text, cells) if text]
+            for sheet in (sheets if isinstance(sheets[0], WorkSheet) else sheets[-1:])  # text is cut at its spaces
+            for _, cells in islice(sheet.rows(), 4 * _LONG_RECORD)
+        ]
+    except InputError:
+        return "record" if path.is_file() and path.stat().st_size > _TOP_BYTES else "table"
+    lines = [" ".join(row) for row in rows if row]
+    numeric = sum(_is_numeric(line) for line in lines)
+    headings = [heading.casefold().replace("_", " ") for heading in likely_headings(sheets)]
+    if numeric >= _LONG_RECORD and not _is_paperwork(" ".join(headings), least=2):
+        return "record"
+    prose = path.suffix.lower() in ("", ".txt", ".log") and 2 * numeric < len(lines)
+    notes = bool(lines) and all(map(_FREE_TEXT.fullmatch, re.findall(r"\w+", lines[0].casefold())))
+    return "paperwork" if prose or notes or _is_paperwork(" ".join([*headings, *lines[:2]]).casefold()) else "table"
+
+
+def _is_paperwork(text: str, least: int = 1) -> bool:
+    return len(set(_PAPERWORK.findall(text.replace("_", " ")))) >= least
+
+
+def _is_numeric(line: str) -> bool:
+    """Whether a line is of numbers more than of words."""
+    return sum(map(str.isdigit, line)) > sum(map(str.isalpha, line))
+
+
+def packed_files(path: Path) -> list[PurePath] | None:
+    """The files in a ZIP archive, other than documents and pictures. None if it is no such archive."""
+    with suppress(zipfile.BadZipFile, OSError), zipfile.ZipFile(fenced(path)) as archive:
+        members = (PurePath(each.filename) for each in archive.infolist() if not each.is_dir())
+        return [each for each in members if not DOCUMENT.search(each.name) and not each.name.startswith(".")]
     return None

@@ -1,64 +1,101 @@
-"""Reading a job from its folder: its schedule and pile files, and the readings that belong to each pile."""
+"""Reading a job from its folder: its schedule, its pile and pour files, and each pile's keys from all of them."""
 
+import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from pathlib import Path, PurePath
 from typing import Any
 
 from castwell.core.descriptions import fold_key, read_toml
+from castwell.core.display import showing
 from castwell.core.errors import InputError
-from castwell.core.names import listed, name_key
+from castwell.core.names import name_key
 from castwell.core.pile import pile_file_from
 from castwell.methods import METHODS
-from castwell.site.job.config import JOB_FILE, findings_in, job_file, read_job_file
+from castwell.site import messages
+from castwell.site.job.account import FINDINGS, Placed, data_files
+from castwell.site.job.config import HISTORY_FILE, JOB_FILE, job_file, read_job_file
 from castwell.site.job.content import recognise
 from castwell.site.job.job import Entry, Job
-from castwell.site.job.keys import Keys, faults_in, look_up, overlay, readable, without
-from castwell.site.job.matching import Names, data_files, is_ignored, place_all, sittings
-from castwell.site.job.schedule import is_schedule, read_findings, read_schedule
-from castwell.site.methods import OF_ONE_RECORD
+from castwell.site.job.keys import Keys, faults_in, flattened, is_limit, look_up, overlay, readable, without
+from castwell.site.job.matching import Names, sittings
+from castwell.site.job.schedule import Row, has_findings_sheet, is_schedule, read_schedule
+from castwell.site.job.sorting import add_findings, from_entry, same_amount, sort_files
+from castwell.site.methods import flagged
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
-_PILE_KEYS = {"diameter", "width", "length", "cast", "finding", *METHODS}
 
 
 def is_job(folder: Path) -> bool:
-    """Whether a folder has a job file or a schedule, and so more than its pile files say."""
-    return job_file(folder).exists() or bool(tables_named(folder, "schedule"))
+    """Whether a folder has a job file, a history, a schedule or findings, and so more than its pile files say."""
+    return (
+        job_file(folder).exists() or (folder / HISTORY_FILE).exists() or bool(tables_named(folder, "schedule|finding"))
+    )
 
 
-def open_job(path: Path | str, options: Mapping[str, Any] | None = None, *, sort_files: bool = True) -> Job:
+def tables_named(folder: Path, pattern: str) -> list[Path]:
+    tables = (file for file in sorted(folder.iterdir()) if file.suffix.lower() in _TABLES and file.name[0] not in ".~")
+    return [file for file in tables if re.search(pattern, file.stem, re.IGNORECASE)]
+
+
+def open_job(path: Path | str, options: Mapping[str, Any] | None = None) -> Job:
     """Read the job in a folder, or around a schedule. Nothing is analysed or written.
 
-    ``options`` have a pile file's shape, and override every pile's keys. A pile that is refused doesn't stop the rest.
-    """
-    path = Path(path)
-    if not path.exists():
-        raise InputError("there is no such file or folder.", path)
-    folder = path if path.is_dir() else path.parent
-    details, defaults = read_job_file(folder)
-    job, renames = Job(folder, details, defaults), look_up(defaults, "columns") or {}
-    own = list(_descriptions(job))
-    schedule = details.schedule or _find_schedule(folder, renames, search=not own) if path.is_dir() else path
-    if schedule is not None:
-        job.schedule = read_schedule(schedule, renames, details.date_order)
-        job.defaults, job.notes = overlay(defaults, job.schedule.defaults), list(job.schedule.notes)
-    _gather(job, own)
-    tables = [] if schedule is None else [schedule]
-    for table in tables_named(folder, "findings"):
-        if not is_ignored(PurePath(table.name), details.ignore):
-            _add_findings(job, table, renames)
-        tables.append(table)
+    Parameters
+    ----------
+    path
+        The job's folder, or its schedule.
+    options
+        Keys in a pile file's shape, which override those of every pile.
 
-    given = {id(entry): entry.keys for entry in job.entries}
-    for entry in job.entries:
-        entry.describe(_layered(job, entry.keys, options or {}))
-    if sort_files or job.schedule:
-        named = [*tables, *_named_files(job, given.values())]
-        for entry, tests in _sort_files(job, named, renames):
-            _attach(job, entry, given[id(entry)], tests, options or {})
+    Returns
+    -------
+    The job. A pile that is refused has its ``error``, and doesn't stop the rest.
+    """
+    path, options = Path(path), options or {}
+    if not path.exists():
+        raise messages.NO_FOLDER(path)
+    folder = path if path.is_dir() else path.parent
+    job = Job(folder, *read_job_file(folder), shown_in=options.get("units"))
+    job.overridden = any(value is not None for value in flattened(without(options, "units")).values())
+    with showing(job.units):
+        own = list(_descriptions(job))
+        files, job.set_aside = data_files(folder, job.details.ignore)
+        files = _not_among(job, files, _named_in(job, [job.defaults, *(entry.keys for entry in (*own, *job.pours))]))
+        schedule = job.details.schedule or _find_schedule(job, files) if path.is_dir() else path
+        if schedule is not None:
+            job.schedule = read_schedule(schedule, job.renames, job.details.date_order)
+            job.defaults, job.notes = overlay(job.defaults, job.schedule.defaults), list(job.schedule.notes)
+        _gather(job, own)
+        if schedule is not None and has_findings_sheet(schedule, job.renames):
+            add_findings(job, Placed(PurePath(os.path.relpath(schedule, folder)), (), FINDINGS))
+        _describe(job, files, options)
     return job
+
+
+def _describe(job: Job, files: list[PurePath], options: Mapping[str, Any]) -> None:
+    """Sort the files that nobody names, and describe each pile with those that it gets."""
+    named = [*([job.schedule.path] if job.schedule else []), *_named_in(job, (entry.keys for entry in job.entries))]
+    loose = _not_among(job, files, named)
+    if loose:  # a pattern or a folder names its files only once it is described
+        described = [replace(entry) for entry in job.entries]
+        for entry in described:
+            entry.describe(_layered(job, entry.keys, options))
+        loose = _not_among(
+            job, loose, (path for entry, name in product(described, METHODS) for path in entry.inputs(name))
+        )
+    matched = sort_files(job, loose)
+    for entry in job.entries:
+        _attach(job, entry, matched.get(entry.name, {}), options)
+    _plan_by_limits(job)
+
+
+def _not_among(job: Job, files: Sequence[PurePath], named: Iterable[Path]) -> list[PurePath]:
+    taken = {os.path.abspath(path) for path in named}  # noqa: PTH100
+    return [file for file in files if os.path.abspath(job.folder / file) not in taken]  # noqa: PTH100
 
 
 def _layered(job: Job, keys: Keys, options: Mapping[str, Any]) -> Keys:
@@ -72,19 +109,17 @@ def _has_test(job: Job, merged: Keys, own: Keys, method: str) -> bool:
     return bool(look_up(merged, method, "readings")) or (alone and look_up(own, method) is not None)
 
 
-def tables_named(folder: Path, pattern: str) -> list[Path]:
-    tables = (file for file in sorted(folder.iterdir()) if file.suffix.lower() in _TABLES and file.name[0] not in ".~")
-    return [file for file in tables if re.search(pattern, file.stem, re.I) and not file.name.startswith("site-report")]
-
-
-def _find_schedule(folder: Path, renames: Mapping[str, str], search: bool) -> Path | None:
-    found = tables_named(folder, "schedule")
-    if not found and search:
-        tables = (file for file in tables_named(folder, "") if is_schedule(file, renames))
-        found = [file for file in tables if not recognise(file, renames).methods]
+def _find_schedule(job: Job, files: Sequence[PurePath]) -> Path | None:
+    """The table that is called so; or else the one with piles and their sizes that lies nearest the top."""
+    tables = [job.folder / file for file in files if file.suffix.lower() in _TABLES]
+    found = [table for table in tables if table.parent == job.folder and "schedule" in table.stem.lower()]
+    if len(found) != 1:
+        unclaimed = (table for table in found or tables if not recognise(table, job.renames).methods)
+        found = [table for table in unclaimed if is_schedule(table, job.renames)] or found
+        found = [table for table in found if len(table.parts) == min(len(each.parts) for each in found)]
     if len(found) > 1:
-        fix = f'Say which under [job] in {JOB_FILE}: schedule = "{found[0].name}".'
-        raise InputError(f"{found[0].name} and {found[1].name} could each be the schedule. {fix}", folder)
+        one, other = (table.relative_to(job.folder).as_posix() for table in found[:2])
+        raise messages.TWO_SCHEDULES(job.folder, one=one, other=other)
     return found[0] if found else None
 
 
@@ -95,122 +130,121 @@ def is_pour(keys: Keys) -> bool:
 
 
 def _descriptions(job: Job) -> Iterator[Entry]:
-    """The folder's TOML files, other than the job's and its slabs'."""
-    for path in sorted(job.folder.iterdir(), key=lambda file: (name_key(file.stem), file.name)):
-        if path.suffix.lower() != ".toml" or path.name.startswith(".") or path.name.lower() == JOB_FILE:
+    """The folder's TOML files, other than the job's. Its pours go straight to the job."""
+    for path in sorted(job.folder.glob("[!.]*.[Tt][Oo][Mm][Ll]"), key=lambda file: (name_key(file.stem), file.name)):
+        if path.name.lower() == JOB_FILE:
             continue
         try:
             keys = read_toml(path)
         except InputError as error:
             yield Entry(path.stem, path, error=error)
             continue
-        names = set(map(fold_key, keys))
-        if is_pour(keys):
-            job.slabs.append(path)
-        else:
-            planned = tuple(name for name in METHODS if name in names)
-            yield Entry(str(look_up(keys, "name") or path.stem), path, keys=keys, planned=planned)
+        entry = Entry(str(look_up(keys, "name") or path.stem), path, keys=keys)
+        if not is_pour(keys):
+            entry.planned = tuple(name for name in METHODS if look_up(keys, name) is not None)
+            yield entry
+            continue
+        if twin := next((pour for pour in job.pours if name_key(pour.name) == name_key(entry.name)), None):
+            entry.error = messages.NAME_TWICE(path, other=twin.path.name, name=entry.name)
+        job.pours.append(entry)
 
 
 def _gather(job: Job, own: list[Entry]) -> None:
     """A pile file adds to the schedule's row of that name, or else is a pile of its own."""
     by_name: dict[str, Entry] = {}
     for row in job.schedule.rows if job.schedule else []:
-        assert job.schedule is not None
-        entry = Entry(row.name, job.schedule.path, row.place, {"name": row.name} | row.keys)
-        entry.planned = tuple(name for name in METHODS if look_up(row.keys, name, "readings") is not None)
+        entry = _scheduled(job, row)
         if (first := by_name.setdefault(row.name, entry)) is not entry:
-            first.error = InputError(
-                f'"{row.name}" is on {first.place} too. Give each pile one row.', entry.path, row.place
-            )
-    scheduled = Names(by_name)
+            first.error = messages.ROW_TWICE(entry.path, row.place, name=row.name, other=first.place)
+    scheduled, orphans = Names(by_name), []
     for entry in own:
         name = found[0] if len(found := scheduled.spelt(entry.name)) == 1 else entry.name
-        row_entry = by_name.get(name)
-        if row_entry is None:
-            if entry.error or _PILE_KEYS & set(map(fold_key, entry.keys)):  # and not a mix, say
+        if (other := by_name.get(name)) is None:
+            given = set(map(fold_key, entry.keys))
+            if entry.error or given & {"diameter", "width", "length", "cast", "finding", *METHODS}:  # not a mix, say
                 by_name[name] = entry
-        elif row_entry.place is None:
-            job.problems.append(
-                InputError(f'{row_entry.path} has the name "{name}" too. Give each pile its own.', entry.path)
-            )
-            row_entry.error = row_entry.error or job.problems[-1]
+            if job.schedule and _adds_to_a_row(job, entry.keys):
+                orphans.append(Placed(PurePath(entry.path.name), (), None).unused(messages.FILE_NO_ROW))
+        elif other.place is None:
+            job.problems.append(messages.NAME_TWICE(entry.path, other=other.path, name=name))
+            other.error = other.error or job.problems[-1]
         else:
-            keys = overlay(row_entry.keys, without(entry.keys, "name"))
-            by_name[name] = Entry(name, entry.path, keys=keys, error=entry.error or row_entry.error)
-            by_name[name].planned = (*row_entry.planned, *entry.planned)
+            by_name[name] = _with_own_file(other, entry)
     job.entries = list(by_name.values())
     for entry in job.entries:
         entry.keys, entry.error = readable(entry.keys), entry.error or next(faults_in(entry.keys), None)
+        entry.home, entry.strays = job.folder, list(orphans)
 
 
-def _add_findings(job: Job, table: Path, renames: Mapping[str, str]) -> None:
-    """A finding that can't be read might be a defect in any pile, so it stops the job."""
-    names, entries = Names(entry.name for entry in job.entries), {entry.name: entry for entry in job.entries}
-    for row in read_findings(table, renames):
-        if len(found := names.spelt(row.name)) != 1:
-            raise InputError(f'this job has no pile "{row.name}".', table, row.place)
-        try:
-            findings_in({"finding": [row.keys]}, table)
-        except InputError as error:
-            raise InputError(str(error).partition("finding 1")[2].lstrip(".: "), table, row.place) from None
-        entry = entries[found[0]]
-        if isinstance(listed := look_up(entry.keys, "finding") or [], list):
-            entry.keys = overlay(entry.keys, {"finding": [*listed, row.keys]})
+def _scheduled(job: Job, row: Row) -> Entry:
+    assert job.schedule is not None
+    planned = tuple(name for name in METHODS if look_up(row.keys, name, "readings") is not None)
+    keys = {"name": row.name} | row.keys
+    return Entry(row.name, job.schedule.path, row.place, keys, remarks=list(row.remarks), planned=planned)
 
 
-def _sort_files(
-    job: Job, named: list[Path], renames: Mapping[str, str]
-) -> Iterator[tuple[Entry, dict[str, list[PurePath]]]]:
-    """Each pile's files by method, other than those that some pile names for itself."""
-    taken = {path.absolute() for path in named}
-    names, entries = Names(entry.name for entry in job.entries), {entry.name: entry for entry in job.entries}
-    tests: dict[str, dict[str, list[PurePath]]] = {}
-    loose = (path for path in data_files(job.folder, job.details.ignore) if (job.folder / path).absolute() not in taken)
-    for placed in place_all(job.folder, loose, names, renames):
-        path = placed.path
-        if placed.method and not placed.why:
-            if placed.strangers:
-                job.notes.append(f"{path} has readings of piles that this job lacks: {listed(placed.strangers)}.")
-            free = [name for name in placed.piles if not look_up(entries[name].keys, placed.method, "readings")]
-            placed = (
-                placed._replace(piles=tuple(free)) if free else placed._replace(why="its pile names other readings")
-            )
-        for name in placed.piles:
-            if placed.why or not placed.method:
-                entries[name].unplaced.append(placed)
-            else:
-                tests.setdefault(name, {}).setdefault(placed.method, []).append(path)
-        job.files.append(placed)
-    return ((entries[name], files) for name, files in tests.items())
+def _adds_to_a_row(job: Job, keys: Keys) -> bool:
+    """Whether a pile file has no size of its own, and gives what could make its pile fail."""
+    paths = flattened(overlay(job.defaults, keys))
+    return not paths.keys() & {"diameter", "width"} and any(
+        path == "finding" or is_limit(path) for path in flattened(keys)
+    )
 
 
-def _named_files(job: Job, piles: Iterable[Keys]) -> Iterator[Path]:
-    """Every file that a description names, even one that is refused."""
+def _with_own_file(row: Entry, own: Entry) -> Entry:
+    remarks = list(row.remarks)
+    for size in ("diameter", "length"):
+        tabled, given = row.keys.get(size), look_up(own.keys, size)
+        if isinstance(tabled, str) and given and not same_amount(tabled, given):
+            remarks.append(messages.OVERRIDDEN(size=size, own=given, row=tabled))
+    keys, planned = overlay(row.keys, without(own.keys, "name")), (*row.planned, *own.planned)
+    return Entry(row.name, own.path, keys=keys, error=own.error or row.error, remarks=remarks, planned=planned)
+
+
+def _plan_by_limits(job: Job) -> None:
+    """A limit in the rows of a few piles plans their test. In most rows it is a default, for whichever is tested."""
+    rows, entries = job.schedule.rows if job.schedule else [], {entry.name: entry for entry in job.entries}
+    limited = [(row.name, m) for row in rows for m in METHODS if any(map(is_limit, flattened(row.keys.get(m, {}), m)))]
+    counts = Counter(method for _, method in limited)
+    for name, method in limited:
+        entry = entries[name]
+        if counts[method] == 1 or 2 * counts[method] <= len(rows):
+            entry.planned = (*entry.planned, method)
+        elif entry.file and not entry.file.has(method):
+            entry.remarks.append(messages.LIMITS_UNTESTED(method=method))
+
+
+def _named_in(job: Job, descriptions: Iterable[Keys]) -> Iterator[Path]:
+    """Every file that these name, even if they are refused."""
 
     def named(value: Any) -> Iterator[Path]:
         if isinstance(value, Mapping | list):
             for each in value.values() if isinstance(value, Mapping) else value:
                 yield from named(each)
-        elif isinstance(value, str) and re.search(r"\.[a-zA-Z]\w{1,10}$", value):
+        elif isinstance(value, str) and re.search(r"\.[a-zA-Z]\w{1,11}$", value):
             yield job.folder / value.replace("\\", "/")
 
-    for keys in (job.defaults, *piles, *map(read_toml, job.slabs)):
-        yield from named(without(keys, "columns", "name"))
-    for entry, name in product(job.entries, METHODS):
-        yield from entry.inputs(name)
+    for keys in descriptions:
+        yield from named(without(keys, "columns", "name", "finding"))
 
 
-def _attach(job: Job, entry: Entry, own: Keys, files: dict[str, list[PurePath]], options: Mapping[str, Any]) -> None:
+def _attach(
+    job: Job, entry: Entry, files: Mapping[tuple[str, str], list[PurePath]], options: Mapping[str, Any]
+) -> None:
+    """Describe a pile with the files that were matched to it: as it is, and as it was before each retest."""
+    own = entry.keys
+    for (method, key), paths in files.items():
+        if key != "readings" and (look_up(own, method, "readings") or (method, "readings") in files):
+            own = overlay(own, {method: {key: from_entry(job, entry, paths[0])}})
+
     def with_readings(tests: Mapping[str, list[PurePath]]) -> Keys:
-        readings = {name: {"readings": [path.as_posix() for path in paths]} for name, paths in tests.items()}
-        return _layered(job, overlay(own, readings), options)
+        given = {name: {"readings": [from_entry(job, entry, path) for path in paths]} for name, paths in tests.items()}
+        return _layered(job, overlay(own, given), options)
 
     try:
-        tests = {name: sittings(name, paths) for name, paths in files.items()}
+        tests = {method: sittings(method, paths) for (method, key), paths in files.items() if key == "readings"}
     except InputError as error:
-        entry.file, entry.error = None, entry.error or error
-        return
+        tests, entry.error = {}, entry.error or error
     entry.describe(with_readings({name: each[-1] for name, each in tests.items()}))
     if entry.file is not None:
         for name, (*earlier, _) in tests.items():
@@ -219,4 +253,4 @@ def _attach(job: Job, entry: Entry, own: Keys, files: dict[str, list[PurePath]],
 
 
 def _unpicked(keys: Keys, method: str) -> Keys:
-    return without(keys, method) | {method: without(look_up(keys, method), *OF_ONE_RECORD.get(method, ()))}
+    return without(keys, method) | {method: without(look_up(keys, method), *flagged(method, "of_one_record"))}

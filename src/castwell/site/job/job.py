@@ -3,36 +3,43 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from castwell.core.descriptions import fold_key
 from castwell.core.display import System
 from castwell.core.errors import InputError
 from castwell.core.files import expand, fenced
 from castwell.core.pile import PileFile, pile_file_from
+from castwell.core.reasons import Message
+from castwell.site import messages
+from castwell.site.job.account import Placed
 from castwell.site.job.config import Details, Elsewhere, findings_in
 from castwell.site.job.keys import Keys, look_up, readings_in
-from castwell.site.job.matching import Names, Placed
+from castwell.site.job.matching import Names
 from castwell.site.job.schedule import Schedule
 from castwell.site.methods import method_named
 
 
 @dataclass
 class Entry:
-    """One pile of a job.
+    """One pile or pour of a job.
 
     Attributes
     ----------
     path, place
-        Its own pile file; or else the schedule, and its row there.
+        Its own file; or else the schedule, and its row there.
     keys, file, error
         Its keys from every layer; and the pile that they describe, or else why they were refused.
     earlier
-        By method, the pile as it would be with each test that a retest has superseded.
-    unplaced
-        Files named for this pile that could not be used.
+        By method, the pile as it would be with each test that a retest followed.
+    unplaced, strays
+        Files that were not used and not explained: those named for it, and others that may be its own.
+    remarks
+        What reading the job left to say of it.
     planned
-        The methods that the schedule ticks for it, or that its own file has a table for.
+        The methods that the schedule ticks for it or singles it out with a limit for, or that its own file has.
+    home
+        Its job's folder, whose history it belongs to.
     """
 
     name: str
@@ -44,17 +51,21 @@ class Entry:
     findings: tuple[Elsewhere, ...] = ()
     earlier: dict[str, list[PileFile]] = field(default_factory=dict)
     unplaced: list[Placed] = field(default_factory=list)
+    strays: list[Placed] = field(default_factory=list)
+    remarks: list[Message] = field(default_factory=list)
     planned: tuple[str, ...] = ()
+    home: Path | None = None
+
+    @property
+    def folder(self) -> Path:
+        return self.home or self.path.parent
 
     def describe(self, keys: Keys) -> None:
-        """Check ``keys``, and take them as this pile's."""
+        """Check ``keys``, and take them as this pile's. Its findings count even if the rest is refused."""
         self.keys = keys
         try:
+            self.findings = findings_in({"finding": look_up(keys, "finding") or ()}, self.path)
             self.file = pile_file_from(keys, self.path)
-            self.findings = findings_in(self.file.tables, self.path)
-            for finding in self.findings:
-                if finding.top_m > 1.2 * (self.file.pile.design_length_m or 200):
-                    raise InputError(f"a finding at {finding.top_m:g} m lies far below the toe.", self.path)
         except InputError as error:
             self.error = self.error or self.located(error)
         if self.error:
@@ -65,46 +76,77 @@ class Entry:
         with suppress(InputError):  # its check says what is wrong
             if self.file and self.file.has(method):
                 return method_named(method).inputs_of(self.file)
-        named = readings_in(self.keys, method)
         with suppress(InputError):
-            return expand(fenced(self.path.parent / each) for each in named)
+            return expand(fenced(self.path.parent / each) for each in readings_in(self.keys, method))
         return ()
 
     def located(self, error: InputError) -> InputError:
         """An error in the schedule, with this pile's row."""
         if self.place is None or error.path != self.path:
             return error
-        return InputError(str(error).removeprefix(str(self.path))[2:], self.path, f"{self.place} ({self.name})")
+        return error.at(self.path, ": ".join(filter(None, [f"{self.place} ({self.name})", error.place])))
 
 
 @dataclass
 class Job:
-    """``files`` are the readings that no pile names for itself. ``problems`` belong to no one pile."""
+    """The piles and pours that some paths name.
+
+    Attributes
+    ----------
+    files, set_aside
+        The files that no description names; and the files and folders that the engineer has said to ignore.
+    problems
+        Refusals that belong to no one pile.
+    whole
+        False for some piles chosen from a job.
+    overridden
+        Whether a command's options changed its piles, other than the units that they are ``shown_in``.
+    """
 
     folder: Path
     details: Details
     defaults: Keys
     schedule: Schedule | None = None
     entries: list[Entry] = field(default_factory=list)
+    pours: list[Entry] = field(default_factory=list)
     files: list[Placed] = field(default_factory=list)
-    slabs: list[Path] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    set_aside: list[PurePath] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
     problems: list[InputError] = field(default_factory=list)
-    whole: bool = True  # and not some piles chosen from it
+    whole: bool = True
+    overridden: bool = False
+    shown_in: System | None = None
 
     @property
     def title(self) -> str:
         return self.details.name or self.folder.resolve().name
 
     @property
+    def slabs(self) -> list[Path]:
+        """The pours' files."""
+        return [pour.path for pour in self.pours]
+
+    @property
+    def renames(self) -> dict[str, str]:
+        """castwell's heading for each of a vendor's."""
+        return look_up(self.defaults, "columns") or {}
+
+    @property
+    def timezone(self) -> str | None:
+        return next((entry.file.pile.timezone for entry in self.entries if entry.file), None)
+
+    @property
     def units(self) -> System:
-        return next((entry.file.pile.units for entry in self.entries if entry.file), None) or (
-            "us" if fold_key(look_up(self.defaults, "units")) == "us" else "si"
+        return (
+            self.shown_in
+            or next((entry.file.pile.units for entry in self.entries if entry.file), None)
+            or ("us" if fold_key(look_up(self.defaults, "units")) == "us" else "si")
         )
 
-    def entry(self, name: str) -> Entry:
-        """The pile with this name, however it is spelt."""
-        found = Names(entry.name for entry in self.entries).spelt(name)
+    def entry(self, name: str, *, pours: bool = False) -> Entry:
+        """The pile with this name, however it is spelt; or with ``pours``, the pile or pour."""
+        entries = [*self.entries, *self.pours] if pours else self.entries
+        found = Names(entry.name for entry in entries).spelt(name)
         if len(found) != 1:
-            raise InputError(f'this job has no pile "{name}".', self.folder)
-        return next(entry for entry in self.entries if entry.name == found[0])
+            raise messages.NO_SUCH_PILE(self.folder, name=name)
+        return next(entry for entry in entries if entry.name == found[0])

@@ -1,37 +1,62 @@
 """A pile's keys, laid over one another: the job's defaults, its schedule row, its own file, and a command's options."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 from castwell.core.descriptions import fold_key
 from castwell.core.errors import InputError
+from castwell.core.keys import rivals_of
+from castwell.methods import METHODS
+from castwell.site.methods import declared_keys
 
 Keys = dict[str, Any]
 
-# Ways to say the same thing. A layer that uses one hides the other in the layers below it.
-_RIVALS = (({"diameter"}, {"width", "thickness"}), ({"cover"}, {"cage_diameter"}), ({"cast"}, {"cast_date"}))
 
+def overlay(below: Mapping[str, Any], above: Mapping[str, Any], table: str = "") -> Keys:
+    """``below`` with whatever ``above`` gives, whatever the keys' letter case. None gives nothing.
 
-def overlay(below: Mapping[str, Any], above: Mapping[str, Any]) -> Keys:
-    """``below`` with whatever ``above`` gives, whatever the keys' letter case. None gives nothing."""
-    given = {fold_key(key) for key, value in above.items() if value is not None}
-    hidden = {key for pair in _RIVALS for ours, theirs in (pair, pair[::-1]) if ours & given for key in theirs}
+    A key hides its rivals, which say the same in another way. ``table`` is the path of both in a pile file.
+    """
+    given = [fold_key(key) for key, value in above.items() if value is not None]
+    hidden = {rival for key in given for rival in _rivals(table).get(key, ())} if below else set()
     merged = {key: value for key, value in below.items() if fold_key(key) not in hidden}
     spelling = {fold_key(key): key for key in merged}
     for name, value in above.items():
         key = spelling.pop(fold_key(name), name)  # once only, so that a key given twice is still refused
         if isinstance(value, Mapping) and isinstance(under := merged.get(key, {}), Mapping):
-            if (table := overlay(under, value)) or not value:
-                merged[key] = table
+            if (inner := overlay(under, value, f"{table}.{fold_key(name)}".lstrip("."))) or not value:
+                merged[key] = inner
         elif value is not None:
             merged[key] = value
     return merged
 
 
+@cache
+def _rivals(table: str) -> dict[str, set[str]]:
+    """By name, for the keys directly in a table."""
+    method = table.partition(".")[0]
+    paths = rivals_of(key for key in declared_keys(method if method in METHODS else "") if key.table == table)
+    return {path.rpartition(".")[2]: {each.rpartition(".")[2] for each in paths[path]} for path in paths}
+
+
+def flattened(keys: Mapping[str, Any], table: str = "") -> Keys:
+    """Each value under its dotted path, as castwell spells that."""
+    flat = Keys()
+    for name, value in keys.items():
+        path = f"{table}.{fold_key(name)}".lstrip(".")
+        flat |= flattened(value, path) if isinstance(value, Mapping) else {path: value}
+    return flat
+
+
+def is_limit(path: str) -> bool:
+    """Whether a dotted key holds one of the specification's limits."""
+    return "limits" in path.split(".")[:-1]
+
+
 def faults_in(keys: Mapping[str, Any]) -> Iterator[InputError]:
     """A schedule's cell that can't be read has its error for a value, until a later layer gives that key."""
-    for value in keys.values():
-        yield from faults_in(value) if isinstance(value, Mapping) else [value] * isinstance(value, InputError)
+    return (value for value in flattened(keys).values() if isinstance(value, InputError))
 
 
 def readable(keys: Mapping[str, Any]) -> Keys:

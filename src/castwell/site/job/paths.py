@@ -1,6 +1,7 @@
 """From the paths that a user names to piles."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,10 @@ from castwell.core.descriptions import read_toml
 from castwell.core.errors import InputError
 from castwell.core.pile import PileFile
 from castwell.methods import METHODS
+from castwell.site import messages
 from castwell.site.job.config import Details, read_job_file
 from castwell.site.job.content import recognise
-from castwell.site.job.folder import is_job, open_job
+from castwell.site.job.folder import is_job, is_pour, open_job
 from castwell.site.job.job import Entry, Job
 from castwell.site.job.keys import look_up, overlay, without
 from castwell.site.job.schedule import is_schedule
@@ -24,7 +26,7 @@ def open_paths(paths: Sequence[Path], options: Mapping[str, Any], method: str | 
     describe bare readings, and override what a file says. With a ``method``, only its tests are looked for.
     """
     if not paths:
-        raise InputError("name a job's folder, a schedule, a pile file or a readings file.")
+        raise messages.NO_PATH()
     opened: dict[Path, Job] = {}
     jobs, problems = [], []
     for path in paths:
@@ -36,18 +38,25 @@ def open_paths(paths: Sequence[Path], options: Mapping[str, Any], method: str | 
         if len(problems) == 1:
             raise problems[0]
         jobs.append(Job(Path(), Details.model_validate({}), {}))
-    whole, entries = jobs[0], dict[str, Entry]()
-    for entry in (entry for job in jobs for entry in job.entries):
-        first = entries.setdefault(entry.name, entry)
-        if not first.path.samefile(entry.path):
-            problems.append(
-                InputError(f'{first.path} has the name "{entry.name}" too. Give each pile its own.', entry.path)
-            )
-    lists = {
-        key: [each for job in jobs for each in getattr(job, key)] for key in ("files", "slabs", "notes", "problems")
+    lists: dict[str, Any] = {
+        key: [each for job in jobs for each in getattr(job, key)]
+        for key in ("entries", "pours", "files", "set_aside", "notes", "problems")
     }
     lists["problems"] += problems
-    return replace(whole, entries=list(entries.values()), **lists)  # type: ignore[arg-type]
+    for key in ("entries", "pours"):
+        lists[key] = _each_once(lists[key], lists["problems"])
+    return replace(jobs[0], overridden=any(job.overridden for job in jobs), **lists)
+
+
+def _each_once(entries: Sequence[Entry], problems: list[InputError]) -> list[Entry]:
+    """Two piles of one name can't be told apart in a report, so neither is cleared."""
+    firsts: dict[str, Entry] = {}
+    for entry in entries:
+        first = firsts.setdefault(entry.name, entry)
+        if not first.path.samefile(entry.path):
+            problems.append(error := messages.NAME_TWICE(entry.path, other=first.path, name=entry.name))
+            first.remarks.append(messages.TEST_REFUSED(what=entry.path, cause=error.cause, advice=error.advice))
+    return list(firsts.values())
 
 
 def find_piles(paths: Sequence[Path], method: str, options: Mapping[str, Any]) -> Iterator[PileFile | InputError]:
@@ -68,25 +77,32 @@ def _open(path: Path, options: Mapping[str, Any], method: str | None, opened: di
         claimed = [method] if method else _claimed(path)
         if claimed and (job := _bare(path, options, claimed[0])):
             return job
-    job = open_job(path, options, sort_files=method is None or (path.is_dir() and is_job(path)))
+    job = open_job(path, options)
     if method is not None:
         job.entries = [entry for entry in job.entries if entry.error or (entry.file and entry.file.has(method))]
-    if not job.entries and (method or not job.slabs):
+        job.pours, job.whole = [], False
+    if not job.entries and not job.pours:
         wanted = f"pile with {method} readings" if method else "schedule and no pile file (*.toml)"
-        raise InputError(f"there is no {wanted} here. `castwell init` writes both to start from.", path)
+        raise messages.EMPTY_JOB(path, wanted=wanted)
     return job
 
 
 def _pile_file(path: Path, options: Mapping[str, Any], opened: dict[Path, Job]) -> Job:
-    """A pile file in a job's folder gives the same pile as that job does."""
+    """A pile's or a pour's file in a job's folder gives the same as that job does."""
     keys = read_toml(path)
     if is_job(path.parent):
         job = opened[path.parent] = opened.get(path.parent) or open_job(path.parent, options)
-        if entries := [entry for entry in job.entries if entry.path == path]:
-            return replace(job, entries=entries, files=[], slabs=[], notes=[], problems=[], whole=False)
-    entry = Entry(str(look_up(overlay(keys, options), "name") or path.stem), path)
+        entries, pours = ([entry for entry in each if entry.path == path] for each in (job.entries, job.pours))
+        if entries or pours:
+            return replace(
+                job, entries=entries, pours=pours, files=[], set_aside=[], notes=[], problems=[], whole=False
+            )
+    job = Job(path.parent, Details.model_validate({}), {}, whole=False, shown_in=options.get("units"))
+    entry = Entry(str(look_up(overlay(keys, options), "name") or path.stem), path, keys=keys)
+    if is_pour(keys):
+        return replace(job, pours=[entry])
     entry.describe(overlay(keys, without(options, *(name for name in METHODS if look_up(keys, name) is None))))
-    return Job(path.parent, Details.model_validate({}), {}, entries=[entry], whole=False)
+    return replace(job, entries=[entry])
 
 
 def _claimed(path: Path) -> list[str]:
@@ -100,7 +116,9 @@ def _bare(path: Path, options: Mapping[str, Any], method: str) -> Job | None:
     if options.get("diameter") is None and options.get("width") is None:
         if is_schedule(path, look_up(defaults, "columns") or {}):
             return None
-        raise InputError("a bare readings file needs --diameter and --length; or name its pile file instead.", path)
+        raise messages.BARE_FILE(path)
     entry = Entry(str(options.get("name") or path.stem), path)
     entry.describe(without(keys, *(name for name in METHODS if name != method)))
-    return Job(path.parent, details, defaults, entries=[entry], whole=False)
+    with suppress(InputError):  # the job's findings count, if it has this pile
+        entry.findings = open_job(path.parent).entry(entry.name).findings if is_job(path.parent) else ()
+    return Job(path.parent, details, defaults, entries=[entry], whole=False, overridden=True)

@@ -13,7 +13,7 @@ from castwell.core.tables.header import SEARCHED_ROWS, Header, candidates, likel
 from castwell.core.tables.sheets import Sheet, open_sheets
 from castwell.methods import METHODS
 from castwell.report.method import LENGTHS, SIZES, TEMPERATURES
-from castwell.site.job.columns import SCHEDULE
+from castwell.site.job.columns import schedule_columns
 from castwell.site.methods import method_named
 
 _SCHEDULE = {
@@ -86,7 +86,7 @@ def _read(
     if files and files.preview:
         header, names = files.preview(sheets, renames)
     elif kind is not None:
-        columns = (*(files.columns() if files.columns else ()), PILE) if files else SCHEDULE
+        columns = (*(files.columns() if files.columns else ()), PILE) if files else schedule_columns()
         header = max(
             (h for sheet in sheets for h in candidates(sheet, columns, renames)), key=Header.score, default=None
         )

@@ -11,18 +11,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from castwell.core.descriptions import fold_key
+from castwell.core.display import say
 from castwell.core.errors import InputError
-from castwell.core.names import listed
+from castwell.core.reasons import Message
 from castwell.core.tables import DateOrder
 from castwell.core.tables.body import read_body
 from castwell.core.tables.cells import Cell, CellError, Cells, as_text, is_missing
 from castwell.core.tables.clock import join_date_and_time, read_times
 from castwell.core.tables.columns import Match
-from castwell.core.tables.header import Header
+from castwell.core.tables.header import IGNORED, Header
 from castwell.core.tables.numbers import decimal_marks, read_numbers
 from castwell.core.tables.sheets import TextSheet
 from castwell.core.units import parse, split_number
-from castwell.site.job.columns import FINDINGS, NAME, SCHEDULE, SIZES, find_tables
+from castwell.site import messages
+from castwell.site.job.columns import (
+    SIZES,
+    UNKNOWN_LIMIT,
+    find_findings_tables,
+    find_schedule_tables,
+    keys_in,
+    place_of,
+    refuse_repeats,
+)
 from castwell.site.job.keys import Keys, faults_in, nested, overlay
 
 LIMIT_ROWS = 20_000
@@ -30,7 +40,12 @@ _NO_PILE = re.compile(r"(?:sub|grand)? ?totals?\b.*|(?:no\.?|number) of .*|sum|a
 _GROUP = re.compile(r"(?:pier|abutment|bent|block|zone|area|wall|grid|phase|stage) ", re.IGNORECASE)
 _CROSSES = {"no", "n", "false", "not required"}
 _TO_COME = {"tbc", "tba", "tbd", "pending", "unknown"}
-_SHOWS = dict.fromkeys(("pass", "ok", "good", "clear"), "sound") | dict.fromkeys(("fail", "anomaly", "flaw"), "defect")
+_SHOWS = {
+    **dict.fromkeys(("sound", "pass", "passed", "ok", "good", "clear", "no defect"), "sound"),
+    **dict.fromkeys(("defect", "fail", "failed", "anomaly", "flaw", "void", "neck", "crack", "inclusion"), "defect"),
+    "remark": "remark",
+}
+_BUILT_SLACK = 0.05  # a size as built within this share of the design's is the usual tolerance
 _LEVELS_SLACK_M, _LEVELS_SLACK = 1.0, 0.15  # a length may count from the platform, and not from the cut-off
 
 
@@ -40,6 +55,7 @@ class Row(NamedTuple):
     name: str
     place: str
     keys: Keys
+    remarks: tuple[Message, ...] = ()
 
     @property
     def error(self) -> InputError | None:
@@ -53,62 +69,84 @@ class Schedule(NamedTuple):
     rows: list[Row]
     defaults: Keys
     columns: dict[str, str]
-    notes: list[str]
+    notes: list[Message]
 
 
 def is_schedule(path: Path, renames: Mapping[str, str]) -> bool:
     """Whether a file is a table of piles and their sizes."""
     with suppress(InputError):
-        return any(match.column.key in SIZES for match in find_tables(path, SCHEDULE, renames)[0].matches)
+        return bool(keys_in(find_schedule_tables(path, renames)[0]) & set(SIZES))
     return False
 
 
+def has_findings_sheet(schedule: Path, renames: Mapping[str, str]) -> bool:
+    return schedule.suffix.lower() not in (".csv", ".tsv", ".txt") and bool(read_findings(schedule, renames))
+
+
 def read_schedule(path: Path, renames: Mapping[str, str] | None = None, order: DateOrder | None = None) -> Schedule:
-    rows, defaults, columns, unused, notes = [], Keys(), dict[str, str](), list[str](), list[str]()
-    for header in find_tables(path, SCHEDULE, renames or {}):
+    rows, defaults, columns = list[Row](), Row("", "", {}), dict[str, str]()
+    unused, aside, notes = list[str](), list[str](), list[Message]()
+    for header in find_schedule_tables(path, renames or {}):
         for row in _rows(header, order, notes):
             row = _as_pile(row, path)
             if not row.name:
-                notes.append(f"{row.place} names no pile, and was left out.")
+                notes.append(messages.ROW_NO_NAME(file=path.name, place=row.place))
             elif row.name.casefold() not in ("default", "defaults", "all", "all piles", "*"):
                 rows.append(row)
             elif row.error:
                 raise row.error
             else:
-                defaults = overlay(defaults, row.keys)
-        columns |= {match.heading: _key(match) for match in header.matches}
-        unused += [f'"{heading}"' for heading in header.headings if heading and heading not in columns]
-    notes += [f"These columns were not used: {listed(list(dict.fromkeys(unused)))}."] * bool(unused)
-    return Schedule(path, rows, defaults, columns, [f"{path.name}: {note}" for note in dict.fromkeys(notes)])
+                defaults = Row("", "", overlay(defaults.keys, row.keys), defaults.remarks + row.remarks)
+        columns |= {match.heading: _key(match) for match in header.matches if match.column is not UNKNOWN_LIMIT}
+        unused += [heading for heading in header.headings if heading and heading not in (*columns, IGNORED)]
+        aside += header.ignored
+    for wording, headings in ((messages.COLUMNS_UNUSED, unused), (messages.COLUMNS_SET_ASIDE, aside)):
+        if headings:
+            notes.append(wording(file=path.name, columns=[f'"{heading}"' for heading in dict.fromkeys(headings)]))
+    rows = [row._replace(remarks=defaults.remarks + row.remarks) for row in rows]
+    return Schedule(path, rows, defaults.keys, columns, list(dict.fromkeys(notes)))
 
 
-def read_findings(path: Path, renames: Mapping[str, str]) -> Iterator[Row]:
-    """A row for each finding, whose keys are those of a ``[[finding]]``. A blank pile is the one above it."""
-    name = ""
-    for row in _rows(find_tables(path, FINDINGS, renames)[0], None, []):
-        if row.error:
-            raise row.error
-        name, shows = row.name or name, row.keys.get("shows", "")
-        yield row._replace(name=name, keys=row.keys | {"shows": _SHOWS.get(shows.casefold(), shows)})
+def read_findings(path: Path, renames: Mapping[str, str]) -> list[Row]:
+    """A row for each finding in a file, with the keys of a ``[[finding]]``. A blank pile is the one above it.
+
+    A table that names no source counts only if it says what it shows in a finding's words, as a log of depths doesn't.
+    One that gives no depth counts only if it shows a defect, as a list of cubes that passed doesn't.
+    """
+    found = []
+    for header in find_findings_tables(path, renames):
+        name, rows = "", list(_rows(header, None, []))
+        words = [str(row.keys.get("shows", "")).casefold() for row in rows]
+        if "source" not in keys_in(header) and not _SHOWS.keys() & words:
+            continue
+        if "top" not in keys_in(header) and "defect" not in map(_SHOWS.get, words):
+            continue
+        for row, word in zip(rows, words, strict=True):
+            name, shows = row.name or name, _SHOWS.get(word, word) or messages.FINDING_NO_SHOWS(path, row.place)
+            found.append(row._replace(name=name, keys={"source": path.stem} | row.keys | {"shows": shows}))
+    return found
 
 
 def _key(match: Match) -> str:
     return ".".join(map(fold_key, match.label.split("."))) if match.column.family else match.column.key
 
 
-def _rows(header: Header, order: DateOrder | None, notes: list[str]) -> Iterator[Row]:
-    body = read_body(header)
+def _rows(header: Header, order: DateOrder | None, notes: list[Message]) -> Iterator[Row]:
+    refuse_repeats(header)
+    body, path = read_body(header), header.sheet.path
     if len(body.lines) > LIMIT_ROWS:
-        raise header.error(f"the table has {len(body.lines):,} rows, and the limit is {LIMIT_ROWS:,}.")
+        raise messages.SCHEDULE_TOO_LONG(path, place_of(header), rows=len(body.lines), limit=LIMIT_ROWS)
     cells = {match: column for match in header.matches if isinstance(column := body.columns[match.position], Cells)}
     every = [cell for match, column in cells.items() if match.column.unit for cell in column.distinct]
     commas = any("," in str(cell) for cell in every) or (
         isinstance(header.sheet, TextSheet) and header.sheet.separator == ";"
     )
     marks = decimal_marks(every) or (set() if commas else {"."})
-    names = _names(cells.pop(next(match for match in cells if match.column is NAME)))
+    named = next((match for match in cells if match.column.key == "pile"), None)
+    names = _names(cells.pop(named)) if named else [""] * len(body.lines)
     columns = [("cast", heading, values) for heading, values in _cast(cells, header, order, notes)]
-    unit = next((match.detail for match in cells if match.column.key in ("length", "as_built_length")), "") or "m"
+    unit = next((match.detail for match in cells if match.column.key in ("length", "as_built_length")), "")
+    unit = "ft" if re.match(r"f|in|['\"]", unit) else "m"  # of coordinates that state none
     for match, column in cells.items():
         own = decimal_marks(column.distinct) or marks
         stated = match._replace(detail=match.detail or unit) if match.column.key in ("x", "y") else match
@@ -116,18 +154,21 @@ def _rows(header: Header, order: DateOrder | None, notes: list[str]) -> Iterator
         columns.append((_key(match), match.heading, [values[code] for code in column.codes]))
 
     for row, (name, line) in enumerate(zip(names, body.lines, strict=True)):
-        place = f"{header.sheet.row_word} {line}"
+        place = place_of(header, line)
         given = [(key, heading, values[row]) for key, heading, values in columns if values[row] is not None]
         wordy = len(name.split()) > 2 or (len(name) > 3 and not re.search(r"\d", name)) or _GROUP.match(name)
         if _NO_PILE.fullmatch(name) or (columns and not given and wordy):
-            notes.append(f'{place} ("{name[:40]}") is no pile, and was left out.')
+            notes.append(messages.ROW_NO_PILE(file=path.name, place=place, text=name[:40]))
         elif name or given:
-            keys = Keys()
+            keys, remarks = Keys(), []
             for key, heading, value in given:
-                if isinstance(value, ValueError):
-                    value = header.error(f'in the column "{heading}", {value}', line)
-                keys = overlay(keys, nested(key, value))
-            yield Row(name, place, keys)
+                if key == UNKNOWN_LIMIT.key:
+                    remarks.append(messages.LIMIT_UNKNOWN(heading=heading))
+                elif isinstance(value, ValueError):
+                    keys = overlay(keys, nested(key, messages.BAD_CELL(path, place, heading=heading, cause=value)))
+                else:
+                    keys = overlay(keys, nested(key, value))
+            yield Row(name, place, keys, tuple(remarks))
 
 
 def _names(cells: Cells) -> list[str]:
@@ -142,7 +183,7 @@ def _value(cell: Cell, match: Match, marks: set[str], header: Header) -> Any:
     """A cell as a pile file would have it: None if it is empty, or the error if it can't be read."""
     text, key = as_text(cell), _key(match)
     if is_missing(cell):  # a formula that has failed must not pass for a default
-        return ValueError(f'"{text}" is the error of a formula.') if re.fullmatch(r"#.*!", text) else None
+        return messages.FORMULA_ERROR(text=text) if re.fullmatch(r"#.*!", text) else None
     if key.endswith(".readings"):  # files; or a word such as "yes", which plans the test; or else a design load
         named = [name.strip() for name in text.split(";") if re.search(r"\.[a-zA-Z]|[*/\\]", name)]
         number = bool(split_number(text)[0]) and text != "1"
@@ -154,26 +195,26 @@ def _value(cell: Cell, match: Match, marks: set[str], header: Header) -> Any:
         if match.column.unit:
             return f"{read_numbers(one, match, marks)[0]:.10g} {match.column.unit}"
         digits, rest = split_number(text)
-        if match.column.family and digits and not rest:
+        if (match.column.family or match.detail == "%") and digits and not rest:
             return f"{read_numbers(one, match, marks)[0]:.10g} {match.detail}".strip()
     except CellError as error:
         with suppress(InputError):  # such as 40' 6"
             return f"{parse(text, match.column.unit or ''):.10g} {match.column.unit}"
         return error
     except InputError as error:  # of the heading, so of every row
-        raise header.error(f'in the column "{match.heading}", {error}') from None
+        raise messages.BAD_CELL(header.sheet.path, place_of(header), heading=match.heading, cause=error) from None
     return text
 
 
 def _cast(
-    cells: dict[Match, Cells], header: Header, order: DateOrder | None, notes: list[str]
+    cells: dict[Match, Cells], header: Header, order: DateOrder | None, notes: list[Message]
 ) -> Iterator[tuple[str, list[Any]]]:
     """Takes the pour's columns out of ``cells``, and gives each row's date and time."""
-    taken = ("cast_day", "cast", "cast_time", "cast_start")
+    taken = ("cast_date", "cast", "cast_time", "cast_start")
     found = {key: match for key in taken for match in cells if match.column.key == key}
     by_key = {key: _clock_cells(cells.pop(match)) for key, match in found.items()}
     start = by_key.pop("cast_start", None)
-    if not by_key.keys() & {"cast_day", "cast"}:
+    if not by_key.keys() & {"cast_date", "cast"}:
         return
     heading, (joined, *ends) = next(iter(found.values())), by_key.values()
     overnight = np.zeros(len(joined.codes), bool)
@@ -191,9 +232,9 @@ def _cast(
     try:
         times, said = read_times(Cells(joined.codes, distinct), heading.detail, order, None, days_only=True)
     except CellError as error:
-        fix = " The key is date_order, under [job] in job.toml." * ("Give the date order" in str(error))
-        raise header.error(f'in the column "{heading.heading}", {error}{fix}') from None
-    notes += map(str, said)
+        refusal = messages.DATE_ORDER if "Give the date order" in str(error) else messages.BAD_CELL
+        raise refusal(header.sheet.path, place_of(header), heading=heading.heading, cause=error) from None
+    notes += [messages.SCHEDULE_NOTE(file=header.sheet.path.name, note=each) for each in said]
     stamps = [_stamp(clock, offset) for clock, offset in zip(times.clock.tolist(), times.offset_s, strict=True)]
     ended = [
         stamps[code] and stamps[code] + timedelta(int(late)) for code, late in zip(joined.codes, overnight, strict=True)
@@ -238,22 +279,35 @@ def _stamp(clock: datetime | None, offset_s: float) -> datetime | None:
 
 def _as_pile(row: Row, path: Path) -> Row:
     """With the columns that a pile file has no key for turned into those that it has."""
-    keys = dict(row.keys)
+    keys, concrete = dict(row.keys), row.keys.get("concrete", {})
     built = {size: keys.pop(f"as_built_{size}", None) for size in ("diameter", "length")}
+    remarks = [remark for size in built for remark in _smaller_as_built(size, built[size], keys.get(size))]
     keys = overlay(keys, built)
-    x, y, toe, mix = (keys.pop(key, None) for key in ("x", "y", "toe_elevation", "mix"))
+    x, y, toe = (keys.pop(key, None) for key in ("x", "y", "toe_elevation"))
     if position := _first_fault(x, y) or (x and y and [x, y]):
         keys["position"] = position
     if isinstance(toe, InputError):
         keys["length"] = toe
     elif toe and "head_elevation" in keys:
         keys |= _length_by_levels(keys.get("length"), keys["head_elevation"], toe, path, f"{row.place} ({row.name})")
-    if mix:
-        keys = overlay(keys, nested("concrete.mix" if str(mix).lower().endswith(".toml") else "concrete.name", mix))
+    if str(concrete.get("name")).lower().endswith(".toml"):
+        concrete["mix"] = concrete.pop("name")
     cast = keys.get("cast")
     if isinstance(cast, datetime) and cast.time() == time(0):  # a spreadsheet can't tell midnight from a bare date
         keys["cast_date"] = keys.pop("cast").date()
-    return row._replace(keys=keys)
+    return row._replace(keys=keys, remarks=(*row.remarks, *remarks))
+
+
+def _smaller_as_built(size: str, built: Any, design: Any) -> Iterator[Message]:
+    if (
+        isinstance(built, str)
+        and isinstance(design, str)
+        and parse(built, "m") < (1 - _BUILT_SLACK) * parse(design, "m")
+    ):
+        kind = "length" if size == "length" else "small"
+        yield messages.BUILT_SMALLER(
+            size=size, built=say(parse(built, "m"), kind), design=say(parse(design, "m"), kind)
+        )
 
 
 def _first_fault(*values: Any) -> InputError | None:
@@ -268,5 +322,6 @@ def _length_by_levels(given: Any, head: Any, toe: str, path: Path, place: str) -
     length = parse(given := given or f"{between:.10g} m", "m")
     if abs(length - between) <= max(_LEVELS_SLACK_M, _LEVELS_SLACK * length):
         return {"length": given}
-    message = f"the length is {length:.4g} m, but the levels of head and toe are {between:.4g} m apart."
-    return dict.fromkeys(("length", "head_elevation"), InputError(message, path, place))
+    return dict.fromkeys(
+        ("length", "head_elevation"), messages.LEVELS_DISAGREE(path, place, length_m=length, apart_m=between)
+    )

@@ -1,22 +1,48 @@
 """Digests that tell whether a test must be analysed again, and whether a decision still stands."""
 
 import hashlib
+import inspect
 import json
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import castwell
-from castwell.core.errors import InputError
 from castwell.core.files import expand
 from castwell.core.pile import PileFile
 from castwell.core.result import digest
 from castwell.core.tables.sheets import LIMIT_MB
 from castwell.report.method import Method
-from castwell.site.job.keys import look_up, readings_in, without
-from castwell.site.methods import OF_ONE_RECORD
-from castwell.site.record.history import Stored
+from castwell.site import messages
+from castwell.site.job.keys import flattened, is_limit, look_up, readings_in, without
+from castwell.site.methods import flagged
+
+
+class Stored(NamedTuple):
+    """What is known of a test before its analysis.
+
+    Attributes
+    ----------
+    key
+        A digest of all that the result depends on, castwell included.
+    data
+        A digest of what it rests on: not of the names of its files, nor of the units that it is shown in.
+    readings, inputs, picks
+        Digests of the test's own files, of every file that it reads, and of the engineer's reading of this record.
+    paths, held_against
+        The test's own files; and the keys that it is held against.
+    """
+
+    pile: str
+    method: str
+    key: str
+    data: str
+    readings: str
+    inputs: str
+    picks: str | None
+    paths: tuple[Path, ...]
+    held_against: tuple[str, ...]
 
 
 def fingerprint(*parts: Any) -> str:
@@ -34,26 +60,44 @@ def program(*packages: str) -> str:
     return whole.hexdigest()
 
 
-def described(file: PileFile, method: str, *leaving_out: str) -> Any:
-    """What a pile's description says to a method: the same wherever the job's folder is, and when keys are added."""
+def _pile_keys(file: PileFile, *leaving_out: str) -> dict[str, Any]:
+    """The same wherever the job's folder is, and when castwell gains keys."""
     left_out: Any = {"position_m": True, "concrete": {"mix"}} | dict.fromkeys(leaving_out, True)
-    pile = file.pile.model_dump(exclude=left_out, exclude_defaults=True)
-    return pile, without(file.tables[method], *leaving_out)
+    return file.pile.model_dump(exclude=left_out, exclude_defaults=True)
+
+
+def data_of(file: PileFile, method: str | None = None) -> Any:
+    """What a description says of a pile and of one test, without the keys that only name or show that."""
+    pile = _pile_keys(file, *flagged("", "only_shows"))
+    return (pile, without(file.tables[method], *flagged(method, "only_shows"))) if method else pile
 
 
 def stored_under(method: Method, file: PileFile, settings: Mapping[str, Any]) -> Stored:
-    paths = method.inputs_of(file)
+    paths, name, table = method.inputs_of(file), method.name, file.tables[method.name]
     try:
         if unfit := [path for path in paths if not path.is_file() or path.stat().st_size > LIMIT_MB * 1e6]:
-            raise InputError("this is no file of readings.", unfit[0])
+            raise messages.NOT_READINGS(unfit[0])
         hashes = [digest(path) for path in paths]
     except OSError as error:
-        raise InputError(f"the file can't be read ({error.strerror}).", error.filename) from error
-    given = {name: getattr(value, "identifier", value) for name, value in settings.items() if value is not None}
-    key = fingerprint(program(method.name), method.name, described(file, method.name), hashes, given)
-    table = file.tables[method.name]
-    named = set(expand(file.path.parent / name for name in readings_in(file.tables, method.name)))
+        raise messages.UNREADABLE(error.filename, why=error.strerror) from error
+    given = {key: getattr(value, "identifier", value) for key, value in settings.items() if value is not None}
+    named = set(expand(file.path.parent / each for each in readings_in(file.tables, name)))
     own = {path: each for path, each in zip(paths, hashes, strict=True) if path in named or not named}
-    picks = {name: look_up(table, name) for name in OF_ONE_RECORD.get(method.name, ()) if look_up(table, name)}
-    digests = fingerprint(sorted(own.values())), fingerprint(picks) if picks else None, fingerprint(sorted(hashes))
-    return Stored(file.pile.name, method.name, key, *digests, tuple(path.name for path in own))
+    picks = {key: look_up(table, key) for key in flagged(name, "of_one_record") if look_up(table, key)}
+    return Stored(
+        pile=file.pile.name,
+        method=name,
+        key=fingerprint(program(name), _plug_in(method), name, _pile_keys(file), table, hashes, given),
+        data=fingerprint(data_of(file, name), sorted(hashes)),
+        readings=fingerprint(sorted(own.values())),
+        inputs=fingerprint(sorted(hashes)),
+        picks=fingerprint(picks) if picks else None,
+        paths=tuple(own),
+        held_against=tuple(filter(is_limit, flattened(table, name))),
+    )
+
+
+def _plug_in(method: Method) -> str | None:
+    """Of the file that holds a method's check, if that is not castwell's."""
+    inside = method.analyse.__module__.startswith("castwell.")
+    return None if inside else digest(Path(inspect.getfile(method.analyse)))

@@ -1,52 +1,32 @@
-"""A job's history: one SQLite file of results, decisions, confirmed outcomes and issued reports.
+"""A job's history: one SQLite file with the record of what happened, and the reports that were issued.
 
-Rows are only ever added, each in its own transaction, so a killed run or two at once lose nothing.
+Rows are only ever added, a whole check's in one transaction, so a killed run or two at once lose nothing.
 """
 
-import json
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from castwell.core.errors import InputError
-from castwell.core.result import Result
-from castwell.report.method import Strip
-from castwell.site.record.entries import Decision, Outcome, Superseded
+from castwell.site import messages
+from castwell.site.job.config import HIDDEN, HISTORY_FILE
+from castwell.site.record import format_1
+from castwell.site.record.cache import Cache
+from castwell.site.record.entries import Event
+from castwell.site.record.journal import Journal
 
-HISTORY_FILE = "castwell.sqlite"
-VERSION = 1
+VERSION = 2
 _APPLICATION = 0x43574C4C  # "CWLL"
 _TABLES = {
-    "results": """id INTEGER PRIMARY KEY, pile TEXT NOT NULL, method TEXT NOT NULL, key TEXT NOT NULL UNIQUE,
-        readings TEXT NOT NULL, picks TEXT,
-        files TEXT NOT NULL, verdict TEXT NOT NULL, summary TEXT NOT NULL, model TEXT,
-        checked TEXT NOT NULL, result TEXT NOT NULL, strip TEXT""",
-    "decisions": "id INTEGER PRIMARY KEY, pile TEXT NOT NULL, basis TEXT NOT NULL, decision TEXT NOT NULL",
-    "outcomes": "id INTEGER PRIMARY KEY, pile TEXT NOT NULL, outcome TEXT",  # null withdraws the pile's earlier ones
+    "events": "id INTEGER PRIMARY KEY, name TEXT NOT NULL, kind TEXT NOT NULL, event TEXT NOT NULL",
     "issues": """id INTEGER PRIMARY KEY, revision TEXT NOT NULL UNIQUE, author TEXT NOT NULL, checker TEXT NOT NULL,
         issued TEXT NOT NULL, piles TEXT NOT NULL""",
     "issued_files": "issue INTEGER NOT NULL REFERENCES issues, name TEXT NOT NULL, zlib BLOB NOT NULL",
 }
-
-
-class Stored(NamedTuple):
-    """What a result is kept under. Each is a digest, but for the names.
-
-    ``key`` covers all that the result depends on; ``inputs`` every file that is read, and ``readings`` the test's own.
-    ``picks`` covers the engineer's reading of this one record, if there is any.
-    """
-
-    pile: str
-    method: str
-    key: str
-    readings: str
-    picks: str | None
-    inputs: str
-    files: tuple[str, ...]
+_UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 
 
 class Issue(NamedTuple):
@@ -56,94 +36,93 @@ class Issue(NamedTuple):
     issued: datetime
 
 
-def now() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0)
-
-
-def as_past(under: Stored, result: Result[Any]) -> Superseded:
-    """A test as it will be remembered once another replaces it."""
-    summary = " ".join([result.summary, *result.reasons[:2]])
-    return Superseded(method=under.method, verdict=result.verdict, summary=summary, files=under.files, checked=now())
-
-
 class History:
-    """Opens the file, or makes it. It holds no connection between calls, so threads may share it."""
+    """A job's history. It holds no connection between calls, so threads may share it.
 
-    def __init__(self, path: Path | str) -> None:
+    Parameters
+    ----------
+    path
+        Its file, or the job's folder. The file is made if there is none, and brought up to date if it is of format 1.
+    read_only
+        Leave the file as it is. One that can't be written to is opened so in any case.
+    """
+
+    def __init__(self, path: Path | str, *, read_only: bool = False) -> None:
         self.path = Path(path) / HISTORY_FILE if Path(path).is_dir() else Path(path)
+        self.read_only = read_only
+        self.cache = Cache(self.path.parent / HIDDEN / f"{self.path.stem}-cache.sqlite")
         with self._open() as db:
-            if self._version(db) is None:
-                db.execute("BEGIN IMMEDIATE")
-                if self._version(db) is None:  # unless another run has just made it
-                    _create(db)
+            if self._version(db) != VERSION and self._begin(db) and (version := self._version(db)) != VERSION:
+                _create(db)
+                _append(db, format_1.events(db) if version else ())
 
-    def _version(self, db: sqlite3.Connection) -> int | None:
+    def lies_in(self, folder: Path) -> bool:
+        """Whether this is that job's own history."""
+        return self.path.resolve() == (folder / HISTORY_FILE).resolve()
+
+    def _version(self, db: sqlite3.Connection) -> int:
+        """0 for an empty file."""
         marks = "pragma_application_id, pragma_user_version, (SELECT count(*) FROM sqlite_master)"
         application, version, tables = db.execute(f"SELECT * FROM {marks}").fetchone()
         if tables and application != _APPLICATION:
-            raise InputError("this is not a castwell history.", self.path)
+            raise messages.NOT_A_HISTORY(self.path)
         if tables and version > VERSION:
-            raise InputError("a newer castwell wrote this history. Upgrade castwell to open it.", self.path)
-        return version if tables else None
+            raise messages.NEWER_HISTORY(self.path)
+        return version if tables else 0
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
+        address = f"{self.path.absolute().as_uri()}?mode={'ro' if self.read_only else 'rwc'}"
         try:
-            with closing(sqlite3.connect(self.path, timeout=120)) as db, db:
+            with closing(sqlite3.connect(address, timeout=120, uri=True)) as db, db:
                 yield db
         except sqlite3.DatabaseError as error:
-            raise InputError(f"the history can't be used ({error}).", self.path) from error
+            raise messages.BAD_HISTORY(self.path, why=error) from error
+
+    def _begin(self, db: sqlite3.Connection) -> bool:
+        """Take the lock for writing. False if the history is read-only, or turns out to be."""
+        try:
+            if not self.read_only:
+                db.execute("BEGIN IMMEDIATE")
+                db.execute("SAVEPOINT trial")  # only a change shows whether the folder takes SQLite's journal
+                db.execute(f"PRAGMA application_id = {_APPLICATION}")
+                db.execute("ROLLBACK TO trial")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF not in _UNWRITABLE:
+                raise
+            self.read_only = True
+        return not self.read_only
+
+    def _events(self, db: sqlite3.Connection) -> list[Event]:
+        if (version := self._version(db)) < VERSION:
+            return format_1.events(db) if version else []
+        return [Event.model_validate_json(event) for (event,) in db.execute("SELECT event FROM events ORDER BY id")]
+
+    def events(self) -> list[Event]:
+        """The whole record, oldest first."""
+        with self._open() as db:
+            return self._events(db)
+
+    @contextmanager
+    def recording(
+        self, names: Iterable[str], timezone: str | None = None, others: Sequence[Event] = ()
+    ) -> Iterator[Journal]:
+        """The record, with no other run writing to it. What is added in the block is kept, unless it is read-only.
+
+        ``others`` are another history's events, which count too.
+        """
+        with self._open() as db:
+            writing = self._begin(db)
+            journal = Journal([*others, *self._events(db)], names, timezone)
+            yield journal
+            if writing and journal.added:
+                _append(db, journal.added)
+            else:
+                db.rollback()
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with self._open() as db:
-            return db.execute(query, values).fetchall()
-
-    def results(self, keys: Iterable[str]) -> dict[str, tuple[str, str | None]]:
-        """The JSON of the result and the strip under each key that has been kept."""
-        query = "SELECT key, result, strip FROM results WHERE key IN (SELECT value FROM json_each(?))"
-        return {key: (result, strip) for key, result, strip in self._rows(query, json.dumps(list(keys)))}
-
-    def keep(self, under: Stored, result: Result[Any], strip: Strip | None) -> None:
-        test = as_past(under, result)
-        said = (test.verdict, test.summary, result.provenance.model)
-        kept = (test.checked.isoformat(), result.model_dump_json(), strip and strip.model_dump_json())
-        row = (*under[:5], json.dumps(under.files), *said, *kept)
-        self._rows(f"INSERT OR IGNORE INTO results VALUES (NULL{', ?' * len(row)})", *row)
-
-    def tests(self) -> dict[str, list[tuple[str, Superseded]]]:
-        """Each pile's results, oldest first, with the digest of their readings."""
-        found: dict[str, list[tuple[str, Superseded]]] = {}
-        query = "SELECT pile, readings, method, verdict, summary, files, checked FROM results ORDER BY id"
-        for pile, readings, method, verdict, summary, files, checked in self._rows(query):
-            test = Superseded(method=method, verdict=verdict, summary=summary, files=json.loads(files), checked=checked)
-            found.setdefault(pile, []).append((readings, test))
-        return found
-
-    def picked_elsewhere(self, under: Stored) -> bool:
-        """Whether this test's picks were first made on other readings."""
-        query = "SELECT readings FROM results WHERE pile = ? AND method = ? AND picks = ? ORDER BY id LIMIT 1"
-        return bool(under.picks) and self._rows(query, *under[:2], under.picks) not in ([], [(under.readings,)])
-
-    def decide(self, decision: Decision, basis: str) -> None:
-        self._rows("INSERT INTO decisions VALUES (NULL, ?, ?, ?)", decision.pile, basis, decision.model_dump_json())
-
-    def decisions(self) -> list[tuple[Decision, str]]:
-        """Every decision, oldest first, with what it was based on."""
-        rows = self._rows("SELECT decision, basis FROM decisions ORDER BY id")
-        return [(Decision.model_validate_json(decision), basis) for decision, basis in rows]
-
-    def confirm(self, outcome: Outcome) -> None:
-        self._rows("INSERT INTO outcomes VALUES (NULL, ?, ?)", outcome.pile, outcome.model_dump_json())
-
-    def withdraw(self, pile: str) -> None:
-        """Set aside the outcomes recorded for a pile so far."""
-        self._rows("INSERT INTO outcomes VALUES (NULL, ?, NULL)", pile)
-
-    def outcomes(self) -> dict[str, list[Outcome]]:
-        found: dict[str, list[Outcome]] = {}
-        for pile, outcome in self._rows("SELECT pile, outcome FROM outcomes ORDER BY id"):
-            found[pile] = [*found.get(pile, []), Outcome.model_validate_json(outcome)] if outcome else []
-        return {pile: outcomes for pile, outcomes in found.items() if outcomes}
+            return db.execute(query, values).fetchall() if self._version(db) else []
 
     def freeze(self, issue: Issue, piles: str, folder: Path, names: Sequence[str]) -> None:
         """Keep an issued report: its piles' JSON, and these files from ``folder``."""
@@ -151,29 +130,40 @@ class History:
             row = (*issue[:3], issue.issued.isoformat(), piles)
             added = db.execute("INSERT OR IGNORE INTO issues VALUES (NULL, ?, ?, ?, ?, ?)", row)
             if not added.rowcount:
-                raise InputError(f'revision "{issue.revision}" has been issued. Give this one another.', self.path)
+                raise messages.REVISION_ISSUED(self.path, revision=issue.revision)
             for name in names:
                 content = zlib.compress((folder / name).read_bytes(), 1)
                 db.execute("INSERT INTO issued_files VALUES (?, ?, ?)", (added.lastrowid, name, content))
 
     def issues(self) -> list[Issue]:
         rows = self._rows("SELECT revision, author, checker, issued FROM issues ORDER BY id")
-        return [Issue(*row[:3], datetime.fromisoformat(row[3])) for row in rows]  # type: ignore[call-arg]
+        return [Issue(revision, author, checker, datetime.fromisoformat(at)) for revision, author, checker, at in rows]
 
     def issued_files(self, revision: str) -> Iterator[tuple[str, bytes]]:
         """The files of an issued report, as they were."""
         query = "SELECT f.rowid, name FROM issued_files f JOIN issues ON id = issue WHERE revision = ?"
         if not (files := self._rows(query, revision)):
-            raise InputError(f'no revision "{revision}" has been issued.', self.path)
+            raise messages.NO_REVISION(self.path, revision=revision)
         for row, name in files:
             yield name, zlib.decompress(self._rows("SELECT zlib FROM issued_files WHERE rowid = ?", row)[0][0])
 
 
+def events_in(folder: Path) -> list[Event]:
+    """The record in a job's folder, if it has one. Nothing is written."""
+    return History(folder, read_only=True).events() if (folder / HISTORY_FILE).is_file() else []
+
+
+def _append(db: sqlite3.Connection, events: Iterable[Event]) -> None:
+    rows = [(event.number, event.name, event.kind, event.model_dump_json(exclude_defaults=True)) for event in events]
+    db.executemany("INSERT INTO events VALUES (?, ?, ?, ?)", rows)
+
+
 def _create(db: sqlite3.Connection) -> None:
+    """The tables of format 1 stay in the file as they are."""
     for table, columns in _TABLES.items():
-        db.execute(f"CREATE TABLE {table} ({columns})")
+        db.execute(f"CREATE TABLE IF NOT EXISTS {table} ({columns})")
         for change in ("UPDATE", "DELETE"):
-            refusal = "SELECT RAISE(ABORT, 'a history is only added to')"
-            db.execute(f"CREATE TRIGGER {table}_no_{change} BEFORE {change} ON {table} BEGIN {refusal}; END")
+            refusal = "BEGIN SELECT RAISE(ABORT, 'a history is only added to'); END"
+            db.execute(f"CREATE TRIGGER IF NOT EXISTS {table}_no_{change} BEFORE {change} ON {table} {refusal}")
     db.execute(f"PRAGMA application_id = {_APPLICATION}")
     db.execute(f"PRAGMA user_version = {VERSION}")

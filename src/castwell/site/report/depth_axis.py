@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from castwell.core.display import label, values
 from castwell.report.method import Strip
-from castwell.site.verdict.result import Mark
+from castwell.site.record.entries import Mark
 
 _LOOKS = {  # later ones are drawn over earlier ones
     "unseen": ("Not seen", "#e4e7ed", "/"),

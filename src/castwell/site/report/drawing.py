@@ -6,16 +6,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from castwell.core.display import System, showing
-from castwell.core.errors import InputError
 from castwell.core.files import read_bytes, write_atomically
 from castwell.core.pile import PileFile
+from castwell.core.result import Result
 from castwell.report.blocks import Block, Page, Plot
 from castwell.report.method import Method, Strip
 from castwell.report.stored import store_blocks
+from castwell.site import messages
+from castwell.site.record.entries import Mark
 from castwell.site.record.fingerprints import stored_under
 from castwell.site.report.depth_axis import DepthAxis
 from castwell.site.report.plan import Spot
-from castwell.site.verdict.result import Mark
+from castwell.site.verdict.batch import report_of
 
 _LOGO_MB, _LOGO_PIXELS = 20, 40e6
 
@@ -37,10 +39,10 @@ def draw(part: Part) -> None:
 def plan_blocks(spots: Sequence[Spot], surveyed: bool, missing: int) -> list[Block]:
     from castwell.site.report.figures import plan
 
-    caption = "The plan." if surveyed else "The piles in the schedule's order. Give x and y to see them in plan."
-    return [
-        Plot(plan(spots, surveyed), caption + f" Piles with no coordinates are left out: {missing}." * bool(missing))
-    ]
+    caption = "The plan." if surveyed else "The piles in the schedule's order, since it gives no coordinates."
+    if missing:
+        caption += f" Piles with no coordinates are left out: {missing}."
+    return [Plot(plan(spots, surveyed), caption)]
 
 
 def axis_blocks(marks: Sequence[Mark], strips: Mapping[str, tuple[Strip, float]], length_m: float) -> list[Block]:
@@ -54,16 +56,16 @@ def axis_blocks(marks: Sequence[Mark], strips: Mapping[str, tuple[Strip, float]]
     ]
 
 
-def report_blocks(method: Method, pile: PileFile, settings: Mapping[str, Any], key: str) -> list[Block]:
-    report = method.report(method.analyse(pile, **settings))
+def report_blocks(
+    method: Method, pile: PileFile, settings: Mapping[str, Any], result: Result[Any], key: str
+) -> list[Block]:
+    report = report_of(method, pile, settings, result)
     if stored_under(method, pile, settings).key != key:
-        raise InputError(
-            f"the {method.name} readings of {pile.pile.name} have changed since their check. Run it again."
-        )
+        raise messages.READINGS_CHANGED(method=method.name, pile=pile.pile.name)
     return [Page(f"{report.title}: the {method.name} test", report.subtitle), *report.blocks]
 
 
-def slab_blocks(pour: Any, units: System, anchor: str) -> list[Block]:
+def slab_blocks(pour: Any, anchor: str) -> list[Block]:
     from castwell.slab.report.pages import report
 
     plan = report(pour)
@@ -78,9 +80,9 @@ def store_logo(source: Path, target: Path) -> None:
     try:
         with Image.open(io.BytesIO(read_bytes(source, _LOGO_MB)), formats=("PNG", "JPEG", "GIF", "BMP")) as logo:
             if logo.width * logo.height > _LOGO_PIXELS:
-                raise InputError(f"a logo may have {_LOGO_PIXELS / 1e6:.0f} million pixels.", source)
+                raise messages.LOGO_TOO_LARGE(source, millions=_LOGO_PIXELS / 1e6)
             logo.thumbnail((1200, 400))
             logo.convert("RGBA").save(png, "png")
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError("the logo must be a PNG, JPEG, GIF or BMP picture.", source) from error
+        raise messages.NO_LOGO(source) from error
     write_atomically(target, png.getvalue())

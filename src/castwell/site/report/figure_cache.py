@@ -32,6 +32,7 @@ class Parts:
         self.plan = self._part(job.units, drawing.plan_blocks, (placed, surveyed, missing)) if placed else None
         self.axes: dict[str, Part] = {}
         self.tests: dict[tuple[str, str], Part] = {}
+        keys = {(each.pile, each.method): each.key for batch in site.batches.values() for each in batch.stored if each}
         for entry, pile in zip(job.entries, site.piles, strict=True):
             if entry.file is None:
                 continue
@@ -44,13 +45,11 @@ class Parts:
                 if details == "all" or (
                     details == "flagged" and (not method_named(name).integrity or result.verdict != "clear")
                 ):
-                    key = site.batches[name].stored[pile.pile].key
-                    test = (method_named(name), entry.file, site.batches[name].settings, key)
-                    self.tests[pile.pile, name] = self._part(units, drawing.report_blocks, test, key)
+                    key = keys[pile.pile, name]
+                    test = (method_named(name), entry.file, site.batches[name].settings, result, key)
+                    self.tests[pile.pile, name] = self._part(units, drawing.report_blocks, test, (key, result.messages))
         self.slabs = [
-            self._part(
-                job.units, drawing.slab_blocks, (pour, job.units, f"slab-{n}"), (pour.result, program("slab"), n)
-            )
+            self._part(job.units, drawing.slab_blocks, (pour, f"slab-{n}"), (pour.result, program("slab"), n))
             for n, pour in enumerate(site.slabs)
         ]
 

@@ -3,18 +3,19 @@
 import json
 import tempfile
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
 from castwell.core.display import showing
-from castwell.core.errors import InputError
-from castwell.core.files import safe_name, write_atomically
+from castwell.core.files import fenced, safe_name, write_atomically
 from castwell.report.blocks import Block, Page, Report
 from castwell.report.html import write_html
 from castwell.report.stored import load_blocks
+from castwell.site import messages
 from castwell.site.methods import method_named
-from castwell.site.record.history import History, Issue, now
+from castwell.site.record.entries import now
+from castwell.site.record.history import History, Issue
 from castwell.site.report import pages
 from castwell.site.report.figure_cache import Details, Parts
 from castwell.site.verdict.batch import USUAL, Pace, report_name
@@ -38,11 +39,42 @@ def write_reports(
     clear, or all, or none. Those of load tests and anomalies are bound into the site report too.
     A site with a history also keeps its figures, for the next run.
     """
-    kept = _written_before(Path(out)).parent
-    with nullcontext(kept) if site.history else tempfile.TemporaryDirectory(dir=kept) as parts:
-        names = _write(site, Path(out), Path(parts), details, pace, None)
-    _remove_outdated(Path(out), names)
+    out, kept = Path(out), Path(out) / _PARTS
+    with _staging(out) as staged:
+        names = _write(site, staged, kept if site.history else staged / "parts", details, pace, None)
+        _put_in_place(staged, out, names)
     return names
+
+
+@contextmanager
+def _staging(out: Path) -> Iterator[Path]:
+    """A folder inside ``out`` for a report's files until all are whole. Another run may be writing to ``out``."""
+    try:
+        fenced(out / _PARTS).mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=out / _PARTS, ignore_cleanup_errors=True) as staged:
+            yield Path(staged)
+    except OSError as error:
+        raise messages.REPORT_UNWRITABLE(error.filename or out, why=error.strerror) from error
+
+
+def _put_in_place(staged: Path, out: Path, names: list[str]) -> None:
+    """A report's files change together or not at all, so the old ones all go before a new one comes.
+
+    An old report of a test must not outlive its verdict. Files that castwell didn't write are left alone.
+    """
+    listing, moved = out / _PARTS / "written.txt", list[tuple[Path, Path]]()
+    written = listing.read_text("utf-8").splitlines() if listing.exists() else []
+    old = [out / name for name in dict.fromkeys([*names, *(f"{_TESTS}/{Path(name).name}" for name in written)])]
+    moves = [(path, staged / f"{number}.old") for number, path in enumerate(old) if path.is_file()]
+    try:
+        for source, target in (*moves, *((staged / name, fenced(out / name)) for name in names)):
+            target.parent.mkdir(exist_ok=True)
+            moved.append((source.rename(target), source))
+    except OSError:
+        for path, source in reversed(moved):
+            path.rename(source)
+        raise
+    write_atomically(listing, "\n".join(sorted(Path(name).name for name in names)))
 
 
 def _write(site: Site, out: Path, kept: Path, details: Details, pace: Pace, issue: Issue | None) -> list[str]:
@@ -85,22 +117,19 @@ def issue_reports(
         name.strip() for name in (author or job.details.author or "", checker or job.details.checker or "")
     )
     if not author or not checker:
-        raise InputError(
-            "an issued report names its author and its checker. Give both, here or under [job] in job.toml."
-        )
-    if job.problems:
-        raise InputError(f"the report would lack what can't be read. {job.problems[0]}")
+        raise messages.NO_SIGNERS()
+    if problem := next(iter([*job.problems, *site.refused_pours.values(), *site.failures]), None):
+        raise messages.INCOMPLETE(problem=problem)
     issued = [each.revision for each in history.issues()]
     revision = (revision or "").strip() or _next_revision(issued)
     if revision in issued:
-        raise InputError(f'revision "{revision}" has been issued. Give this one another.', history.path)
+        raise messages.REVISION_ISSUED(history.path, revision=revision)
     if issued_folder(out, revision).exists():
-        raise InputError("this folder holds another report. Choose another.", issued_folder(out, revision))
-    issue = Issue(revision, author, checker, now())
-    _written_before(Path(out))
-    with tempfile.TemporaryDirectory(dir=Path(out) / _PARTS) as own:  # another run may be writing to ``out``
-        names = _write(site, Path(own), Path(out) / _PARTS, details, pace, issue)
-        history.freeze(issue, json.dumps([pile.model_dump(mode="json") for pile in site.piles]), Path(own), names)
+        raise messages.FOLDER_TAKEN(issued_folder(out, revision))
+    issue = Issue(revision, author, checker, now(job.timezone))
+    with _staging(Path(out)) as staged:
+        names = _write(site, staged, Path(out) / _PARTS, details, pace, issue)
+        history.freeze(issue, json.dumps([pile.model_dump(mode="json") for pile in site.piles]), staged, names)
     write_issued(history, revision, out)
     return issue
 
@@ -115,11 +144,9 @@ def write_issued(history: History, revision: str, out: Path | str) -> None:
     folder = issued_folder(out, revision)
     for name, content in history.issued_files(revision):
         if not (folder / name).resolve().is_relative_to(folder.resolve()):
-            raise InputError(f'the history is damaged: it holds a file named "{name}".', history.path)
+            raise messages.DAMAGED_HISTORY(history.path, name=name)
         if (folder / name).is_file() and (folder / name).read_bytes() != content:
-            raise InputError(
-                "this file is not as it was issued, and may be signed. Choose another folder.", folder / name
-            )
+            raise messages.MAY_BE_SIGNED(folder / name)
         write_atomically(folder / name, content)
 
 
@@ -134,8 +161,9 @@ def _next_revision(issued: list[str]) -> str:
 
 def _blocks(site: Site, parts: Parts, issue: Issue | None) -> Iterator[Block]:
     yield from pages.front(site, issue)
-    yield from load_blocks(parts.plan.path) if parts.plan else []
     yield from pages.overview(site)
+    yield from load_blocks(parts.plan.path) if parts.plan else []
+    yield from pages.account(site)
     anchors, files = pages.anchor(site), {entry.name: entry.file for entry in site.job.entries}
     bound = []
     for pile in (pile for pile in site.worst_first() if pile.tested):
@@ -154,20 +182,3 @@ def _blocks(site: Site, parts: Parts, issue: Issue | None) -> Iterator[Block]:
     for part in (*bound, *parts.slabs):
         yield from load_blocks(part.path)
     yield from pages.closing(site, issue)
-
-
-def _written_before(out: Path) -> Path:
-    """The list of the tests' reports that castwell last wrote to ``out``."""
-    listing = out / _PARTS / "written.txt"
-    if not listing.exists():
-        write_atomically(listing, "")
-    return listing
-
-
-def _remove_outdated(out: Path, names: list[str]) -> None:
-    """An old report of a test must not outlive its verdict. Files that castwell didn't write are left alone."""
-    listing, current = _written_before(out), {Path(name).name for name in names}
-    for name in set(listing.read_text("utf-8").splitlines()) - current:
-        with suppress(OSError):
-            (out / _TESTS / Path(name).name).unlink()
-    write_atomically(listing, "\n".join(sorted(current)))

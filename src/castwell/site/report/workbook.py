@@ -54,7 +54,7 @@ def write_workbook(site: Site, path: Path, issue: Issue | None = None) -> None:
 def _sheets(site: Site, issue: Issue | None) -> Iterator[Sheet]:
     sizes = (("Diameter", "small"), ("Length", "length"), ("x", "length"), ("y", "length"))
     decided = ("Decision", "Decided by", "Decided on", "Comment")
-    yield "Piles", ("Pile", "Verdict", *map(str.capitalize, METHODS), "Why", *decided, *sizes), _piles(site)
+    yield "Piles", ("Pile", "Verdict", *map(str.capitalize, METHODS), "Why", "Scope", *decided, *sizes), _piles(site)
     depths = (("Top", "length"), ("Bottom", "length"))
     marks = (
         (pile.pile, m.source, m.shows, m.kind, m.top_m, m.bottom_m, ", ".join(m.agrees), m.text)
@@ -70,34 +70,43 @@ def _sheets(site: Site, issue: Issue | None) -> Iterator[Sheet]:
         for s in p.superseded
     )
     yield "Superseded", ("Pile", "Test", "Verdict", "Checked on", "Files", "Result"), old
-    pours = (
-        (each.result.name, each.result.verdict, " ".join([each.result.summary, *each.result.reasons]))
-        for each in site.slabs
-    )
-    yield "Pours", ("Pour", "Verdict", "Why"), pours
+    yield "Pours", ("Pour", "Verdict", "Why"), pages.pour_rows(site)
     track = pages.track_table(site.outcomes)
     yield "Track record", track.header, ((row[0], *map(int, row[1:])) for row in track.rows)
-    files = ((file.path.as_posix(), ", ".join(file.piles), file.method, file.why or "used") for file in site.job.files)
-    yield "Files", ("File", "Pile", "Test", "Use"), files
+    files = (
+        (file.path.as_posix(), ", ".join(file.piles), file.method, file.why.text if file.why else "used")
+        for file in site.job.files
+    )
+    aside = ((path.as_posix(), "", "", "set aside by the engineer") for path in site.job.set_aside)
+    yield "Files", ("File", "Pile", "Test", "Use"), (*files, *aside)
     about = [("Job", site.job.title), *pages.facts(site, issue), ("Program", f"castwell {__version__}")]
     yield (
         "About",
         ("Item", "Value"),
-        [*about, ("Limits of the method", pages.TRUST), *(("Note", n) for n in site.job.notes)],
+        [*about, ("Limits of the method", pages.TRUST), *(("Note", n.text) for n in site.job.notes)],
     )
 
 
 def _piles(site: Site) -> Iterator[Sequence[Any]]:
     for entry, pile in zip(site.job.entries, site.piles, strict=True):
         tests = (
-            pile.tests[name].verdict if name in pile.tests else "refused" * (name in pile.refused) for name in METHODS
+            pile.tests[name].verdict if name in pile.tests else "refused" if name in pile.refused else ""
+            for name in METHODS
         )
         made, design = pile.decision, entry.file.pile if entry.file else None
         decision = (pages.decision_word(pile), made.by, f"{made.at:%Y-%m-%d}", made.comment) if made else [None] * 4
         sizes = (
             (design.diameter_m, design.design_length_m, *(design.position_m or (None, None))) if design else [None] * 4
         )
-        yield pile.pile, pile.standing, *tests, " ".join([*pile.reasons, *pile.unusual]), *decision, *sizes
+        yield (
+            pile.pile,
+            pile.standing,
+            *tests,
+            " ".join([*pages.printed(pile, "fault", "doubt"), *pile.unusual]),
+            pile.scope,
+            *decision,
+            *sizes,
+        )
 
 
 def _methods(site: Site) -> Iterator[Sheet]:

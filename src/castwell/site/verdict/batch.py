@@ -1,10 +1,11 @@
 """One method's tests of many piles, on all cores. One bad pile doesn't stop the others."""
 
+import logging
 import os
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -12,12 +13,28 @@ from castwell.core.display import showing, track
 from castwell.core.errors import InputError
 from castwell.core.files import safe_name
 from castwell.core.pile import PileFile
+from castwell.core.result import Result
+from castwell.report.blocks import Report
 from castwell.report.method import Checked, Method, Review, Strip
-from castwell.site.record.fingerprints import stored_under
-from castwell.site.record.history import History, Stored
+from castwell.site import messages
+from castwell.site.record.cache import Cache
+from castwell.site.record.fingerprints import Stored, stored_under
 
 REPORTS_PER_WORKER = 4
-Answer = Checked | InputError
+
+
+class CheckError(Exception):
+    """A fault of castwell's own in one test. ``what`` is the exception, and ``trace`` its traceback."""
+
+    def __init__(self, test: str, what: str, trace: str) -> None:
+        super().__init__(test, what, trace)
+        self.test, self.what, self.trace = test, what, trace
+
+    def __str__(self) -> str:
+        return f"castwell failed on the {self.test} ({self.what})."
+
+
+Answer = Checked | InputError | CheckError
 Done = TypeVar("Done")
 
 
@@ -64,66 +81,64 @@ USUAL = Pace()
 
 
 class Batch(NamedTuple):
-    """Each pile's test, or why it was refused, in order; and the site's review of those that weren't.
+    """Some piles' tests by one method.
 
-    ``settings`` are those that every check ran with. ``analysed`` counts the tests that the history didn't hold.
-    ``stored`` gives each pile's digests, as they were before its analysis, if they were asked for.
+    Attributes
+    ----------
+    answers, stored
+        For each pile in order: its test, or why there is none; and its digests as they were before its analysis.
+    settings, analysed
+        Those that every check ran with; and how many tests the cache didn't hold.
+    review, revised
+        The site's, of the tests that have a result; and the piles whose messages it changed.
     """
 
     answers: list[Answer]
-    review: Review
+    stored: list[Stored | None]
     settings: dict[str, Any]
     analysed: int
-    stored: dict[str, Stored]
+    review: Review = Review(())
+    revised: frozenset[str] = frozenset()
 
 
 def check_site(
     method: Method,
     piles: Sequence[PileFile],
+    settings: Mapping[str, Any] | None = None,
     *,
-    out: Path | None = None,
-    history: History | None = None,
+    cache: Cache | None = None,
     pace: Pace = USUAL,
-    digests: bool = False,
-    **settings: Any,
+    out: Path | None = None,
 ) -> Batch:
     """Check the piles as one site. With ``out``, each pile's report is written there."""
+    settings = dict(settings or {})
     if method.site and method.site.prepare:
         settings |= method.site.prepare(piles, **settings)
-    under = fingerprints(method, piles, settings) if digests or history else {}
-    answers, analysed = check_each(method, piles, settings, under, history, pace, out)
-    checked = [each for each in answers if isinstance(each, Checked)]
+    batch = check_each(method, piles, settings, cache, pace, out)
+    checked = [each for each in batch.answers if isinstance(each, Checked)]
     with showing(piles[0].pile.units if piles else "si"):
         review = method.site.review(checked, **settings) if method.site else Review(checked)
     reviewed = iter(review.checked)
-    return Batch(
-        [next(reviewed) if isinstance(each, Checked) else each for each in answers],
-        review,
-        settings,
-        analysed,
-        {each.pile: each for each in under.values()},
-    )
-
-
-def fingerprints(method: Method, piles: Sequence[PileFile], settings: Mapping[str, Any]) -> dict[int, Stored]:
-    under = {}
-    for number, pile in enumerate(piles):
-        with suppress(InputError):  # its check will say what is wrong
-            under[number] = stored_under(method, pile, settings)
-    return under
+    answers = [next(reviewed) if isinstance(each, Checked) else each for each in batch.answers]
+    pairs = zip(checked, review.checked, strict=True)
+    revised = frozenset(old.result.pile for old, new in pairs if old.result.messages != new.result.messages)
+    return batch._replace(answers=answers, review=review, revised=revised)
 
 
 def check_each(
     method: Method,
     piles: Sequence[PileFile],
-    settings: Mapping[str, Any],
-    under: Mapping[int, Stored],
-    history: History | None,
+    settings: dict[str, Any],
+    cache: Cache | None,
     pace: Pace,
     out: Path | None = None,
-) -> tuple[list[Answer], int]:
-    """Each pile alone, from the history where nothing has changed; and how many were analysed."""
-    kept = history.results(each.key for each in under.values()) if history and not out else {}
+) -> Batch:
+    """Each pile alone, from the cache where nothing has changed."""
+    stored: list[Stored | None] = [None] * len(piles)
+    for number, pile in enumerate(piles):
+        with suppress(InputError):  # its check will say what is wrong
+            stored[number] = stored_under(method, pile, settings)
+    kept = cache.results(each.key for each in stored if each) if cache and piles and not out else {}
     answers: dict[int, Answer] = {}
 
     def settle(number: int, answer: Answer) -> None:
@@ -131,23 +146,30 @@ def check_each(
         if pace.on_checked and isinstance(answer, Checked):
             pace.on_checked(answer)
 
-    for number, stored in under.items():
-        if stored.key in kept:
-            result, strip = kept[stored.key]
+    for number, each in enumerate(stored):
+        if each and each.key in kept:
+            result, strip = kept[each.key]
             parsed = Strip.model_validate_json(strip) if strip else None
             settle(number, Checked(piles[number], method.result.model_validate_json(result), parsed))
     fresh = [number for number in range(len(piles)) if number not in answers]
     tasks = [(method, piles[number], settings, out) for number in fresh]
-    each = REPORTS_PER_WORKER if out else method.piles_per_worker
-    for answer, number in zip(pace.map(_check, tasks, f"Checking {method.name} tests", each), fresh, strict=True):
-        if history and number in under and isinstance(answer, Checked):
-            history.keep(under[number], answer.result, answer.strip)
+    share = REPORTS_PER_WORKER if out else method.piles_per_worker
+    for answer, number in zip(pace.map(_check, tasks, f"Checking {method.name} tests", share), fresh, strict=True):
+        if isinstance(answer, CheckError):
+            logging.getLogger("castwell").error("%s\n%s", answer, answer.trace)
+        elif cache and (each := stored[number]) and isinstance(answer, Checked):
+            cache.keep(each.key, answer.result, answer.strip)
         settle(number, answer)
-    return [answers[number] for number in range(len(piles))], len(fresh)
+    return Batch([answers[number] for number in range(len(piles))], stored, settings, len(fresh))
 
 
 def report_name(method: str, pile: str) -> str:
     return f"{safe_name(pile)}-{method}.html"
+
+
+def report_of(method: Method, pile: PileFile, settings: Mapping[str, Any], result: Result[Any]) -> Report:
+    """A test's full report, of its ``result`` as the site's review and the job have left it."""
+    return method.report(replace(method.analyse(pile, **settings), result=result))
 
 
 def _check(method: Method, pile: PileFile, settings: Mapping[str, Any], out: Path | None) -> Answer:
@@ -157,13 +179,11 @@ def _check(method: Method, pile: PileFile, settings: Mapping[str, Any], out: Pat
             from castwell.report.html import write_html
 
             write_html(method.report(analysis), out / report_name(method.name, pile.pile.name))
+        with showing(pile.pile.units):
+            return Checked(pile, analysis.result, method.strip(analysis) if method.strip else None)
     except InputError as error:
         return error
     except MemoryError:
-        return InputError(f"there is not enough memory for the {method.name} test of {pile.pile.name}.", pile.path)
-    except Exception as error:  # castwell's own fault, which must not cost the other piles their results
-        cause = traceback.extract_tb(error.__traceback__)[-1]
-        where = f"{type(error).__name__}: {error}, in {Path(cause.filename).name}, line {cause.lineno}"
-        return InputError(f"castwell failed on the {method.name} test of {pile.pile.name} ({where}).", pile.path)
-    with showing(pile.pile.units):
-        return Checked(pile, analysis.result, method.strip(analysis) if method.strip else None)
+        return messages.NO_MEMORY(pile.path, method=method.name, pile=pile.pile.name)
+    except Exception as error:  # a bug, which must not cost the other piles their results
+        return CheckError(f"{method.name} test of {pile.pile.name}", f"{error!r:.200}", traceback.format_exc())

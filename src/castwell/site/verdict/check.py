@@ -1,28 +1,31 @@
-"""Checking a whole job: every test of every pile, and its slabs."""
+"""Checking a whole job: every test of every pile, and its pours."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from castwell.core.display import showing
 from castwell.core.errors import InputError
-from castwell.core.names import listed
-from castwell.core.result import Result
+from castwell.core.reasons import Message
 from castwell.methods import METHODS
-from castwell.report.method import Checked, Strip
+from castwell.report.method import Checked, Review, Strip
+from castwell.site import messages
 from castwell.site.job.folder import open_job
-from castwell.site.job.job import Job
-from castwell.site.job.matching import Names
+from castwell.site.job.job import Entry, Job
 from castwell.site.methods import method_named
-from castwell.site.record.entries import Outcome, Superseded
-from castwell.site.record.history import History, as_past
-from castwell.site.verdict.batch import USUAL, Batch, Pace, check_each, check_site, fingerprints
-from castwell.site.verdict.combining import Past, combine
+from castwell.site.record.entries import Event, Outcome
+from castwell.site.record.history import History, events_in
+from castwell.site.record.journal import Journal, Past
+from castwell.site.verdict.batch import USUAL, Batch, CheckError, Pace, check_each, check_site, report_name, report_of
+from castwell.site.verdict.combining import Evidence, Sat, judge
+from castwell.site.verdict.pours import PlanOf, check_pour_of, judge_pour, plan_of
 from castwell.site.verdict.result import PileVerdict
 
 if TYPE_CHECKING:
-    from castwell.slab.checking import Analysis as Pour
+    from castwell.slab.checking import Analysis as PourAnalysis
 
 STANDINGS = ("anomaly", "inconclusive", "clear", "untested")
 
@@ -33,29 +36,47 @@ class Site:
 
     Attributes
     ----------
-    piles
-        In the schedule's order.
+    piles, slabs
+        The piles' verdicts in the schedule's order, and the pours as analysed.
     batches, strips
         Each method's tests; and by pile and method, the curves against depth.
+    records
+        By pile or pour, all that is recorded of it.
     refusals
         All input that was refused. A pile's own are in its verdict too.
+    refused_pours
+        By name, why a pour has no verdict.
+    failures
+        The tests on which castwell itself failed.
     """
 
     job: Job
     history: History | None
     piles: list[PileVerdict] = field(default_factory=list)
+    slabs: list["PourAnalysis"] = field(default_factory=list)
     batches: dict[str, Batch] = field(default_factory=dict)
     strips: dict[str, dict[str, Strip]] = field(default_factory=dict)
-    outcomes: dict[str, list[Outcome]] = field(default_factory=dict)
-    slabs: list["Pour"] = field(default_factory=list)
+    records: dict[str, Past] = field(default_factory=dict)
     refusals: list[InputError] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    refused_pours: dict[str, InputError] = field(default_factory=dict)
+    failures: list[CheckError] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
 
     @property
     def remarks(self) -> list[str]:
-        return [*(remark for batch in self.batches.values() for remark in batch.review.remarks), *self.notes]
+        """On the site as a whole."""
+        return [
+            str(remark)
+            for remark in (*(r for batch in self.batches.values() for r in batch.review.remarks), *self.notes)
+        ]
+
+    @property
+    def outcomes(self) -> dict[str, list[Outcome]]:
+        """What coring or digging showed, for each pile that has any."""
+        return {name: outcomes for name, past in self.records.items() if (outcomes := past.outcomes)}
 
     def pile(self, name: str) -> PileVerdict:
+        """The verdict on the pile with this name, however it is spelt."""
         name = self.job.entry(name).name
         return next(pile for pile in self.piles if pile.pile == name)
 
@@ -68,73 +89,150 @@ class Site:
         return sorted(self.piles, key=rank)
 
 
-def check_job(job: Job | Path | str, *, history: History | None = None, pace: Pace = USUAL) -> Site:
-    """Give each pile one verdict. With a ``history``, results are kept there, and only what changed is analysed."""
-    job = job if isinstance(job, Job) else open_job(job)
-    site = Site(job, history, refusals=[*job.problems, *(entry.error for entry in job.entries if entry.error)])
-    answers: dict[str, dict[str, Result[Any] | InputError]] = {entry.name: {} for entry in job.entries}
-    tests: dict[str, list[tuple[str, Superseded]]] = {}
-    for name in METHODS:
-        having = [(e, e.file) for e in job.entries if e.file and e.file.has(name)]
-        if not having:
-            continue
-        method = method_named(name)
-        earlier = [file for entry, _ in having for file in entry.earlier.get(name, [])]
-        under = fingerprints(method, earlier, {})
-        old, _ = check_each(method, earlier, {}, under, history, Pace(pace.apart, pace.on_progress))
-        for number, each in under.items():
-            if isinstance(test := old[number], Checked):
-                tests.setdefault(each.pile, []).append((each.readings, as_past(each, test.result)))
-        site.batches[name] = check_site(method, [file for _, file in having], history=history, pace=pace, digests=True)
-        for (entry, _), answer in zip(having, site.batches[name].answers, strict=True):
-            answers[entry.name][name] = answer.result if isinstance(answer, Checked) else answer
-            if isinstance(answer, InputError):
-                site.refusals.append(entry.located(answer))
-            elif answer.strip:
-                site.strips.setdefault(entry.name, {})[name] = answer.strip
+def check_job(job: Job | Path | str, *, history: History | None = None, pace: Pace = USUAL, by: str = "") -> Site:
+    """Give each pile and each pour one verdict.
 
-    past = recall(job, history, tests)
-    for entry in job.entries:
-        own = past.pop(entry.name, Past())
-        site.outcomes |= {entry.name: list(own.outcomes)} if own.outcomes else {}
-        stored = {name: batch.stored[entry.name] for name, batch in site.batches.items() if entry.name in batch.stored}
-        if history and "echo" in stored:
-            own = own._replace(stale_picks=history.picked_elsewhere(stored["echo"]))
-        with showing(entry.file.pile.units if entry.file else job.units):
-            site.piles.append(combine(entry, answers[entry.name], own, stored))
-    gone = [name for name, own in past.items() if own.outcomes or own.decision or own.tests[-1][1].verdict == "anomaly"]
-    if gone and job.whole:
-        site.notes.append(
-            f"The history has an anomaly, an outcome or a decision for piles that the job lacks: {listed(gone)}."
-        )
-    for path in job.slabs:
-        try:
-            site.slabs.append(_check_slab(path, job))
-        except InputError as error:
-            site.refusals.append(error)
-            site.notes.append(f"The pour in {path.name} was refused, and is not reported.")
+    The history in a job's own folder always counts. Nothing is written unless ``history`` is given.
+
+    Parameters
+    ----------
+    job
+        As `open_job` gives it, or its folder.
+    history
+        Where to record what is new. Beside it a cache is kept, so that only what changed is analysed.
+    pace
+        How the work is run and followed.
+    by
+        Who made the latest changes to findings and overrides in the job's files, for the record.
+    """
+    job = job if isinstance(job, Job) else open_job(job)
+    site, evidence = _run_tests(job, history, pace)
+    _judge(site, evidence, _check_pours(site, plan_of), by)
     return site
 
 
-def recall(job: Job, history: History | None, tests: Mapping[str, list[tuple[str, Superseded]]]) -> dict[str, Past]:
-    """Each pile's past, under the name that it has now: P2's is P02's. ``tests`` are those known without a history."""
-    names, past = Names(entry.name for entry in job.entries), dict[str, Past]()
+def check_method(job: Job, name: str, settings: Mapping[str, Any], out: Path | None = None) -> tuple[Site, Review]:
+    """One method's tests, each with all that the job knows of its pile but the other tests. Nothing is recorded.
 
-    def current(name: str) -> str:
-        return found[0] if len(found := names.spelt(name)) == 1 else name
+    With ``out``, each test's report is written there.
+    """
+    site, evidence = _run_tests(job, None, USUAL, {name: settings}, out)
+    _judge(site, evidence, [], "")
+    if (batch := site.batches.get(name)) is None:
+        return site, Review(())
+    beyond, checked = {pile.pile: pile.beyond_tests for pile in site.piles}, []
+    for test in batch.review.checked:
+        pile, result = test.result.pile, test.result.adding(*beyond[test.result.pile])
+        if result.verdict != test.result.verdict:
+            result = result.adding(summary=f"The job holds more than this test, which alone is {test.result.verdict}.")
+        if out and (beyond[pile] or pile in batch.revised):
+            from castwell.report.html import write_html
 
-    for name, listed_tests in (history.tests() if history else tests).items():
-        own = past.get(current(name), Past())
-        past[current(name)] = own._replace(tests=sorted([*own.tests, *listed_tests], key=lambda each: each[1].checked))
-    for name, outcomes in (history.outcomes() if history else {}).items():
-        own = past.get(current(name), Past())
-        past[current(name)] = own._replace(outcomes=[*own.outcomes, *outcomes])
-    for decided in history.decisions() if history else []:
-        past[current(decided[0].pile)] = past.get(current(decided[0].pile), Past())._replace(decision=decided)
-    return past
+            write_html(report_of(method_named(name), test.pile, batch.settings, result), out / report_name(name, pile))
+        checked.append(test._replace(result=result))
+    return site, batch.review._replace(checked=checked)
 
 
-def _check_slab(path: Path, job: Job) -> "Pour":
-    from castwell.slab import check_pour, read_plan
+def check_pours(job: Job, planned: PlanOf = plan_of) -> Site:
+    """A job's pours alone. ``planned(keys, path)`` gives the plan of each. Nothing is recorded."""
+    site = Site(job, None, refusals=list(job.problems))
+    _judge(site, [], _check_pours(site, planned), "")
+    return site
 
-    return check_pour(read_plan(path), units=job.units)
+
+def _run_tests(
+    job: Job,
+    history: History | None,
+    pace: Pace,
+    only: Mapping[str, Mapping[str, Any]] | None = None,
+    out: Path | None = None,
+) -> tuple[Site, list[Evidence]]:
+    """Every method's tests; or ``only`` one's, with its settings."""
+    site = Site(job, history, refusals=[*job.problems, *(entry.error for entry in job.entries if entry.error)])
+    evidence = [Evidence(entry, only=next(iter(only)) if only else None) for entry in job.entries]
+    kept, used = history.cache if history and not history.read_only else None, []
+    for name in only or METHODS:
+        having = [(each, file) for each in evidence if (file := each.entry.file) and file.has(name)]
+        if not having:
+            continue
+        method, settings = method_named(name), only[name] if only else {}
+        batch = check_site(method, [file for _, file in having], settings, cache=kept, pace=pace, out=out)
+        site.batches[name] = batch
+        for (each, _), answer, stored in zip(having, batch.answers, batch.stored, strict=True):
+            each.answers[name] = answer.result if isinstance(answer, Checked) else answer
+            each.stored |= {name: stored} if stored else {}
+            if isinstance(answer, InputError):
+                site.refusals.append(each.entry.located(answer))
+            elif isinstance(answer, CheckError):
+                site.failures.append(answer)
+            elif answer.strip:
+                site.strips.setdefault(each.entry.name, {})[name] = answer.strip
+        earlier = [(each, file) for each, _ in having for file in each.entry.earlier.get(name, [])]
+        old = check_each(method, [file for _, file in earlier], batch.settings, kept, replace(pace, on_checked=None))
+        for (each, _), answer, stored in zip(earlier, old.answers, old.stored, strict=True):
+            if isinstance(answer, Checked) and stored:
+                each.earlier.append(Sat(answer.result, stored))
+            elif isinstance(answer, CheckError):
+                each.answers[name] = answer
+                site.failures.append(answer)
+        used += [stored.key for stored in (*batch.stored, *old.stored) if stored]
+    if kept and job.whole and not job.overridden:
+        kept.keep_only(used)
+    return site, evidence
+
+
+def _check_pours(site: Site, planned: PlanOf) -> list[tuple[Entry, "PourAnalysis"]]:
+    checked = []
+    for pour in site.job.pours:
+        if analysis := check_pour_of(site.job, pour, site.refusals, planned):
+            checked.append((pour, analysis))
+        else:
+            site.refused_pours[pour.name] = site.refusals[-1].within(pour.folder)
+    return checked
+
+
+def _judge(site: Site, evidence: list[Evidence], pours: list[tuple[Entry, "PourAnalysis"]], by: str) -> None:
+    job = site.job
+    with records_of(job, site.history) as past_of:
+        for each in evidence:
+            entry = each.entry
+            site.records[entry.name] = past = past_of(entry)
+            with showing(entry.file.pile.units if entry.file else job.units):
+                site.piles.append(judge(each, past, by=by, for_good=not job.overridden))
+        for pour, analysis in pours:
+            site.records[pour.name] = past = past_of(pour)
+            with showing(job.units):
+                site.slabs.append(judge_pour(analysis, pour, past))
+    names = {entry.name for entry in (*job.entries, *job.pours)}
+    for journal in {past.journal for past in site.records.values()} if job.whole else ():
+        if gone := [name for name in journal.by_name if name not in names and _matters(journal.of(name))]:
+            site.notes.append(messages.PILES_GONE(names=gone))
+
+
+def _matters(past: Past) -> bool:
+    defects = (event for event in past.in_force("finding") if event.finding and event.finding.shows == "defect")
+    return bool(past.outcomes or past.in_force("decision") or any(defects) or any(test.bad for test in past.tests()))
+
+
+@contextmanager
+def records_of(job: Job, history: History | None) -> Iterator[Callable[[Entry], Past]]:
+    """Gives each entry's past: from ``history``, which keeps what is added, and from the history in its own folder."""
+    entries = [*job.entries, *job.pours]
+    if history is None:
+
+        @cache
+        def journal_in(folder: Path) -> Journal:
+            return Journal(events_in(folder), (e.name for e in entries if e.folder == folder), job.timezone)
+
+        yield lambda entry: journal_in(entry.folder).of(entry.name)
+        return
+    others = [folder for folder in dict.fromkeys(entry.folder for entry in entries) if not history.lies_in(folder)]
+    foreign = [_apart(event, count) for count, folder in enumerate(others, 1) for event in events_in(folder)]
+    with history.recording((entry.name for entry in entries), job.timezone, foreign) as journal:
+        yield lambda entry: journal.of(entry.name)
+
+
+def _apart(event: Event, count: int) -> Event:
+    """An event of another history, under a number below zero, so that none of the job's own has it."""
+    first = -count * 10**9
+    return event.model_copy(update={"number": first + event.number, "amends": event.amends and first + event.amends})

@@ -9,8 +9,7 @@ from castwell.methods import METHODS
 from castwell.report.method import Integrity
 from castwell.site.job.config import Elsewhere
 from castwell.site.methods import method_named
-from castwell.site.record.entries import Outcome
-from castwell.site.verdict.result import Mark
+from castwell.site.record.entries import Mark, Outcome
 
 NEAR_M = 0.5
 """Findings this close are at one depth: sensors are 0.3 m apart, and heads are levelled no better."""
@@ -33,18 +32,16 @@ def marks_of(result: Result[Any]) -> Iterator[Mark]:
     yield from (mark("unseen", "unseen", part.top_m, part.bottom_m, part.why) for part in result.unseen)
 
 
-def entered(findings: Sequence[Elsewhere], outcomes: Sequence[Outcome], length_m: float) -> Iterator[Mark]:
-    """What the engineer has entered from other tests, and from coring or digging."""
-    for each in findings:
-        depths = {"top_m": each.top_m, "bottom_m": each.bottom_m or each.top_m}
-        kind = each.shows if each.shows != "sound" else "sound concrete"
-        yield Mark(source=each.source, shows=each.shows, kind=kind, text=each.note, **depths)
-    yield from (outcome_mark(outcome, length_m) for outcome in outcomes)
+def finding_mark(finding: Elsewhere) -> Mark:
+    """What the engineer has entered from another test."""
+    kind = "sound concrete" if finding.shows == "sound" else finding.shows
+    depths = {"top_m": finding.top_m, "bottom_m": finding.bottom_m or finding.top_m}
+    return Mark(source=finding.source, shows=finding.shows, kind=kind, text=finding.note, **depths)
 
 
 def outcome_mark(outcome: Outcome, length_m: float) -> Mark:
     top = outcome.top_m or 0.0
-    bottom = outcome.bottom_m or (top if outcome.kind and outcome.top_m is not None else length_m)
+    bottom = outcome.bottom_m or (length_m if outcome.top_m is None else top)
     shows: Any = "defect" if outcome.kind else "sound"
     kind = outcome.kind or "sound concrete"
     return Mark(source=outcome.source, shows=shows, kind=kind, text=outcome.note, top_m=top, bottom_m=bottom)
@@ -65,7 +62,8 @@ def with_agreement(marks: Sequence[Mark]) -> list[Mark]:
     defects = [mark for mark in marks if mark.shows == "defect"]
 
     def agreeing(mark: Mark) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(each.source for each in defects if each.source != mark.source and meet(mark, each)))
+        others = {each.source.casefold(): each.source for each in defects if meet(mark, each)}
+        return tuple(source for folded, source in others.items() if folded != mark.source.casefold())
 
     return [mark.model_copy(update={"agrees": agreeing(mark)}) if mark in defects else mark for mark in marks]
 
@@ -75,7 +73,7 @@ def called(source: str) -> str:
 
 
 def sentence(text: str) -> str:
-    return capitalised(text) + "." * (not text.endswith((".", "?", "!")))
+    return capitalised(text if text.endswith((".", "?", "!")) else f"{text}.")
 
 
 def agreement(marks: Sequence[Mark], tests: Mapping[str, Result[Any]]) -> list[str]:
@@ -87,7 +85,7 @@ def agreement(marks: Sequence[Mark], tests: Mapping[str, Result[Any]]) -> list[s
         if defect in told:
             continue
         views = []
-        for source in (source for source in sources if source != defect.source):
+        for source in (source for source in sources if source.casefold() != defect.source.casefold()):
             theirs = [mark for mark in marks if mark.source == source and meet(defect, mark)]
             told.update(mark for mark in theirs if mark.shows == "defect")
             views += _view(defect, source, theirs, tests.get(source))

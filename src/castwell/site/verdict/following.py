@@ -6,21 +6,22 @@ from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from castwell.core.display import showing
 from castwell.core.errors import InputError
-from castwell.core.result import Result
+from castwell.core.reasons import Message
 from castwell.methods import METHODS
 from castwell.report.method import Checked
+from castwell.site.job.account import data_files
 from castwell.site.job.config import job_file
 from castwell.site.job.job import Job
-from castwell.site.job.matching import data_files
 from castwell.site.methods import method_named
 from castwell.site.record.fingerprints import stored_under
 from castwell.site.record.history import History
-from castwell.site.verdict.check import Site, recall
-from castwell.site.verdict.combining import Past, combine
+from castwell.site.record.journal import Journal
+from castwell.site.verdict.check import Site
+from castwell.site.verdict.combining import Evidence, judge
 
 
 class Listed(NamedTuple):
@@ -33,7 +34,7 @@ class Listed(NamedTuple):
     path: PurePath
     kind: str | None = None
     piles: tuple[str, ...] = ()
-    why: str = ""
+    why: Message | None = None
     among: int = 1
     superseded: bool = False
 
@@ -43,7 +44,7 @@ def _files(folder: Path, ignore: Sequence[str]) -> list[PurePath]:
     found: list[PurePath] = []
     with suppress(InputError, OSError):
         found += sorted(PurePath(f.name) for f in folder.iterdir() if f.suffix.lower() == ".toml" and f.name[0] != ".")
-        found += data_files(folder, ignore)
+        found += data_files(folder, ignore)[0]
     return found
 
 
@@ -76,7 +77,9 @@ def listing(folder: Path, job: Job | None) -> list[Listed]:
 
     def listed(name: PurePath) -> Listed:
         path, found = folder / name, placed.get(name)
-        said = (found.method, found.piles, found.why) if found else (kinds.get(path, "other"), piles.get(path, ()), "")
+        said = (
+            (found.method, found.piles, found.why) if found else (kinds.get(path, "other"), piles.get(path, ()), None)
+        )
         return Listed(name, *said, among.get(path, 1), path in earlier and path not in among)
 
     return [listed(name) for name in _files(folder, job.details.ignore)]
@@ -100,28 +103,28 @@ class Arrivals:
         self.site = replace(before, job=job, history=history, piles=kept, strips=dict(before.strips))
         done = {pile.pile for pile in kept}
         self.waiting = {
-            entry.name: (entry, set(tests))
+            entry.name: (Evidence(entry), set(tests))
             for entry in job.entries
             if entry.file and entry.name not in done and (tests := [*filter(entry.file.has, METHODS)])
+            if not any(entry.earlier.values())  # its earlier tests come last
         }
-        self._answers: dict[str, dict[str, Result[Any] | InputError]] = {}
-        self._past = recall(job, history, {}) if self.waiting else {}
+        events = history.events() if history and self.waiting else ()
+        self._journal = Journal(events, names, job.timezone)
 
     def add(self, checked: Checked) -> bool:
         """Whether this was the last test that its pile was waiting for."""
         name, method = checked.result.pile, checked.result.method
         if name not in self.waiting:
             return False
-        (entry, tests), answers = self.waiting[name], self._answers.setdefault(name, {})
-        answers[method] = checked.result
+        evidence, tests = self.waiting[name]
+        evidence.answers[method] = checked.result
+        with suppress(InputError):
+            evidence.stored[method] = stored_under(method_named(method), checked.pile, {})
         if checked.strip:
             self.site.strips[name] = self.site.strips.get(name, {}) | {method: checked.strip}
-        if answers.keys() != tests:
+        if evidence.answers.keys() != tests:
             return False
         del self.waiting[name]
-        past, stored = self._past.get(name, Past())._replace(tests=()), {}
-        with suppress(InputError):  # only a decision needs them, to tell whether it stands
-            stored = {each: stored_under(method_named(each), checked.pile, {}) for each in answers if past.decision}
         with showing(checked.pile.pile.units):
-            self.site.piles.append(combine(entry, answers, past, stored))
+            self.site.piles.append(judge(evidence, self._journal.of(name)))
         return True

@@ -1,31 +1,12 @@
-"""What a job's check says of each pile, and what its engineer adds."""
+"""What a job's check says of each pile."""
 
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import SerializeAsAny, SkipValidation
+from pydantic import Field, SerializeAsAny, SkipValidation
 
-from castwell.core.display import say, span
-from castwell.core.result import Finding, Result
-from castwell.site.record.entries import Decision, Superseded
-
-
-class Mark(Finding):
-    """A stretch that a test says something of, at depths below the pile's own head.
-
-    ``source`` is a method, or what the engineer called their own. ``agrees`` lists the other sources that show a
-    defect there too.
-    """
-
-    source: str
-    shows: Literal["defect", "suspect", "sound", "remark", "unseen"]
-    text: str = ""
-    agrees: tuple[str, ...] = ()
-
-    @property
-    def depths(self) -> str:
-        if self.bottom_m - self.top_m < 0.05:
-            return say(self.top_m, "length")
-        return span(self.top_m, self.bottom_m, "length")
+from castwell.core.reasons import Message
+from castwell.core.result import Result
+from castwell.site.record.entries import Decision, Mark, Superseded
 
 
 class PileVerdict(Result[Mark]):
@@ -35,6 +16,8 @@ class PileVerdict(Result[Mark]):
     ----------
     tests, refused
         By method: its result, or why its input was refused.
+    beyond_tests
+        Those of its messages that come from the job: its findings, its record and the account of its files.
     marks, agreement
         All that the tests and other sources say at a depth; and where they agree or don't, in words.
     unseen
@@ -47,6 +30,7 @@ class PileVerdict(Result[Mark]):
     tested: bool
     tests: dict[str, SkipValidation[SerializeAsAny[Result[Any]]]]
     refused: dict[str, str]
+    beyond_tests: tuple[Message, ...] = Field((), exclude=True)
     marks: tuple[Mark, ...] = ()
     agreement: tuple[str, ...] = ()
     superseded: tuple[Superseded, ...] = ()

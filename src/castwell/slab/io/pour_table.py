@@ -68,13 +68,21 @@ def _over(old: Any, new: dict[str, Any], table: str) -> Any:
     return {fold_key(key): value for key, value in old.items() if f"{table}.{fold_key(key)}" not in hidden} | new
 
 
-def plan_from(path: Path | None, options: Mapping[str, Any], constants: Constants = PUBLISHED) -> Plan:
-    """The pour in a file, under some options; or the one that the options alone describe."""
+def plan_from(
+    path: Path | None,
+    options: Mapping[str, Any],
+    constants: Constants = PUBLISHED,
+    keys: Mapping[str, Any] | None = None,
+) -> Plan:
+    """The pour in a file, under some options; or the one that the options alone describe.
+
+    ``keys`` stand for the file's own, with what its job adds to them.
+    """
     if path is None:
         lacking = [how for names, how in _NEEDED.items() if all(options.get(name) is None for name in names.split())]
         if lacking:
             raise messages.NO_POUR(options=" ".join(lacking))
-    data = merged(read_toml(path) if path else {}, _anchored(options))
+    data = merged(keys or (read_toml(path) if path else {}), _anchored(options))
     try:
         given = validate(data, PourDescription, path or Path())
     except InputError as error:

@@ -1,0 +1,219 @@
+"""An account of a job's files. Each is used, set aside by the engineer, no test's at all, or unexplained."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePath
+from typing import Any, NamedTuple
+
+from castwell.core.errors import InputError
+from castwell.core.lazy import later
+from castwell.core.names import legible, name_key
+from castwell.core.reasons import Message, Wording
+from castwell.core.result import digest
+from castwell.core.tables.sheets import LIMIT_MB
+from castwell.methods import METHODS
+from castwell.site import messages
+from castwell.site.job.content import DOCUMENT, kind_of_other, packed_files, piles_in, recognise
+from castwell.site.job.matching import Names
+from castwell.site.job.schedule import is_schedule, read_findings
+from castwell.site.methods import method_named
+
+LIMIT_FILES, LIMIT_DEPTH = 200_000, 12
+POUR, FINDINGS, SCHEDULE = "pour", "findings", "schedule"
+"""What a file may hold besides a method's readings."""
+
+_NOT_THE_USERS = re.compile(r"\.|~\$|__MACOSX$|site-report(?:\.xlsx|-tests|-revision-.*)$")  # hidden, or castwell's own
+is_pour_log = later("castwell.slab.io.readings:claims")
+
+
+class Placed(NamedTuple):
+    """A file, as it was understood. It is used if there is no ``why`` not.
+
+    Attributes
+    ----------
+    path
+        From the job's folder on.
+    piles
+        The piles or the pour that it is named for, or lists.
+    method, key
+        The method that reads it, or `POUR`, `FINDINGS` or `SCHEDULE`; and the method's key that it goes under.
+    strangers
+        The piles that it lists, and the job doesn't.
+    """
+
+    path: PurePath
+    piles: tuple[str, ...]
+    method: str | None
+    why: Message | None = None
+    key: str = "readings"
+    strangers: tuple[str, ...] = ()
+
+    @property
+    def unexplained(self) -> bool:
+        """Whether it was not used, and may hold bad news."""
+        return self.why is not None and self.why.weight == "doubt"
+
+    def may_be(self, method: str | None) -> bool:
+        """Whether it may be of this method's test. None stands for any."""
+        return method is None or self.method == method or self.method not in METHODS
+
+    def unused(self, wording: Wording, **values: Any) -> "Placed":
+        return self._replace(why=wording(file=self.path.as_posix(), **values))
+
+
+def is_ignored(path: PurePath, patterns: Sequence[str]) -> bool:
+    name, whole = path.name.casefold(), path.as_posix().casefold()
+    folded = (pattern.replace("\\", "/").casefold().rstrip("/") for pattern in patterns)
+    return any(whole == each or fnmatchcase(whole, each) or fnmatchcase(name, each) for each in folded)
+
+
+def data_files(folder: Path, ignore: Sequence[str]) -> tuple[list[PurePath], list[PurePath]]:
+    """The files under ``folder`` that might hold data, and the files and folders that ``ignore`` sets aside.
+
+    A link to a folder is not followed, and counts as a file.
+    """
+    files, aside, count = list[PurePath](), list[PurePath](), 0
+    for root, folders, names in os.walk(folder):
+        here = PurePath(Path(root).relative_to(folder))
+        if (count := count + len(names)) > LIMIT_FILES or len(here.parts) > LIMIT_DEPTH:
+            raise messages.TOO_MANY_FILES(folder, files=LIMIT_FILES, depth=LIMIT_DEPTH)
+        data = [
+            name for name in names if not DOCUMENT.search(name) and (here.parts or not name.lower().endswith(".toml"))
+        ]
+        inner, folders[:] = set(folders), []
+        for name in sorted((name for name in (*data, *inner) if not _NOT_THE_USERS.match(name)), key=_in_order):
+            if is_ignored(here / name, ignore):
+                aside.append(here / name)
+            elif name in inner and not Path(root, name).is_symlink():
+                folders.append(name)
+            else:
+                files.append(here / name)
+    return files, aside
+
+
+def _in_order(name: str) -> tuple[Any, ...]:
+    return name_key(name), name
+
+
+class Owners(NamedTuple):
+    """Whom a job's files may belong to, and the job's names for columns."""
+
+    folder: Path
+    piles: Names
+    pours: Names
+    renames: Mapping[str, str]
+
+
+def place_all(paths: Iterable[PurePath], owners: Owners) -> list[Placed]:
+    """Each file, with what only the files together can show."""
+    files, folder = [_place(path, owners) for path in paths], owners.folder
+    used = [n for n, file in enumerate(files) if not file.why and file.method in METHODS and file.key == "readings"]
+    used = [number for number in used if (folder / files[number].path).is_file()]
+    suffixed = {n for n in used if len(files[n].piles) == 1 and owners.piles.suffixed(files[n].path, files[n].piles[0])}
+    tests = Counter((files[number].piles, files[number].method, number in suffixed) for number in used)
+    by_size: dict[int, list[int]] = {}
+    for number in used:
+        file = files[number]
+        if number in suffixed and (tests[file.piles, file.method, True] == 1 or tests[file.piles, file.method, False]):
+            files[number] = file.unused(messages.FILE_OTHER_PILE, pile=file.piles[0])
+        elif 0 < (size := (folder / file.path).stat().st_size) <= LIMIT_MB * 1e6:
+            by_size.setdefault(size, []).append(number)
+    for alike in (numbers for numbers in by_size.values() if len(numbers) > 1):
+        firsts: dict[str, int] = {}
+        for number in sorted(alike, key=lambda number: len(str(files[number].path))):
+            first = firsts.setdefault(digest(folder / files[number].path), number)
+            if files[first].piles != files[number].piles:
+                for one, other in ((first, number), (number, first)):
+                    files[one] = files[one].unused(messages.FILE_SAME_CONTENT, other=files[other].path.as_posix())
+            elif first != number:
+                files[number] = files[number].unused(messages.FILE_COPY, other=files[first].path.as_posix())
+    return files
+
+
+def _place(path: PurePath, owners: Owners) -> Placed:
+    shown, whole = PurePath(legible(str(path))), owners.folder / path
+    file = Placed(shown, tuple(owners.piles.named_in(shown)), None)
+    if shown != path:
+        return file.unused(messages.FILE_BAD_NAME)
+    if whole.is_dir():
+        return file.unused(messages.FILE_LINK)
+    if path.suffix.lower() == ".toml":
+        described = file.piles or owners.pours.named_in(path)
+        return file._replace(piles=tuple(described)).unused(
+            messages.FILE_MISPLACED if described else messages.FILE_NO_TEST
+        )
+    if path.suffix.lower() == ".zip" and (packed := packed_files(whole)) is not None:
+        inside = (name for member in packed for name in owners.piles.named_in(path / member))
+        return file._replace(piles=tuple(dict.fromkeys(inside))).unused(
+            messages.FILE_PACKED if packed else messages.FILE_NO_TEST
+        )
+    try:
+        claimed, listed = recognise(whole, owners.renames)
+    except OSError as error:
+        return file.unused(messages.FILE_UNREADABLE, why=error.strerror)
+    if not file.piles and not listed and (pours := owners.pours.named_in(path)):
+        return _of_pour(file._replace(piles=tuple(pours)), owners)
+    if not claimed and (other := _of_no_method(file, owners)):
+        return other
+    words = {word for _, word in name_key(path.as_posix())}
+    hinted = [name for name in claimed or METHODS if any(_hints(name, word) for word in words)]
+    methods = claimed if len(claimed) == 1 else hinted
+    by_column = [found[0] for text in listed if len(found := owners.piles.spelt(text)) == 1]
+    piles = tuple(dict.fromkeys(by_column if len(listed) > 1 else (*file.piles, *by_column)))
+    file = Placed(path, piles, methods[0] if len(methods) == 1 else None)
+    if len(listed) <= 1 < len(piles):
+        return file.unused(messages.FILE_TWO_PILES, piles=" or ".join(piles[:5]))
+    if file.method is None:
+        return file.unused(
+            messages.FILE_TWO_METHODS if claimed else messages.FILE_UNKNOWN, methods=" or ".join(claimed)
+        )
+    if not piles:
+        return file._replace(strangers=tuple(listed)).unused(messages.FILE_NO_PILE)
+    return file._replace(
+        strangers=tuple(text for text in listed if len(listed) > 1 and len(owners.piles.spelt(text)) != 1)
+    )
+
+
+def _hints(method: str, word: str) -> bool:
+    return bool(re.fullmatch(method_named(method).files.words or re.escape(method), word))
+
+
+def _of_pour(file: Placed, owners: Owners) -> Placed:
+    """A file that is named for a pour is its log, unless it is paperwork."""
+    whole = owners.folder / file.path
+    if not is_pour_log(whole, owners.renames) and kind_of_other(whole) == "paperwork":
+        return file.unused(messages.FILE_NO_TEST)
+    file = file._replace(method=POUR)
+    return file.unused(messages.FILE_TWO_PILES, piles=" or ".join(file.piles)) if len(file.piles) > 1 else file
+
+
+def _of_no_method(file: Placed, owners: Owners) -> Placed | None:
+    """A file that no method claims. None if it may be a test's readings all the same."""
+    whole = owners.folder / file.path
+    try:
+        if read_findings(whole, owners.renames):
+            return file._replace(method=FINDINGS)
+    except InputError as error:
+        if error.code in (messages.BAD_CELL.code, messages.COLUMN_TWICE.code):  # it has a finding's columns
+            return file._replace(method=FINDINGS)
+    for name in METHODS:
+        for key, claims in method_named(name).files.companions.items():
+            if claims(whole, owners.renames):
+                listed = (
+                    found[0] for text in piles_in(whole, owners.renames) or () if (found := owners.piles.spelt(text))
+                )
+                file = Placed(file.path, tuple(dict.fromkeys(listed)) or file.piles, name, key=key)
+                return file if file.piles else file.unused(messages.FILE_NO_TEST)
+    if is_schedule(whole, owners.renames):
+        return file._replace(method=SCHEDULE)
+    kind = kind_of_other(whole)
+    if kind != "paperwork" and not file.piles and is_pour_log(whole, owners.renames):
+        return file._replace(method=POUR).unused(messages.FILE_NO_POUR)
+    if re.search("findings?", file.path.stem, re.IGNORECASE) and whole.suffix.lower() not in ("", ".txt"):
+        return file._replace(method=FINDINGS)
+    if kind == "paperwork" or (kind == "table" and not file.piles):
+        return file.unused(messages.FILE_NO_TEST)
+    return None

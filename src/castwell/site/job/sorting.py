@@ -1,0 +1,171 @@
+"""Giving each of a job's loose files to its pile or pour; and each unexplained one to all that it may belong to."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import PurePath
+
+from castwell.core.errors import InputError
+from castwell.core.units import parse
+from castwell.methods import METHODS
+from castwell.site import messages
+from castwell.site.job.account import FINDINGS, POUR, SCHEDULE, Owners, Placed, is_pour_log, place_all
+from castwell.site.job.config import findings_in
+from castwell.site.job.job import Entry, Job
+from castwell.site.job.keys import Keys, flattened, is_limit, look_up, overlay
+from castwell.site.job.matching import Names, retest_number
+from castwell.site.job.schedule import Row, read_findings, read_schedule
+
+Matched = dict[str, dict[tuple[str, str], list[PurePath]]]
+"""By pile, and then by method and key, the files that were matched."""
+
+_SAME_SIZE = 0.02  # two tables that give a size within this share of each other only round it differently
+
+
+def sort_files(job: Job, loose: Iterable[PurePath]) -> Matched:
+    """Account for these files in ``job.files``, and in each entry's findings and unexplained files."""
+    entries = {entry.name: entry for entry in job.entries}
+    pours = {name: pour for pour in job.pours for name in (pour.path.stem, pour.name)}
+    owners, matched = Owners(job.folder, Names(entries), Names(pours), job.renames), Matched()
+    for file in place_all(loose, owners):
+        if file.method == FINDINGS:
+            file = add_findings(job, file)
+        elif file.method == SCHEDULE:
+            file = _against_schedule(job, file, owners.piles)
+        elif file.method == POUR:
+            file = _give_log(job, file._replace(piles=tuple(dict.fromkeys(pours[name].name for name in file.piles))))
+        elif file.method and not file.why:
+            file = _give_readings(job, file, entries, matched)
+        job.files.append(file)
+    tested = {(name, method) for name, own in matched.items() for method, _ in own}
+    tested |= {(e.name, method) for e in job.entries for method in METHODS if look_up(e.keys, method, "readings")}
+    for file in (file for file in job.files if file.unexplained):
+        for name in file.piles:
+            (entries.get(name) or pours[name]).unplaced.append(file)
+        for entry in () if file.piles else _may_own(job, file, owners, tested):
+            entry.strays.append(file)
+    for entry in (*job.entries, *job.pours) if job.set_aside else ():
+        own = Names([entry.name])
+        if aside := [path.as_posix() for path in job.set_aside if own.named_in(path)]:
+            entry.remarks.append(messages.FILES_SET_ASIDE(files=aside))
+    return matched
+
+
+def _may_own(job: Job, file: Placed, owners: Owners, tested: set[tuple[str, str]]) -> Iterator[Entry]:
+    """A file that names nobody may be anybody's.
+
+    One that names a pile which the job lacks may be a slip for a pile that has no such test, or be a pile's retest.
+    """
+    if file.method != POUR:
+        foreign = (file.strangers or owners.piles.names_another(file.path)) and not retest_number(file.path)
+        by_method = foreign and file.method in METHODS
+        yield from (entry for entry in job.entries if not by_method or (entry.name, file.method) not in tested)
+    if file.method in (POUR, None) or (job.pours and is_pour_log(job.folder / file.path, job.renames)):
+        yield from job.pours
+
+
+def _give_readings(job: Job, file: Placed, entries: dict[str, Entry], matched: Matched) -> Placed:
+    assert file.method is not None
+    if file.strangers:
+        job.notes.append(messages.OTHER_PILES(file=file.path.as_posix(), what="readings", piles=file.strangers))
+    free = [name for name in file.piles if not look_up(entries[name].keys, file.method, file.key)]
+    if file.key != "readings":  # a test has one such file
+        free = [name for name in free if (file.method, file.key) not in matched.get(name, {})]
+    for name in free:
+        matched.setdefault(name, {}).setdefault((file.method, file.key), []).append(file.path)
+    if free:
+        return file._replace(piles=tuple(free))
+    return file.unused(
+        messages.FILE_OTHER_READINGS if file.key == "readings" else messages.FILE_NO_TEST, name=file.piles[0]
+    )
+
+
+def _give_log(job: Job, file: Placed) -> Placed:
+    if file.why:
+        return file
+    pour = next(pour for pour in job.pours if pour.name == file.piles[0])
+    logs = [
+        each.path.as_posix() for each in job.files if (each.method, each.piles, each.why) == (POUR, file.piles, None)
+    ]
+    if look_up(pour.keys, "readings", "file") and not logs:
+        return file.unused(messages.FILE_OTHER_READINGS, name=pour.name)
+    pour.keys = overlay(pour.keys, {"readings": {"file": [*logs, file.path.as_posix()]}})
+    return file
+
+
+def add_findings(job: Job, file: Placed) -> Placed:
+    """Add a table's findings to their piles' keys. One that can't be read may be a defect, so it is a doubt."""
+    path, entries = job.folder / file.path, {entry.name: entry for entry in job.entries}
+    names, used, strangers = Names(entries), [], []
+
+    def refuse(error: InputError, piles: Iterable[Entry]) -> None:
+        job.problems.append(error)
+        cause = f"{', '.join(filter(None, [file.path.as_posix(), error.place]))}: {error.cause}"
+        for entry in piles:
+            entry.remarks.append(messages.FILE_BAD_FINDINGS(cause=cause, advice=error.advice))
+
+    try:
+        if not (rows := read_findings(path, job.renames)):
+            raise messages.NO_FINDINGS(path)
+    except InputError as error:
+        rows = []
+        refuse(error, [entries[name] for name in file.piles] or job.entries)
+    for row in rows:
+        found = names.spelt(row.name) if row.name else list(file.piles)
+        if len(found) != 1 and row.keys["shows"] in ("sound", "remark"):
+            strangers.append(row.name or row.place)
+        elif len(found) != 1:
+            refuse(messages.NO_SUCH_PILE(path, row.place, name=row.name), job.entries)
+        elif fault := row.error or _refusal_of(row, job):
+            refuse(fault.at(path, row.place), [entries[found[0]]])
+        elif isinstance(listed := look_up((entry := entries[found[0]]).keys, "finding") or [], list):
+            entry.keys = overlay(entry.keys, {"finding": [*listed, row.keys]})
+            used.append(entry.name)
+    if strangers:
+        job.notes.append(messages.OTHER_PILES(file=file.path.as_posix(), what="findings", piles=strangers))
+    return file._replace(piles=tuple(dict.fromkeys(used)))
+
+
+def _refusal_of(finding: Row, job: Job) -> InputError | None:
+    try:
+        findings_in({"finding": [finding.keys]}, job.folder)
+    except InputError as error:
+        return error
+    return None
+
+
+def _against_schedule(job: Job, file: Placed, names: Names) -> Placed:
+    """A second table of piles is harmless where it agrees with the job."""
+    entries, differing = {entry.name: entry for entry in job.entries}, []
+    with suppress(InputError):
+        for row in read_schedule(job.folder / file.path, job.renames, job.details.date_order or "day_first").rows:
+            if len(found := names.spelt(row.name)) == 1 and _differs(
+                row.keys, overlay(job.defaults, entries[found[0]].keys)
+            ):
+                differing += found
+    file = file._replace(piles=tuple(differing))
+    return (
+        file.unused(messages.FILE_OTHER_SCHEDULE, piles=differing) if differing else file.unused(messages.FILE_NO_TEST)
+    )
+
+
+def _differs(other: Keys, own: Keys) -> bool:
+    ours = flattened(own)
+    return any(
+        not same_amount(value, ours.get(path))
+        for path, value in flattened(other).items()
+        if path in ("diameter", "length") or is_limit(path)
+    )
+
+
+def same_amount(tabled: object, other: object) -> bool:
+    """Whether a value from a table, such as "1.2 m", is that from elsewhere, in whatever unit."""
+    with suppress(ValueError):
+        number, unit = str(tabled).split(" ", 1)
+        return abs(parse(str(other), unit) - float(number)) <= _SAME_SIZE * abs(float(number))
+    return str(tabled) == str(other)
+
+
+def from_entry(job: Job, entry: Entry, path: PurePath) -> str:
+    """A file of the job, as the entry's own file or its schedule would name it."""
+    return PurePath(os.path.relpath(job.folder / path, entry.path.parent)).as_posix()

@@ -1,0 +1,202 @@
+"""Every file and column of a job is used, set aside, plainly no test's, or keeps its pile from being clear."""
+
+import json
+import shutil
+import zipfile
+
+import pytest
+import xlsxwriter
+
+from castwell.site import check_job
+from castwell.site.editing.new_job import EXAMPLE
+from castwell.site.report.pages import loose_ends
+
+VOID = "pile,source,top (m),bottom (m),shows,note\nA1,coring,5,6,defect,void\n"
+NUMBERS = "Zeit;Tiefe;Wert\n" + "".join(f"{n};{n % 7};{20 + n % 11}\n" for n in range(300))
+
+
+def put(folder, name, text):
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text(text)
+
+
+def verdicts(folder):
+    return [pile.verdict for pile in check_job(folder).piles]
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["Old Street/A3.csv", "archive/A3.csv", "site-reports/A3.csv", "README data/A3.csv", "~A3.csv", "A3.csv.bak"],
+)
+def test_no_word_in_a_path_hides_a_test(job, path):
+    (job / path).parent.mkdir(exist_ok=True)
+    (job / "A3.csv").rename(job / path)
+    assert verdicts(job) == ["clear", "clear", "anomaly"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("CSL/findings.csv", VOID),
+        ("lab/Week 12.txt", VOID.replace(",", ";")),
+        ("old/A1 core.csv", "Test,From (ft),To (ft),Result\ncore,16,19,Fail\n"),
+        ("results.csv", "Sonic logging, March\n\nPile No,Depth (m),Result\nA2,3,OK\nA-01,5,void\n"),
+    ],
+)
+def test_findings_are_told_by_their_columns(job, name, text):
+    put(job, name, text)
+    assert verdicts(job) == ["anomaly", "clear", "anomaly"]
+
+
+def test_findings_may_be_a_sheet_of_the_schedule(job):
+    schedule = (job / "schedule.csv").read_text()
+    (job / "schedule.csv").unlink()
+    with xlsxwriter.Workbook(job / "Piling record.xlsx") as book:
+        for text in (schedule, VOID):
+            sheet = book.add_worksheet()
+            for number, row in enumerate(text.splitlines()):
+                sheet.write_row(number, 0, row.split(","))
+    put(job, "A2.toml", 'echo.instrument = "Tester"')
+    assert verdicts(job) == ["anomaly", "clear", "anomaly"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("A1,", "A7,", ["inconclusive", "inconclusive"]),
+        (",5,6,", ",five,6,", ["inconclusive", "clear"]),
+        ("defect", "so-so", ["inconclusive", "clear"]),
+        ("top (m)", "top", ["inconclusive", "inconclusive"]),
+        ("shows", "zeigt", ["inconclusive", "clear"]),
+        ("top (m)", "oben", ["inconclusive", "clear"]),
+    ],
+)
+def test_a_finding_that_cannot_be_read_is_refused_and_clears_no_pile_that_it_may_be_of(job, old, new, expected):
+    put(job, "findings.csv", VOID.replace(old, new))
+    site = check_job(job)
+    assert ([pile.verdict for pile in site.piles[:2]], len(site.refusals)) == (expected, 1)
+
+
+def test_a_finding_far_below_the_toe_costs_the_pile_no_test(job):
+    put(job, "findings.csv", VOID.replace(",5,6,defect", ",43,44,sound"))
+    pile = check_job(job).pile("A1")
+    assert (pile.verdict, "pile.finding_too_deep" in pile.codes, list(pile.tests)) == ("inconclusive", True, ["echo"])
+
+
+def test_paperwork_spoils_no_pile(job):
+    put(job, "A1 delivery tickets.csv", "Ticket No,Truck,Time,Volume (m3),Slump (mm)\n1001,T4,10:15,7.5,180\n")
+    put(job, "A1 notes.txt", "Pour began at 10:30 in light rain.\nThe third truck was 20 minutes late.\n")
+    put(job, "A2/site diary.csv", "Date,Note\n2026-03-02,Rig moved\n")
+    put(job, "cubes.csv", "Pile,Age (d),Strength (MPa)\nA1,28,44\nA2,28,47\n")
+    put(job, "survey.csv", "Pile,Offset N (mm),Offset E (mm)\nA1,12,-8\n")
+    put(job, "piling record.csv", "Pile,Dia (m),Length (m),Rig\nA1,0.9,10.5,R2\n")
+    put(job, "A1 head.jpg", "x")
+    with zipfile.ZipFile(job / "A2 photos.zip", "w") as archive:
+        archive.writestr("head.png", "x")
+    site = check_job(job)
+    assert [pile.verdict for pile in site.piles] == ["clear", "clear", "anomaly"]
+    assert {file.why.code for file in site.job.files if file.why} == {"file.no_test"}
+
+
+def test_readings_that_name_no_pile_may_be_any_piles_until_they_are_set_aside(job):
+    shutil.copy(EXAMPLE / "echo" / "P106.csv", job / "export 0312.csv")
+    assert verdicts(job) == ["inconclusive", "inconclusive", "anomaly"]
+    put(job, "job.toml", 'job.ignore = "export*"')
+    site = check_job(job)
+    assert [pile.verdict for pile in site.piles] == ["clear", "clear", "anomaly"]
+    assert [(said.code, said.values) for said in loose_ends(site)] == [
+        ("job.files_set_aside", {"files": ["export 0312.csv"]})
+    ]
+
+
+def test_readings_of_a_pile_that_the_job_lacks_may_be_those_of_a_pile_with_no_such_test(job):
+    shutil.copy(EXAMPLE / "echo" / "P106.csv", job / "A9.csv")
+    assert verdicts(job) == ["clear", "clear", "anomaly"]
+    shutil.copy(EXAMPLE / "thermal" / "P104.csv", job / "A8.csv")
+    assert verdicts(job) == ["inconclusive", "inconclusive", "anomaly"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("logger 7.csv", NUMBERS, ["inconclusive", "inconclusive"]),
+        ("A2 logger.csv", "", ["clear", "inconclusive"]),
+        ("piles rev B.csv", "pile,diameter (mm),length (m)\nA1,900,10.5\nA2,900,15\n", ["clear", "inconclusive"]),
+        ("A11.toml", '[[finding]]\nsource = "core"\ntop = "4 m"', ["inconclusive", "inconclusive"]),
+    ],
+)
+def test_what_is_not_understood_keeps_clear_from_the_piles_that_it_may_be_of(job, name, text, expected):
+    put(job, name, text)
+    assert verdicts(job)[:2] == expected
+
+
+def test_packed_readings_are_not_passed_over(job):
+    with zipfile.ZipFile(job / "from site.zip", "w") as archive:
+        archive.writestr("thermal/A2.csv", NUMBERS)
+    assert verdicts(job)[:2] == ["clear", "inconclusive"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "expected"),
+    [
+        ("Min. length (m)", "13", "anomaly"),
+        ("Required pile length (ft)", "30", "clear"),
+        ("Min impedance ratio (%)", "30", "clear"),
+        ("Neck limit", "0.8", "inconclusive"),
+        ("Max settlement at 1.5 SWL (mm)", "15", "inconclusive"),
+        ("Max settlement (mm)", "15", "inconclusive"),  # of this pile alone, so its load test is awaited
+        ("Max compression load (kN)", "2000", "clear"),
+        ("Pour duration (min)", "90", "clear"),
+    ],
+)
+def test_a_column_that_reads_as_a_limit_is_one(job, heading, cell, expected):
+    put(
+        job, "schedule.csv", f"pile,diameter (mm),length (m),{heading}\nA1,900,10.5,{cell}\nA2,900,12,\nA3,1500,13.5,\n"
+    )
+    assert verdicts(job)[:2] == [expected, "clear"]
+    put(job, "job.toml", f'columns = {{ "{heading}" = "ignore" }}')
+    site = check_job(job)
+    assert (site.pile("A1").verdict, site.job.notes[-1].code) == ("clear", "schedule.columns_set_aside")
+
+
+def test_a_limit_in_every_row_waits_for_no_test(job):
+    put(job, "schedule.csv", "pile,d (mm),l (m),max settlement (mm)\nA1,900,10.5,15\nA2,900,12,15\nA3,1500,13.5,15\n")
+    pile = check_job(job).pile("A1")
+    assert (pile.verdict, "schedule.untested_limits" in pile.codes) == ("clear", True)
+
+
+def test_too_little_concrete_fails_a_pile_whatever_tests_it_has(job):
+    put(job, "A1.toml", 'concrete.volume = "3.4 m3"')
+    assert verdicts(job)[:2] == ["anomaly", "clear"]
+
+
+def test_a_size_that_differs_between_the_jobs_files_draws_a_remark(job):
+    put(job, "schedule.csv", "pile,d (mm),length (m),as built length (m)\nA1,900,21,10.5\nA2,1200,12,\nA3,1500,13.5,\n")
+    put(job, "A2.toml", 'diameter = "0.9 m"')
+    first, second, _ = check_job(job).piles
+    assert ("schedule.built_smaller" in first.codes, "schedule.overridden" in second.codes) == (True, True)
+
+
+def test_a_schedule_may_lie_in_a_folder_of_the_job(job):
+    (job / "From site" / "PIT").mkdir(parents=True)
+    (job / "schedule.csv").rename(job / "From site" / "Piles.csv")
+    (job / "A3.csv").rename(job / "From site" / "PIT" / "A3.csv")
+    assert verdicts(job) == ["clear", "clear", "anomaly"]
+
+
+@pytest.mark.parametrize(("log", "verdict"), [("logs/raft-a log.csv", "fail"), ("Mat temperatures.csv", "marginal")])
+def test_a_pours_log_is_matched_like_any_file(raft, castwell, log, verdict):
+    (raft / log).parent.mkdir(exist_ok=True)
+    (raft / "RAFT-A.csv").rename(raft / log)
+    assert check_job(raft).slabs[0].result.verdict == verdict
+    for path in (raft, raft / "raft.toml"):
+        status, out, _ = castwell("slab", "check", path, "--json")
+        assert (status, [pour["verdict"] for pour in json.loads(out)]) == (0, [verdict])
+    assert json.loads(castwell("check", raft, "--json", "--no-history")[1]) == []
+
+
+def test_a_pour_whose_log_is_refused_stays_in_the_report(raft):
+    (raft / "raft.toml").write_text((raft / "raft.toml").read_text().replace("start =", "# start ="))
+    put(raft, "RAFT-A.csv", "time,core_c,top_c\n2026-04-14 07:00,16,16\n2026-04-14 08:00,17,16\n")
+    site = check_job(raft)
+    assert (site.slabs[0].result.verdict, len(site.refusals)) == ("marginal", 1)
