@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from castwell.core.errors import InputError
+from castwell.core.messages import TWO_READINGS
 from castwell.thermal import read_readings
 
 
@@ -20,6 +21,7 @@ def spliced(pile, path, upper, lower, lap=(3.7, 5.3), change=lambda lower: lower
 @pytest.mark.parametrize(
     ("upper", "lower", "told"),
     [
+        ("1 2 3 4", "1 2 3 4", {}),
         ("1U 2U 3U 4U", "1L 2L 3L 4L", {}),
         ("1 2 3 4", "5 6 7 8", {}),
         ("1 2 3 4", "8 7 6 5", {"azimuths": dict(zip("12348765", [0, 90, 180, 270] * 2, strict=True))}),
@@ -38,6 +40,13 @@ def test_a_dead_end_in_the_lap_gives_way_to_the_other_cage(sound, tmp_path):
 
     result = sound.check(readings=spliced(sound, tmp_path, "1 2 3 4", "5 6 7 8", change=dead))
     assert (result.verdict, result.unseen, result.screened) == ("clear", (), ())
+
+
+@pytest.mark.parametrize("lap", [(-1, 2), (2, 9), (10, 13)])
+def test_repeats_that_are_no_lap_are_still_refused(sound, tmp_path, lap):
+    with pytest.raises(InputError) as refused:
+        spliced(sound, tmp_path, "1 2 3 4", "1 2 3 4", lap)
+    assert refused.value.code == TWO_READINGS.code
 
 
 def test_cages_whose_wires_cannot_be_paired_are_refused(sound, tmp_path):

@@ -1,7 +1,7 @@
 """From a pile's readings to its verdict."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from castwell.thermal.config import Thermal
 from castwell.thermal.findings import Findings, find
 from castwell.thermal.io import Readings, read_source
 from castwell.thermal.io.record import Course
+from castwell.thermal.logs.records import read_records
 from castwell.thermal.model.trained import PileModel, load_model
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing import overrides, splices
@@ -27,6 +28,7 @@ from castwell.thermal.processing.coverage import coverage
 from castwell.thermal.processing.effective_radius import effective_radius
 from castwell.thermal.processing.fit import Fit, fit_pile, roll_off_m
 from castwell.thermal.processing.history import TemperatureHistory, build_history
+from castwell.thermal.processing.known import Known
 from castwell.thermal.result import Peak, ThermalResult, at_age
 
 _MOST_DIGESTS = 20
@@ -43,6 +45,7 @@ class Analysis:
     history: TemperatureHistory | None = None
     fit: Fit | None = None
     courses: tuple[Course, ...] = ()
+    known: Known = field(default_factory=Known)
 
     def profiles(self) -> tuple[float | None, Array]:
         """The time that stands for the record, and the temperatures then as (wire, depth)."""
@@ -86,13 +89,17 @@ def analyse(pile: PileFile | Path | str, *, until_h: float | None = None, model:
         file.pile.require_round("thermal")
         readings = read_source(thermal, file.pile)
         mix = None if mix_path is None else read_mix(mix_path)
-        inputs = _digests(thermal.files(), [file.path, thermal.sensors, mix_path])
-        return analyse_readings(file.pile, thermal, readings, mix=mix, until_h=until_h, model=model, inputs=inputs)
+        inputs = _digests(thermal.files(), [file.path, *thermal.other_files(file.pile)])
+        poured, known, said = read_records(thermal, file.pile)
+        readings = replace(readings, messages=(*readings.messages, *said))
+        return analyse_readings(
+            poured, thermal, readings, mix=mix, known=known, until_h=until_h, model=model, inputs=inputs
+        )
 
 
-def _digests(readings: list[Path], others: list[Path | None]) -> dict[str, str]:
+def _digests(readings: list[Path], others: list[Path]) -> dict[str, str]:
     """Many files of readings, or files that share a name, get one digest: that of their digests, in order."""
-    described = digests(path for path in others if path is not None and path.is_file())
+    described = digests(path for path in others if path.is_file())
     if len(readings) <= _MOST_DIGESTS and len({path.name for path in readings}) == len(readings):
         return described | digests(readings)
     each = "".join(map(digest, readings))
@@ -105,12 +112,15 @@ def analyse_readings(
     readings: Readings,
     *,
     mix: Mix | None = None,
+    known: Known | None = None,
     until_h: float | None = None,
     model: PileModel | None = None,
     inputs: dict[str, str] | None = None,
 ) -> Analysis:
     """As `analyse`, for readings that are already in memory. ``inputs`` are the digests of the files behind them."""
-    judge = partial(_analyse, pile, readings, mix, until_h, model or load_model(thermal.model), inputs or {})
+    judge = partial(
+        _analyse, pile, readings, mix, known or Known(), until_h, model or load_model(thermal.model), inputs or {}
+    )
     analysis = judge(thermal)
     if (unaided := thermal.unaided()) is None:
         return analysis
@@ -121,6 +131,7 @@ def _analyse(
     pile: Pile,
     readings: Readings,
     mix: Mix | None,
+    known: Known,
     until_h: float | None,
     model: PileModel,
     inputs: dict[str, str],
@@ -130,6 +141,7 @@ def _analyse(
     said = list(readings.messages)
     readings, spliced = splices.joined(overrides.applied(readings, thermal), thermal)
     said += spliced + volume_reasons(pile)
+    known = overrides.marked(known, thermal, readings)
     pile, lengthened = rules.to_the_deepest_sensor(thermal.pile_as_tested(pile), readings)
     cage = thermal.cage(pile, readings.wires)
     history, fit = build_history(readings, cage, pile.length_m, until_h), None
@@ -152,7 +164,7 @@ def _analyse(
     result = ThermalResult(**fields, summary="", messages=tuple(said), provenance=provenance)
     result = limits.held(overrides.dismissing(result, thermal.dismissals), pile, thermal, history, fit)
     result = result.adding(summary=_summary(result, pile))
-    return Analysis(result, pile, thermal, cage, history, fit, readings.courses)
+    return Analysis(result, pile, thermal, cage, history, fit, readings.courses, known)
 
 
 def _judge_record(

@@ -21,6 +21,7 @@ _COMPASS = {name: 45.0 * eighth for eighth, name in enumerate(("n", "ne", "e", "
 _COMPASS |= {name: _COMPASS[name[0]] for name in ("north", "east", "south", "west")}
 MOST_WIRES = 40
 _FILES, _WIRES = "What the files leave unsaid", "Wires that are not evenly spaced"
+_LOGS = "The logs of the pour and the ground"
 _OVERRIDE: dict[str, Any] = {
     "max_length": 200,
     "group": "The engineer's overrides",
@@ -241,6 +242,12 @@ class Thermal(Source):
     effective_radius: EffectiveRadiusSettings = key(
         "effective_radius", "Effective radius", EffectiveRadiusSettings.model_validate({}), group="Effective radius"
     )
+    concreting_log: RelativePath | None = key("concreting_log", "Concreting log", group=_LOGS)
+    """A table with a row for each truck."""
+    water_table_m: SensorDepth | None = key(
+        "water_table", "Water table", names=("(?:depth to )?(?:ground )?water(?: table)?(?: depth)?",), group=_LOGS
+    )
+    """Its depth below the head."""
     leave_out: tuple[LeftOut, ...] = key("leave_out", "Leave out", (), **_OVERRIDE)
     """Sensors that the check must not use."""
     shifts: tuple[Shift, ...] = key("shift", "Shift a wire", (), **_OVERRIDE)
@@ -249,6 +256,10 @@ class Thermal(Source):
     """Indications that the engineer has found to be no defect."""
     ground_changes: tuple[GroundChange, ...] = key("ground_change", "Change of ground", (), **_OVERRIDE)
     """Depths at which the ground changes, so that the temperature may step there."""
+
+    def other_files(self, pile: Pile) -> list[Path]:
+        """Those that a check reads beside the readings."""
+        return [path for path in (self.sensors, pile.concrete.mix, self.concreting_log) if path is not None]
 
     def unaided(self) -> Self | None:
         """The same without the engineer's overrides, or None if there are none."""
@@ -299,7 +310,7 @@ class Thermal(Source):
 def inputs(file: PileFile) -> list[Path]:
     """Every file that the pile's thermal check reads, other than the pile file."""
     thermal = file.section("thermal", Thermal)
-    return [*thermal.files(), *(path for path in (thermal.sensors, file.pile.concrete.mix) if path is not None)]
+    return [*thermal.files(), *thermal.other_files(file.pile)]
 
 
 def _places(labels: Sequence[str]) -> list[int]:

@@ -222,6 +222,50 @@ NO_SENSOR_THERE = Refusal(
 )
 ALL_LEFT_OUT = Refusal("thermal.all_left_out", "every reading has been left out.", key="thermal.leave_out")
 
+# A concreting log and a boring log
+
+VOLUME_FROM_LOG = note(
+    "thermal.volume_from_log",
+    "The volume placed was taken from the concreting log: {total_m3:volume}.",
+    "If some of that was not placed, give `volume`.",
+)
+LOG_SHORT = doubt(
+    "thermal.log_short",
+    "The concreting log has {total_m3:volume}, but {stated_m3:volume} is said to have been placed.",
+    "Look for a missing truck, and check `volume`.",
+)
+LOG_ENDS_APART = note(
+    "thermal.log_ends_apart",
+    "The concreting log's last truck is {apart_h:hours.1} from the stated end of the pour.",
+    "Check the cast time.",
+)
+ROSE_TOO_FAST = doubt(
+    "thermal.rose_too_fast",
+    "By the concreting log, {placed_m3:volume} filled the pile from {depths_m:length}, which takes at least "
+    "{needed_m3:volume}. The bore may have closed in there.",
+    "Check the soundings, or check this depth with another test.",
+)
+_LOG = "thermal.concreting_log"
+ANOTHERS_LOG = Refusal("thermal.anothers_log", 'this is the log of the pile "{name}".', "Name this pile's own.", _LOG)
+NO_TRUCKS = Refusal(
+    "thermal.no_trucks",
+    "no truck has a volume.",
+    'A concreting log needs a column such as "volume (m3)" or "cumulative volume (yd3)".',
+    _LOG,
+)
+TOO_MANY_TRUCKS = Refusal(
+    "thermal.too_many_trucks", "this pile has {count} trucks, and the limit is {most}.", "Add a column of piles.", _LOG
+)
+TRUCK_VOLUME = Refusal(
+    "thermal.truck_volume",
+    "this truck's volume is missing, negative or over {most_m3:volume.0}.",
+    "Write 0 for a truck that was sent away.",
+)
+TRUCK_TEMPERATURE = Refusal(
+    "thermal.truck_temperature", "no fresh concrete is at {temperature_c:temperature}.", "Check the column's unit."
+)
+TRUCK_TIME = Refusal("thermal.truck_time", '"{text}" is not a time of day.', "Write one such as 14:35 or 2:35 pm.")
+
 # Refusals
 
 CAGE_TOO_WIDE = Refusal(

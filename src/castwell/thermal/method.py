@@ -61,6 +61,7 @@ THERMAL = Method(
             **{f"wire {number}": TEMPERATURES for number in range(1, 9)},
         },
         preview=_preview,
+        companions={"concreting_log": later("castwell.thermal.logs.concreting:claims")},
         own_formats=(".xml", ".ddf"),
     ),
     analyse=later("castwell.thermal.checking:analyse"),

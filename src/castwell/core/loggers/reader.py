@@ -237,10 +237,16 @@ def refuse_rival_sheets(sheets: Sequence[Sheet], labels: Sequence[Iterable[str]]
                 raise messages.RIVAL_SHEETS(sheet.path, first=first, second=sheet.name, label=label)
 
 
-def merge(parts: Sequence[Part], numbers: Sequence[Sequence[int]], advice: str = "") -> tuple[Series, list[Message]]:
+def merge(
+    parts: Sequence[Part],
+    numbers: Sequence[Sequence[int]],
+    advice: str = "",
+    twins: Callable[[Series, NDArray[np.intp]], Series | None] | None = None,
+) -> tuple[Series, list[Message]]:
     """The parts as one record, with identical repeats merged.
 
     ``numbers`` gives the place in the record of each part's sensors. ``advice`` is for repeats that differ.
+    ``twins(series, repeats)`` may first give such repeats sensors of their own.
     """
 
     def joined(arrays: Sequence[NDArray]) -> NDArray:
@@ -261,6 +267,9 @@ def merge(parts: Sequence[Part], numbers: Sequence[Sequence[int]], advice: str =
 
     same_sensor, later = sensor[1:] == sensor[:-1], hours[1:] > hours[:-1]
     repeated = np.flatnonzero(same_sensor & ~later) + 1
+    said = list(dict.fromkeys(message for part in parts for message in part.messages))
+    if twins and (values[repeated] != values[repeated - 1]).any() and (parted := twins(series, repeated)):
+        return parted, said
     for second in repeated[values[repeated] != values[repeated - 1]][:1]:
         (path, here), (other, there) = place(second), place(second - 1)
         there = there if other == path else f"{there} of {other.name}"
@@ -272,7 +281,6 @@ def merge(parts: Sequence[Part], numbers: Sequence[Sequence[int]], advice: str =
         turns = np.flatnonzero(onward[1:] & onward[:-1] & (part[2:] == part[:-2]) & (part[1:-1] != part[2:]))
         if len(turns) > _MOST_TURNS * onward.sum():
             raise messages.TWO_INSTRUMENTS(*place(turns[0] + 1), other=place(turns[0])[0].name)
-    said = list(dict.fromkeys(message for part in parts for message in part.messages))
     if not len(repeated):
         return series, said
     return Series(*(np.delete(each, repeated) for each in series)), [*said, messages.REPEATS(count=len(repeated))]

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,6 +68,18 @@ class Readings:
     def series(self) -> Series:
         return Series(self.sensor, self.hours, self.temperature_c)
 
+    def rearranged(self, wire: NDArray[np.intp], kept: NDArray[np.bool_]) -> "Readings":
+        """The ``kept`` sensors, each on the ``wire`` given for it, and in order again."""
+        order = np.flatnonzero(kept)[np.lexsort((self.depth_m[kept], wire[kept]))]
+        places = np.full(len(wire), -1, np.int32)
+        places[order] = np.arange(len(order))
+        rows = np.flatnonzero(kept[self.sensor])
+        series = self.series._replace(sensor=places[self.sensor])
+        series = series.only(rows[np.argsort(series.sensor[rows], kind="stable")])
+        used, wire = np.unique(wire[order], return_inverse=True)
+        wires = tuple(self.wires[each] for each in used)
+        return replace(self, wires=wires, wire=wire, depth_m=self.depth_m[order], **series._asdict())
+
 
 def wire_key(label: str) -> str:
     """``1``, ``01`` and ``1.0`` are one wire, and so are ``a`` and ``A``."""
@@ -86,7 +99,31 @@ def assemble(parts: Sequence[Part], said: Sequence[Message], on_conflict: str) -
     wire_of = {label: numbers[wire_key(label)] for label in named}
     own = [[(wire_of[label], round(depth, 6) + 0.0) for label, depth in part.sensors] for part in parts]
     index = {pair: number for number, pair in enumerate(sorted({pair for pairs in own for pair in pairs}))}
-    series, more = merge(parts, [[index[pair] for pair in pairs] for pairs in own], on_conflict)
     wire, depth = np.array(list(index)).T
-    wires = tuple(spelling[key] for key in keys)
-    return Readings(wires, wire.astype(np.intp), depth, *series, (*said, *more))
+    twins = partial(_lapped, wire, depth)
+    series, more = merge(parts, [[index[pair] for pair in pairs] for pairs in own], on_conflict, twins)
+    readings = Readings(tuple(spelling[key] for key in keys), wire.astype(np.intp), depth, *series, (*said, *more))
+    if series.sensor.max() < len(wire):
+        return readings
+    both = replace(readings, wire=np.tile(readings.wire, 2), depth_m=np.append(depth, depth + TWIN_M))
+    return both.rearranged(both.wire, np.isin(np.arange(2 * len(wire)), [*range(len(wire)), *np.unique(series.sensor)]))
+
+
+def _lapped(wire: NDArray[Any], depth_m: NDArray[Any], series: Series, repeats: NDArray[np.intp]) -> Series | None:
+    """The series with the second of two cages' sensors numbered after all the others, if the repeats are such a lap.
+
+    At a lap, most wires read twice at most times, over short lengths that have other sensors above and below them.
+    """
+    counts = np.bincount(series.sensor, minlength=len(wire))
+    doubled = 4 * np.bincount(series.sensor[repeats], minlength=len(wire)) > counts
+    if not doubled[series.sensor[repeats]].all() or (np.diff(repeats) == 1).any():
+        return None
+    if 2 * len(set(wire[doubled])) < len(set(wire)):
+        return None
+    for first, after in np.flatnonzero(np.diff(doubled, prepend=False, append=False)).reshape(-1, 2):
+        inside = first > 0 and after < len(wire) and wire[first - 1] == wire[after]
+        if not inside or depth_m[after - 1] - depth_m[first] > LONGEST_LAP_M:
+            return None
+    sensor = series.sensor.copy()
+    sensor[repeats] += len(wire)
+    return series._replace(sensor=sensor)

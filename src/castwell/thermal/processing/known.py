@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Truck:
-    """One load of concrete, placed ``placed_h`` before the end of the pour."""
+    """One load of concrete, placed ``placed_h`` before the end of the pour. It raised the surface to ``top_m``."""
 
     volume_m3: float
     placed_h: float | None = None
     placing_c: float | None = None
+    top_m: float | None = None
+    label: str = ""
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Stratum:
     top_m: float
     conductivity_w_mk: float | None = None
     capacity_mj_m3k: float | None = None
+    soil: str = ""
+    description: str = ""
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from castwell.core.reasons import Message
 from castwell.thermal import messages
 from castwell.thermal.config import Dismissal, Thermal
 from castwell.thermal.io.record import Readings, wire_key
+from castwell.thermal.processing.known import Known
 from castwell.thermal.result import Defect, Override, ThermalResult, Unaided
 from castwell.thermal.screening import keep
 
@@ -35,6 +36,13 @@ def applied(readings: Readings, thermal: Thermal) -> Readings:
     if lost[readings.sensor].all():
         raise messages.ALL_LEFT_OUT()
     return replace(keep(readings, ~lost[readings.sensor]), depth_m=readings.depth_m + moved)
+
+
+def marked(known: Known, thermal: Thermal, readings: Readings) -> Known:
+    """What is known, with the changes of ground that the engineer marked and the wires that are in their places."""
+    shifted = {wire_key(shift.wire) for shift in thermal.shifts}
+    fixed = tuple(wire for wire in readings.wires if wire_key(wire) in shifted)
+    return replace(known, ground_changes_m=tuple(each.depth_m for each in thermal.ground_changes), fixed_wires=fixed)
 
 
 def _on_wire(readings: Readings, wire: str | None) -> np.ndarray:

@@ -6,7 +6,6 @@ sign of a defect is lost.
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -58,7 +57,7 @@ def joined(readings: Readings, thermal: Thermal) -> tuple[Readings, list[Message
             wire[wire == lower] = upper
             pairs.append(f"{labels[upper]} with {labels[lower]}")
     said = [messages.LAPPED(depths_m=lap) for lap in laps] + ([messages.SPLICED(pairs=pairs)] if pairs else [])
-    return _rearranged(readings, wire, kept), said
+    return readings.rearranged(wire, kept), said
 
 
 def _cages(readings: Readings, ring: Sequence[int]) -> list[list[int]]:
@@ -92,22 +91,3 @@ def _partners(
     if len(upper) != len(lower):
         raise messages.UNEVEN_SPLICE(upper=[labels[each] for each in upper], lower=[labels[each] for each in lower])
     return dict(zip(lower, upper, strict=True))
-
-
-def _rearranged(readings: Readings, wire: Array, kept: Array) -> Readings:
-    """The ``kept`` sensors, each on its new wire."""
-    order = np.flatnonzero(kept)[np.lexsort((readings.depth_m[kept], wire[kept]))]
-    places = np.full(len(wire), -1, np.int32)
-    places[order] = np.arange(len(order))
-    rows = np.flatnonzero(kept[readings.sensor])
-    rows = rows[np.argsort(places[readings.sensor[rows]], kind="stable")]
-    used, wire = np.unique(wire[order], return_inverse=True)
-    return replace(
-        readings,
-        wires=tuple(readings.wires[each] for each in used),
-        wire=wire,
-        depth_m=readings.depth_m[order],
-        sensor=places[readings.sensor[rows]],
-        hours=readings.hours[rows],
-        temperature_c=readings.temperature_c[rows],
-    )
