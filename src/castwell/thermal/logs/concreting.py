@@ -37,9 +37,7 @@ COLUMNS = (
     Column(
         "cumulative_volume",
         "number",
-        (
-            f"(?:cumulative|cum|accumulated|running|total)(?: actual)?(?: total)? {_CONCRETE}(?:volume|vol|quantity|qty)?",
-        ),
+        (f"(?:cum(?:ulative)?|accumulated|running|total)(?: actual| total)? {_CONCRETE}(?:volume|vol|quantity|qty)?",),
         "m3",
         required=False,
     ),
