@@ -186,6 +186,14 @@ def test_a_breached_limit_prevents_clear(sound, met, breached):
     assert (result.verdict, "limit.breached" in result.codes) == ("anomaly", True)
 
 
+def test_extra_concrete_never_widens_a_casing(site):
+    pile = site(segment=[{"top": "0 m", "bottom": "6 m", "casing": True}])
+    practice = pile.check(concrete={"volume": f"{np.pi * 6 * (0.6**2 + 0.66**2):.2f} m3"}).effective_radius
+    radius, cased = np.array(practice.radius_m, float), np.array(practice.depth_m) < 6
+    assert 0.59 < np.nanmean(radius[cased]) <= np.nanmax(radius[cased]) <= 0.6
+    assert np.nanmean(radius[~cased]) == pytest.approx(0.66, abs=0.002)
+
+
 def test_a_planned_step_breaches_no_limit(site):
     socket = site(segment=[{"top": "9 m", "bottom": "12 m", "diameter": "1050 mm"}])
     assert socket.check(thermal={"limits": {"min_cover": "70 mm", "max_radius_loss": "6 %"}}).verdict == "clear"

@@ -20,16 +20,25 @@ _STEP_REACH_M = 0.4  # this near to a planned step, the temperature belongs to n
 
 
 def effective_radius(
-    pile: Pile, cage: Cage, history: TemperatureHistory, fit: Fit | None, settings: EffectiveRadiusSettings
+    pile: Pile,
+    cage: Cage,
+    history: TemperatureHistory,
+    fit: Fit | None,
+    settings: EffectiveRadiusSettings,
+    mudline_m: float | None = None,
 ) -> EffectiveRadius | None:
     """Unless a time is set, the analysis is made at three quarters of the time to the peak, or at the last reading.
 
-    Each planned diameter is its own reference. Lengths in water or air are left out, since the method needs soil.
+    Each planned diameter is its own reference. A casing holds its own volume and no more, so any extra concrete lies
+    in the open bore. Lengths in water or air are left out, down to any fitted ``mudline_m``: the method needs soil.
     So is an end that can't be corrected, since nothing says how warm it is beyond it. The fit gives the ground below
     the toe, but not the air above the head, where a cold night would read as a fifth of the radius lost.
     None if the record has nothing at the time set, is too young, or is at 0 °C, where the ratio has no meaning.
+    A panel has none.
     """
-    ring, depth, profile = ~cage.central, history.depth_m, pile.profile(history.depth_m)
+    if cage.layout == "panel":
+        return None
+    ring, depth, profile = cage.ring, history.depth_m, pile.profile(history.depth_m)
     read = history.read_share
     usable = np.flatnonzero(read >= 0.8)
     typical = median(history.hourly_c[ring].reshape(-1, len(history.hours))[:, usable], 0)
@@ -44,6 +53,8 @@ def effective_radius(
     time, measured = history.time_h(at), history.hourly_c[..., at].astype(float)
     around = [pile.profile(depth + shift) for shift in (-_STEP_REACH_M, 0, _STEP_REACH_M)]
     left_out = np.any([near.water | near.air | (near.radius_m != profile.radius_m) for near in around], axis=0)
+    if mudline_m is not None:
+        left_out |= depth < mudline_m + _STEP_REACH_M
     wires = np.where(left_out, np.nan, measured[ring])
     if np.isnan(wires).all() or (usual := np.nanmedian(wires)) < 3:
         return None
@@ -62,11 +73,13 @@ def effective_radius(
     mean, swing = _mean_and_swing(wires, cage.direction[ring])
     volume = pile.concrete.volume_m3 or pile.design_volume_m3
     per_degree = np.full(len(depth), np.nan)
-    for radius in np.unique(profile.radius_m[~np.isnan(mean)]):
-        own = profile.radius_m == radius
-        per_degree[own] = radius * np.sqrt(volume / pile.design_volume_m3) / np.nanmean(mean[own])
+    widening = _open_bore_widening(pile, volume)
+    for radius, cased in {*zip(profile.radius_m[~np.isnan(mean)], profile.casing[~np.isnan(mean)], strict=True)}:
+        own = (profile.radius_m == radius) & (profile.casing == cased)
+        per_degree[own] = radius * (1 if cased else widening) / np.nanmean(mean[own])
     if np.isnan(mean).all():
         return None
+    per_degree = np.where(profile.casing, np.minimum(per_degree, profile.radius_m / np.maximum(mean, 1)), per_degree)
     return EffectiveRadius(
         time_h=time,
         volume_m3=volume,
@@ -78,6 +91,16 @@ def effective_radius(
         offset_m=optional(per_degree * swing),
         left_out_m=lengths_m(left_out, history, pile.length_m),
     )
+
+
+def _open_bore_widening(pile: Pile, volume_m3: float) -> float:
+    """The mean radius of the uncased lengths, as a share of their design radius."""
+    cased = sum(
+        np.pi / 4 * (part.diameter_m or pile.diameter_m) ** 2 * (part.bottom_m - part.top_m)
+        for part in pile.segments
+        if part.casing
+    )
+    return float(np.sqrt(max(volume_m3 - cased, 0) / max(pile.design_volume_m3 - cased, 1e-6)))
 
 
 def _mean_and_swing(wires: Array, direction: Array) -> tuple[Array, Array]:
