@@ -30,6 +30,12 @@ BAD_NAME = Refusal("pile.bad_name", "a name is one line of at most {most} charac
 NO_TIME_OF_DAY = Refusal(
     "pile.no_time_of_day", "write the date and time at which the pour ended as 2026-03-02T14:00:00, not {value}."
 )
+LAYER_TOP = Refusal("pile.layer_top", "give a layer either its top or its top_elevation.")
+LAYER_NEEDS_HEAD = Refusal(
+    "pile.layer_needs_head",
+    "a layer is given by its elevation, so give the pile's head_elevation too.",
+    key="head_elevation",
+)
 SEGMENT_UPWARD = Refusal("pile.segment_upward", "bottom must be deeper than top. Depth runs down from the pile head.")
 SEGMENT_BELOW_TOE = Refusal(
     "pile.segment_below_toe", "segment {number} ends at {bottom_m:g} m, below the toe at {toe_m:g} m.", key="segment"

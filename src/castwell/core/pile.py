@@ -54,6 +54,7 @@ __all__ = [
 _TOLERANCE_M = 0.005  # lengths typed in feet and in metres don't meet exactly
 _LONGEST_NAME = 100
 _LEAST_VOLUME, _MOST_VOLUME = 0.2, 5  # of the design's; beyond them, the unit has slipped
+GROUND = "The ground"
 MORE = "More"
 """The group of keys that few piles need, and that belong to no other."""
 
@@ -144,6 +145,23 @@ class Segment(Description):
         return self
 
 
+class Layer(Description):
+    """A stratum of the boring log. It runs down to the next."""
+
+    top_m: Annotated[Length, between(-50, 200, "m")] | None = key("top", "From depth")
+    """Below the pile's head."""
+    top_elevation_m: Elevation | None = key("top_elevation", "Or from elevation")
+    """In place of `top`, so that one log serves piles whose heads differ. They then need a `head_elevation`."""
+    description: str = key("description", "Description", ..., min_length=1)
+    """Such as "Stiff grey CLAY"."""
+
+    @model_validator(mode="after")
+    def _has_one_top(self) -> Self:
+        if (self.top_m is None) == (self.top_elevation_m is None):
+            raise messages.LAYER_TOP()
+        return self
+
+
 class Profile(NamedTuple):
     """The pile as designed, at each of some depths."""
 
@@ -212,6 +230,14 @@ class Pile(Description):
     """The level of the head that `length` counts from."""
     position_m: tuple[Length, Length] | None = key("position", "Position", parts=_PLAN, of_one_pile=True)
     """x and y on the plan, such as `["12 m", "4 m"]`."""
+    zone: str | None = key("zone", "Zone", names=("area", "block", "pier", "structure", "pile group"), group=GROUND)
+    """The part of the site. Piles of one zone are neighbours, and can be reported together."""
+    layers: tuple[Layer, ...] = key("layer", "Layer", (), group=GROUND)
+    """The boring log."""
+    water_table_m: Annotated[Length, between(-50, 200, "m")] | None = key(
+        "water_table", "Water table", names=("(?:depth to )?(?:ground )?water(?: table)?(?: depth)?",), group=GROUND
+    )
+    """Its depth below the head."""
     columns: dict[str, str] = key("columns", "Column", {}, group=MORE, only_shows=True)
     """castwell's heading for each of a vendor's."""
     units: Annotated[System, Folded] = key("units", "Units", "si", option=None, group=MORE, only_shows=True)
@@ -265,6 +291,8 @@ class Pile(Description):
         for (first, upper), (second, lower) in pairwise(ordered):
             if lower.top_m < upper.bottom_m - _TOLERANCE_M:
                 raise messages.SEGMENTS_OVERLAP(first=first, second=second)
+        if self.head_elevation_m is None and any(layer.top_elevation_m is not None for layer in self.layers):
+            raise messages.LAYER_NEEDS_HEAD()
         placed, design = self.concrete.volume_m3, self.design_length_m and self.design_volume_m3
         if placed and design and not _LEAST_VOLUME <= placed / design <= _MOST_VOLUME:
             raise messages.VOLUME_UNLIKELY(placed_m3=placed, design_m3=design)
@@ -296,6 +324,16 @@ class Pile(Description):
         """Refuse a barrette, for a method that knows only round piles."""
         if self.width_m is not None:
             raise messages.NOT_ROUND(method=method)
+
+    def strata(self) -> list[tuple[float, Layer]]:
+        """Each layer that reaches below the head, with the depth at which the pile enters it, from the head down."""
+        tops = [
+            layer.top_m if layer.top_elevation_m is None else (self.head_elevation_m or 0) - layer.top_elevation_m
+            for layer in self.layers
+        ]
+        ordered = sorted(zip([top or 0.0 for top in tops], self.layers, strict=True), key=lambda pair: pair[0])
+        above = sum(top <= 0 for top, _ in ordered)
+        return [(max(top, 0.0), layer) for top, layer in ordered[max(above - 1, 0) :]]
 
     def profile(self, depth_m: ArrayLike) -> Profile:
         """The design at each depth. A boundary belongs to what lies below it, and the ends carry on outward."""
@@ -357,7 +395,11 @@ class Test(Description):
         )
         length = pile.design_length_m and pile.design_length_m - lost
         changes = {"design_length_m": length, "segments": segments, "head_elevation_m": self.head_elevation_m}
-        return pile.model_copy(update=changes)
+        layers = (
+            each if each.top_m is None else each.model_copy(update={"top_m": each.top_m - lost}) for each in pile.layers
+        )
+        water = None if pile.water_table_m is None else pile.water_table_m - lost
+        return pile.model_copy(update=changes | {"layers": tuple(layers), "water_table_m": water})
 
     def conditions(self, pile: Pile) -> dict[str, Any]:
         """A result's ``head_m``, ``age_h`` and ``instrument``. ``pile`` is as its file has it, not as tested."""

@@ -244,10 +244,6 @@ class Thermal(Source):
     )
     concreting_log: RelativePath | None = key("concreting_log", "Concreting log", group=_LOGS)
     """A table with a row for each truck."""
-    water_table_m: SensorDepth | None = key(
-        "water_table", "Water table", names=("(?:depth to )?(?:ground )?water(?: table)?(?: depth)?",), group=_LOGS
-    )
-    """Its depth below the head."""
     leave_out: tuple[LeftOut, ...] = key("leave_out", "Leave out", (), **_OVERRIDE)
     """Sensors that the check must not use."""
     shifts: tuple[Shift, ...] = key("shift", "Shift a wire", (), **_OVERRIDE)

@@ -68,7 +68,7 @@ def _pile_keys(file: PileFile, *leaving_out: str) -> dict[str, Any]:
 
 def data_of(file: PileFile, method: str | None = None) -> Any:
     """What a description says of a pile and of one test, without the keys that only name or show that."""
-    pile = _pile_keys(file, *flagged("", "only_shows"))
+    pile = _pile_keys(file, *flagged("", "only_shows"), "zone")  # a schedule's column that was not always read
     return (pile, without(file.tables[method], *flagged(method, "only_shows"))) if method else pile
 
 

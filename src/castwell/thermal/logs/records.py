@@ -18,4 +18,4 @@ def read_records(thermal: Thermal, pile: Pile) -> tuple[Pile, Known, list[Messag
         if pile.concrete.volume_m3 is None:
             concrete = pile.concrete.model_copy(update={"volume_m3": sum(truck.volume_m3 for truck in trucks)})
             pile = pile.model_copy(update={"concrete": concrete})
-    return pile, Known(trucks, water_table_m=thermal.water_table_m), said
+    return pile, Known(trucks, water_table_m=pile.water_table_m), said
