@@ -3,7 +3,7 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar, cast
@@ -25,13 +25,14 @@ from castwell.core.files import decode, fenced, read_bytes
 LIMIT_MB = 1
 MOST_KEY_PARTS = 32  # the parser's memory grows with the square of this
 _DEEP_KEY = re.compile(rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\]|\\.)*+"|'[^']*+')[ \t]*+){{{MOST_KEY_PARTS}}}""")
-_CAUSES = {
-    "missing": "this key is missing.",
-    "string_too_short": "this is empty.",
-    "model_type": "this must be a table of keys and values.",
-    "tuple_type": "this must be a list. For a list of tables, double the brackets: [[...]].",
-    "list_type": "this must be a list. For a list of tables, double the brackets: [[...]].",
+_PROBLEMS = {
+    "missing": messages.KEY_MISSING,
+    "string_too_short": messages.KEY_EMPTY,
+    "model_type": messages.NEEDS_TABLE,
+    "tuple_type": messages.NEEDS_LIST,
+    "list_type": messages.NEEDS_LIST,
 }
+_MOST_PROBLEMS = 5
 
 
 def fold_key(key: object) -> str:
@@ -39,14 +40,13 @@ def fold_key(key: object) -> str:
     return re.sub(r"[\s-]+", "_", str(key).strip().lower())
 
 
-class UnknownKeyError(ValueError):
+class UnknownKeyError(InputError):
     """A key that doesn't belong, with the nearest one that does."""
 
-    def __init__(self, key: str, known: Iterable[str]) -> None:
-        self.key, known = key, list(known)
+    def __init__(self, key: str, known: Collection[str]) -> None:
         near = difflib.get_close_matches(fold_key(key), known, n=1, cutoff=0.7)
-        advice = f'Did you mean "{near[0]}"?' if near else f"The keys here are: {', '.join(known)}."
-        super().__init__(f"this key is unknown. {advice}")
+        error = messages.KEY_MISSPELT(near=near[0]) if near else messages.KEY_UNKNOWN(known=list(known))
+        vars(self).update(vars(error), key=key)
 
 
 def match_keys(data: Mapping[str, Any], known: Iterable[str]) -> dict[str, Any]:
@@ -58,7 +58,7 @@ def match_keys(data: Mapping[str, Any], known: Iterable[str]) -> dict[str, Any]:
         if key is None:
             raise UnknownKeyError(written, spelling.values())
         if key in matched:
-            raise ValueError(f'the key "{written}" is given twice.')
+            raise messages.KEY_TWICE(name=written)
         matched[key] = value
     return matched
 
@@ -89,9 +89,9 @@ Model = TypeVar("Model", bound=BaseModel)
 
 def _resolve(value: object, info: ValidationInfo) -> Path:
     if not isinstance(value, str | Path) or not str(value).strip():
-        raise ValueError('write a file name in quotes, such as "P001.csv".')
+        raise messages.NO_FILE_NAME()
     if re.search(r"[\x00-\x1f]", str(value)):
-        raise ValueError("in double quotes, a backslash starts a special character. Write the path with / instead.")
+        raise messages.BACKSLASH()
     return fenced((info.context or {}).get("folder", Path()) / str(value).replace("\\", "/"))
 
 
@@ -113,7 +113,7 @@ def between(low: float, high: float, unit: str) -> AfterValidator:
 
 def _within(value: float, *, low: float, high: float, unit: str) -> float:
     if not low <= value <= high:
-        raise ValueError(f"{value:g} {unit} is outside {low:g} to {high:g} {unit}. Check the number and its unit.")
+        raise messages.OUT_OF_RANGE(value=value, low=low, high=high, unit=unit)
     return value
 
 
@@ -131,26 +131,28 @@ def parse_toml(written: str, path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads("\n".join(lines))
     except RecursionError as error:
-        raise InputError("this is not valid TOML: its brackets are nested too deeply.", path) from error
+        raise messages.NESTED(path) from error
     except ValueError as error:
         cause, _, position = str(error).partition(" (at ")
         line = int(found[1]) if (found := re.match(r"line (\d+)", position)) else len(lines)
         text = lines[line - 1].strip()[:80]
-        advice = (
-            "Write paths with /." if "\\" in text else 'Text and quantities go in straight quotes: length = "12 m".'
-        )
-        raise InputError(f"`{text}` is not valid TOML ({cause}). {advice}", path, f"line {line}") from error
+        refusal = messages.BAD_TOML_PATH if "\\" in text else messages.BAD_TOML
+        raise refusal(path, f"line {line}", text=text, why=cause) from error
 
 
 def validate(data: Mapping[str, Any], model: type[Model], path: Path, table: str | None = None) -> Model:
-    """``data``, or its ``table``, as a ``model``. ``path`` is named in errors, and relative paths count from it."""
+    """``data``, or its ``table``, as a ``model``. ``path`` is named in errors, and relative paths count from it.
+
+    The error has the code and the dotted key of the first problem, and tells of the next few too.
+    """
     within = () if table is None else (table,)
     try:
         return model.model_validate(data if table is None else data[table], context={"folder": path.parent})
     except ValidationError as error:
-        problems = [_explain(problem, data, within) for problem in error.errors()]
-        (place, cause), others = problems[0], problems[1:5]
-        raise InputError(" Also, ".join([cause, *(": ".join(filter(None, o)) for o in others)]), path, place) from None
+        first, *others = (_explain(problem, data, within) for problem in error.errors()[:_MOST_PROBLEMS])
+        if others:
+            first.cause, first.advice = " Also, ".join([first.said, *map(str, others)]), ""
+        raise first.at(path) from None
 
 
 def read_description(path: Path | str, model: type[Model]) -> Model:
@@ -158,20 +160,24 @@ def read_description(path: Path | str, model: type[Model]) -> Model:
     return validate(read_toml(Path(path)), model, Path(path))
 
 
-def _explain(problem: Mapping[str, Any], data: Any, within: tuple[str, ...]) -> tuple[str, str]:
-    """Where one of pydantic's errors is, with the keys as the user wrote them, and its cause."""
-    raised = problem.get("ctx", {}).get("error")
-    steps = (*within, *problem["loc"], *([raised.key] if isinstance(raised, UnknownKeyError) else []))
-    place = ""
-    for step in steps:
+def _explain(problem: Mapping[str, Any], data: Any, within: tuple[str, ...]) -> InputError:
+    """One of pydantic's errors. Its place has the keys as the user wrote them, and its key as castwell spells them."""
+    error = problem.get("ctx", {}).get("error")
+    if not isinstance(error, InputError):
+        general = f"{problem['msg'].replace('Input should', 'this should')}, not {problem['input']!r:.60}."
+        error = _PROBLEMS.get(problem["type"], messages.KEY_INVALID)(
+            why=error if isinstance(error, ValueError) else general
+        )
+    place, keys = "", []
+    for step in (*within, *problem["loc"], *([error.key] if isinstance(error, UnknownKeyError) else [])):
         if isinstance(step, int):
             place += f" {step + 1}"
             data = data[step] if isinstance(data, list | tuple) and step < len(data) else None
         elif isinstance(data, Mapping):  # a step below a plain value is pydantic's name for a type, not a key
             key = next((key for key in data if fold_key(key) == fold_key(step)), step)
-            place += f".{key}"
-            data = data.get(key)
-    if isinstance(raised, ValueError):
-        return place.lstrip("."), str(raised)
-    general = f"{problem['msg'].replace('Input should', 'this should')}, not {problem['input']!r:.60}."
-    return place.lstrip("."), _CAUSES.get(problem["type"], general)
+            place, keys, data = f"{place}.{key}", [*keys, fold_key(key)], data.get(key)
+    if error.key and not {fold_key(part) for part in error.key.split(".")} & {*keys}:  # a key within the table
+        keys.append(error.key)
+    error = error.at(None, place.lstrip("."))
+    error.key = error.key if "." in (error.key or "") else ".".join(keys) or None
+    return error

@@ -1,5 +1,6 @@
 """The one exception that stands for a user's mistake rather than castwell's."""
 
+import copyreg
 import importlib
 from collections.abc import Mapping, Sequence
 from copy import copy
@@ -37,8 +38,15 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         where = ", ".join(str(part) for part in (self.path, self.place) if part)
-        said = f"{self.cause} {self.advice}".rstrip()
-        return f"{where}: {said}" if where else said
+        return f"{where}: {self.said}" if where else self.said
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return copyreg.__newobj__, (type(self), self.cause), vars(self)  # type: ignore[attr-defined]
+
+    @property
+    def said(self) -> str:
+        """The cause and the advice, without the file."""
+        return f"{self.cause} {self.advice}".rstrip()
 
     def at(self, path: PurePath | str | None, place: str | None = None) -> Self:
         """The same error in this file, and at this place if one is given."""
@@ -57,10 +65,11 @@ class InputError(ValueError):
 
 
 class ColumnsError(InputError):
-    """A table whose columns can't be placed. ``headings`` are the file's own, and ``wanted`` those that were sought."""
+    """A table whose columns can't be placed. ``headings`` are the file's own, and ``advice`` says how to name them."""
 
-    headings: Sequence[str] = ()
-    wanted: Sequence[str] = ()
+    def __init__(self, lack: InputError, headings: Sequence[str], advice: str) -> None:
+        vars(self).update(vars(lack), advice=f"{lack.advice} {advice}".strip(), key="columns")
+        self.headings = headings
 
 
 def require_extra(module: str, extra: str) -> Any:
@@ -68,7 +77,7 @@ def require_extra(module: str, extra: str) -> Any:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        raise InputError(f"this needs {module}. {how_to_install(extra)}") from error
+        raise InputError(f"this needs {module}.", code="install.extra", advice=how_to_install(extra)) from error
 
 
 def how_to_install(extra: str) -> str:

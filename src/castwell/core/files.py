@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 import charset_normalizer
 
-from castwell.core.errors import InputError
+from castwell.core import messages
 from castwell.core.names import name_key
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
@@ -22,18 +22,18 @@ def read_bytes(path: Path, limit_mb: int, first: int = -1) -> bytes:
     """The content, or the ``first`` bytes, of a regular file that is neither empty nor larger than ``limit_mb``."""
     try:
         if fenced(path).is_dir():
-            raise InputError("this is a folder, where a file is needed.", path)
+            raise messages.FOLDER(path)
         if not path.is_file():
-            raise InputError("there is no such file.", path)
+            raise messages.NO_FILE(path)
         size = path.stat().st_size
         if size > limit_mb * 1e6:
-            raise InputError(f"the file has {size / 1e6:.0f} MB, and the limit for its kind is {limit_mb} MB.", path)
+            raise messages.FILE_TOO_LARGE(path, size_mb=size / 1e6, most=limit_mb)
         if size == 0:
-            raise InputError("the file is empty.", path)
+            raise messages.EMPTY_FILE(path)
         with path.open("rb") as file:
             return file.read(first)
     except OSError as error:
-        raise InputError(f"the file can't be read ({error.strerror}).", path) from error
+        raise messages.UNREADABLE(path, why=error.strerror) from error
 
 
 def decode(data: bytes, path: Path) -> str:
@@ -44,7 +44,7 @@ def decode(data: bytes, path: Path) -> str:
     matches = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=10, preemptive_behaviour=False)
     match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)  # nearly any bytes pass as cp1252
     if match is None or "\0" in str(match):
-        raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 text.", path)
+        raise messages.NO_TEXT(path)
     return str(match)
 
 
@@ -65,8 +65,7 @@ def replacing(path: Path | str) -> Iterator[BinaryIO]:
             yield file
         partial.replace(path)
     except OSError as error:
-        message = f"the file can't be written ({error.strerror}). Close it if it is open, or choose another folder."
-        raise InputError(message, path) from error
+        raise messages.UNWRITABLE(path, why=error.strerror) from error
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
@@ -98,7 +97,7 @@ def fenced(path: Path) -> Path:
     """``path``, unless it leads out of the fence, by its name or by a link."""
     folder = os.environ.get(FENCE)
     if folder and not Path(os.path.realpath(path)).is_relative_to(folder):
-        raise InputError("this leads outside the job's folder, where the app doesn't go. Copy the file in.", path)
+        raise messages.OUTSIDE(path)
     return path
 
 
@@ -133,20 +132,18 @@ def expand(named: Iterable[Path | str], but: Path | None = None) -> list[Path]:
         try:
             if path.is_dir():
                 found = [file for file in path.iterdir() if file.suffix.lower() in SUFFIXES]
-                lack = f"this folder holds no file of readings ({', '.join(SUFFIXES)})."
             elif path.exists() or not set("*?") & set(str(path)):
                 files.append(path)
                 continue
             else:  # a bracket in a folder's name is no part of the pattern
                 found = [Path(name) for name in glob.iglob(str(path).replace("[", "[[]"))]  # noqa: PTH207
-                lack = "no file matches this pattern."
             found = [file for file in found if file.suffix.lower() != ".toml"]
             found = [file for file in found if file.is_file() and file != but and not file.name.startswith((".", "~$"))]
         except OSError as error:
-            raise InputError(f"this can't be read ({error.strerror}).", path) from error
+            raise messages.UNREADABLE(path, why=error.strerror) from error
         if not found:
-            raise InputError(lack, path)
+            raise messages.EMPTY_FOLDER(path, endings=SUFFIXES) if path.is_dir() else messages.NO_MATCH(path)
         files += sorted(found, key=lambda file: (name_key(str(file)), str(file)))
         if len(files) > MOST_FILES:
-            raise InputError(f"a pile may have {MOST_FILES:,} files of readings, and this gives more.", path)
+            raise messages.TOO_MANY_FILES(path, most=MOST_FILES)
     return list(dict.fromkeys(files))

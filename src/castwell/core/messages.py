@@ -145,3 +145,97 @@ TWO_INSTRUMENTS = Refusal(
     "this and {other} give the same sensors different readings over the same hours.",
     "Name only this test's files, and give each wire or sensor its own label.",
 )
+
+# Files
+FOLDER = Refusal("file.folder", "this is a folder, where a file is needed.")
+NO_FILE = Refusal("file.missing", "there is no such file.")
+FILE_TOO_LARGE = Refusal("file.too_large", "the file has {size_mb:.0f} MB, and the limit for its kind is {most} MB.")
+EMPTY_FILE = Refusal("file.empty", "the file is empty.")
+UNREADABLE = Refusal("file.unreadable", "this can't be read ({why}).")
+NO_TEXT = Refusal("file.no_text", "this is not text in UTF-8, UTF-16 or Windows-1252.", "Save it as UTF-8 text.")
+UNWRITABLE = Refusal(
+    "file.unwritable", "the file can't be written ({why}).", "Close it if it is open, or choose another folder."
+)
+OUTSIDE = Refusal("file.outside", "this leads outside the job's folder, where the app doesn't go.", "Copy the file in.")
+TOO_MANY_FILES = Refusal("file.too_many", "a pile may have {most:,} files of readings, and this gives more.")
+EMPTY_FOLDER = Refusal("file.empty_folder", "this folder holds no file of readings ({endings:list}).")
+NO_MATCH = Refusal("file.no_match", "no file matches this pattern.")
+
+# Keys
+KEY_MISSING = Refusal("key.missing", "this key is missing.")
+KEY_EMPTY = Refusal("key.empty", "this is empty.")
+NEEDS_TABLE = Refusal("key.needs_table", "this must be a table of keys and values.")
+NEEDS_LIST = Refusal("key.needs_list", "this must be a list.", "For a list of tables, double the brackets: [[...]].")
+KEY_INVALID = Refusal("key.invalid", "{why}")
+KEY_MISSPELT = Refusal("key.unknown", "this key is unknown.", 'Did you mean "{near}"?')
+KEY_UNKNOWN = Refusal("key.unknown", "this key is unknown.", "The keys here are: {known:list.99}.")
+KEY_TWICE = Refusal("key.twice", 'the key "{name}" is given twice.')
+NO_FILE_NAME = Refusal("key.no_file_name", 'write a file name in quotes, such as "P001.csv".')
+BACKSLASH = Refusal(
+    "key.backslash", "in double quotes, a backslash starts a special character.", "Write the path with / instead."
+)
+OUT_OF_RANGE = Refusal(
+    "key.out_of_range", "{value:g} {unit} is outside {low:g} to {high:g} {unit}.", "Check the number and its unit."
+)
+NESTED = Refusal("toml.nested", "this is not valid TOML: its brackets are nested too deeply.")
+BAD_TOML = Refusal(
+    "toml.invalid", "`{text}` is not valid TOML ({why}).", 'Text and quantities go in straight quotes: length = "12 m".'
+)
+BAD_TOML_PATH = Refusal(BAD_TOML.code, BAD_TOML.cause, "Write paths with /.")
+
+# Tables that are refused
+IN_COLUMN = 'in the column "{heading}", {cause}'
+_AS_ISO = "Write it as 2026-03-02 14:00."
+CELL_NO_TIME = Refusal("cell.no_time_of_day", '"{cell}" has no time of day.', _AS_ISO)
+CELL_NO_DATE = Refusal(
+    "cell.no_date",
+    '"{cell}" is not a date with a time.',
+    f'{_AS_ISO} For time since the start, put its unit in the heading, as in "time (h)".',
+)
+CELL_IMPOSSIBLE_DATE = Refusal("cell.impossible_date", '"{cell}" is not a possible date and time.', _AS_ISO)
+CELL_OTHER_ORDER = Refusal("cell.other_date_order", '"{cell}" can\'t be read with the {order}, as {source}.', _AS_ISO)
+CELL_TWO_DATES = Refusal(
+    "cell.two_dates",
+    '"{cell}" could be {first} or {second}.',
+    'Give the date order, "day_first" or "month_first", or write dates with the year first.',
+    key="date_order",
+)
+CELL_UNIT = Refusal("cell.unit", '"{cell}" can\'t be read: {why}', "{fix}")
+PLAIN_NUMBER = Refusal("cell.not_plain", "a plain number is needed.")
+NO_UNIT = Refusal(
+    "table.no_unit", "no unit is stated.", 'Add it to the heading, as in "{heading} ({unit})".', key="columns"
+)
+CELL_NO_DURATION = Refusal(
+    "cell.no_duration",
+    '"{cell}" is no plain time.',
+    'Write it as 1:30:00, or end the heading with "(hh:mm)" or "(mm:ss)".',
+)
+CELL_NO_NUMBER = Refusal("cell.no_number", '"{cell}" is not a number.', "Correct it, or leave the cell empty.")
+CELL_TWO_NUMBERS = Refusal(
+    "cell.two_numbers", '"{cell}" could be {small:g} or {large:g}.', "Write {small:.4f} or {large:g}."
+)
+NO_ROWS = Refusal("table.no_rows", "there are no rows below the header.")
+MISALIGNED = Refusal(
+    "table.misaligned", "the cells don't line up with the header's {count} columns.", "Look for a stray separator."
+)
+ENDS_IN_A_ROW = Refusal(
+    "table.cut_short", "the file ends in the middle of a row.", "Export it again, or delete this line."
+)
+OPEN_QUOTE = Refusal("table.open_quote", "a quotation mark is never closed, or the line is too long for a table.")
+LONG_LINE = Refusal("table.long_line", "this is no table: it has a line of over {most} kB.")
+NO_WORKBOOK = Refusal(
+    "workbook.damaged", "this is not a workbook, or it is damaged or locked.", "Save it again as xlsx or CSV."
+)
+FORMULA = Refusal("workbook.formula", "the formula in cell {cell} has no value yet.", "Open the workbook, and save it.")
+UNPACKS = Refusal("workbook.too_large", "the workbook unpacks to more than {most} MB.", "Save the table as CSV.")
+FAR_CELL = Refusal("workbook.far_cell", "a sheet reaches as far as cell {cell}.", "Save the table alone, or as CSV.")
+NO_ROWS_OF_PILE = Refusal("table.other_piles", 'no row is for the pile "{pile}". The piles are: {names:list.20}.')
+NO_SHEET = Refusal("workbook.no_sheet", 'there is no sheet "{name}".')
+SEVERAL_SHEETS = Refusal(
+    "workbook.several_sheets", "several sheets hold such a table ({names:list}).", "Put the rows on one sheet."
+)
+NO_HEADER = Refusal("table.no_header", "none of the first {rows} rows is a header with these columns: {names:list}.")
+NO_COLUMN = Refusal("table.no_column", 'no column is named "{name}".')
+NAME_THE_COLUMNS = (
+    'The columns are: {present}. Say which is which under [columns], with lines such as "{own}" = "{ours}".'
+)

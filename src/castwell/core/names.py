@@ -18,7 +18,8 @@ def capitalised(text: object) -> str:
 
 
 def listed(names: Sequence[str], most: int = 30) -> str:
-    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+    first = ", ".join(names[:most])
+    return f"{first} and {len(names) - most} more" if len(names) > most else first
 
 
 def name_key(name: str) -> NameKey:

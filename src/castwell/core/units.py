@@ -114,6 +114,7 @@ _FEET_AND_INCHES = re.compile(
     re.I,
 )
 _TEMPERATURES = ("degc", "degf")
+_TONS = 'Write "tonne" or "short ton", or use kg, kN or kip.'
 _EXAMPLES = {
     "m": 'a length, such as "1200 mm" or "48 in"',
     "m3": 'a volume, such as "12.5 m3" or "16 yd3"',
@@ -139,11 +140,15 @@ def parse(text: str, unit: str) -> float:
     point, comma = read_number(digits, "."), read_number(digits, ",")
     value = comma if point is None else point
     if value is None:
-        raise InputError(f'"{text}" is not a number with a unit. Write {_wanted(unit)}.')
+        raise _refusal("no_number", f'"{text}" is not a number with a unit.', unit)
     if not given:
-        raise InputError(f"{text} has no unit. Write {_wanted(unit)}.")
+        raise _refusal("missing", f"{text} has no unit.", unit)
     if "," in digits and comma not in (None, value):
-        raise InputError(f'"{text}" is ambiguous. Write "{value:g} {given}" or "{comma:g} {given}".')
+        raise InputError(
+            f'"{text}" is ambiguous.',
+            code="unit.ambiguous",
+            advice=f'Write "{value:g} {given}" or "{comma:g} {given}".',
+        )
     return float(f"{float(convert(value, given, unit)):.13g}")  # so that "1200 mm" equals "1.2 m" exactly
 
 
@@ -164,8 +169,10 @@ def is_unit(text: str, like: str | None = None) -> bool:
     return True
 
 
-def _wanted(unit: str) -> str:
-    return _EXAMPLES.get(unit, f'a quantity such as "2 {unit}"')
+def _refusal(code: str, cause: str, unit: str) -> InputError:
+    """These are worded here, since `core.messages` needs this module to show its values."""
+    wanted = _EXAMPLES.get(unit, f'a quantity such as "2 {unit}"')
+    return InputError(cause, code=f"unit.{code}", advice=f"Write {wanted}.")
 
 
 @cache
@@ -179,8 +186,8 @@ def _unit(text: str) -> Any:
     name = unicodedata.normalize("NFKC", text.replace("º", "°").replace("˚", "°")).lower().strip()
     name = re.sub(r"\bmetric[ _]tons?\b", "tonne", re.sub(r"\b(?:short|us)[ _]tons?\b", "short_ton", name))
     if re.search(r"\btons?\b", name):
-        raise InputError('a "ton" may be short, long or metric. Write "tonne" or "short ton", or use kg, kN or kip.')
-    unknown = InputError(f'"{text}" is not a unit that castwell knows.')
+        raise InputError('a "ton" may be short, long or metric.', code="unit.ton", advice=_TONS)
+    unknown = InputError(f'"{text}" is not a unit that castwell knows.', code="unit.unknown")
     if len(name) > 40:
         raise unknown
     for pattern, replacement in _SPELLINGS:
@@ -201,12 +208,12 @@ def _conversion(from_unit: str, to_unit: str) -> tuple[float, float]:
         weight = source * _unit("gravity")  # what a load in tonnes, or a pressure in kg/cm², means
         source = weight if weight.dimensionality == target.dimensionality else source
     if source.dimensionality != target.dimensionality:
-        raise InputError(f'"{from_unit}" is the wrong kind of unit. Write {_wanted(to_unit)}.')
+        raise _refusal("wrong_kind", f'"{from_unit}" is the wrong kind of unit.', to_unit)
     quantity = _registry().Quantity
     offset = 0.0
     if str(target) in _TEMPERATURES:
         if str(source) not in _TEMPERATURES:
-            raise InputError(f'"{from_unit}" measures a temperature difference. Write {_wanted("degC")}.')
+            raise _refusal("difference", f'"{from_unit}" measures a temperature difference.', "degC")
         offset = round(quantity(0.0, source).m_as(target), 12)
     step, target_step = (quantity(1.0, unit) - quantity(0.0, unit) for unit in (source, target))
     return step.m_as(target_step.units), offset
@@ -231,7 +238,7 @@ def _share(value: object) -> float:
     bare = _bare(value)
     share = _validate(value, "percent") / 100 if bare is None else bare
     if not 0 <= share <= 1:
-        raise InputError(f"{value} is not between 0 and 1. Write {_wanted('percent')}.")
+        raise _refusal("no_share", f"{value} is not between 0 and 1.", "percent")
     return share
 
 

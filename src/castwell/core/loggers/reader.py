@@ -30,7 +30,7 @@ from castwell.core.reasons import Message
 from castwell.core.tables import Column, DateOrder, Table
 from castwell.core.tables.cells import as_text
 from castwell.core.tables.columns import Match
-from castwell.core.tables.header import IGNORED, Header
+from castwell.core.tables.header import IGNORED, Header, once_each
 from castwell.core.tables.reader import read_rows
 from castwell.core.tables.sheets import Sheet, WorkSheet
 from castwell.core.units import split_number
@@ -110,8 +110,8 @@ def read_temperatures(header: Header, meanings: Mapping[int, tuple[object, str |
     ``meanings`` has, by position, what each column of temperatures stands for and the unit in its heading. A column
     with no unit there or in its cells has the user's, or else the title's.
     """
-    _once_each(header, {match.position: (match.column, None) for match in header.matches})
-    units = {position: meanings[position][1] for position in _once_each(header, meanings)}
+    once_each(header, {match.position: (match.column, None) for match in header.matches})
+    units = {position: meanings[position][1] for position in once_each(header, meanings)}
     header, notes = without_totals(header, [match.position for match in header.matches if match.column.kind != "text"])
     unit = settings.temperature_unit
     if unit is None and (unstated := [position for position, own in units.items() if own is None]):
@@ -150,16 +150,6 @@ def _spread(channel: Channel, cells: Any) -> Iterable[str]:
     """A sample of many distinct cells. So many whole numbers are no temperatures, unless their heading says so."""
     some = cells[:: len(cells) // _SAMPLED_CELLS]
     return some if channel.warm or not all(cell.isdecimal() for cell in some) else ()
-
-
-def _once_each(header: Header, meanings: Mapping[int, tuple[object, str | None]]) -> list[int]:
-    """Of columns that each have a meaning and a unit, those to read. A logger may give one channel in °C and in °F."""
-    first: dict[object, int] = {}
-    for position, (meaning, unit) in meanings.items():
-        other = first.setdefault(meaning, position)
-        if other != position and {unit, meanings[other][1]} != {"degC", "degF"}:
-            raise messages.SAME_COLUMN(*header.at(), first=header.headings[other], second=header.headings[position])
-    return list(first.values())
 
 
 def in_one_date_order(

@@ -36,7 +36,7 @@ def read_body(header: Header) -> Body:
     """The rows of the table. All ways of reading give the same; the quick ones decline what they can't vouch for."""
     body = _read_bare(header) or _read_regular(header) or _read_row_by_row(header)
     if len(body.lines) == 0:
-        raise header.error("there are no rows below the header.")
+        raise messages.NO_ROWS(*header.at())
     return body
 
 
@@ -139,14 +139,12 @@ def _read_row_by_row(header: Header) -> Body:
                 continue
         misfit = any(split_number(as_text(cell))[0] for cell in cells[width:]) if len(cells) > width else False
         if misfit or (short and isinstance(sheet, TextSheet) and sheet.separator == " "):
-            message = f"the cells don't line up with the header's {width} columns. Look for a stray separator."
-            raise header.error(message, line)
+            raise messages.MISALIGNED(*header.at(line), count=width)
         lines.append(line)
         for position, distinct, codes in gathered:
             codes.append(distinct.setdefault(cells[position], len(distinct)))
     if short and isinstance(sheet, TextSheet) and not sheet.data.endswith(b"\n"):
-        message = "the file ends in the middle of a row. Export it again, or delete this line."
-        raise header.error(message, lines[-1])
+        raise messages.ENDS_IN_A_ROW(*header.at(lines[-1]))
     notes = [messages.REMARKS(count=len(remarks), place=f"{sheet.row_word} {line}") for line in remarks[:1]]
     return Body(
         {position: Cells(np.asarray(codes), list(distinct)) for position, distinct, codes in gathered},

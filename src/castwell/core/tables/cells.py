@@ -1,10 +1,15 @@
 """A column before it is understood: each distinct cell once, and which of them each row holds."""
 
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from castwell.core import messages
+from castwell.core.errors import InputError
+from castwell.core.reasons import Refusal
 
 Cell = str | float  # only a workbook gives floats
 
@@ -22,12 +27,19 @@ class Cells(NamedTuple):
     distinct: list[Cell]
 
 
-class CellError(ValueError):
-    """A cell that can't be read. The reader adds the file, the line and the column."""
+class CellError(InputError):
+    """A cell that can't be read, first on ``row``. The reader adds the file, the line and the column."""
 
-    def __init__(self, cells: Cells, code: int, message: str) -> None:
-        super().__init__(f'"{as_text(cells.distinct[code])[:60]}" {message}')
+    def __init__(self, cells: Cells, code: int, refusal: Refusal, **values: object) -> None:
+        vars(self).update(vars(refusal(cell=as_text(cells.distinct[code])[:60], **values)))
         self.row = int(np.argmax(cells.codes == code))
+
+
+def in_column(error: InputError, heading: str, path: Path, place: str) -> InputError:
+    """The same error, said of this column of this file."""
+    placed = error.at(path, place)
+    placed.cause = messages.IN_COLUMN.format(heading=heading, cause=error.cause)
+    return placed
 
 
 def as_text(cell: Cell) -> str:

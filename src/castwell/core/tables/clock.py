@@ -28,7 +28,6 @@ _STAMP = re.compile(
 _COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(?:[t_ ]?(\d\d):?(\d\d):?(\d\d)?|$)")
 _PLAIN_ISO = re.compile(r"20\d\d-\d\d-\d\d[T ]\d\d:\d\d:\d\d")
 _EXCEL_EPOCH, _UNIX_EPOCH = datetime(1899, 12, 30), datetime(1970, 1, 1)
-_HOW = "Write it as 2026-03-02 14:00."
 
 
 class Times(NamedTuple):
@@ -78,7 +77,7 @@ def read_times(
 
     stamps = {code: _read(cells, code) for code, cell in enumerate(cells.distinct) if not is_missing(cell)}
     if stamps and not days_only and all(stamp.time_of_day is None for stamp in stamps.values()):
-        raise CellError(cells, min(stamps), f"has no time of day. {_HOW}")
+        raise CellError(cells, min(stamps), messages.CELL_NO_TIME)
     stated = order or ("day_first" if re.search(r"dd.mm.y", detail) else "month_first" if "mm/dd/y" in detail else None)
     chosen, notes = _settle_order(cells, stamps, stated, near)
     clock = np.full(len(cells.distinct), np.datetime64("NaT", "ms"))
@@ -115,8 +114,7 @@ def _offset(found: re.Match[str]) -> float:
 def _read(cells: Cells, code: int) -> _Stamp:
     found = _STAMP.fullmatch(_spell(cells.distinct[code]))
     if found is None:
-        elapsed = 'For time since the start, put its unit in the heading, as in "time (h)".'
-        raise CellError(cells, code, f"is not a date with a time. {_HOW} {elapsed}")
+        raise CellError(cells, code, messages.CELL_NO_DATE)
     a, b, c = found["a"], found["b"], found["c"]
     if len(a) == 4 and a.isdigit():
         spellings = [(a, b, c)] * 3
@@ -132,7 +130,7 @@ def _read(cells: Cells, code: int) -> _Stamp:
     hour, minute, second = (int(found[part] or 0) for part in "hms")
     last_hour = 12 if found["half"] else 23 if minute or second else 24
     if not dates or hour > last_hour or minute > 59 or second > 60:
-        raise CellError(cells, code, f"is not a possible date and time. {_HOW}")
+        raise CellError(cells, code, messages.CELL_IMPOSSIBLE_DATE)
     if found["half"]:
         hour = hour % 12 + (12 if found["half"] == "p" else 0)
     seconds = 3600 * hour + 60 * minute + second + float((found["fraction"] or "0").replace(",", "."))
@@ -154,7 +152,7 @@ def _settle_order(
     for code, stamp in stamps.items():
         if not any(order in stamp.dates for order in possible):
             source = "was asked for" if stated else "other dates in this file do"
-            raise CellError(cells, code, f"can't be read with the {possible[0].replace('_', ' ')}, as {source}. {_HOW}")
+            raise CellError(cells, code, messages.CELL_OTHER_ORDER, order=possible[0].replace("_", " "), source=source)
         possible = [order for order in possible if order in stamp.dates]
     doubtful = [code for code, stamp in stamps.items() if len({stamp.dates[order] for order in possible}) > 1]
     if not doubtful:
@@ -173,8 +171,7 @@ def _settle_order(
         chosen = usual[0]
     else:
         first, second = (stamps[doubtful[0]].dates[order].date() for order in possible[:2])
-        fix = 'Give the date order, "day_first" or "month_first", or write dates with the year first.'
-        raise CellError(cells, doubtful[0], f"could be {first} or {second}. {fix}")
+        raise CellError(cells, doubtful[0], messages.CELL_TWO_DATES, first=first, second=second)
     date = stamps[doubtful[0]].dates[chosen].date()
     return chosen, [messages.DATE_ORDER(order=chosen.replace("_", " "), example=example, date=date)]
 

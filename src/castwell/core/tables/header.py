@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice, pairwise, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
+from castwell.core import messages
 from castwell.core.errors import ColumnsError, InputError
 from castwell.core.tables.cells import as_text
 from castwell.core.tables.columns import PILE, Column, Match, is_unit_cell, match_header
@@ -76,10 +77,6 @@ class Header(NamedTuple):
         """The file's own headings of the columns that the user has named "ignore"."""
         return [own for own, heading in zip(self.rows[0], self.headings, strict=False) if heading == IGNORED]
 
-    def error(self, message: str, line: int | None = None) -> InputError:
-        """A refusal that points at ``line``, or at the header."""
-        return InputError(message, *self.at(line))
-
 
 def find_header(
     path: Path,
@@ -91,7 +88,7 @@ def find_header(
     """The header of the one table in ``path`` that has every required column, and each only once."""
     sheets = [s for s in open_sheets(path, top) if not isinstance(s, WorkSheet) or sheet_name in (None, s.name)]
     if not sheets:
-        raise InputError(f'there is no sheet "{sheet_name}".', path)
+        raise messages.NO_SHEET(path, name=sheet_name)
     best = (max(candidates(sheet, columns, renames or {}), key=Header.score, default=None) for sheet in sheets)
     found = [header for header in best if header and any(match.column is not PILE for match in header.matches)]
     family = next((column for column in columns if column.takes_unnamed), None)
@@ -99,41 +96,41 @@ def find_header(
     if family and not named and (bare := _above_numbers(sheets, columns, family, renames or {})):
         return bare
     if not found:
-        expected = ", ".join(name for c in columns if c is not PILE for name in (c.examples if c.family else [c.key]))
-        message = f"none of the first {SEARCHED_ROWS} rows is a header with these columns: {expected}."
-        raise unplaced(message, path, None, likely_headings(sheets), columns)
+        expected = [name for c in columns if c is not PILE for name in (c.examples if c.family else [c.key])]
+        raise unplaced(messages.NO_HEADER(path, rows=SEARCHED_ROWS, names=expected), likely_headings(sheets), columns)
     header = max(found, key=Header.score)
 
     for column in columns:
         if column.required and not any(match.column is column for match in header.matches):
-            place = f"{header.sheet.row_word} {header.line}"
-            raise unplaced(f'no column is named "{column.key}".', path, place, header.headings, columns)
+            raise unplaced(messages.NO_COLUMN(*header.at(), name=column.key), header.headings, columns)
     rivals = [h.sheet.name for h in found if isinstance(h.sheet, WorkSheet) and h.score()[0] == header.score()[0]]
     if len(rivals) > 1:
-        raise InputError(f"several sheets hold such a table ({', '.join(rivals)}). Put the rows on one sheet.", path)
-    seen: dict[tuple[Column, str], Match] = {}
-    for match in header.matches:
-        first = seen.setdefault((match.column, match.label), match)
-        if first is not match:
-            raise header.error(f'"{first.heading}" and "{match.heading}" name the same column. Rename or delete one.')
+        raise messages.SEVERAL_SHEETS(path, names=rivals)
+    once_each(header, {match.position: ((match.column, match.label), None) for match in header.matches})
     return header
 
 
-def unplaced(
-    message: str, path: Path, place: str | None, headings: Sequence[str], columns: Sequence[Column]
-) -> ColumnsError:
-    """A refusal that lists a table's own headings, and says how to name them."""
-    headings = [heading for heading in headings if heading]
-    wanted = [
-        name for c in columns for name in (c.examples if c.family else [f"{c.key} ({c.unit})" if c.unit else c.key])
-    ]
-    if headings:
-        present = ", ".join(f'"{heading[:60]}"' for heading in headings[:20])
-        example = f'"{headings[-1][:60]}" = "{next((name for name in wanted if name != PILE.key), "")}"'
-        message += f" The columns are: {present}. Say which is which under [columns], with lines such as {example}."
-    error = ColumnsError(message, path, place)
-    error.headings, error.wanted = headings, wanted
-    return error
+def once_each(header: Header, meanings: Mapping[int, tuple[object, str | None]]) -> list[int]:
+    """Of columns that each have a meaning and a unit, those to read. A logger may give one channel in °C and in °F."""
+    first: dict[object, int] = {}
+    for position, (meaning, unit) in meanings.items():
+        other = first.setdefault(meaning, position)
+        if other != position and {unit, meanings[other][1]} != {"degC", "degF"}:
+            raise messages.SAME_COLUMN(*header.at(), first=header.headings[other], second=header.headings[position])
+    return list(first.values())
+
+
+def unplaced(lack: InputError, headings: Sequence[str], columns: Sequence[Column]) -> ColumnsError:
+    """The refusal, with a list of the table's own headings, and how to name them."""
+    if not (headings := [heading for heading in headings if heading]):
+        return ColumnsError(lack, headings, "")
+    wanted = (
+        c.examples if c.family else [f"{c.key} ({c.unit})" if c.unit else c.key] for c in columns if c.key != PILE.key
+    )
+    present, ours = ", ".join(f'"{heading[:60]}"' for heading in headings[:20]), next(chain(*wanted), "")
+    return ColumnsError(
+        lack, headings, messages.NAME_THE_COLUMNS.format(present=present, own=headings[-1][:60], ours=ours)
+    )
 
 
 def likely_headings(sheets: Sequence[Sheet]) -> list[str]:
@@ -179,7 +176,8 @@ def _above_numbers(
             if heading != IGNORED
         ]
         unnamed = tuple(headings[match.position] for match in matches if match.position not in named)
-        found += [Header(sheet, max(line - 1, 1), line - 1, written, headings, matches, unnamed)] * bool(unnamed)
+        if unnamed:
+            found.append(Header(sheet, max(line - 1, 1), line - 1, written, headings, matches, unnamed))
     # With decimal commas, a comma is never the separator.
     return max(found, key=lambda h: (len(h.headings) > 1, getattr(h.sheet, "separator", "") != ","), default=None)
 

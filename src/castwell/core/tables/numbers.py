@@ -8,6 +8,7 @@ from statistics import mode
 import numpy as np
 from numpy.typing import NDArray
 
+from castwell.core import messages
 from castwell.core.errors import InputError
 from castwell.core.tables.cells import Cell, CellError, Cells, duration_h, is_missing
 from castwell.core.tables.columns import Match
@@ -55,7 +56,7 @@ def read_numbers(cells: Cells, match: Match, table_marks: set[str]) -> NDArray[n
         except InputError as error:
             if not unit:
                 raise
-            raise CellError(cells, codes[0], f"can't be read: {error}") from None
+            raise CellError(cells, codes[0], messages.CELL_UNIT, why=error.cause, fix=error.advice) from None
     return values[cells.codes]
 
 
@@ -64,11 +65,11 @@ def to_metric(values: NDArray[np.float64], match: Match, cell_unit: str = "") ->
     column = match.column
     if column.unit is None:
         if cell_unit:
-            raise InputError("a plain number is needed.")
+            raise messages.PLAIN_NUMBER()
         return values
     unit = cell_unit or match.detail or column.default_unit
     if unit is None:
-        raise InputError(f'no unit is stated. Add it to the heading, as in "{match.heading} ({column.unit})".')
+        raise messages.NO_UNIT(heading=match.heading, unit=column.unit)
     return values if unit == column.unit else convert(values, unit, column.unit)
 
 
@@ -77,9 +78,7 @@ def _stopwatch(cells: Cells, code: int, match: Match) -> tuple[float, str]:
     text, said = str(cells.distinct[code]), match.detail or match.column.unit or ""
     hours, in_minutes = duration_h(text), text.count(":") == 1 and not said.startswith("h")
     if hours is None or (in_minutes and not re.match("m[m:]|min", match.detail)):
-        raise CellError(
-            cells, code, 'is no plain time. Write it as 1:30:00, or end the heading with "(hh:mm)" or "(mm:ss)".'
-        )
+        raise CellError(cells, code, messages.CELL_NO_DURATION)
     return hours, "min" if in_minutes else "h"
 
 
@@ -87,11 +86,11 @@ def _read(cells: Cells, code: int, marks: set[str]) -> tuple[float, str]:
     digits, unit = split_number(str(cells.distinct[code]).removeprefix("'"))
     possible = {mark: value for mark in ".," if (value := read_number(digits, mark)) is not None}
     if not possible:
-        raise CellError(cells, code, "is not a number. Correct it, or leave the cell empty.")
+        raise CellError(cells, code, messages.CELL_NO_NUMBER)
     values = set(possible.values())
     if len(values) == 1:
         return values.pop(), unit
     if len(marks) == 1:
         return possible[min(marks)], unit
     small, large = sorted(values, key=abs)
-    raise CellError(cells, code, f"could be {small:g} or {large:g}. Write {small:.4f} or {large:g}.")
+    raise CellError(cells, code, messages.CELL_TWO_NUMBERS, small=small, large=large)

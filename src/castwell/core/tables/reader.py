@@ -14,7 +14,7 @@ from castwell.core.errors import InputError
 from castwell.core.names import name_key
 from castwell.core.reasons import Message
 from castwell.core.tables.body import Body, read_body
-from castwell.core.tables.cells import CellError, Cells, as_text, is_missing
+from castwell.core.tables.cells import CellError, Cells, as_text, in_column, is_missing
 from castwell.core.tables.clock import DateOrder, Times, join_date_and_time, read_times
 from castwell.core.tables.columns import DATE, PILE, Column
 from castwell.core.tables.header import IGNORED, Header, find_header
@@ -58,10 +58,6 @@ class Table:
     def at(self, row: int) -> tuple[Path, str]:
         """The file and the place of a row, for a refusal."""
         return self.path, self.place(row)
-
-    def error(self, row: int, message: str) -> InputError:
-        """A refusal that points at a row."""
-        return InputError(message, self.path, self.place(row))
 
 
 def read_table(
@@ -125,10 +121,9 @@ def read_rows(
                 detail = f"{date.detail if date else ''} {match.detail}"
                 table.times[column.key], notes = read_times(cells, detail, date_order, near)
                 table.notes.extend(notes)
-        except CellError as error:
-            raise table.error(error.row, f'in the column "{match.heading}", {error}') from None
         except InputError as error:
-            raise header.error(f'in the column "{match.heading}", {error}') from None
+            where = table.at(error.row) if isinstance(error, CellError) else header.at()
+            raise in_column(error, match.heading, *where) from None
     return table if pile is None or PILE.key not in table.text else _rows_of(pile, table)
 
 
@@ -141,7 +136,7 @@ def _rows_of(pile: str, table: Table) -> Table:
         table.notes.extend(messages.OTHER_NAME(name=name) for name in present if not own)
         return table
     if not own:
-        raise InputError(f'no row is for the pile "{pile}". The piles are: {", ".join(present[:20])}.', table.path)
+        raise messages.NO_ROWS_OF_PILE(table.path, pile=pile, names=present)
     keep = names.isin(own).to_numpy()
     return replace(
         table,

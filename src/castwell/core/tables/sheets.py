@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
+from castwell.core import messages
 from castwell.core.errors import InputError
 from castwell.core.files import decode, read_bytes
 from castwell.core.tables.cells import Cell
@@ -56,8 +57,7 @@ class TextSheet:
                 yield line, list(cells)
                 line = after + reader.line_num + 1
         except csv.Error:
-            message = "a quotation mark is never closed, or the line is too long for a table."
-            raise InputError(message, self.path, f"line {line}") from None
+            raise messages.OPEN_QUOTE(self.path, f"line {line}") from None
 
     def rows_up(self, after: int) -> Iterator[Row]:
         """The lines below line ``after``, from the last upward."""
@@ -116,7 +116,7 @@ def open_sheets(path: Path, top: bool = False, *, as_seen: bool = False) -> list
         return _work_sheets(read_bytes(path, LIMIT_MB) if top else data, path, as_seen)
     if top and len(data) == _TOP_BYTES:  # whole lines only
         end = max(data.rfind(b"\n"), data.rfind(b"\r")) + 1 or len(data)
-        data = data[: end + end % 2 * data.startswith(codecs.BOM_UTF16_LE)]
+        data = data[: end + end % 2 if data.startswith(codecs.BOM_UTF16_LE) else end]
     text = decode(data, path)
     del data
     data = text.encode()
@@ -127,7 +127,7 @@ def open_sheets(path: Path, top: bool = False, *, as_seen: bool = False) -> list
     if data.startswith((b'"TOA5"', b"TOA5")):  # Campbell's mark for a reading out of range
         data = re.sub(rb'(?<=,)"?-?INF"?(?![^,\n])', b"NAN", data)
     if any(data.find(b"\n", at, at + _LINE_BYTES) < 0 for at in range(0, len(data) - _LINE_BYTES, _LINE_BYTES)):
-        raise InputError(f"this is no table: it has a line of over {_LINE_BYTES // 1000} kB.", path)
+        raise messages.LONG_LINE(path, most=_LINE_BYTES // 1000)
     declared = re.match(rb'"?sep=([!-Z|~\t])', data, re.IGNORECASE)
     worded = data.count(b"\n", 0, len(data.rstrip(NUMERALS + b",;\t| "))) + 1
     return [TextSheet(path, data, separator, worded) for separator in (declared[1].decode() if declared else ",;\t| ")]
@@ -171,8 +171,7 @@ def _work_sheets(data: bytes, path: Path, as_seen: bool) -> list[WorkSheet]:
     except InputError:
         raise
     except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, RuntimeError, EOFError, ValueError) as error:
-        message = "this is not a workbook, or it is damaged or locked. Save it again as xlsx or CSV."
-        raise InputError(message, path) from error
+        raise messages.NO_WORKBOOK(path) from error
 
 
 def _check_formulas(data: bytes, path: Path) -> None:
@@ -182,20 +181,18 @@ def _check_formulas(data: bytes, path: Path) -> None:
             if found := re.search(
                 rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>', archive.read(name)
             ):
-                message = f"the formula in cell {found[1].decode()} has no value yet. Open the workbook, and save it."
-                raise InputError(message, path)
+                raise messages.FORMULA(path, cell=found[1].decode())
 
 
 def _check_size(data: bytes, path: Path) -> None:
     """Refuse a small workbook that unpacks to more than memory holds."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(part.file_size for part in archive.infolist()) > LIMIT_MB * 1e6:
-            raise InputError(f"the workbook unpacks to more than {LIMIT_MB} MB. Save the table as CSV.", path)
+            raise messages.UNPACKS(path, most=LIMIT_MB)
         for name in archive.namelist():
             with archive.open(name) as part:
                 corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
             if corner:
                 width = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(corner[1])))
                 if width * int(corner[2]) > LIMIT_CELLS:
-                    cell = (corner[1] + corner[2]).decode()
-                    raise InputError(f"a sheet reaches as far as cell {cell}. Save the table alone, or as CSV.", path)
+                    raise messages.FAR_CELL(path, cell=(corner[1] + corner[2]).decode())

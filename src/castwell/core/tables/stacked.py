@@ -33,5 +33,5 @@ def _joined(group: str, name: str, columns: Sequence[Column], foreign: re.Patter
         otherwise = f"{group}: {name}"
     else:
         otherwise = ways[0]
-        ways += [own + unit, *[f"{over} ({own})"] * (is_unit(own) or "%" in own)]
+        ways += [own + unit, f"{over} ({own})"] if is_unit(own) or "%" in own else [own + unit]
     return next((way for way in ways if match_header([way], columns)), otherwise)

@@ -11,7 +11,7 @@ from castwell.core import messages
 from castwell.core.loggers.clocks import hours_since
 from castwell.core.loggers.endings import without_half_row
 from castwell.core.tables import DateOrder, Table, Times
-from castwell.core.tables.cells import CellError, Cells, duration_h
+from castwell.core.tables.cells import CellError, Cells, duration_h, in_column
 from castwell.core.tables.clock import join_date_and_time, read_times
 from castwell.core.tables.columns import DATE
 from castwell.core.tables.header import Header
@@ -38,7 +38,7 @@ def read_timed(header: Header, pile: str, order: DateOrder | None, timezone: str
         try:
             minutes = _clock(table, " ".join(match.detail for match in clocks.values()), order, timezone)
         except CellError as error:
-            raise table.error(error.row, f'in the column "{clocks[CLOCK.key].heading}", {error}') from None
+            raise in_column(error, clocks[CLOCK.key].heading, *table.at(error.row)) from None
         table.numbers.update({} if minutes is None else {ELAPSED.key: minutes})
     return table
 

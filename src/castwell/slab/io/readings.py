@@ -160,8 +160,7 @@ def _own_tables(
     """A file's tables that hold this pour's sensors, and all its sheets that look like a log."""
     found = _headers(sheets, renames)
     if not found:
-        error = messages.NO_TIMES(sheets[0].path)
-        raise unplaced(error.cause, sheets[0].path, None, likely_headings(sheets), _ROWS)
+        raise unplaced(messages.NO_TIMES(sheets[0].path), likely_headings(sheets), _ROWS)
     kept = [header for header in found if not is_set_aside(header.sheet.name, given.set_aside)] or found
     own = [header for header in kept if _columns(header, given)] or kept[:1]
     own = [header for header in own if reader.named_after(header.sheet, name)] or own

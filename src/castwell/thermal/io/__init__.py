@@ -11,6 +11,7 @@ from castwell.core.files import read_bytes
 from castwell.core.messages import GIVE_THE_ZONE
 from castwell.core.pile import Pile
 from castwell.core.tables.sheets import LIMIT_MB, open_sheets
+from castwell.thermal import messages
 from castwell.thermal.config import Source
 from castwell.thermal.io import apsensing, sensortran, witsml
 from castwell.thermal.io.fibre import format_of, read_fibre, read_trace
@@ -60,7 +61,7 @@ def read_source(source: Source, pile: Pile) -> Readings:
         return read_fibre(traces, source, pile)
     parts, notes = read_tables(files, source, pile)
     if source.fibre:
-        raise InputError("`fibre` describes fibre-optic traces, and this is a table. Leave it out.", files[0])
+        raise messages.FIBRE_FOR_A_TABLE(files[0])
     advice = GIVE_THE_ZONE if pile.cast and not pile.timezone else ""
     return assemble(parts, notes, advice)
 

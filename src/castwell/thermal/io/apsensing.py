@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 from pathlib import Path
 
-from castwell.core.errors import InputError
+from castwell.thermal import messages
 from castwell.thermal.io.trace import Trace, make_trace, read_columns
 
 _CLOCK = ("Date.Year", "Date.Month", "Date.Day", "Time.Hour", "Time.Minute", "Time.Second")
@@ -19,11 +19,11 @@ def parse(data: bytes, path: Path) -> Trace:
     text = data.decode("latin-1").replace("\r", "")
     stated = dict(re.findall(r"^([A-Za-z][\w.]*);(.*)$", text, re.MULTILINE))
     if stated.get("DataSaved", "Temperature") != "Temperature" or stated.get("Binary") == "True":
-        raise InputError("this AP Sensing trace has no temperatures as text. Export the traces as XML.", path)
+        raise messages.TRACE_BINARY(path)
     try:
         time = datetime.strptime(" ".join(stated[name].strip() for name in _CLOCK), "%Y %m %d %H %M %S")
     except (KeyError, ValueError):
-        raise InputError("this trace is cut short, or states no time that can be read. Leave it out.", path) from None
+        raise messages.TRACE_UNTIMED(path) from None
     rows = re.findall(r"^\d+;.*", text.partition("[Trace.1]")[2].partition("\n[")[0].replace(",", "."), re.MULTILINE)
     channel = re.search(r"[0-9]{1,6}", stated.get("ChannelNumber", ""))
     return make_trace(

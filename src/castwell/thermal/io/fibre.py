@@ -10,8 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from castwell.core.display import span
-from castwell.core.errors import InputError
 from castwell.core.files import read_bytes
 from castwell.core.loggers.clocks import Hours, hours_since
 from castwell.core.loggers.reader import Part
@@ -52,7 +50,7 @@ def read_trace(path: Path | str) -> Trace:
     """One file from a Silixa, AP Sensing, Sensornet or Sensortran instrument."""
     data = read_bytes(Path(path), LIMIT_MB)
     if (reader := format_of(data[:4096])) is None:
-        raise InputError("this is not a trace from Silixa, AP Sensing, Sensornet or Sensortran.", path)
+        raise messages.NO_TRACE(path)
     return reader.parse(data, Path(path))
 
 
@@ -65,8 +63,7 @@ def gather(files: Sequence[Path], stretches: Mapping[int | None, Sequence[Stretc
         trace = read_trace(path)
         own = None if stretches is None else [*stretches.get(trace.channel, ()), *stretches.get(None, ())]
         if own and not trace.distance_m[0] <= np.min(own) <= np.max(own) <= trace.distance_m[-1]:
-            reach, wanted = (span(np.min(each), np.max(each), "length") for each in (trace.distance_m, own))
-            raise InputError(f"this trace runs from {reach}, and the legs in `fibre` from {wanted}.", path)
+            raise messages.LEGS_BEYOND(path, reach_m=trace.distance_m[[0, -1]], legs_m=(np.min(own), np.max(own)))
         if trace.channel not in found:
             near = np.full(len(trace.distance_m), own is None)
             for low, high in own or ():
@@ -77,9 +74,7 @@ def gather(files: Sequence[Path], stretches: Mapping[int | None, Sequence[Stretc
         times.append(trace.time)
         traces.append(np.interp(distance, trace.distance_m, trace.temperature_c, np.nan, np.nan).astype(np.float32))
         if (size := size + len(distance)) > MOST_READINGS:
-            raise InputError(
-                f"the traces hold over {MOST_READINGS:,} readings. One every 15 min is enough.", path.parent
-            )
+            raise messages.TRACES_TOO_LARGE(path.parent, most=MOST_READINGS)
     return {channel: Fibre(*each[:3], np.stack(each[3], axis=1)) for channel, each in sorted(found.items())}
 
 
@@ -146,11 +141,7 @@ def fibre_hours(fibre: Fibre, pile: Pile) -> Hours:
 def read_fibre(files: Sequence[Path], source: Source, pile: Pile) -> Readings:
     """Each leg of ``source.fibre`` as a wire."""
     if not source.fibre:
-        raise InputError(
-            "these are fibre-optic traces, so say under [thermal] which stretches of the fibre run along the cage. "
-            "`castwell thermal fibre` suggests the lines.",
-            files[0],
-        )
+        raise messages.NO_LEGS(files[0])
     stretches: dict[int | None, list[Stretch]] = {}
     for leg in source.fibre:
         stretches.setdefault(leg.channel, []).append((min(leg.top_m, leg.bottom_m), max(leg.top_m, leg.bottom_m)))
@@ -160,8 +151,7 @@ def read_fibre(files: Sequence[Path], source: Source, pile: Pile) -> Readings:
         channel = min(fibres) if leg.channel is None and len(fibres) == 1 else leg.channel
         legs.append(leg.model_copy(update={"wire": leg.wire or str(number), "channel": channel}))
         if channel not in fibres:
-            message = f"give leg {number} of the fibre its channel. The traces' are: {', '.join(map(str, fibres))}."
-            raise InputError(message, files[0].parent)
+            raise messages.NO_CHANNEL(files[0].parent, leg=number, channels=list(fibres))
     times = {channel: fibre_hours(fibres[channel], pile) for channel in {leg.channel for leg in legs}}
     depth = _common_depths(legs[0], fibres[legs[0].channel])
     parts = [_part(leg, depth, fibres[leg.channel], *times[leg.channel]) for leg in legs]
@@ -178,8 +168,7 @@ def _common_depths(leg: Leg, fibre: Fibre) -> NDArray[np.float64]:
     along = (fibre.distance_m - leg.top_m) * np.sign(leg.bottom_m - leg.top_m)
     own = leg.top_depth_m + leg.depth_per_metre * along[(along >= 0) & (along <= abs(leg.bottom_m - leg.top_m))]
     if len(own) < 2:
-        ends = span(leg.top_m, leg.bottom_m, "length")
-        raise InputError(f"the traces have too few points on the leg from {ends}.", fibre.paths[0].parent)
+        raise messages.LEG_SPARSE(fibre.paths[0].parent, ends_m=(leg.top_m, leg.bottom_m))
     step = max(np.ptp(own) / (len(own) - 1), 0.01)
     depth = np.arange(own.min() % step, 250, step)
     return depth[depth >= HEAD_MARGIN_M]
@@ -192,7 +181,7 @@ def _part(
     own = (along > -1e-6) & (along < abs(leg.bottom_m - leg.top_m) + 1e-6)
     distance = leg.top_m + along[own] * np.sign(leg.bottom_m - leg.top_m)
     if not own.any() or len(fibre.distance_m) < 2:
-        raise InputError(f"the leg of wire {wire} is too short to reach into the pile.", fibre.paths[0].parent)
+        raise messages.LEG_SHORT(fibre.paths[0].parent, wire=wire)
     at = np.interp(distance, fibre.distance_m, np.arange(len(fibre.distance_m)))
     first = max(int(at.min()) - 1, 0)
     raw = fibre.temperature_c[first : int(at.max()) + 3]

@@ -1,24 +1,26 @@
 """How a table of temperatures is laid out: what its rows say about a reading, and what its columns say."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from castwell.core.errors import ColumnsError
+from castwell.core.errors import ColumnsError, InputError
 from castwell.core.loggers.channels import OTHER_RECORDS, WIRE, split_unit
 from castwell.core.loggers.clocks import CLOCK, ELAPSED
 from castwell.core.loggers.reader import TEMPERATURE, sensor_roles
+from castwell.core.reasons import Refusal
 from castwell.core.tables.cells import as_text
 from castwell.core.tables.columns import PILE
 from castwell.core.tables.header import Header, candidates
 from castwell.core.tables.sheets import Sheet
 from castwell.core.units import convert, is_unit, split_number
+from castwell.thermal import messages
 from castwell.thermal.io.headings import Heading, read_heading
 from castwell.thermal.io.placing import Placing, place_columns
 
 MANY = 8  # so many depths or numbered sensors against time can only be a wire
-_NAMES = ("time", "elapsed (h)", "wire", "sensor", "depth (m)", "elevation (m)", "temperature (degC)")
 _LISTED, _MOST_HEADINGS = 12, 10_000
 
 
@@ -75,31 +77,21 @@ class Layout(NamedTuple):
         placed = along or "sensor" in self.keys or any(said.has_place for said in series)
         return placed and (any(said.warm for said in series) or (wired and bool(series)) or many)
 
-    def refusal(self, lack: str) -> ColumnsError:
+    def refusal(self, lack: Refusal) -> ColumnsError:
         """Says what the table lacks, and gives the ``[columns]`` lines to fill in."""
         header = self.header
-        placed = {match.position for match in header.matches} | set(self.series)
-        loose = [position for position, name in enumerate(header.headings) if name and position not in placed]
-        names = [header.rows[0][position] for position in loose or sorted(self.series)]
-        error = unplaced(lack, header.sheet, f"{header.sheet.row_word} {header.line}", names)
+        loose = [position for position, name in header.unmatched().items() if name and position not in self.series]
+        error = unplaced(lack(*header.at()), [header.rows[0][position] for position in loose or sorted(self.series)])
         error.headings = [name for name in header.rows[0] if name]
         return error
 
 
-def unplaced(lack: str, sheet: Sheet, place: str | None, names: Sequence[str]) -> ColumnsError:
+def unplaced(lack: InputError, names: Sequence[str]) -> ColumnsError:
     names = [name for name in dict.fromkeys(names) if name]
-    if names:
-        quoted = ['"{}"'.format(re.sub(r'["\\]', r"\\\g<0>", name[:120])) for name in names[:_LISTED]]
-        more = f"\n# and {len(names) - _LISTED} more" * (len(names) > _LISTED)
-        lack += (
-            " These columns could not be placed. Say what each is, in the pile file or once for the job:\n[columns]\n"
-            + "\n".join(f'{name} = "..."' for name in quoted)
-            + f"{more}\nEach may be {', '.join(_NAMES)}, or ignore; or, for one of several columns of temperatures, "
-            "such as wire 2 (degC), sensor 7 (degF) or wire 2 at 1.5 m (degC)."
-        )
-    error = ColumnsError(lack, sheet.path, place)
-    error.headings, error.wanted = names, [*_NAMES, *(f"wire {number} (degC)" for number in range(1, 9))]
-    return error
+    lines = [f'{json.dumps(name[:120], ensure_ascii=False)} = "..."' for name in names[:_LISTED]]
+    if len(names) > _LISTED:
+        lines.append(f"# and {len(names) - _LISTED} more")
+    return ColumnsError(lack, names, messages.NAME_THE_COLUMNS.format(lines="\n".join(lines)) if names else "")
 
 
 def best_layout(sheet: Sheet, hints: Hints) -> Layout | None:

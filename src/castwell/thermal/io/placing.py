@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from castwell.core.errors import InputError
 from castwell.core.loggers.channels import WIRE
 from castwell.core.pile import Pile
 from castwell.core.tables import Column, read_table
+from castwell.thermal import messages
 from castwell.thermal.config import Source
 from castwell.thermal.io.headings import read_heading
 from castwell.thermal.io.record import wire_key
@@ -35,7 +35,7 @@ def place_columns(depth_unit: str | None) -> list[Column]:
 def head_elevation_m(source: Source, pile: Pile, path: Path) -> float:
     head = pile.head_elevation_m if source.head_elevation_m is None else source.head_elevation_m
     if head is None:
-        raise InputError('this gives elevations, so give the pile\'s too, as in head_elevation = "102.5 m".', path)
+        raise messages.NO_HEAD_ELEVATION(path)
     return head
 
 
@@ -96,17 +96,15 @@ def read_placing(source: Source, pile: Pile) -> Placing:
     elif "elevation" in table.numbers:
         depths = head_elevation_m(source, pile, table.path) - table.numbers["elevation"]
     else:
-        raise InputError('a table of sensors needs a column "depth (m)" or "elevation (m)".', table.path)
+        raise messages.SENSORS_WITHOUT_DEPTHS(table.path)
     wires = table.text.get("wire", [None] * len(depths))
     found: dict[str, list[Spot]] = {}
     for row, (name, wire, depth) in enumerate(zip(table.text["sensor"], wires, depths.tolist(), strict=True)):
         if not isinstance(name, str) or isinstance(wire, float) or np.isnan(depth):
-            raise table.error(
-                row, "a cell is empty. Fill it in, or delete the row of a sensor that is not in the pile."
-            )
+            raise messages.SENSOR_INCOMPLETE(*table.at(row))
         spots = found.setdefault(_key(name), [])
         if any(wire_key(other or "") == wire_key(wire or "") for other, _ in spots[:100]):
-            raise table.error(row, f'the sensor "{name}" is listed twice. Delete one of them.')
+            raise messages.SENSOR_TWICE(*table.at(row), name=name)
         spots.append((wire, depth))
     every = read_table(source.sensors, [names], renames=pile.columns).text["sensor"].categories
     return Placing(table=found, listed=frozenset(map(_key, every)))

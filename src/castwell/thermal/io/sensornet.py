@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 from pathlib import Path
 
-from castwell.core.errors import InputError
+from castwell.thermal import messages
 from castwell.thermal.io.trace import Trace, make_trace, read_columns
 
 _COLUMNS = re.compile(r"^length \((\w+)\)\ttemperature \([^)]{0,3}([CF])\).*\n", re.IGNORECASE | re.MULTILINE)
@@ -18,14 +18,14 @@ def parse(data: bytes, path: Path) -> Trace:
     text = data.decode("latin-1").replace("\r\n", "\n").replace("\r", "\n")
     columns = _COLUMNS.search(text, 0, 10_000)
     if columns is None or not text.endswith("\n"):
-        raise InputError("this Sensornet trace is cut short. Leave the file out.", path)
+        raise messages.TRACE_CUT(path)
     stated = {
         name.lower(): value for name, _, value in (line.partition("\t") for line in text[: columns.start()].split("\n"))
     }
     try:
         time = datetime.strptime(f"{stated['date'].strip()} {stated['time'].strip()}", "%Y/%m/%d %H:%M:%S")
     except (KeyError, ValueError):
-        raise InputError("this trace states no date and time such as 2026/03/02 and 14:00:00.", path) from None
+        raise messages.TRACE_UNTIMED(path) from None
     channel = re.search(r"[0-9]{1,6}", stated.get("forward channel", ""))
     values = read_columns(text[columns.end() :].replace(",", ".").split("\n"), "\t", (0, 1), path)
     return make_trace(time, int(channel[0]) if channel else 1, values, (columns[1], f"deg{columns[2]}"), path)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from castwell.core.errors import InputError
+from castwell.thermal import messages
 from castwell.thermal.io.trace import Trace, make_trace
 
 # Kind, version, units of distance and of value, points, channel, seconds since 1970, and the header's own size.
@@ -31,9 +31,9 @@ def is_raw(top: bytes) -> bool:
 def parse(data: bytes, path: Path) -> Trace:
     _, _, distance_unit, unit, points, channel, seconds, _ = _HEADER.unpack_from(data)
     if is_raw(data) or distance_unit not in (0, 1) or unit not in (0, 1, 2):
-        raise InputError("this holds raw intensities, and no temperatures. Name the BinaryTemp files.", path)
+        raise messages.TRACE_RAW(path)
     if len(data) != _HEADER.size + 8 * points:
-        raise InputError(f"this is cut short or damaged: it should hold {points:,} points. Leave it out.", path)
+        raise messages.TRACE_CUT(path)
     with np.errstate(invalid="ignore"):
         values = np.frombuffer(data, "<f4", offset=_HEADER.size).reshape(2, points).astype(float)
     values[1] -= 273.15 * (unit == _KELVIN)

@@ -11,6 +11,7 @@ from castwell.core.names import name_key
 from castwell.core.reasons import Message
 from castwell.core.tables.header import likely_headings
 from castwell.core.tables.sheets import Sheet, TextSheet, WorkSheet, open_sheets
+from castwell.thermal import messages
 from castwell.thermal.io.layout import Hints, Layout, best_layout, unplaced
 
 _NAMED = re.compile(rf"(?<![a-z])(?:{WIRE}[\W_]*(?:(?:no|nr|id)[\W_]*)?(\d+)|{WIRE}[\W_]+([a-z]))(?![a-z])")
@@ -35,17 +36,14 @@ def read_layouts(path: Path, hints: Hints, pile: str, set_aside: Sequence[str]) 
     sheets = open_sheets(path)
     found = find_layouts([s for s in sheets if not (s.name and is_set_aside(s.name, set_aside))] or sheets, hints)
     if not found:
-        raise unplaced(
-            "this is no table of temperatures that castwell knows.", sheets[0], None, likely_headings(sheets)
-        )
+        raise unplaced(messages.NO_TABLE(path), likely_headings(sheets))
     tables = [layout for layout in found if layout.series and layout.keys - {"pile"}]
     if not tables:
         best = max(found, key=Layout.score)
         if best.series:
-            raise best.refusal("no column gives the readings' times or depths.")
-        numbers = " For headings that are bare numbers, give depth_unit, or else first_depth and spacing."
+            raise best.refusal(messages.NO_ROW_COLUMNS)
         bare = any(re.fullmatch(r"[\d.,]+", heading) for heading in best.header.headings)
-        raise best.refusal("no column was recognised as temperatures." + numbers * bare)
+        raise best.refusal(messages.BARE_HEADINGS if bare else messages.NO_TEMPERATURE_COLUMN)
     logs = [layout.header.sheet for layout in tables if layout.is_of_a_pile()]
     tables = [layout for layout in tables if named_after(layout.header.sheet, pile)] or tables
     tables = [layout for layout in tables if layout.has_time] or tables
@@ -54,7 +52,7 @@ def read_layouts(path: Path, hints: Hints, pile: str, set_aside: Sequence[str]) 
             (other.keys, len(other.header.headings)) == (layout.keys, len(layout.header.headings)) for other in tables
         )
         if not layout.series and (alike or _NAMED.search(layout.header.sheet.name.lower())):
-            raise layout.refusal("no column of this sheet was recognised as temperatures.")
+            raise layout.refusal(messages.SHEET_UNREAD)
     return tables, account_for_sheets(sheets, [layout.header.sheet for layout in tables], logs, pile, set_aside)
 
 

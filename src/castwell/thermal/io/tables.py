@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from castwell.core.display import say
 from castwell.core.errors import InputError
 from castwell.core.loggers.channels import Channel, account_for, is_housekeeping, role_of
 from castwell.core.loggers.clocks import Hours, hours_since, row_hours
@@ -22,7 +21,7 @@ from castwell.core.loggers.reader import (
     refuse_rival_sheets,
     require,
 )
-from castwell.core.names import listed
+from castwell.core.messages import NO_TEMPERATURES
 from castwell.core.pile import Pile
 from castwell.core.reasons import Message
 from castwell.core.tables import DateOrder, Table
@@ -52,14 +51,14 @@ class _Job(NamedTuple):
 def read_tables(files: Sequence[Path], source: Source, pile: Pile) -> tuple[list[Part], list[Message]]:
     """The part that each table holds, and what is to be said of the files as a whole."""
     if sum(file.stat().st_size for file in files if file.is_file()) > LIMIT_MB * 1e6:
-        raise InputError(f"a pile's tables may have {LIMIT_MB} MB in all. Export a reading every 15 min.", files[0])
+        raise messages.TABLES_TOO_LARGE(files[0], most=LIMIT_MB)
     job = _Job(source, pile, read_placing(source, pile), source.date_order)
     hints = Hints(pile.columns, source.depth_unit, tuple(source.named_wires()), job.placing)
     found = [sources.read_layouts(file, hints, pile.name, source.set_aside) for file in files]
     layouts, notes = [layout for own, _ in found for layout in own], [note for _, own in found for note in own]
     for layout in layouts:
         if not layout.has_time and any(other.has_time for other in layouts):
-            raise layout.refusal("this table has no times, and the pile's others do.")
+            raise layout.refusal(messages.TABLE_UNTIMED)
     unwired = [number for number, layout in enumerate(layouts) if not _names_wires(layout)]
     wires = dict(zip(unwired, sources.file_wires([layouts[number] for number in unwired]), strict=True))
 
@@ -99,14 +98,14 @@ def _part(layout: Layout, file_wire: str, job: _Job) -> Part:
         if not _names_wires(layout) and layout.header.unmatched().keys() - layout.series.keys():
             repeats = pd.DataFrame({"sensor": sensor[0], "hours": hours}).duplicated()
             if repeats.mean() > 0.4:
-                raise layout.refusal("each depth and time has several rows, but no column was recognised as the wire.")
+                raise layout.refusal(messages.NO_WIRE_COLUMN)
     elif layout.has_time:
         hours, notes = _column_hours(table, layout, job)
         hours = hours[:, None]
     else:
         read = np.broadcast_to(sensor, temperature.shape)[~np.isnan(temperature)]
         if len(read) > 1.5 * len(pd.unique(read)):
-            raise layout.refusal("each sensor is read several times, but no column was recognised as the time.")
+            raise layout.refusal(messages.NO_TIME_COLUMN)
         age = source.conditions(pile)["age_h"] if isinstance(source.tested, datetime) else None
         hours, notes = np.array(age, float), []
 
@@ -133,13 +132,13 @@ def _column_hours(table: Table, layout: Layout, job: _Job) -> Hours:
     if all(said.hours is not None for said in series):
         hours = np.array([said.hours for said in series])
         if all(said.clock for said in series) and hours.max() < 24:
-            raise layout.header.error('the headings could be times of day. Add their dates, or write them as "12.5 h".')
+            raise messages.HEADINGS_OF_DAY(*layout.header.at())
         return hours, []
     cells = Cells(np.arange(len(series)), [said.clock or f"{said.hours} h" for said in series])
     try:
         times, notes = read_times(cells, "", job.date_order, job.pile.cast)
     except CellError as error:
-        raise layout.header.error(f"the heading {error}") from None
+        raise messages.BAD_HEADING(*layout.header.at(), why=error.cause, fix=error.advice) from None
     header = replace(table, lines=np.full(len(series), layout.header.line, np.int32), times={"time": times})
     wires = np.unique([said.wire or "" for said in series], return_inverse=True)[1]
     hours, more = hours_since(header, "time", job.pile.cast or _uncast(table), job.pile.timezone, wires)
@@ -154,7 +153,7 @@ def _sensors(
     untimed = [said._replace(hours=None, clock=None) for said in layout.series.values()]
     columns = {said: number for number, said in enumerate(dict.fromkeys(untimed))}
     if len(columns) * len(rows) > MOST_SENSORS:
-        raise InputError(f"this names over {MOST_SENSORS:,} sensors. Check which column is the depth.", table.path)
+        raise messages.TOO_MANY_SENSORS(table.path, most=MOST_SENSORS)
     both = [_both(column, row) for column in columns for row in rows]
     first = min((said.sensor for said in both if said.sensor is not None), default=1) and 1
     alone = (table.path.stem, layout.header.sheet.name) if len(both) == 1 else ()  # a logger with one sensor
@@ -170,12 +169,13 @@ def _sensors(
         else:
             names = (*said.names, *([] if said.sensor is None else [str(said.sensor)]), *alone)
             spot = job.placing.find(names, said.wire, file_wire, None if said.sensor is None else said.sensor - first)
-            numbered = f"wire {said.wire} " * bool(said.wire) + f"sensor {said.sensor}" * (said.sensor is not None)
             if spot is None:
-                lost.append(Channel((*said.names, numbered.strip() or table.path.stem)[0], "", serials=said.names))
+                known = (
+                    f"{word} {own}" for word, own in (("wire", said.wire), ("sensor", said.sensor)) if own is not None
+                )
+                lost.append(Channel((*said.names, " ".join(known) or table.path.stem)[0], "", serials=said.names))
         if spot is not None and abs(spot[1]) > _DEEPEST_M:
-            message = f"this depth is beyond {say(_DEEPEST_M, 'length', 0)}. Check the column's unit."
-            raise table.error(int(np.argmax(row_code == number % len(rows))), message)
+            raise messages.TOO_DEEP(*table.at(int(np.argmax(row_code == number % len(rows)))), most_m=_DEEPEST_M)
         if spot is not None:
             index[number] = len(sensors)
             sensors.append((spot[0] or file_wire, spot[1]))
@@ -190,13 +190,11 @@ def _sensors(
 
 def _depthless(layout: Layout, sensors: list[Heading], names: list[str], job: _Job) -> InputError:
     if not any(said.has_place for said in sensors) and not job.placing.table:
-        return layout.refusal("no column was recognised as the depth.")
-    fix = 'Under [thermal], name a table of each sensor, wire and depth, as in sensors = "sensors.csv"'
+        return layout.refusal(messages.NO_DEPTH_COLUMN)
     if job.source.sensors:
-        fix = f"{job.source.sensors.name} lists none of them once. Add them"
-    elif any(said.sensor is not None for said in sensors):
-        fix += ', or give first_depth and spacing, such as "0.15 m" and "0.3 m"'
-    return layout.header.error(f"the sensors ({listed(names, 5)}) have no depths. {fix}.")
+        return messages.NONE_LISTED(*layout.header.at(), names=names, table=job.source.sensors.name)
+    numbered = any(said.sensor is not None for said in sensors)
+    return (messages.NUMBERED_UNPLACED if numbered else messages.NAMED_UNPLACED)(*layout.header.at(), names=names)
 
 
 def _both(column: Heading, row: Heading) -> Heading:
@@ -218,9 +216,9 @@ def _row_places(table: Table, has_value: NDArray[np.bool_], job: _Job) -> tuple[
         pair, values[key] = np.where((codes < 0) | (pair < 0), -1, pair * len(distinct) + codes), distinct.tolist()
     if 0 < sum(str(label).startswith("#") for label in values["wire"]) < len(values["wire"]):
         row = int(np.argmax(table.text["wire"].map(lambda label: label.startswith("#"), na_action="ignore") == 1))
-        raise table.error(row, "this row of readings starts with #. Delete the row, or the #.")
+        raise messages.COMMENTED_ROW(*table.at(row))
     if pair.max() < 0:
-        raise InputError("there are no temperatures here.", table.path)
+        raise NO_TEMPERATURES(table.path)
     row_code, pairs = pd.factorize(np.where(pair < 0, pair.max(), pair))  # a row with no place has no temperature
     places = []
     for wire, place in zip(*np.divmod(pairs[: MOST_SENSORS + 1], len(values[along])), strict=True):

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from castwell.core.errors import InputError
 from castwell.core.units import convert
+from castwell.thermal import messages
 
 LIMIT_MB = 20
 MOST_POINTS = 200_000
@@ -28,11 +29,11 @@ def read_columns(rows: Iterable[str], separator: str, columns: tuple[int, int], 
     """Two columns of a trace's rows, as (column, row)."""
     rows = [row for row in rows if row.strip()]
     if len(rows) < 2:
-        raise InputError("this trace has no rows.", path)
+        raise messages.TRACE_EMPTY(path)
     try:
         return np.loadtxt(rows, delimiter=separator, usecols=columns, comments=None, unpack=True)
     except ValueError as error:
-        raise InputError("a row of this trace is cut short, or is not numbers. Leave the file out.", path) from error
+        raise messages.TRACE_CUT(path) from error
 
 
 def make_trace(time: datetime, channel: int, values: ArrayLike, units: tuple[str, str], path: Path) -> Trace:
@@ -41,11 +42,11 @@ def make_trace(time: datetime, channel: int, values: ArrayLike, units: tuple[str
         with np.errstate(over="ignore", invalid="ignore"):
             distance, temperature = map(convert, np.asarray(values, float), units, ("m", "degC"))
     except InputError as error:
-        raise InputError(str(error), path) from None
+        raise error.at(path) from None
     if not 2 <= len(distance) <= MOST_POINTS:
-        raise InputError(f"a trace may have 2 to {MOST_POINTS:,} points, and this has {len(distance):,}.", path)
+        raise messages.TRACE_SIZE(path, most=MOST_POINTS, count=len(distance))
     if not ((np.abs(distance) < 1e6).all() and (np.diff(distance) > 0).all()):
-        raise InputError("the distances along the fibre don't increase, so the file is damaged. Leave it out.", path)
+        raise messages.TRACE_BACKWARD(path)
     if not 1990 < time.year < 2200:
-        raise InputError(f"this trace is dated {time.date()}. Check the instrument's clock.", path)
+        raise messages.TRACE_DATE(path, date=time.date())
     return Trace(time, channel, distance, np.where(np.abs(temperature) < 1e6, temperature, np.nan))

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from xml.etree import ElementTree
 
-from castwell.core.errors import InputError
+from castwell.thermal import messages
 from castwell.thermal.io.trace import Trace, make_trace, read_columns
 
 MOST_TAGS, LONGEST_ATTRIBUTE = 1_000_000, 250
@@ -25,14 +25,14 @@ def parse(data: bytes, path: Path) -> Trace:
         return [(element.text or "").strip() for element in within.iter(namespace + tag)]
 
     if len(logs := texts("logData")) != 1:
-        raise InputError(f"this holds {len(logs)} logs, where one trace is expected in each file.", path)
+        raise messages.TRACE_LOGS(path, count=len(logs))
     curves = [(texts("mnemonic", each), texts("unit", each)) for each in root.iter(f"{namespace}logCurveInfo")]
     units = {name[0]: unit[0] if unit else "" for name, unit in curves if name}
     order = [name.strip() for names in texts("mnemonicList") for name in names.split(",")] or texts("curveId")
     order = order or list(units)
     names = [next((name for name in known if name in order), None) for known in (_DISTANCE, _TEMPERATURE)]
     if names[0] is None or names[1] is None:
-        raise InputError(f"this log has no temperature along a fibre. Its curves are: {', '.join(order[:12])}.", path)
+        raise messages.TRACE_CURVES(path, names=order)
     rows = texts("data")
     for null in filter(None, texts("nullValue")[:1]):
         rows = [
@@ -51,22 +51,22 @@ def parse(data: bytes, path: Path) -> Trace:
 def _safe_tree(data: bytes, path: Path) -> ElementTree.Element:
     """Without a document type there are no entities to expand or fetch. Only UTF-16, with its zeros, could hide one."""
     if b"<!DOCTYPE" in data or b"\0" in data:
-        raise InputError("this XML declares a document type or is not plain text, unlike any instrument's.", path)
+        raise messages.XML_TYPE(path)
     if data.count(b"<") + data.count(b"=") > MOST_TAGS:
-        raise InputError(f"this XML has over {MOST_TAGS:,} tags and attributes.", path)
+        raise messages.XML_TAGS(path, most=MOST_TAGS)
     if _LONG_ATTRIBUTE.search(data):  # a namespace is copied into every tag
-        raise InputError(f"this XML has an attribute of over {LONGEST_ATTRIBUTE} characters.", path)
+        raise messages.XML_ATTRIBUTE(path, most=LONGEST_ATTRIBUTE)
     try:
         return ElementTree.fromstring(data)
     except (ElementTree.ParseError, LookupError, ValueError) as error:
-        raise InputError(f"this XML is damaged or cut short ({error}). Leave the file out.", path) from error
+        raise messages.XML_DAMAGED(path, why=error) from error
 
 
 def _time(texts: list[str], path: Path) -> datetime:
     try:
         return datetime.fromisoformat(texts[0])
     except (IndexError, ValueError):
-        raise InputError("this trace states no time that can be read.", path) from None
+        raise messages.TRACE_UNTIMED(path) from None
 
 
 def _with_offset(local: datetime, written: datetime) -> datetime:
