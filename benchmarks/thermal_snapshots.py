@@ -12,7 +12,7 @@ import pandas as pd
 
 from castwell.thermal.checking import analyse_readings
 from castwell.thermal.config import Limits
-from castwell.thermal.screening import keep
+from castwell.thermal.processing.screening import keep
 from castwell.thermal.training.dataset import FlawColumns, flaw_table
 from castwell.thermal.training.evaluation import draw_case
 from castwell.thermal.training.prior import ThermalPrior

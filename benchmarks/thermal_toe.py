@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from castwell.thermal.checking import analyse_readings
-from castwell.thermal.screening import keep
+from castwell.thermal.processing.screening import keep
 from castwell.thermal.training.evaluation import draw_case
 from castwell.thermal.training.prior import ThermalPrior
 

@@ -1,3 +1,4 @@
+import pickle
 from datetime import datetime
 
 import numpy as np
@@ -117,3 +118,22 @@ def test_a_key_of_too_many_parts_is_refused_unparsed(tmp_path, line, part):
     with pytest.raises(InputError) as refusal:
         read_pile_file(tmp_path / "P1.toml")
     assert (refusal.value.code, refusal.value.place) == ("toml.too_deep", "line 2")
+
+
+@pytest.mark.parametrize(
+    ("keys", "code", "key"),
+    [
+        ({"Length": "12"}, "unit.missing", "length"),
+        ({"length": "12 mm"}, "key.out_of_range", "length"),
+        ({"concrete": {"Placing Temperature": "20 K"}}, "unit.difference", "concrete.placing_temperature"),
+        ({"concrete": {"cemnet": "300 kg/m3"}}, "key.unknown", "concrete.cemnet"),
+        ({"segment": [{"top": "1 m"}]}, "key.missing", "segment.bottom"),
+        ({"length": "5 m", "segment": [{"top": "1 m", "bottom": "9 m"}]}, "pile.segment_below_toe", "segment"),
+        ({"units": "metric"}, "key.invalid", "units"),
+    ],
+)
+def test_a_refused_key_gives_its_code_and_its_dotted_name(tmp_path, keys, code, key):
+    with pytest.raises(InputError) as refusal:
+        pile_file_from({"diameter": "1 m"} | keys, tmp_path / "P1.toml")
+    error = pickle.loads(pickle.dumps(refusal.value))  # as it comes back from a worker
+    assert (error.code, error.key, error.path, str(error)) == (code, key, tmp_path / "P1.toml", str(refusal.value))

@@ -128,7 +128,7 @@ def test_a_table_of_several_piles_under_a_vendors_headings(tmp_path):
     echo, columns = Echo.model_validate({"readings": tmp_path / "t.csv"}), {"Pfahl": "pile", "Zeit": "time (ms)"}
     with pytest.raises(ColumnsError) as refusal:
         read_recording(echo, Pile.trusted(name="P1"))
-    assert refusal.value.headings[1] == "Zeit" and {"time (ms)", "blow 1"} <= set(refusal.value.wanted)
+    assert refusal.value.headings[1] == "Zeit" and refusal.value.key == "columns"
     columns |= {"Eins": "blow 1", "Zwei": "blow 2"}
     for name, count in (("P1", 2), ("P2", 1)):
         assert np.array_equal(read_recording(echo, Pile.trusted(name=name, columns=columns)).blows, BLOWS[:count])

@@ -85,19 +85,20 @@ def test_sensors_can_be_named(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"),
+    ("text", "code"),
     [
-        ("time_h,T1 (degC)\n1,30\n", 'no sensor is called "core".*T1'),
-        ("time_h,core_c\n1,30\n1,31\n", "line 3.*at the same time"),
-        ("time_h,core_c\n1,30\n,31\n", "line 3.*no time"),
-        ("time,core_c\n2026-03-02 10:00,30\n", "needs a start"),
-        ("time_h,core_c\n-4,30\n", "no readings after the start"),
-        ("time_h,core\n1,30\n", "no unit"),
+        ("time_h,T1 (degC)\n1,30\n", "slab.no_core"),
+        ("time_h,core_c\n1,30\n1,31\n", "log.two_readings"),
+        ("time_h,core_c\n1,30\n,31\n", "log.reading_lacks"),
+        ("time,core_c\n2026-03-02 10:00,30\n", "slab.no_start"),
+        ("time_h,core_c\n-4,30\n", "slab.no_core_readings"),
+        ("time_h,core\n1,30\n", "log.no_unit"),
     ],
 )
-def test_bad_logs_are_refused(tmp_path, text, message):
-    with pytest.raises(InputError, match=message):
+def test_bad_logs_are_refused(tmp_path, text, code):
+    with pytest.raises(InputError) as refusal:
         read(tmp_path, text)
+    assert refusal.value.code == code
 
 
 def table(hours=1, **columns):

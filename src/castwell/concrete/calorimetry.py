@@ -131,7 +131,7 @@ def _usable_rows(table: Table, kind: str) -> NDArray[np.intp]:
     """The rows with a value, from the time of mixing on, in order of time."""
     hours, has_value = table.numbers["time"], ~np.isnan(table.numbers[kind])
     if (untimed := has_value & np.isnan(hours)).any():
-        raise table.error(int(untimed.argmax()), "a value has no time.")
+        raise InputError("a value has no time.", *table.at(int(untimed.argmax())))
     rows = np.flatnonzero(has_value & (hours >= 0))
     if len(np.unique(hours[rows])) < _FEWEST_ROWS:
         raise InputError(f"a fit needs readings at {_FEWEST_ROWS} times or more.", table.path)

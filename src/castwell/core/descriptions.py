@@ -168,7 +168,7 @@ def _explain(problem: Mapping[str, Any], data: Any, within: tuple[str, ...]) -> 
         error = _PROBLEMS.get(problem["type"], messages.KEY_INVALID)(
             why=error if isinstance(error, ValueError) else general
         )
-    place, keys = "", []
+    place, keys = "", list[str]()
     for step in (*within, *problem["loc"], *([error.key] if isinstance(error, UnknownKeyError) else [])):
         if isinstance(step, int):
             place += f" {step + 1}"

@@ -29,7 +29,6 @@ from castwell.core.descriptions import (
     validate,
 )
 from castwell.core.display import System
-from castwell.core.errors import InputError
 from castwell.core.keys import Key, key
 from castwell.core.sections import Circle, Rectangle, Section
 from castwell.core.units import Density, Length, Temperature, Volume
@@ -446,7 +445,7 @@ def pile_file_from(data: Mapping[str, Any], path: Path) -> PileFile:
     tables: dict[str, Any] = {}
     for written, value in data.items():
         if fold_key(written) not in known:
-            raise InputError(str(UnknownKeyError(written, known)), path, written)
+            raise UnknownKeyError(written, known).at(path, written)
         if fold_key(written) in tables:
             raise messages.TABLE_TWICE(path, written)
         if fold_key(written) in sections:

@@ -237,6 +237,7 @@ LOAD_REVERSED = Refusal("load.load_reversed", "this load has the other sign.", "
 LOAD_SPIKE = Refusal("load.load_spike", "this load is far above the rest, yet moved the pile no more.")
 LOAD_FALLS = Refusal("load.load_falls", "the load only falls from here.", _IN_ORDER)
 TIME_ODD = Refusal("load.time_odd", "this time is below zero, or beyond belief.")
+NO_HEADER = Refusal("load.no_header", "no row is a header with the columns load and settlement.")
 TIME_BACKWARD = Refusal("load.time_backward", "the time runs backward here.", _IN_ORDER)
 CLOCK_BACKWARD = Refusal(
     TIME_BACKWARD.code, TIME_BACKWARD.cause, f"{_IN_ORDER} Use a 24-hour clock, and dates if 12 hours passed unread."

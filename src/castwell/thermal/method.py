@@ -26,8 +26,7 @@ def _strip(analysis: "Analysis") -> Strip | None:
 
 
 def _preview(sheets: Sequence[Any], renames: Mapping[str, str]) -> tuple[Any, dict[int, str]]:
-    from castwell.thermal.io.layout import Hints, Layout
-    from castwell.thermal.io.sources import find_layouts
+    from castwell.thermal.io.layout import Hints, Layout, find_layouts
 
     layout = max(find_layouts(sheets, Hints(renames, "m")), key=Layout.score, default=None)
     return (layout.header, dict.fromkeys(layout.series, "temperature")) if layout else (None, {})

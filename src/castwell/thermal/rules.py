@@ -8,12 +8,13 @@ import numpy as np
 from castwell.concrete.mix import Mix
 from castwell.core.pile import Pile
 from castwell.core.reasons import Message
-from castwell.thermal import messages, screening
+from castwell.thermal import messages
 from castwell.thermal.cage import Cage
 from castwell.thermal.findings import Findings
 from castwell.thermal.io.record import Course, Readings
 from castwell.thermal.model.features import median
 from castwell.thermal.model.trained import MARGIN
+from castwell.thermal.processing import screening
 from castwell.thermal.processing.coverage import FARTHEST_FROM_END_M, Coverage, runs
 from castwell.thermal.processing.effective_radius import EARLIEST_H
 from castwell.thermal.processing.fit import Fit

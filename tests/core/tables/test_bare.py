@@ -47,7 +47,7 @@ def test_a_family_that_is_named_takes_no_other_column(tmp_path):
 def test_words_under_unknown_headings_are_refused_with_what_is_wanted(tmp_path):
     with pytest.raises(ColumnsError) as refusal:
         read(tmp_path, ["who;north", *(f"x;{n}" for n in range(12))])
-    assert refusal.value.wanted == ["depth (m)", "probe 1"]
+    assert (refusal.value.code, refusal.value.values["names"]) == ("table.no_header", ["depth", "probe 1"])
 
 
 def test_the_top_of_a_long_table_ends_on_a_whole_row(tmp_path):

@@ -181,35 +181,46 @@ LONG = CLEAN + CLEAN.partition("\n")[2] * 200
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
+    ("content", "code", "line"),
     [
-        ("", "is empty"),
-        (bytes(range(256)) * 8, "not text"),
-        (b"PK\x03\x04 cut short", "damaged"),
-        ("load_kN,settlement_mm\n1,2\n", "header"),
-        (HEADER, "no rows"),
-        (CLEAN.replace("depth_m", "level"), 'line 1: no column is named "depth".*"level"'),
-        (CLEAN.replace("depth_m", "depth"), r"line 1: .*no unit.*depth \(m\)"),
-        (CLEAN.replace("depth_m", "depth (kg)"), "wrong kind"),
-        (spell(HEADER + ",temperature_f"), "name the same column"),
-        (CLEAN[:-16], "line 5: the file ends"),
-        (CLEAN.replace("21.5", "21,5"), "line 2: .*line up"),
-        (LONG + "1,0.5,2026-03-12T14:30:00,21,5\n", "line 806: .*line up"),
-        (LONG + "1,0.5,2026-03-12T14:30:00,inf\n", 'line 806: .*"inf" is not a number'),
-        (CLEAN.replace("-2.5", "2x.5"), "line 3: .*temperature_c"),
-        (CLEAN.replace("-2.5", '"-2.5'), "line 3: a quotation mark"),
-        (CLEAN.replace("03-14", "02-30"), "line 5: .*not a possible date"),
-        (dated("%Y-%m-%d"), "no time of day"),
-        (dated("%H"), r"line 2: .*time \(h\)"),
-        (AMBIGUOUS, "line 2: .*2026-03-02 or 2026-02-03.*day_first"),
-        (AMBIGUOUS.replace("02/03", "13/03").replace("03/03", "03/14"), "line 3: .*day first"),
-        ("wire;depth_mm;time;temp_c\n1;1,200;2026-03-02 14:00;20\n", "line 2: .*1.2 or 1200"),
+        ("", "file.empty", None),
+        (bytes(range(256)) * 8, "file.no_text", None),
+        (b"PK\x03\x04 cut short", "workbook.damaged", None),
+        ("load_kN,settlement_mm\n1,2\n", "table.no_header", None),
+        (HEADER, "table.no_rows", 1),
+        (CLEAN.replace("depth_m", "level"), "table.no_column", 1),
+        (CLEAN.replace("depth_m", "depth"), "table.no_unit", 1),
+        (CLEAN.replace("depth_m", "depth (kg)"), "unit.wrong_kind", 1),
+        (spell(HEADER + ",temperature_f"), "table.same_column", 1),
+        (CLEAN[:-16], "table.cut_short", 5),
+        (CLEAN.replace("21.5", "21,5"), "table.misaligned", 2),
+        (LONG + "1,0.5,2026-03-12T14:30:00,21,5\n", "table.misaligned", 806),
+        (LONG + "1,0.5,2026-03-12T14:30:00,inf\n", "cell.no_number", 806),
+        (CLEAN.replace("-2.5", "2x.5"), "cell.unit", 3),
+        (CLEAN.replace("-2.5", '"-2.5'), "table.open_quote", 3),
+        (CLEAN.replace("03-14", "02-30"), "cell.impossible_date", 5),
+        (dated("%Y-%m-%d"), "cell.no_time_of_day", 2),
+        (dated("%H"), "cell.no_date", 2),
+        (AMBIGUOUS, "cell.two_dates", 2),
+        (AMBIGUOUS.replace("02/03", "13/03").replace("03/03", "03/14"), "cell.other_date_order", 3),
+        ("wire;depth_mm;time;temp_c\n1;1,200;2026-03-02 14:00;20\n", "cell.two_numbers", 2),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else None,
 )
-def test_refusals_name_the_line_and_the_cause(tmp_path, content, message):
-    with pytest.raises(InputError, match=f"log.csv.*{message}"):
+def test_refusals_name_the_line_and_the_cause(tmp_path, content, code, line):
+    with pytest.raises(InputError) as refusal:
         read(tmp_path, content)
+    assert (refusal.value.code, refusal.value.path.name, refusal.value.place) == (
+        code,
+        "log.csv",
+        line and f"line {line}",
+    )
+
+
+def test_a_refused_cell_is_shown_with_its_column_and_the_key_that_settles_it(tmp_path):
+    with pytest.raises(InputError, match='"time", "02/03/2026 14:00" could be 2026-03-02 or 2026-02-03') as refusal:
+        read(tmp_path, AMBIGUOUS)
+    assert refusal.value.key == "date_order"
 
 
 def test_refuses_what_is_no_file_or_too_large(tmp_path, monkeypatch):

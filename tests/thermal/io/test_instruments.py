@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from castwell.core.errors import InputError
-from castwell.thermal.io import claims, read_readings, read_trace, sensortran
-from castwell.thermal.io.fibre import FORMATS
+from castwell.thermal.io import claims, read_readings, read_trace
+from castwell.thermal.io.traces import FORMATS, sensortran
 from tests.thermal.fibres import write_trace
 
 CAST = datetime(2026, 3, 2, 14)
@@ -85,22 +85,23 @@ def test_a_damaged_trace_is_read_or_refused(tmp_path, make, damage):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "message"),
+    ("old", "new", "code"),
     [
-        ("<logs", '<!DOCTYPE a [<!ENTITY b "c">]><logs', "document type"),
-        ("<logData>", "<a>" * 1_000_001, "over 1,000,000 tags"),
-        ("1series", "u" * 300, "attribute of over 250"),
-        ("TMP", "AST2", "no temperature"),
-        ("</log>", "<logData/></log>", "2 logs"),
-        ("degC", "dB", "not a unit"),
+        ("<logs", '<!DOCTYPE a [<!ENTITY b "c">]><logs', "trace.xml_type"),
+        ("<logData>", "<a>" * 1_000_001, "trace.xml_tags"),
+        ("1series", "u" * 300, "trace.xml_attribute"),
+        ("TMP", "AST2", "trace.curves"),
+        ("</log>", "<logData/></log>", "trace.logs"),
+        ("degC", "dB", "unit.unknown"),
     ],
     ids=range(6),
 )
-def test_xml_is_held_to_its_limits(tmp_path, old, new, message):
+def test_xml_is_held_to_its_limits(tmp_path, old, new, code):
     path = write_trace("silixa", tmp_path, CAST, DISTANCE, profile(0))
     path.write_text(path.read_text().replace(old, new))
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(InputError) as refusal:
         read_trace(path)
+    assert refusal.value.code == code
 
 
 def test_a_clock_change_does_no_harm(tmp_path, make):

@@ -328,36 +328,41 @@ LATER = [LONG[0], *([*row[:2], row[2].replace(":00:00", ":07:00").replace(":30:"
 
 
 @pytest.mark.parametrize(
-    ("files", "keys", "message"),
+    ("files", "keys", "code"),
     [
-        ({"P1.csv": grid(TIME, "{d} m", "d", w=1)}, {}, "give temperature_unit"),
-        ({"P1.csv": grid(TIME, "{d}", "d", w=1)}, CELSIUS, "give depth_unit, or else first_depth"),
-        ({"P1.csv": grid(TIME, "S{n}", "d", w=1)}, CELSIUS, "have no depths.*first_depth and spacing"),
-        ({"P1.csv": hobo(1, 0.5)}, {}, r"sensors \(911\) have no depths.*sensors.csv"),
-        ({"P1.csv": hobo(1, 0.5), "sensors.csv": table_of("{id}")}, TABLE, "lists none of them"),
-        ({"P1.csv": hobo(1, 0.5), "sensors.csv": table_of("1")}, TABLE, "line 3: .*listed twice"),
-        ({"P1.csv": BY_DEPTH}, CELSIUS, '"0.5 m" and "0.5 m" name the same column'),
-        ({"P1.csv": grid(DEPTH, "{h}", "h", w=1)}, CELSIUS, '"12.5" = '),
-        ({"P1.csv": grid(DEPTH, "T{w}", "w", h=1)}, CELSIUS, '"T2" = '),
-        ({"P1.csv": grid(DEPTH, "{t:%H:%M}", "h", w=1)}, CELSIUS, "could be times of day"),
-        ({"P1.csv": grid({"Time": "{t:%H:%M}"}, "{d} m", "d", w=1)}, CELSIUS, "time of day or the time since"),
-        ({"P1.csv": grid({"Elapsed (days)": "{hm}"}, "{d} m", "d", w=1)}, CELSIUS, "no plain time"),
-        ({"P1.csv": grid(TIME | {"Tiefe": "{d}"}, "Wire {w} (°C)", "w")}, {}, '(?s)as the depth.*"Tiefe" = '),
-        ({"P1.xlsx": {"North": LONG, "South": LATER}}, {}, "both hold wire 1"),
-        ({"P1.xlsx": {"1": grid(TIME, "{d} m", "d", w=1), "2": grid(TIME, "x{d}", "d", w=2)}}, CELSIUS, 'sheet "2"'),
-        ({"P1.csv": LONG, "P2.csv": LATER}, {}, "different readings over the same hours"),
-        ({"a.csv": LONG, "b.csv": [LONG[0], [*LONG[1][:3], 99]]}, {}, "b.csv, line 2: .* line 2 of a.csv"),
-        ({"P1.csv": LONG, "P1b.csv": grid(DEPTH, "W{w} (°C)", "w", h=1)}, {}, "has no times"),
-        ({"P1.csv": LONG}, {"fibre": [{"top": "1 m", "bottom": "9 m"}]}, "this is a table"),
-        ({"P1.csv": LONG}, {"spacing": "1 m"}, "both first_depth and spacing"),
-        ({"P1.csv": LONG}, {"readings": "*.xml"}, "no file matches"),
-        ({"P1.pdf": LONG}, {}, "holds no file of readings"),
+        ({"P1.csv": grid(TIME, "{d} m", "d", w=1)}, {}, "log.no_unit"),
+        ({"P1.csv": grid(TIME, "{d}", "d", w=1)}, CELSIUS, "thermal.bare_headings"),
+        ({"P1.csv": grid(TIME, "S{n}", "d", w=1)}, CELSIUS, "thermal.sensors_unplaced"),
+        ({"P1.csv": hobo(1, 0.5)}, {}, "thermal.sensors_unplaced"),
+        ({"P1.csv": hobo(1, 0.5), "sensors.csv": table_of("{id}")}, TABLE, "thermal.sensors_unplaced"),
+        ({"P1.csv": hobo(1, 0.5), "sensors.csv": table_of("1")}, TABLE, "thermal.sensor_twice"),
+        ({"P1.csv": BY_DEPTH}, CELSIUS, "table.same_column"),
+        ({"P1.csv": grid(DEPTH, "{h}", "h", w=1)}, CELSIUS, "thermal.bare_headings"),
+        ({"P1.csv": grid(DEPTH, "T{w}", "w", h=1)}, CELSIUS, "thermal.no_temperature_column"),
+        ({"P1.csv": grid(DEPTH, "{t:%H:%M}", "h", w=1)}, CELSIUS, "thermal.headings_of_day"),
+        ({"P1.csv": grid({"Time": "{t:%H:%M}"}, "{d} m", "d", w=1)}, CELSIUS, "clock.time_of_day"),
+        ({"P1.csv": grid({"Elapsed (days)": "{hm}"}, "{d} m", "d", w=1)}, CELSIUS, "cell.no_duration"),
+        ({"P1.csv": grid(TIME | {"Tiefe": "{d}"}, "Wire {w} (°C)", "w")}, {}, "thermal.no_depth_column"),
+        ({"P1.xlsx": {"North": LONG, "South": LATER}}, {}, "log.rival_sheets"),
+        (
+            {"P1.xlsx": {"1": grid(TIME, "{d} m", "d", w=1), "2": grid(TIME, "x{d}", "d", w=2)}},
+            CELSIUS,
+            "thermal.sheet_unread",
+        ),
+        ({"P1.csv": LONG, "P2.csv": LATER}, {}, "log.two_instruments"),
+        ({"a.csv": LONG, "b.csv": [LONG[0], [*LONG[1][:3], 99]]}, {}, "log.two_readings"),
+        ({"P1.csv": LONG, "P1b.csv": grid(DEPTH, "W{w} (°C)", "w", h=1)}, {}, "thermal.table_untimed"),
+        ({"P1.csv": LONG}, {"fibre": [{"top": "1 m", "bottom": "9 m"}]}, "thermal.fibre_for_a_table"),
+        ({"P1.csv": LONG}, {"spacing": "1 m"}, "key.invalid"),
+        ({"P1.csv": LONG}, {"readings": "*.xml"}, "file.no_match"),
+        ({"P1.pdf": LONG}, {}, "file.empty_folder"),
     ],
 )
-def test_refuses_with_the_fix(tmp_path, files, keys, message):
+def test_refuses_with_the_fix(tmp_path, files, keys, code):
     save(tmp_path, files)
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(InputError) as refusal:
         read(tmp_path, keys)
+    assert refusal.value.code == code
 
 
 @pytest.mark.parametrize(

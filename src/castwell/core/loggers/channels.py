@@ -137,9 +137,10 @@ def role_of(name: str, *, alone: bool = True) -> Role | None:
     roles = [next((role for role, own in _ROLES.items() if word in own), None) for word in words]
     if alone and not all(role or _QUALIFIER.fullmatch(word) for role, word in zip(roles, words, strict=True)):
         return None
-    first, *others = [role for role in roles if role] or [None]
-    agrees = {"air": ("air", "surface"), "surface": ("surface", "core"), "core": ("core",), None: ()}[first]
-    return first if all(role in agrees for role in others) else None
+    if not (named := [role for role in roles if role]):
+        return None
+    agrees = {"air": ("air", "surface"), "surface": ("surface", "core"), "core": ("core",)}[named[0]]
+    return named[0] if all(role in agrees for role in named) else None
 
 
 def is_housekeeping(heading: str) -> bool:

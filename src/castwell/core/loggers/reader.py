@@ -101,7 +101,7 @@ class Series(NamedTuple):
     temperature_c: NDArray[Any]
 
     def only(self, which: NDArray[Any] | slice) -> "Series":
-        return Series(*(each[which] for each in self))
+        return Series(self.sensor[which], self.hours[which], self.temperature_c[which])
 
 
 def read_temperatures(header: Header, meanings: Mapping[int, tuple[object, str | None]], settings: Settings) -> Logged:

@@ -1,10 +1,10 @@
-"""The columns that a caller expects, and how a header row is matched against them."""
+"""The columns that a caller expects, and how one or two rows of headings are matched against them."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import product
+from itertools import product, zip_longest
 from typing import Literal, NamedTuple
 
 from castwell.core.units import is_unit
@@ -72,6 +72,7 @@ PILE = Column(
 
 _DETAIL = r"(?:(?:[\s_,/:-]+|(?=[(\[°º℃℉%]))(?P<detail>.*))?"
 _CLOCK_DETAIL = re.compile(r"(?:local|site|iso|utc|gmt)(?![a-z]).*|(?:dd|mm|yy|hh)[dmyhst/.: -]*")
+_BRACKET = re.compile(r" ?([(\[][^()\[\]]*[)\]])$")
 _DOUBTFUL = 1000
 
 
@@ -122,3 +123,32 @@ def _fit(heading: str, column: Column) -> tuple[str, str, int] | None:
             label = found[1] if column.family else ""
             return detail, label, rank if fits or not detail else rank + _DOUBTFUL
     return None
+
+
+def stacked_headings(
+    upper: Sequence[str], lower: Sequence[str], columns: Sequence[Column], foreign: re.Pattern[str] | None = None
+) -> list[str]:
+    """Two rows of headings as one, where the upper names groups: "As built" over "Length (m)".
+
+    A group stands for the blank cells to its right.
+
+    Under a group that ``foreign`` finds, a name doesn't count alone, and the heading is "group: name".
+    """
+    headings, group = [], ""
+    for over, name in zip_longest(upper, lower, fillvalue=""):
+        group = (over or group) if name and name != over else ""
+        headings.append(_joined(group, name, columns, foreign) if group else name or over)
+    return headings
+
+
+def _joined(group: str, name: str, columns: Sequence[Column], foreign: re.Pattern[str] | None) -> str:
+    """The first way of putting two cells together that names a column."""
+    unit = next((f" {found[1]}" for text in (name, group) if (found := _BRACKET.search(text))), "")
+    over, own = _BRACKET.sub("", group), _BRACKET.sub("", name)
+    ways = [f"{over} {own}{unit}", f"{own} {over}{unit}"]
+    if foreign and foreign.search(f"{group} {name}"):
+        otherwise = f"{group}: {name}"
+    else:
+        otherwise = ways[0]
+        ways += [own + unit, f"{over} ({own})"] if is_unit(own) or "%" in own else [own + unit]
+    return next((way for way in ways if match_header([way], columns)), otherwise)

@@ -9,6 +9,7 @@ import numpy as np
 
 from castwell.core.errors import InputError
 from castwell.core.limits import account, is_set_aside
+from castwell.core.messages import NO_COLUMN
 from castwell.core.pile import Pile
 from castwell.core.reasons import Message
 from castwell.core.tables import Column
@@ -81,8 +82,7 @@ def read_recording(test: LoadTest, pile: Pile) -> LoadRecord:
         if not placed:
             if nearest := max(filter(None, found), key=Header.score, default=None):
                 _require(nearest)
-            message = "no row is a header with the columns load and settlement."
-            raise unplaced(message, path, None, likely_headings(sheets), _OFFERED)
+            raise unplaced(messages.NO_HEADER(path), likely_headings(sheets), _OFFERED)
     for name, (moved, own) in summaries.items():
         if any(_sums_up(moved, whole) for whole in movements.values()):
             notes.append(messages.SUMMARY_SHEET(name=name))
@@ -139,8 +139,7 @@ def _sums_up(summary: Movements, whole: Movements) -> bool:
 def _require(header: Header) -> None:
     for name, columns in (("load", LOADS), ("settlement", (*MOVEMENTS, STRAINS))):
         if not has(header, *columns):
-            place = f"{header.sheet.row_word} {header.line}"
-            raise unplaced(f'no column is named "{name}".', header.sheet.path, place, header.headings, _OFFERED)
+            raise unplaced(NO_COLUMN(*header.at(), name=name), header.headings, _OFFERED)
 
 
 def _depths(header: Header, pile: str) -> dict[str, float]:

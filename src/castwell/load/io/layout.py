@@ -11,10 +11,9 @@ from castwell.core.names import name_key
 from castwell.core.reasons import Message
 from castwell.core.tables import Column
 from castwell.core.tables.cells import as_text, is_missing
-from castwell.core.tables.columns import PILE, Match, match_header
+from castwell.core.tables.columns import PILE, Match, match_header, stacked_headings
 from castwell.core.tables.header import SEARCHED_ROWS, Header, candidates
 from castwell.core.tables.sheets import Sheet, TextSheet, WorkSheet
-from castwell.core.tables.stacked import stacked_headings
 from castwell.core.units import is_unit, split_number
 from castwell.load import messages
 from castwell.load.io.columns import CLOCK, COLUMNS, ELAPSED, HELD, LOAD, LOADS, SETTLEMENT, SHARE

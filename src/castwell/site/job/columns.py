@@ -8,13 +8,13 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
+from castwell.core.messages import NO_COLUMN
 from castwell.core.pile import BUILT, DIAMETER, LEVEL, PILE, POURED, qualified
 from castwell.core.tables import Column
 from castwell.core.tables.cells import as_text
-from castwell.core.tables.columns import Match, match_header
+from castwell.core.tables.columns import Match, match_header, stacked_headings
 from castwell.core.tables.header import Header, candidates, likely_headings, unplaced
 from castwell.core.tables.sheets import Sheet, WorkSheet, open_sheets
-from castwell.core.tables.stacked import stacked_headings
 from castwell.core.units import is_unit, split_number
 from castwell.methods import METHODS
 from castwell.site import messages
@@ -90,7 +90,7 @@ def find_schedule_tables(path: Path, renames: Mapping[str, str]) -> list[Header]
     best = max(found, key=_score, default=None)
     if best is None or not _score(best)[0]:
         headings = best.headings if best else likely_headings(sheets)
-        raise unplaced('no column is named "pile".', path, best and place_of(best), headings, columns)
+        raise unplaced(NO_COLUMN(path, best and place_of(best), name="pile"), headings, columns)
     sized = [each for each in found if _score(each)[0] and keys_in(each) & set(SIZES)]
     return [
         _with_unknown_limits(header) for header in (sized if sized and isinstance(best.sheet, WorkSheet) else [best])

@@ -16,7 +16,6 @@ from castwell.core.descriptions import (
     read_toml,
     validate,
 )
-from castwell.core.errors import InputError
 from castwell.core.keys import key
 from castwell.core.pile import Depth, Pile
 from castwell.core.tables import DateOrder
@@ -107,7 +106,7 @@ def job_from(data: Keys, path: Path) -> tuple[Details, Keys]:
     for name in defaults:
         if fold_key(name) not in known:
             ours = fold_key(name) in Details.file_keys()
-            raise messages.JOB_KEY(path, name) if ours else InputError(str(UnknownKeyError(name, known)), path, name)
+            raise messages.JOB_KEY(path, name) if ours else UnknownKeyError(name, known).at(path, name)
     if not isinstance(columns := look_up(defaults, "columns") or {}, Mapping) or any(
         not isinstance(name, str) for name in columns.values()
     ):

@@ -232,7 +232,7 @@ def _cast(
     try:
         times, said = read_times(Cells(joined.codes, distinct), heading.detail, order, None, days_only=True)
     except CellError as error:
-        refusal = messages.DATE_ORDER if "Give the date order" in str(error) else messages.BAD_CELL
+        refusal = messages.DATE_ORDER if error.key == "date_order" else messages.BAD_CELL
         raise refusal(header.sheet.path, place_of(header), heading=heading.heading, cause=error) from None
     notes += [messages.SCHEDULE_NOTE(file=header.sheet.path.name, note=each) for each in said]
     stamps = [_stamp(clock, offset) for clock, offset in zip(times.clock.tolist(), times.offset_s, strict=True)]

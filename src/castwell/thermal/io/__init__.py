@@ -7,24 +7,19 @@ from typing import Any
 
 from castwell.core.descriptions import validate
 from castwell.core.errors import InputError
-from castwell.core.files import read_bytes
 from castwell.core.messages import GIVE_THE_ZONE
 from castwell.core.pile import Pile
-from castwell.core.tables.sheets import LIMIT_MB, open_sheets
+from castwell.core.tables.sheets import open_sheets
 from castwell.thermal import messages
 from castwell.thermal.config import Source
-from castwell.thermal.io import apsensing, sensortran, witsml
-from castwell.thermal.io.fibre import format_of, read_fibre, read_trace
-from castwell.thermal.io.layout import Hints, Layout
-from castwell.thermal.io.record import Readings, assemble
-from castwell.thermal.io.sources import find_layouts
+from castwell.thermal.io.fibre import read_fibre
+from castwell.thermal.io.layout import Hints, Layout, find_layouts
+from castwell.thermal.io.record import Readings, assemble, write_readings
 from castwell.thermal.io.tables import read_tables
-from castwell.thermal.io.trace import Trace
-from castwell.thermal.io.writing import write_readings
+from castwell.thermal.io.traces import identify, read_trace, trace_files
+from castwell.thermal.io.traces.trace import Trace
 
 __all__ = ["Readings", "Trace", "claims", "read_readings", "read_source", "read_trace", "trace_files", "write_readings"]
-
-_TOP_BYTES = 4096
 
 
 def read_readings(
@@ -66,23 +61,12 @@ def read_source(source: Source, pile: Pile) -> Readings:
     return assemble(parts, notes, advice)
 
 
-def trace_files(files: list[Path]) -> list[Path]:
-    """If any file is a trace, all must be, but for the raw intensities or the copies in text beside some."""
-    kinds = [
-        (format_of(top), sensortran.is_raw(top)) for top in (read_bytes(file, LIMIT_MB, _TOP_BYTES) for file in files)
-    ]
-    if not any(reader for reader, _ in kinds):
-        return []
-    copies = apsensing if any(reader is witsml for reader, _ in kinds) else False
-    return [file for file, (reader, raw) in zip(files, kinds, strict=True) if not raw and reader is not copies] or files
-
-
 def claims(path: Path, renames: Mapping[str, str]) -> bool:
     """Whether a file holds a pile's temperatures. Only its top is looked at."""
     try:
-        top = read_bytes(path, LIMIT_MB, _TOP_BYTES)
-        if format_of(top):
-            return not sensortran.is_raw(top)
+        reader, raw = identify(path)
+        if reader:
+            return not raw
         return any(map(Layout.is_of_a_pile, find_layouts(open_sheets(path, top=True), Hints(renames, "m"))))
     except InputError:
         return False

@@ -4,13 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from castwell.core.files import read_bytes
 from castwell.core.loggers.clocks import Hours, hours_since
 from castwell.core.loggers.reader import Part
 from castwell.core.pile import Pile, site_zone
@@ -18,12 +16,8 @@ from castwell.core.reasons import Message
 from castwell.core.tables import Table, Times
 from castwell.thermal import messages
 from castwell.thermal.config import Leg, Source
-from castwell.thermal.io import apsensing, sensornet, sensortran, witsml
 from castwell.thermal.io.record import MOST_READINGS, Course, Readings, assemble
-from castwell.thermal.io.trace import LIMIT_MB, Trace
-
-FORMATS = (witsml, apsensing, sensornet, sensortran)
-"""Each has ``recognises(first_bytes)`` and ``parse(data, path)``."""
+from castwell.thermal.io.traces import read_trace
 
 HEAD_MARGIN_M = 0.6  # the instrument averages along the fibre, so that the air reaches this far into a leg
 _NEAR_M = 4.0  # what is kept of the fibre beyond a leg's ends
@@ -40,18 +34,6 @@ class Fibre(NamedTuple):
     times: list[datetime]
     distance_m: NDArray[np.float64]
     temperature_c: NDArray[np.float32]
-
-
-def format_of(top: bytes) -> ModuleType | None:
-    return next((each for each in FORMATS if each.recognises(top)), None)
-
-
-def read_trace(path: Path | str) -> Trace:
-    """One file from a Silixa, AP Sensing, Sensornet or Sensortran instrument."""
-    data = read_bytes(Path(path), LIMIT_MB)
-    if (reader := format_of(data[:4096])) is None:
-        raise messages.NO_TRACE(path)
-    return reader.parse(data, Path(path))
 
 
 def gather(files: Sequence[Path], stretches: Mapping[int | None, Sequence[Stretch]] | None = None) -> dict[int, Fibre]:

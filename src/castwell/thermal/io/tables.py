@@ -29,9 +29,8 @@ from castwell.core.tables.cells import CellError, Cells
 from castwell.core.tables.clock import read_times
 from castwell.thermal import messages
 from castwell.thermal.config import Source
-from castwell.thermal.io import sources
 from castwell.thermal.io.headings import Heading, read_heading
-from castwell.thermal.io.layout import Hints, Layout
+from castwell.thermal.io.layout import Hints, Layout, file_wires, read_layouts
 from castwell.thermal.io.placing import Placing, Spot, head_elevation_m, read_placing
 from castwell.thermal.io.record import MOST_SENSORS, Sensor, wire_key
 
@@ -54,13 +53,13 @@ def read_tables(files: Sequence[Path], source: Source, pile: Pile) -> tuple[list
         raise messages.TABLES_TOO_LARGE(files[0], most=LIMIT_MB)
     job = _Job(source, pile, read_placing(source, pile), source.date_order)
     hints = Hints(pile.columns, source.depth_unit, tuple(source.named_wires()), job.placing)
-    found = [sources.read_layouts(file, hints, pile.name, source.set_aside) for file in files]
+    found = [read_layouts(file, hints, pile.name, source.set_aside) for file in files]
     layouts, notes = [layout for own, _ in found for layout in own], [note for _, own in found for note in own]
     for layout in layouts:
         if not layout.has_time and any(other.has_time for other in layouts):
             raise layout.refusal(messages.TABLE_UNTIMED)
     unwired = [number for number, layout in enumerate(layouts) if not _names_wires(layout)]
-    wires = dict(zip(unwired, sources.file_wires([layouts[number] for number in unwired]), strict=True))
+    wires = dict(zip(unwired, file_wires([layouts[number] for number in unwired]), strict=True))
 
     def read(order: DateOrder | None) -> list[Part]:
         return [_part(each, wires.get(n, "1"), job._replace(date_order=order)) for n, each in enumerate(layouts)]

@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from castwell.thermal import messages, screening
+from castwell.thermal import messages
 from castwell.thermal.cage import Cage
 from castwell.thermal.io import Readings
 from castwell.thermal.model.features import KNOT_REACH_H, KNOTS_H, median
 from castwell.thermal.physics.stack import Array
+from castwell.thermal.processing import screening
 from castwell.thermal.result import Screened
 
 LAST_H = 336.0  # two weeks after the pour, hydration has nothing more to show

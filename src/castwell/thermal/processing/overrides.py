@@ -11,8 +11,8 @@ from castwell.thermal import messages
 from castwell.thermal.config import Dismissal, Thermal
 from castwell.thermal.io.record import Readings, wire_key
 from castwell.thermal.processing.known import Known
+from castwell.thermal.processing.screening import keep
 from castwell.thermal.result import Defect, Override, ThermalResult, Unaided
-from castwell.thermal.screening import keep
 
 SLACK_M = 0.35  # a finding's ends move by up to a level as more readings come in
 _ROUNDED_M = 0.051  # a depth that was typed from a report, which gives a tenth of a metre

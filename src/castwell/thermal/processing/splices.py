@@ -15,7 +15,7 @@ from castwell.thermal import messages
 from castwell.thermal.cage import Array
 from castwell.thermal.config import Thermal
 from castwell.thermal.io.record import LONGEST_LAP_M, TWIN_M, Readings
-from castwell.thermal.screening import COLDEST_C
+from castwell.thermal.processing.screening import COLDEST_C
 
 SHORTEST_CAGE_M = 2.0  # tops or bottoms that differ by less belong to one cage
 SAME_AZIMUTH_DEG = 25.0

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from castwell.thermal import messages
-from castwell.thermal.io.trace import Trace, make_trace, read_columns
+from castwell.thermal.io.traces.trace import Trace, make_trace, read_columns
 
 _CLOCK = ("Date.Year", "Date.Month", "Date.Day", "Time.Hour", "Time.Minute", "Time.Second")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from castwell.thermal import messages
-from castwell.thermal.io.trace import Trace, make_trace
+from castwell.thermal.io.traces.trace import Trace, make_trace
 
 # Kind, version, units of distance and of value, points, channel, seconds since 1970, and the header's own size.
 _HEADER = struct.Struct("<2h3i4xi12xi128xi4x")

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from castwell.thermal import messages
-from castwell.thermal.io.trace import Trace, make_trace, read_columns
+from castwell.thermal.io.traces.trace import Trace, make_trace, read_columns
 
 _COLUMNS = re.compile(r"^length \((\w+)\)\ttemperature \([^)]{0,3}([CF])\).*\n", re.IGNORECASE | re.MULTILINE)
 

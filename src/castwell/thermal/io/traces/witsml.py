@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from castwell.thermal import messages
-from castwell.thermal.io.trace import Trace, make_trace, read_columns
+from castwell.thermal.io.traces.trace import Trace, make_trace, read_columns
 
 MOST_TAGS, LONGEST_ATTRIBUTE = 1_000_000, 250
 _LONG_ATTRIBUTE = re.compile(rb"""=\s*(?:"[^"<]{%d}|'[^'<]{%d})""" % ((LONGEST_ATTRIBUTE + 1,) * 2))
