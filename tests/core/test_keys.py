@@ -4,7 +4,7 @@ import pytest
 from castwell.core.errors import InputError
 from castwell.core.keys import keys_of, options_of, rivals_of
 from castwell.core.pile import Pile, pile_file_from
-from castwell.core.sections import Circle, Rectangle
+from castwell.core.pile.sections import Circle, Rectangle
 from castwell.methods import METHODS
 from castwell.site.methods import keys_for
 from castwell.slab.config import PourDescription

@@ -12,8 +12,8 @@ from castwell.concrete.mix import Mix
 from castwell.concrete.mix_file import read_mix
 from castwell.core.names import capitalised
 from castwell.core.pile import Pile, PileFile, read_pile_file
+from castwell.core.pile.volume import volume_reasons
 from castwell.core.result import Provenance, Unseen, checking, digest, digests
-from castwell.core.volume import volume_reasons
 from castwell.thermal import limits, messages, rules, scope
 from castwell.thermal.cage import Cage
 from castwell.thermal.config import Thermal

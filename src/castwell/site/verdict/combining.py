@@ -9,9 +9,9 @@ from castwell.core.display import say
 from castwell.core.errors import InputError
 from castwell.core.names import capitalised
 from castwell.core.pile import Pile
+from castwell.core.pile.volume import volume_reasons
 from castwell.core.reasons import Message
 from castwell.core.result import Provenance, Result
-from castwell.core.volume import volume_reasons
 from castwell.methods import METHODS
 from castwell.site import messages
 from castwell.site.job.job import Entry

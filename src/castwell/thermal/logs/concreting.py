@@ -13,10 +13,10 @@ import pandas as pd
 from castwell.core import messages as common
 from castwell.core.errors import InputError
 from castwell.core.pile import Pile
+from castwell.core.pile.volume import DOUBTED_UNDER, FAILS_UNDER
 from castwell.core.reasons import Message
 from castwell.core.tables import Column, Table, read_table
 from castwell.core.tables.header import find_header
-from castwell.core.volume import DOUBTED_UNDER, FAILS_UNDER
 from castwell.thermal import messages
 from castwell.thermal.cage import Array
 from castwell.thermal.processing.known import Truck

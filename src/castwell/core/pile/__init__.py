@@ -30,7 +30,7 @@ from castwell.core.descriptions import (
 )
 from castwell.core.display import System
 from castwell.core.keys import Key, key
-from castwell.core.sections import Circle, Rectangle, Section
+from castwell.core.pile.sections import Circle, Rectangle, Section
 from castwell.core.units import Density, Length, Temperature, Volume
 from castwell.methods import METHODS
 
