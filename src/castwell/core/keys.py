@@ -186,7 +186,9 @@ def _typed(made: Key, annotation: Any, marks: Iterable[Any] = ()) -> Key:
     if origin is Literal:
         return replace(made, takes="choice", choices=tuple(map(str, items)))
     if origin is dict:
-        return replace(made, takes="named", parts=(_typed(Key("value", "Value", kind=made.kind), items[1]),))
+        return replace(
+            made, takes="named", parts=(_typed(Key("value", "Value", kind=made.kind, parts=made.parts), items[1]),)
+        )
     if origin is tuple and items[-1] is not ...:
         halves = zip(made.parts or (Key("top", "From depth"), Key("bottom", "To depth")), items, strict=False)
         return replace(made, takes="pair", parts=tuple(_typed(half, item) for half, item in halves))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -10,8 +11,9 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from castwell.core.descriptions import Description, OneOrMany, RelativePath, between
 from castwell.core.files import expand
-from castwell.core.keys import key
+from castwell.core.keys import Key, key
 from castwell.core.pile import LEAST, Depth, Pile, PileFile, Test, limit_on
+from castwell.core.sections import Rectangle
 from castwell.core.units import Angle, Duration, Length, Share, Temperature
 from castwell.thermal import messages
 from castwell.thermal.cage import Cage, usual_wires
@@ -20,7 +22,10 @@ _CENTRAL = ("centre", "center", "central", "middle")
 _COMPASS = {name: 45.0 * eighth for eighth, name in enumerate(("n", "ne", "e", "se", "s", "sw", "w", "nw"))}
 _COMPASS |= {name: _COMPASS[name[0]] for name in ("north", "east", "south", "west")}
 MOST_WIRES = 40
+_LEAST_COVER_M = 0.01
+_LONGEST_STARTER_M = 3.0  # a cage's length may count the bars that stand above the head
 _FILES, _WIRES = "What the files leave unsaid", "Wires that are not evenly spaced"
+_IN_PANEL = (Key("along", "Along the width", kind="small"), Key("across", "Across the thickness", kind="small"))
 _LOGS = "The logs of the pour and the ground"
 _OVERRIDE: dict[str, Any] = {
     "max_length": 200,
@@ -32,6 +37,7 @@ _OVERRIDE: dict[str, Any] = {
 
 Label = Annotated[str, BeforeValidator(lambda label: str(label) if isinstance(label, int) else label)]
 SensorDepth = Annotated[Length, between(-20, 200, "m")]
+InPanel = Annotated[Length, between(-6, 6, "m")]
 Distance = Annotated[Length, between(-5000, 100_000, "m")]
 
 
@@ -231,13 +237,23 @@ class Thermal(Source):
     cover_m: Annotated[Length, between(0.01, 0.6, "m")] | None = key(
         "cover", "Cover to the wires", kind="small", names=("wire cover", "cover to wires"), rivals=("cage_diameter",)
     )
-    """From the wires to the design edge, such as "100 mm". The cage then narrows with a narrower segment."""
-    cage_diameter_m: Annotated[Length, between(0.05, 6, "m")] | None = key(
+    """From the wires to the design edge, such as "100 mm". The cage then narrows with a narrower segment. A lone
+    central wire needs none."""
+    cage_diameter_m: Annotated[Length, between(0.03, 6, "m")] | None = key(
         "cage_diameter", "Or cage diameter", kind="small", names=("cage dia",)
     )
     """Across the wires, in place of `cover`."""
     wires: int | None = key("wires", "Number of wires", ge=1, le=MOST_WIRES, names=("(?:no|number) of wires",))
     """How many were fitted round the cage. It is needed only if the last one left no reading."""
+    cage_length_m: Annotated[Length, between(1, 200, "m")] | None = key(
+        "cage_length", "Length of the cage", names=("(?:reinforcement|rebar) length",)
+    )
+    """If the cage is meant to stop short of the toe. Only this length is judged, unless a central wire goes on."""
+    positions_m: dict[str, tuple[InPanel, InPanel]] | None = key(
+        "positions", "Wire's position", parts=_IN_PANEL, kind="small", max_length=MOST_WIRES, group="A panel's wires"
+    )
+    """Of each wire in a panel, from its centre: along the width, and across the thickness. Such as
+    `{ 1 = ["-1.2 m", "0.3 m"], 2 = ["1.2 m", "0.3 m"] }`."""
     limits: Limits = Limits.model_validate({})
     effective_radius: EffectiveRadiusSettings = key(
         "effective_radius", "Effective radius", EffectiveRadiusSettings.model_validate({}), group="Effective radius"
@@ -264,16 +280,46 @@ class Thermal(Source):
 
     @model_validator(mode="after")
     def _places_the_cage(self) -> Self:
-        if (self.cover_m is None) == (self.cage_diameter_m is None):
-            raise ValueError('give either the cover to the wires, as in cover = "100 mm", or their cage_diameter.')
+        if self.cover_m is not None and self.cage_diameter_m is not None:
+            raise ValueError("give either the cover to the wires or their cage_diameter, not both.")
         return self
+
+    def named_wires(self) -> list[str]:
+        return [*super().named_wires(), *(self.positions_m or ())]
 
     def cage(self, pile: Pile, labels: Sequence[str]) -> Cage:
         """The cage that holds the wires with these labels."""
-        narrowest = float(pile.profile(np.arange(0.005, pile.length_m, 0.05)).radius_m.min())
+        if len(labels) > MOST_WIRES:
+            raise messages.TOO_MANY_WIRES(count=len(labels), most=MOST_WIRES)
+        length = self.cage_length_m or pile.length_m
+        if length > pile.length_m + _LONGEST_STARTER_M:
+            raise messages.CAGE_TOO_LONG(cage_m=length, pile_m=pile.length_m)
+        if isinstance(section := pile.section, Rectangle):
+            cage = self._in_panel(section, labels)
+        elif self.positions_m is not None:
+            raise messages.POSITIONS_IN_ROUND()
+        else:
+            cage = self._round(pile, labels, min(length, pile.length_m))
+        return replace(cage, length_m=length if length < pile.length_m - 0.05 else None)
+
+    def _in_panel(self, section: Rectangle, labels: Sequence[str]) -> Cage:
+        given = {label.casefold(): place for label, place in (self.positions_m or {}).items()}
+        if missing := [label for label in labels if label.casefold() not in given]:
+            raise messages.NO_POSITION(wires=missing)
+        along, across = np.array([given[label.casefold()] for label in labels]).T
+        if (outside := section.to_edge_m(along, across) < _LEAST_COVER_M).any():
+            raise messages.OUTSIDE_THE_PANEL(wires=np.array(labels)[outside], section=section)
+        return Cage.of_panel(along + 1j * across, section.width_m / 2, section.thickness_m / 2)
+
+    def _round(self, pile: Pile, labels: Sequence[str], length_m: float) -> Cage:
+        narrowest = float(pile.profile(np.arange(0.005, length_m, 0.05)).radius_m.min())
+        if len(labels) == 1 and self.is_central(labels[0]):
+            return Cage.on_axis(narrowest)
+        if self.cover_m is None and self.cage_diameter_m is None:
+            raise messages.NO_COVER()
         radius = (self.cage_diameter_m or pile.diameter_m - 2 * (self.cover_m or 0)) / 2
         cover = self.cover_m or narrowest - radius
-        if cover < 0.01 or narrowest - cover < 0.025:
+        if cover < _LEAST_COVER_M or narrowest - cover < 0.015:
             raise messages.CAGE_TOO_WIDE(diameter_m=2 * narrowest)
         azimuths = np.radians(self._azimuths_deg(labels))
         read = int((~np.isnan(azimuths)).sum())
@@ -282,8 +328,6 @@ class Thermal(Source):
         return Cage(azimuths, radius, cover, 0.0 if told else 2 * np.pi * (fitted - read + 1) / fitted)
 
     def _azimuths_deg(self, labels: Sequence[str]) -> list[float]:
-        if len(labels) > MOST_WIRES:
-            raise messages.TOO_MANY_WIRES(count=len(labels), most=MOST_WIRES)
         ring = [label for label in labels if not self.is_central(label)]
         if self.central is not None and len(ring) == len(labels):
             raise messages.NO_SUCH_WIRE(wire=self.central, wires=labels)

@@ -274,6 +274,36 @@ CAGE_TOO_WIDE = Refusal(
     "Check its cover or cage_diameter.",
     "thermal.cover",
 )
+NO_COVER = Refusal(
+    "thermal.no_cover",
+    "the cover to the wires is not given.",
+    'Give it, as in cover = "100 mm", or their cage_diameter. Call a lone wire on the axis "centre".',
+    "thermal.cover",
+)
+CAGE_TOO_LONG = Refusal(
+    "thermal.cage_too_long",
+    "the cage is {cage_m:length} long, and the pile {pile_m:length}.",
+    "Check both.",
+    "thermal.cage_length",
+)
+NO_POSITION = Refusal(
+    "thermal.no_position",
+    "nothing says where wire {wires:list.40} is in this panel.",
+    'Give each from the centre, as in positions = {{ 1 = ["-1.2 m", "0.3 m"] }}.',
+    "thermal.positions",
+)
+OUTSIDE_THE_PANEL = Refusal(
+    "thermal.outside_the_panel",
+    "wire {wires:list.40} lies outside the {section}.",
+    "Positions run from its centre: first along the width, then across the thickness.",
+    "thermal.positions",
+)
+POSITIONS_IN_ROUND = Refusal(
+    "thermal.positions_in_round",
+    "positions are for a panel, and this pile is round.",
+    "Give its cover, and any azimuths.",
+    "thermal.positions",
+)
 TOO_MANY_WIRES = Refusal("thermal.too_many_wires", "the readings name {count} wires, and the limit is {most}.")
 NO_SUCH_WIRE = Refusal("thermal.no_such_wire", 'no wire is called "{wire}". The readings have {wires:list.40}.')
 NO_AZIMUTH = Refusal("thermal.no_azimuth", "azimuths has no entry for wire {wires:list.40}.", key="thermal.azimuths")

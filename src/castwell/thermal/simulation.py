@@ -10,14 +10,25 @@ from pydantic import Field, model_validator
 
 from castwell.concrete.mix import Mix
 from castwell.concrete.mix_file import MixDescription, read_mix
-from castwell.core.descriptions import Description, between
+from castwell.core.descriptions import Description, OneOrMany, between
 from castwell.core.pile import Depth, Pile, PileFile, read_pile_file
-from castwell.core.units import Angle, Conductivity, Duration, HeatCapacity, Length, Share, Temperature, in_unit
+from castwell.core.result import checking
+from castwell.core.units import (
+    Angle,
+    Conductivity,
+    Duration,
+    HeatCapacity,
+    Length,
+    Share,
+    Temperature,
+    TemperatureDifference,
+    in_unit,
+)
 from castwell.thermal import messages
 from castwell.thermal.cage import usual_wires
-from castwell.thermal.config import Thermal
+from castwell.thermal.config import InPanel, Thermal
 from castwell.thermal.io import Readings
-from castwell.thermal.physics.flaws import Flaw, Kind, Pocket, Rim, Wedge
+from castwell.thermal.physics.flaws import Box, Flaw, Kind, Neighbour, Pocket, Rim, Shape, Wedge
 from castwell.thermal.physics.instrument import Instrument, smoothed
 from castwell.thermal.physics.pile import Batch, BuiltPile, ByDepth, Layer, Lining, Weather, solve_pile
 from castwell.thermal.physics.stack import Array, Device
@@ -38,7 +49,7 @@ class SoilLayer(Filling):
     seepage_m_day: Annotated[float, in_unit("m/day"), between(0, 20, "m/day")] = Field(0.0, alias="seepage")
 
 
-class Truck(Description):
+class OtherBatch(Description):
     """Concrete that differs from the rest, from ``top`` down to the next batch."""
 
     top_m: Depth = Field(alias="top")
@@ -56,7 +67,10 @@ class Station(Description):
 
 
 class Damage(Filling):
-    """An inclusion needs a ``diameter``, a neck its ``bite``, and weak concrete its ``cement_lost``."""
+    """An inclusion needs a ``diameter``, a neck its ``bite``, and weak concrete its ``cement_lost``.
+
+    In a panel, ``position`` is an inclusion's centre. A neck takes the face on that side, over its ``width``.
+    """
 
     kind: Kind
     top_m: Depth = Field(alias="top")
@@ -65,6 +79,8 @@ class Damage(Filling):
     diameter_m: Annotated[Length, between(0.02, 6, "m")] | None = Field(None, alias="diameter")
     distance_m: Annotated[Length, between(0, 3, "m")] = Field(0.0, alias="distance")
     bite_m: Small | None = Field(None, alias="bite")
+    position_m: tuple[InPanel, InPanel] | None = Field(None, alias="position")
+    width_m: Annotated[Length, between(0.1, 12, "m")] = Field(30.0, alias="width")
     lopsided: float = Field(0.0, ge=0, le=1)
     cement_lost: Share | None = None
     taper: Share = 0.0
@@ -79,19 +95,27 @@ class Damage(Filling):
             raise ValueError("bottom must be deeper than top.")
         return self
 
-    def flaw(self, pile: Pile) -> Flaw:
-        radius = float(pile.profile(self.top_m).radius_m)
-        shape: Pocket | Rim | Wedge = Wedge()
+    def shapes(self, pile: Pile) -> list[tuple[Shape, float]]:
+        """Each with its azimuth. A panel's neck with no position takes both faces."""
+        radius, azimuth, place = float(pile.profile(self.top_m).radius_m), np.radians(self.azimuth_deg), self.distance_m
+        along, across = self.position_m or (0.0, 0.0)
+        if self.bite_m is not None and pile.thickness_m:
+            face, ends = pile.thickness_m / 2 - self.bite_m, along + np.array([-0.5, 0.5]) * self.width_m
+            sides = [sorted([sign * face, sign * (face + 2)]) for sign in (1, -1) if sign * across >= 0]
+            return [(Box(*(ends + 1j * np.array(side))), 0.0) for side in sides]
         if self.bite_m is not None:
-            shape = Rim(radius, min(self.bite_m, radius / (1 + self.lopsided)), self.lopsided)
-        elif self.diameter_m is not None:
-            shape = Pocket(self.diameter_m / 2, self.distance_m)
+            return [(Rim(radius, min(self.bite_m, radius / (1 + self.lopsided)), self.lopsided), azimuth)]
+        if self.position_m is not None:
+            azimuth, place = np.arctan2(across, along), np.hypot(along, across)
+        return [(Wedge() if self.diameter_m is None else Pocket(self.diameter_m / 2, place), azimuth)]
+
+    def flaw(self, shape: Shape, azimuth_rad: float) -> Flaw:
         return Flaw(
             self.kind,
             self.top_m,
             self.bottom_m,
             shape,
-            np.radians(self.azimuth_deg),
+            azimuth_rad,
             self.cement_lost or 0.0,
             self.taper,
             worst=1.0 if self.kind == "soft_toe" else 0.5,
@@ -100,11 +124,29 @@ class Damage(Filling):
         )
 
 
+class Beside(Description):
+    """Older concrete that is still ``warmer`` than the ground: a like pile ``gap`` away, or a panel at one end."""
+
+    azimuth_deg: Angle = Field(0.0, alias="azimuth")
+    gap_m: Annotated[Length, between(0, 3, "m")] = Field(0.0, alias="gap")
+    warmer_k: Annotated[TemperatureDifference, between(0, 50, "K")] = Field(alias="warmer")
+
+    def neighbour(self, pile: Pile) -> Neighbour:
+        shape: Shape = Pocket(pile.diameter_m / 2, pile.diameter_m + self.gap_m)
+        if pile.width_m and pile.thickness_m:
+            corner = pile.width_m / 2 + self.gap_m - 0.5j * pile.thickness_m
+            shape = Box(corner, corner + pile.width_m + 1j * pile.thickness_m)
+        return Neighbour(shape, self.warmer_k, np.radians(self.azimuth_deg))
+
+
 class Simulation(Description):
     """All that the engineer would not know about the pile, and how it is logged."""
 
     duration_h: Annotated[Duration, between(1, LAST_H, "h")] = Field(72.0, alias="duration")
     interval_h: Annotated[Duration, between(1 / 60, 24, "h")] = Field(0.25, alias="interval")
+    read_at_h: Annotated[tuple[Annotated[Duration, between(1, LAST_H, "h")], ...], OneOrMany] = Field(
+        (), alias="read_at"
+    )
     spacing_m: Annotated[Length, between(0.05, 2, "m")] = Field(0.3, alias="spacing")
     blur_m: Small = Field(0.0, alias="blur")
     noise: bool = True
@@ -115,9 +157,10 @@ class Simulation(Description):
     water_c: Climate = Field(12.0, alias="water_temperature")
     mix: MixDescription = MixDescription.model_validate({})
     soil: tuple[SoilLayer, ...] = ()
-    batch: tuple[Truck, ...] = ()
+    batch: tuple[OtherBatch, ...] = ()
     station: tuple[Station, ...] = ()
     defect: tuple[Damage, ...] = ()
+    neighbour: tuple[Beside, ...] = ()
     echo: dict[str, object] | None = None  # the echo simulator's own table
 
     def along(self, value: Callable[[Station], complex]) -> ByDepth:
@@ -134,14 +177,17 @@ class Simulation(Description):
         ]
         layers = sorted((Layer(**layer.model_dump()) for layer in self.soil), key=lambda layer: layer.top_m)
         overbreak = self.along(lambda station: station.overbreak_m)
+        half_thickness = (pile.thickness_m or 0) / 2
         return BuiltPile(
             length_m=pile.length_m,
-            bore_m=lambda azimuth, depth: pile.profile(depth).radius_m + overbreak(depth),
+            bore_m=lambda azimuth, depth: (half_thickness or pile.profile(depth).radius_m) + overbreak(depth),
             batches=trucks if trucks and trucks[0].top_m == 0 else [Batch(mix, placing), *trucks],
             ground_c=lambda depth: np.full_like(depth, self.ground_c),
             layers=[Layer(), *layers],
             linings=linings(pile),
-            flaws=[defect.flaw(pile) for defect in self.defect],
+            flaws=[defect.flaw(*shape) for defect in self.defect for shape in defect.shapes(pile)],
+            half_width_m=(pile.width_m or 0) / 2,
+            neighbours=[each.neighbour(pile) for each in self.neighbour],
             weather=Weather(self.air_c, warmest_h=15.0 - (pile.cast.hour if pile.cast else 15), water_c=self.water_c),
             placed_h=lambda depth: self.pour_h * depth / pile.length_m,
         )
@@ -183,26 +229,37 @@ def simulate(pile: PileFile | Path | str, *, refinement: float = 1.5, device: De
     """
     file = pile if isinstance(pile, PileFile) else read_pile_file(pile)
     design, thermal, world = file.pile, file.section("thermal", Thermal), file.section("simulate", Simulation)
-    design.require_round("thermal")
     if not 0.5 <= refinement <= 3:
         raise messages.BAD_REFINEMENT(least=0.5, most=3)
     if any(defect.top_m >= design.length_m for defect in world.defect):
         raise messages.DEFECT_BELOW_TOE(file.path, "simulate.defect", toe_m=design.length_m)
-    count = thermal.wires or usual_wires(design.diameter_m)
-    labels = [*(thermal.azimuths or map(str, range(1, count + 1)))]
-    labels += [thermal.central] if thermal.central and thermal.central not in labels else []
-    cage = thermal.cage(design, labels)
+    labels = _labels(thermal, design)
+    with checking(file.path, design.units):
+        cage = thermal.cage(design, labels)
     depth = np.arange(min(world.spacing_m, design.length_m) / 2, design.length_m, world.spacing_m).round(4)
     hours = world.interval_h * np.arange(int(world.duration_h / world.interval_h + 1e-6) + 1)
+    hours = np.unique(world.read_at_h) if world.read_at_h else hours
     if len(labels) * len(depth) * len(hours) > MOST_READINGS:
         raise messages.TOO_MUCH_TO_SIMULATE(file.path, most=MOST_READINGS)
     offset = world.along(lambda station: station.cage_offset_m * np.exp(1j * np.radians(station.azimuth_deg)))
 
     def wires(depth: Array) -> Array:
-        return offset(depth) + cage.direction[:, None] * cage.reach_m(design, depth)
+        return offset(depth) + cage.paths_m(design, depth)
 
-    solution = solve_pile(world.built(design), wires, world.duration_h, refinement=refinement, device=device)
+    solution = solve_pile(world.built(design), wires, max(hours[-1], 1), refinement=refinement, device=device)
     temperature = smoothed(solution, world.blur_m).at(depth, hours)
     if world.noise:
         temperature = Instrument().read(temperature, hours, np.random.default_rng(world.seed)).round(2)
-    return as_readings(labels, depth, hours, temperature)
+    readings = as_readings(labels, depth, hours, temperature)
+    below_the_cage = cage.ring[readings.wire] & (readings.depth_m > (cage.length_m or np.inf))
+    return readings.rearranged(readings.wire, ~below_the_cage) if below_the_cage.any() else readings
+
+
+def _labels(thermal: Thermal, pile: Pile) -> list[str]:
+    """With nothing to say where a cage is, a round pile has one wire on its axis."""
+    if thermal.positions_m or pile.width_m:
+        return [*(thermal.positions_m or "1")]
+    if thermal.cover_m is None and thermal.cage_diameter_m is None:
+        return [thermal.central or "centre"]
+    labels = [*(thermal.azimuths or map(str, range(1, (thermal.wires or usual_wires(pile.diameter_m)) + 1)))]
+    return [*labels, thermal.central] if thermal.central and thermal.central not in labels else labels
