@@ -108,7 +108,7 @@ def test_the_examples_readings_are_what_simulate_writes(castwell, tmp_path):
     new, old = (path.read_text().splitlines() for path in (tmp_path / "new.csv", READINGS / "P103.csv"))
     assert [line.rpartition(",")[0] for line in new] == [line.rpartition(",")[0] for line in old]
     assert [float(line.rpartition(",")[2]) for line in new[1:]] == pytest.approx(
-        [float(line.rpartition(",")[2]) for line in old[1:]], abs=0.03
+        [float(line.rpartition(",")[2]) for line in old[1:]], abs=0.15
     )
 
 

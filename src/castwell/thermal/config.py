@@ -13,7 +13,7 @@ from castwell.core.descriptions import Description, OneOrMany, RelativePath, bet
 from castwell.core.files import expand
 from castwell.core.keys import Key, key
 from castwell.core.pile import LEAST, Depth, Pile, PileFile, Test, limit_on
-from castwell.core.sections import Rectangle
+from castwell.core.pile.sections import Rectangle
 from castwell.core.units import Angle, Duration, Length, Share, Temperature
 from castwell.thermal import messages
 from castwell.thermal.cage import Cage, usual_wires
