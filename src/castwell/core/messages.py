@@ -239,3 +239,20 @@ NO_COLUMN = Refusal("table.no_column", 'no column is named "{name}".')
 NAME_THE_COLUMNS = (
     'The columns are: {present}. Say which is which under [columns], with lines such as "{own}" = "{ours}".'
 )
+
+# The ground
+AGS_FIELDS = Refusal("ags.fields", "this row has {count} fields, and its heading {wanted}.")
+AGS_QUOTE = Refusal("ags.quote", "a quotation mark is never closed.")
+AGS_HEADING_TWICE = Refusal("ags.heading_twice", "the heading {name} stands twice.", "Delete one of its columns.")
+NO_STRATA = Refusal(
+    "boring.no_strata", "no stratum is described here.", "An AGS file needs its GEOL group.", "boring_log"
+)
+BAD_STRATUM = Refusal(
+    "boring.bad_stratum", "a stratum needs a top from 0 to {deepest_m:length.0}, and a hole may have {most} of them."
+)
+NO_SUCH_BOREHOLE = Refusal(
+    "boring.no_such_hole", 'there is no borehole "{name}". There are: {names:list}.', key="borehole"
+)
+WHICH_BOREHOLE = Refusal(
+    "boring.which_hole", "there are several boreholes: {names:list}.", 'Choose one, as in borehole = "BH1".', "borehole"
+)

@@ -232,7 +232,15 @@ class Pile(Description):
     zone: str | None = key("zone", "Zone", names=("area", "block", "pier", "structure", "pile group"), group=GROUND)
     """The part of the site. Piles of one zone are neighbours, and can be reported together."""
     layers: tuple[Layer, ...] = key("layer", "Layer", (), group=GROUND)
-    """The boring log."""
+    """The strata, if no `boring_log` gives them."""
+    boring_log: RelativePath | None = key("boring_log", "Boring log", group=GROUND, rivals=("layer",))
+    """An AGS file or a table, which gives the layers and the water table."""
+    borehole: str | None = key("borehole", "Borehole", names=("boring", "bh"), group=GROUND)
+    """Which hole of the boring log, if not the only one or the nearest."""
+    head_depth_m: Annotated[Length, between(-50, 100, "m")] | None = key(
+        "head_depth", "Head below the borehole's top", group=GROUND
+    )
+    """If the elevations of both are not known. Otherwise the hole starts where the pile enters the ground."""
     water_table_m: Annotated[Length, between(-50, 200, "m")] | None = key(
         "water_table", "Water table", names=("(?:depth to )?(?:ground )?water(?: table)?(?: depth)?",), group=GROUND
     )
@@ -323,6 +331,21 @@ class Pile(Description):
         """Refuse a barrette, for a method that knows only round piles."""
         if self.width_m is not None:
             raise messages.NOT_ROUND(method=method)
+
+    def with_boring_log(self) -> Self:
+        """The pile with the layers and the water table of its boring log, where it states none itself."""
+        if self.boring_log is None:
+            return self
+        from castwell.core.ground.boring import read_boring
+
+        hole, below = read_boring(self.boring_log, self.borehole, self.position_m, self.columns), self.head_depth_m
+        if below is None and self.head_elevation_m is not None and np.isfinite(hole.level_m):
+            below = hole.level_m - self.head_elevation_m
+        if below is None:
+            below = -max((part.bottom_m for part in self.segments if part.surround != "soil"), default=0.0)
+        layers = tuple(Layer.trusted(top_m=top - below, description=words) for top, words in hole.strata)
+        water = hole.water_m - below if self.water_table_m is None and np.isfinite(hole.water_m) else self.water_table_m
+        return self.model_copy(update={"layers": self.layers or layers, "water_table_m": water})
 
     def strata(self) -> list[tuple[float, Layer]]:
         """Each layer that reaches below the head, with the depth at which the pile enters it, from the head down."""
@@ -454,4 +477,4 @@ def pile_file_from(data: Mapping[str, Any], path: Path) -> PileFile:
             own[written] = value
     if "name" not in map(fold_key, own):
         own["name"] = path.stem
-    return PileFile(path, validate(own, Pile, path), tables)
+    return PileFile(path, validate(own, Pile, path).with_boring_log(), tables)

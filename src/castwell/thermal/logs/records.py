@@ -4,7 +4,7 @@ from castwell.core.pile import Pile
 from castwell.core.reasons import Message
 from castwell.thermal.config import Thermal
 from castwell.thermal.logs.concreting import against_the_pile, read_trucks
-from castwell.thermal.processing.known import Known, Truck
+from castwell.thermal.processing.known import Known, Truck, strata_of
 
 
 def read_records(thermal: Thermal, pile: Pile) -> tuple[Pile, Known, list[Message]]:
@@ -18,4 +18,5 @@ def read_records(thermal: Thermal, pile: Pile) -> tuple[Pile, Known, list[Messag
         if pile.concrete.volume_m3 is None:
             concrete = pile.concrete.model_copy(update={"volume_m3": sum(truck.volume_m3 for truck in trucks)})
             pile = pile.model_copy(update={"concrete": concrete})
-    return pile, Known(trucks, water_table_m=pile.water_table_m), said
+    tested = thermal.pile_as_tested(pile)
+    return pile, Known(trucks, strata_of(tested), tested.water_table_m), said

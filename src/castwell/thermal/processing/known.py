@@ -2,6 +2,19 @@
 
 from dataclasses import dataclass
 
+from castwell.core.ground.soils import main_soil
+from castwell.core.pile import Pile
+
+USUAL_GROUND: dict[str, tuple[float, float]] = {
+    "rock": (2.6, 2.3),
+    "gravel": (1.9, 2.4),
+    "sand": (2.3, 2.6),
+    "silt": (1.7, 2.6),
+    "clay": (1.5, 2.8),
+    "peat": (0.5, 3.8),
+}
+"""Round figures for each kind below the water table, in W/(m K) and MJ/(m³ K). The fit only starts from them."""
+
 
 @dataclass(frozen=True)
 class Truck:
@@ -46,3 +59,9 @@ class Known:
     water_table_m: float | None = None
     ground_changes_m: tuple[float, ...] = ()
     fixed_wires: tuple[str, ...] = ()
+
+
+def strata_of(pile: Pile) -> tuple[Stratum, ...]:
+    """The pile's layers, each with what is usual for its main soil. Made ground and the like may be anything."""
+    named = ((top, main_soil(layer.description) or "", layer.description) for top, layer in pile.strata())
+    return tuple(Stratum(top, *USUAL_GROUND.get(soil, (None, None)), soil, words) for top, soil, words in named)
