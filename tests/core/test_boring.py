@@ -52,7 +52,7 @@ def test_a_table_starts_at_the_mudline(tmp_path):
         (AGS, {"position": ["0 m", "900 m"]}, "which_hole"),
         (AGS, {"borehole": "BH9"}, "no_such_hole"),
         (AGS.replace("GEOL", "SAMP"), {}, "no_strata"),
-        (TABLE.replace("5,", ","), {}, "bad_stratum"),
+        (TABLE.replace("20,", "20000,"), {}, "bad_stratum"),
     ],
     ids=range(5),
 )

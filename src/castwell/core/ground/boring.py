@@ -41,7 +41,7 @@ COLUMNS = (
 
 
 class Boring(NamedTuple):
-    """One hole's ``strata``, each a top and a description. Depths run from its top, at ``level_m``. NaN if not known."""
+    """One hole's ``strata``, each a top and a description. Depths run from ``level_m``. NaN is not known."""
 
     name: str
     strata: tuple[tuple[float, str], ...]
