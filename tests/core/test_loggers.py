@@ -144,6 +144,7 @@ def test_elapsed_hours_in_a_workbook(tmp_path, method, system, heading, form):
 @every_method
 def test_rows_of_totals_are_no_readings(tmp_path, method):
     check(method, tmp_path, [f"Time,{method.header}", *rows(), "Total,2135,1677.5", "Max:,50,35", "End of data"])
+    assert "line 63" in [each.values.get("place") for each in method.read(tmp_path / "log.dat")[2]]
 
 
 @every_method

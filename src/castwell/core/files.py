@@ -101,23 +101,8 @@ def fenced(path: Path) -> Path:
     return path
 
 
-SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".txt",
-    ".dat",
-    ".xlsx",
-    ".xlsm",
-    ".xls",
-    ".ods",
-    ".xml",
-    ".ddf",
-    ".tra",
-    ".wav",
-    ".sgy",
-    ".segy",
-    ".snc",
-)
+_TABLES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xlsm", ".xls", ".ods")
+SUFFIXES = (*_TABLES, ".xml", ".ddf", ".tra", ".wav", ".sgy", ".segy", ".snc")
 MOST_FILES = 50_000
 
 

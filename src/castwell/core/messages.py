@@ -230,7 +230,6 @@ FORMULA = Refusal("workbook.formula", "the formula in cell {cell} has no value y
 UNPACKS = Refusal("workbook.too_large", "the workbook unpacks to more than {most} MB.", "Save the table as CSV.")
 FAR_CELL = Refusal("workbook.far_cell", "a sheet reaches as far as cell {cell}.", "Save the table alone, or as CSV.")
 NO_ROWS_OF_PILE = Refusal("table.other_piles", 'no row is for the pile "{pile}". The piles are: {names:list.20}.')
-NO_SHEET = Refusal("workbook.no_sheet", 'there is no sheet "{name}".')
 SEVERAL_SHEETS = Refusal(
     "workbook.several_sheets", "several sheets hold such a table ({names:list}).", "Put the rows on one sheet."
 )

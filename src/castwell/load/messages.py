@@ -225,7 +225,6 @@ NETWORK_DECLINES = note("load.network_declines", "The network gave no estimate o
 _UNIT, _IN_ORDER = "Check the column's unit.", "Give the readings in the order that they were taken."
 NO_RECORD = Refusal("load.no_record", "no file of this test has loads and settlements.", key="load.readings")
 TWO_RECORDS = Refusal("load.two_records", "{names} each hold movements.", "Join them into one table, or keep only one.")
-COLUMN_TWICE = Refusal("load.column_twice", '"{first}" and "{second}" name the same column.', "Rename or delete one.")
 TOO_MANY = Refusal("load.too_many", "there are {count:,} {what}, and the limit is {most:,}.")
 SHARES_ONLY = Refusal("load.shares_only", "its loads are shares, so give working_load.", key="load.working_load")
 SHARES_SMALL = Refusal("load.shares_small", "no load is over 10 % of the working load.", "Write 150 for 150 %.")

@@ -138,7 +138,6 @@ def test_a_second_sheet_of_rows_is_not_dropped(tmp_path):
     write_workbook(tmp_path / "log.xlsx", ["Monday", "Tuesday"])
     with pytest.raises(InputError, match="Monday, Tuesday"):
         read_table(tmp_path / "log.xlsx", COLUMNS)
-    assert_is_the_table(read_table(tmp_path / "log.xlsx", COLUMNS, sheet="Tuesday"))
 
 
 @pytest.mark.parametrize(

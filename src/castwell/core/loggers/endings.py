@@ -9,7 +9,7 @@ from castwell.core import messages
 from castwell.core.reasons import Message
 from castwell.core.tables.cells import as_text, is_missing
 from castwell.core.tables.header import Header
-from castwell.core.tables.sheets import Sheet, TextSheet
+from castwell.core.tables.sheets import TextSheet
 
 _LAST_ROWS = 20
 _FEWEST_ALIKE = 3  # so many cells show how a logger writes a column
@@ -24,29 +24,30 @@ def without_half_row(header: Header) -> tuple[Header, str | None]:
     sheet = header.sheet
     if not isinstance(sheet, TextSheet) or sheet.data.endswith(b"\n") or len(rows := list(_last_rows(header))) < 2:
         return header, None
-    (line, last), *before = rows
+    (size, last), *before = rows
     position, needed = len(last) - 1, max(match.position for match in header.matches)
     column = [cells[position] for _, cells in before if position < len(cells) and not is_missing(cells[position])]
     short = len(last) < min(len(cells) for _, cells in before)
     if position > needed or not re.search(r"\d", "".join(last)) or not (short or _is_cut(last[-1], column)):
         return header._replace(sheet=replace(sheet, data=sheet.data + b"\n")), None
-    return header._replace(sheet=_above(sheet, line)), f"{sheet.row_word} {line}"
+    top, line = sheet.cut(size)
+    return header._replace(sheet=top), header.place(line)
 
 
 def without_totals(header: Header, keys: list[int]) -> tuple[Header, list[Message]]:
     """The table without last rows such as "Total" or "Max", which have no time or depth in the columns ``keys``."""
     first = None
-    for line, cells in _last_rows(header):
+    for size, cells in _last_rows(header):
         if any(re.search(r"\d", cells[position]) for position in keys if position < len(cells)):
             break
         if _SUMMARY.fullmatch(next(cell for cell in cells if cell)):
-            first = line
+            first = size
         elif not keys:
             break
     if first is None:
         return header, []
-    said = messages.TOTALS(place=f"{header.sheet.row_word} {first}")
-    return header._replace(sheet=_above(header.sheet, first)), [said]
+    top, line = header.sheet.cut(first)
+    return header._replace(sheet=top), [messages.TOTALS(place=header.place(line))]
 
 
 def _is_cut(cell: str, column: list[str]) -> bool:
@@ -62,11 +63,5 @@ def _is_cut(cell: str, column: list[str]) -> bool:
 
 def _last_rows(header: Header) -> Iterator[tuple[int, list[str]]]:
     """The last few rows below the header that are not empty, from the bottom up."""
-    rows = ((line, [as_text(cell) for cell in cells]) for line, cells in header.sheet.rows_up(header.last_line))
-    return islice(((line, cells) for line, cells in rows if any(cells)), _LAST_ROWS)
-
-
-def _above(sheet: Sheet, line: int) -> Sheet:
-    if isinstance(sheet, TextSheet):
-        return replace(sheet, data=sheet.data[: sheet.stream(line - 1).tell()])
-    return replace(sheet, values=sheet.values[: line - 1])
+    rows = ((size, [as_text(cell) for cell in cells]) for size, cells in header.sheet.rows_up(header.last_line))
+    return islice(((size, cells) for size, cells in rows if any(cells)), _LAST_ROWS)

@@ -40,11 +40,11 @@ TEMPERATURE = Column("temperature", "number", ("(?:concrete )?(?:temperature|tem
 _SAMPLED_CELLS = 200
 _FEWEST_LOGGED_ROWS = 10
 _MOST_TURNS = 0.1  # two downloads of one logger may share this much of a sensor's steps without agreeing on times
-_DIGEST = re.compile(r"summary|results?|charts?|graphs?|plots?|report|cover", re.I)
+_SUMMARY_SHEET = re.compile(r"summary|results?|charts?|graphs?|plots?|report|cover", re.I)
 _PART_OF_A_LOG = re.compile(r"w|wire|cable|string|tube|leg|sheet|day|part|page|data|log|logger|sensor|ch|channel")
 
 
-class Settings(NamedTuple):
+class LogSettings(NamedTuple):
     """What a user has said about a log. ``start`` is the time that hours count from, and ``pile`` picks its rows."""
 
     temperature_unit: str | None = None
@@ -65,14 +65,14 @@ class Logged(NamedTuple):
     unused: list[Channel]
     ignored: list[Channel]
 
-    def part(self, sensors: Sequence[Any], sensor: NDArray[np.int32], hours: NDArray[np.float64]) -> "Part":
+    def part(self, sensors: Sequence[Any], sensor: NDArray[np.int32], hours: NDArray[np.float64]) -> "LogPart":
         path, word, lines = self.table.path, self.table.row_word, self.table.lines
-        return Part(
+        return LogPart(
             sensors, sensor, hours, self.temperature_c, lambda row: (path, f"{word} {lines[row]}"), self.table.notes
         )
 
 
-class Part(NamedTuple):
+class LogPart(NamedTuple):
     """The readings in one table, or along one leg of a fibre.
 
     Attributes
@@ -93,18 +93,20 @@ class Part(NamedTuple):
     messages: Sequence[Message] = ()
 
 
-class Series(NamedTuple):
+class SensorSeries(NamedTuple):
     """Each reading's sensor, time and temperature, sorted by sensor and then by time."""
 
     sensor: NDArray[np.int32]
     hours: NDArray[np.float64]
     temperature_c: NDArray[Any]
 
-    def only(self, which: NDArray[Any] | slice) -> "Series":
-        return Series(self.sensor[which], self.hours[which], self.temperature_c[which])
+    def only(self, which: NDArray[Any] | slice) -> "SensorSeries":
+        return SensorSeries(self.sensor[which], self.hours[which], self.temperature_c[which])
 
 
-def read_temperatures(header: Header, meanings: Mapping[int, tuple[object, str | None]], settings: Settings) -> Logged:
+def read_temperatures(
+    header: Header, meanings: Mapping[int, tuple[object, str | None]], settings: LogSettings
+) -> Logged:
     """Read the columns that ``header`` matches, which describe a row, and the temperatures.
 
     ``meanings`` has, by position, what each column of temperatures stands for and the unit in its heading. A column
@@ -153,8 +155,8 @@ def _spread(channel: Channel, cells: Any) -> Iterable[str]:
 
 
 def in_one_date_order(
-    read: Callable[[DateOrder | None], list[Part]], order: DateOrder | None, tables: int
-) -> tuple[list[Part], list[Message]]:
+    read: Callable[[DateOrder | None], list[LogPart]], order: DateOrder | None, tables: int
+) -> tuple[list[LogPart], list[Message]]:
     """Dates that one of several tables can't settle are settled by the others."""
     try:
         return read(order), []
@@ -202,7 +204,7 @@ def account_for_sheets(
         anothers = own_sheet and not named_after(sheet, name) and not any(map(_PART_OF_A_LOG.fullmatch, words))
         if is_set_aside(sheet.name, set_aside):
             return True
-        if _DIGEST.search(sheet.name) or (anothers and re.search(r"\d", sheet.name)):
+        if _SUMMARY_SHEET.search(sheet.name) or (anothers and re.search(r"\d", sheet.name)):
             return False
         return any(sheet is log for log in logs) or _rows_of_numbers(sheet) >= fewest
 
@@ -228,11 +230,11 @@ def refuse_rival_sheets(sheets: Sequence[Sheet], labels: Sequence[Iterable[str]]
 
 
 def merge(
-    parts: Sequence[Part],
+    parts: Sequence[LogPart],
     numbers: Sequence[Sequence[int]],
     advice: str = "",
-    twins: Callable[[Series, NDArray[np.intp]], Series | None] | None = None,
-) -> tuple[Series, list[Message]]:
+    twins: Callable[[SensorSeries, NDArray[np.intp]], SensorSeries | None] | None = None,
+) -> tuple[SensorSeries, list[Message]]:
     """The parts as one record, with identical repeats merged.
 
     ``numbers`` gives the place in the record of each part's sensors. ``advice`` is for repeats that differ.
@@ -248,7 +250,7 @@ def merge(
     order = _in_order(sensor, hours, np.flatnonzero(~np.isnan(values)).astype(np.int32))
     if not len(order):
         raise messages.NO_TEMPERATURES(parts[0].place(0)[0])
-    sensor, hours, values = series = Series(sensor, hours, values).only(order)
+    sensor, hours, values = series = SensorSeries(sensor, hours, values).only(order)
     ends = np.cumsum([part.temperature_c.size for part in parts])
 
     def place(reading: int) -> tuple[Path, str]:
@@ -273,7 +275,7 @@ def merge(
             raise messages.TWO_INSTRUMENTS(*place(turns[0] + 1), other=place(turns[0])[0].name)
     if not len(repeated):
         return series, said
-    return Series(*(np.delete(each, repeated) for each in series)), [*said, messages.REPEATS(count=len(repeated))]
+    return SensorSeries(*(np.delete(each, repeated) for each in series)), [*said, messages.REPEATS(count=len(repeated))]
 
 
 def _in_order(sensor: NDArray[np.int32], hours: NDArray[np.float64], kept: NDArray[np.int32]) -> NDArray[np.int32]:

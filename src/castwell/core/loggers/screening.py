@@ -1,10 +1,10 @@
-"""The readings that an instrument's fault made. Each rule marks them in a `Series`, and spares what concrete can do."""
+"""The readings that an instrument's fault made. Each rule marks them, and spares what concrete can do."""
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
-from castwell.core.loggers.reader import Series
+from castwell.core.loggers.reader import SensorSeries
 
 Marks = NDArray[np.bool_]
 
@@ -17,22 +17,22 @@ SUDDEN = 4.0  # at a true peak, a value is held at most twice as long as the las
 STILL_FROM_START_H = 24.0  # concrete that has not warmed or cooled at all in a day is not being measured
 
 
-def interval_h(series: Series) -> float:
+def interval_h(series: SensorSeries) -> float:
     """The usual time between a sensor's readings; infinite if none has two."""
     steps = np.diff(series.hours)[np.diff(series.sensor) == 0]
     return float(np.median(steps)) if len(steps) else np.inf
 
 
-def error_codes(series: Series, coldest_c: float) -> Marks:
+def error_codes(series: SensorSeries, coldest_c: float) -> Marks:
     """Values such as -127 or 999, which stand for no reading."""
     return (series.temperature_c < coldest_c) | (series.temperature_c > HOTTEST_C)
 
 
-def at_reset(series: Series) -> Marks:
+def at_reset(series: SensorSeries) -> Marks:
     return np.any([np.abs(series.temperature_c - code) < 0.005 for code in RESET_C], axis=0)
 
 
-def resets(series: Series) -> Marks:
+def resets(series: SensorSeries) -> Marks:
     """Runs of a reset value. Concrete does reach 85 °C and 0 °C, so a run stays if readings lead to it or from it."""
     suspect = at_reset(series)
     bad = np.zeros(len(suspect), bool)
@@ -49,7 +49,7 @@ def resets(series: Series) -> Marks:
     return bad
 
 
-def spikes(series: Series, least_k: float = 0.0, longest: int = 3) -> Marks:
+def spikes(series: SensorSeries, least_k: float = 0.0, longest: int = 3) -> Marks:
     """Up to ``longest`` readings in a row that stand off from those on both sides, by more than ``least_k``.
 
     A running median follows any step and any steady rise or fall exactly, so only a sharp peak needs an allowance.
@@ -70,7 +70,7 @@ def spikes(series: Series, least_k: float = 0.0, longest: int = 3) -> Marks:
     return bad
 
 
-def stuck(series: Series) -> Marks:
+def stuck(series: SensorSeries) -> Marks:
     """Holds during which the other sensors change. This takes many that follow the same heat, as in a pile."""
     _, hours, values = series
     holds, resolution = _holds(series)
@@ -84,7 +84,7 @@ def stuck(series: Series) -> Marks:
     return bad
 
 
-def halts(series: Series) -> list[slice]:
+def halts(series: SensorSeries) -> list[slice]:
     """One sensor's holds that it ran into without slowing down, or that it has been in from the start."""
     _, hours, values = series
     holds, resolution = _holds(series)
@@ -97,7 +97,7 @@ def halts(series: Series) -> list[slice]:
     return found
 
 
-def _holds(series: Series) -> tuple[list[slice], float]:
+def _holds(series: SensorSeries) -> tuple[list[slice], float]:
     """Where one value is held for hours and left by a jump or never; and the sensors' resolution.
 
     A sensor in soil also holds still at first, but it then moves off gently.

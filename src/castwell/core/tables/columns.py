@@ -93,6 +93,8 @@ def match_header(headings: Sequence[str], columns: Sequence[Column]) -> list[Mat
         found = [Match(column, position, heading, *fit) for column in columns if (fit := _fit(heading, column))]
         if found:
             matches.append(min(found, key=lambda match: match.rank >= _DOUBTFUL))
+    if not matches:  # as in most rows
+        return []
     best = {column: min((m.rank for m in matches if m.column is column), default=0) for column in columns}
     matches = [match for match in matches if match.column.family or match.rank == best[match.column]]
     for column in columns:

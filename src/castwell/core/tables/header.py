@@ -63,9 +63,13 @@ class Header(NamedTuple):
         found = (split_number(as_text(cells[n])) for n in positions for cells in rows if n < len(cells))
         return any(digits and (not rest or is_unit(rest)) for digits, rest in found)
 
+    def place(self, line: int | None = None) -> str:
+        """Where ``line``, or the header, is in the file."""
+        return f"{self.sheet.row_word} {line or self.line}"
+
     def at(self, line: int | None = None) -> tuple[Path, str]:
-        """The file and the place of ``line``, or of the header, for a refusal."""
-        return self.sheet.path, f"{self.sheet.row_word} {line or self.line}"
+        """The file and that place, for a refusal."""
+        return self.sheet.path, self.place(line)
 
     def unmatched(self) -> dict[int, str]:
         """The headings that name no column, by position."""
@@ -78,22 +82,14 @@ class Header(NamedTuple):
         return [own for own, heading in zip(self.rows[0], self.headings, strict=False) if heading == IGNORED]
 
 
-def find_header(
-    path: Path,
-    columns: Sequence[Column],
-    sheet_name: str | None,
-    renames: Mapping[str, str] | None = None,
-    top: bool = False,
-) -> Header:
+def find_header(path: Path, columns: Sequence[Column], renames: Mapping[str, str] | None, top: bool = False) -> Header:
     """The header of the one table in ``path`` that has every required column, and each only once."""
-    sheets = [s for s in open_sheets(path, top) if not isinstance(s, WorkSheet) or sheet_name in (None, s.name)]
-    if not sheets:
-        raise messages.NO_SHEET(path, name=sheet_name)
-    best = (max(candidates(sheet, columns, renames or {}), key=Header.score, default=None) for sheet in sheets)
+    sheets, renames = open_sheets(path, top), renames or {}
+    best = (max(candidates(sheet, columns, renames), key=Header.score, default=None) for sheet in sheets)
     found = [header for header in best if header and any(match.column is not PILE for match in header.matches)]
     family = next((column for column in columns if column.takes_unnamed), None)
     named = any(match.column is family for header in found for match in header.matches)
-    if family and not named and (bare := _above_numbers(sheets, columns, family, renames or {})):
+    if family and not named and (bare := _above_numbers(sheets, columns, family, renames)):
         return bare
     if not found:
         expected = [name for c in columns if c is not PILE for name in (c.examples if c.family else [c.key])]
@@ -137,7 +133,7 @@ def likely_headings(sheets: Sequence[Sheet]) -> list[str]:
     """The widest row of words that stands just above a row with a number."""
     best: list[str] = []
     for sheet in sheets:
-        rows = [cells for _, cells in _top_rows(sheet) if any(cells) and not _is_unit_row(cells)]
+        rows = [cells for _, cells in top_rows(sheet) if any(cells) and not _is_unit_row(cells)]
         for above, below in pairwise(rows):
             words = [cell for cell in above if cell]
             numbered = [any(split_number(cell)[0] for cell in row) for row in (above, below)]
@@ -154,7 +150,7 @@ def _above_numbers(
     """Where the first run of bare numbers starts, with the row above as its headings if it is as wide."""
     found = []
     for sheet in sheets:
-        rows = _top_rows(sheet)
+        rows = top_rows(sheet)
         bare = [any(cells) and all(split_number(cell)[1] == "" for cell in cells) for _, cells in rows]
         run = next((n for n in range(len(rows) - _RUN) if all(bare[n : n + _RUN])), None)
         if run is None:
@@ -182,7 +178,8 @@ def _above_numbers(
     return max(found, key=lambda h: (len(h.headings) > 1, getattr(h.sheet, "separator", "") != ","), default=None)
 
 
-def _top_rows(sheet: Sheet, count: int = SEARCHED_ROWS) -> list[tuple[int, list[str]]]:
+def top_rows(sheet: Sheet, count: int = SEARCHED_ROWS) -> list[tuple[int, list[str]]]:
+    """The first rows as text, each with its line."""
     rows = []
     with suppress(InputError):  # under the wrong separator, good quoting can look broken
         for line, cells in islice(sheet.rows(), count):
@@ -210,7 +207,7 @@ def _renamed(heading: str, names: Mapping[str, str]) -> str:
 def candidates(sheet: Sheet, columns: Sequence[Column], renames: Mapping[str, str]) -> Iterator[Header]:
     """Each of the top rows that names any of the columns, as a header."""
     renames = _folded(renames)
-    rows = _top_rows(sheet, min(sheet.worded + 1, SEARCHED_ROWS) if isinstance(sheet, TextSheet) else SEARCHED_ROWS)
+    rows = top_rows(sheet, min(sheet.worded + 1, SEARCHED_ROWS) if isinstance(sheet, TextSheet) else SEARCHED_ROWS)
     starts = [line for line, _ in rows] + [rows[-1][0] + 1] if rows else []
     for index, (line, cells) in enumerate(rows):
         names = [_renamed(cell, renames) for cell in cells] if renames else cells

@@ -66,7 +66,6 @@ def read_table(
     *,
     date_order: DateOrder | None = None,
     near: datetime | None = None,
-    sheet: str | None = None,
     renames: Mapping[str, str] | None = None,
     pile: str | None = None,
     top: bool = False,
@@ -79,8 +78,6 @@ def read_table(
         A heading that fits several goes to the first of them.
     date_order, near
         For dates such as 02/03/2026: their order, or a time that they all lie within three weeks of.
-    sheet
-        The sheet to read, if several in a workbook have these columns.
     renames
         The heading that castwell knows, for each of the file's that it doesn't; "ignore" for one to pass over.
     pile
@@ -88,7 +85,7 @@ def read_table(
     top
         Read only the top of a text, to tell what a file is.
     """
-    header = find_header(Path(path), columns if pile is None else [*columns, PILE], sheet, renames, top)
+    header = find_header(Path(path), columns if pile is None else [*columns, PILE], renames, top)
     return read_rows(header, date_order=date_order, near=near, pile=pile)
 
 

@@ -60,12 +60,16 @@ class TextSheet:
             raise messages.OPEN_QUOTE(self.path, f"line {line}") from None
 
     def rows_up(self, after: int) -> Iterator[Row]:
-        """The lines below line ``after``, from the last upward."""
-        end = len(self.data)
-        for line in range(self.data.count(b"\n") + 1, after, -1):
+        """The lines below line ``after``, from the last upward, each with the size of the sheet above it."""
+        first, end = self.stream(after).tell(), len(self.data)
+        while end > first:
             start = self.data.rfind(b"\n", 0, end) + 1
-            yield from ((line, cells) for _, cells in replace(self, data=self.data[start:end]).rows())
+            yield from ((start, cells) for _, cells in replace(self, data=self.data[start:end]).rows())
             end = start - 1
+
+    def cut(self, size: int) -> tuple["TextSheet", int]:
+        """The top of the sheet, and the first line that it lacks."""
+        return replace(self, data=self.data[:size]), self.data.count(b"\n", 0, size) + 1
 
     def stream(self, after: int) -> io.BytesIO:
         """The bytes below line ``after``, without a copy."""
@@ -98,9 +102,13 @@ class WorkSheet:
             yield line, [value if isinstance(value, str | float) else _cell(value) for value in values]
 
     def rows_up(self, after: int) -> Iterator[Row]:
-        """The rows below row ``after``, from the last upward."""
-        for line in range(len(self.values), after, -1):
-            yield line, [_cell(value) for value in self.values[line - 1]]
+        """The rows below row ``after``, from the last upward, each with the size of the sheet above it."""
+        for size in reversed(range(after, len(self.values))):
+            yield size, [_cell(value) for value in self.values[size]]
+
+    def cut(self, size: int) -> tuple["WorkSheet", int]:
+        """The top of the sheet, and the first row that it lacks."""
+        return replace(self, values=self.values[:size]), size + 1
 
 
 Sheet = TextSheet | WorkSheet

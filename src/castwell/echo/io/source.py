@@ -31,7 +31,7 @@ class BlowFile(NamedTuple):
 
     def table(self, columns: Sequence[Column], derived: Sequence[str] = ()) -> Table:
         """The table, with an account in its notes of each other column that could be a blow and is not ``derived``."""
-        header = find_header(self.path, [*columns, PILE] if self.pile else columns, None, self.renames)
+        header = find_header(self.path, [*columns, PILE] if self.pile else columns, self.renames)
         table = read_rows(header, pile=self.pile)
         others = {
             place: heading or f"column {place + 1}"

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from castwell.core.errors import InputError
+from castwell.core.messages import SAME_COLUMN
 from castwell.core.names import name_key
 from castwell.core.reasons import Message
 from castwell.core.tables import Column
@@ -59,8 +60,7 @@ def settled(header: Header) -> Header:
             continue
         first = kept.setdefault((column, match.label), match)
         if first is not match and (first.detail == match.detail or column not in (LOAD, SETTLEMENT)):
-            place = f"{header.sheet.row_word} {header.line}"
-            raise messages.COLUMN_TWICE(header.sheet.path, place, first=first.heading, second=match.heading)
+            raise SAME_COLUMN(*header.at(), first=first.heading, second=match.heading)
     matches = [match for match in kept.values() if match.column.kind != CLOCK.kind or not has(header, ELAPSED)]
     return header._replace(matches=matches)
 

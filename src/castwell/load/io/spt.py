@@ -41,7 +41,7 @@ def read_boreholes(path: Path | str, renames: Mapping[str, str] | None = None) -
     path = Path(path)
     if is_ags(path):
         return read_ags(path)
-    return boreholes_below(find_header(path, COLUMNS, None, renames))
+    return boreholes_below(find_header(path, COLUMNS, renames))
 
 
 def boreholes_below(header: Header) -> list[Borehole]:

@@ -90,7 +90,7 @@ def find_schedule_tables(path: Path, renames: Mapping[str, str]) -> list[Header]
     best = max(found, key=_score, default=None)
     if best is None or not _score(best)[0]:
         headings = best.headings if best else likely_headings(sheets)
-        raise unplaced(NO_COLUMN(path, best and place_of(best), name="pile"), headings, columns)
+        raise unplaced(NO_COLUMN(path, best and best.place(), name="pile"), headings, columns)
     sized = [each for each in found if _score(each)[0] and keys_in(each) & set(SIZES)]
     return [
         _with_unknown_limits(header) for header in (sized if sized and isinstance(best.sheet, WorkSheet) else [best])
@@ -119,15 +119,11 @@ def keys_in(header: Header) -> set[str]:
     return {match.column.key for match in header.matches}
 
 
-def place_of(header: Header, line: int | None = None) -> str:
-    return f"{header.sheet.row_word} {line or header.line}"
-
-
 def refuse_repeats(header: Header) -> None:
     for (column, label), count in Counter((match.column, match.label) for match in header.matches).items():
         if count > 1:
             one, other, *_ = (m.heading for m in header.matches if (m.column, m.label) == (column, label))
-            raise messages.COLUMN_TWICE(header.sheet.path, place_of(header), one=one, other=other)
+            raise messages.COLUMN_TWICE(*header.at(), one=one, other=other)
 
 
 def _open(path: Path) -> Sequence[Sheet]:

@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from castwell.core.errors import InputError
-from castwell.core.tables.cells import as_text
 from castwell.core.tables.columns import PILE
-from castwell.core.tables.header import SEARCHED_ROWS, Header, candidates, likely_headings
+from castwell.core.tables.header import Header, candidates, likely_headings, top_rows
 from castwell.core.tables.sheets import Sheet, open_sheets
 from castwell.methods import METHODS
 from castwell.report.method import LENGTHS, SIZES, TEMPERATURES
@@ -54,7 +52,7 @@ def preview(path: Path, kind: str | None, renames: Mapping[str, str]) -> list[Pr
         if len(likely) > len(headings) or (likely and len(read_as) < 2):  # one match may be a pile called "N" or "#x"
             headings = likely
         for sheet in sheets:
-            rows = _top(sheet)
+            rows = [row for _, row in top_rows(sheet) if any(row)]
             if (
                 headings
                 and (at := next((n for n, row in enumerate(rows) if [*filter(None, row)] == headings), -1)) >= 0
@@ -66,14 +64,6 @@ def preview(path: Path, kind: str | None, renames: Mapping[str, str]) -> list[Pr
                     if heading
                 ]
     return []
-
-
-def _top(sheet: Sheet) -> list[list[str]]:
-    rows = []
-    with suppress(InputError):  # under the wrong separator, good quoting can look broken
-        for _, cells in islice(sheet.rows(), SEARCHED_ROWS):
-            rows.append([as_text(cell) for cell in cells])
-    return [row for row in rows if any(row)]
 
 
 def _read(

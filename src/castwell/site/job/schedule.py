@@ -30,7 +30,6 @@ from castwell.site.job.columns import (
     find_findings_tables,
     find_schedule_tables,
     keys_in,
-    place_of,
     refuse_repeats,
 )
 from castwell.site.job.keys import Keys, faults_in, nested, overlay
@@ -135,7 +134,7 @@ def _rows(header: Header, order: DateOrder | None, notes: list[Message]) -> Iter
     refuse_repeats(header)
     body, path = read_body(header), header.sheet.path
     if len(body.lines) > LIMIT_ROWS:
-        raise messages.SCHEDULE_TOO_LONG(path, place_of(header), rows=len(body.lines), limit=LIMIT_ROWS)
+        raise messages.SCHEDULE_TOO_LONG(*header.at(), rows=len(body.lines), limit=LIMIT_ROWS)
     cells = {match: column for match in header.matches if isinstance(column := body.columns[match.position], Cells)}
     every = [cell for match, column in cells.items() if match.column.unit for cell in column.distinct]
     commas = any("," in str(cell) for cell in every) or (
@@ -154,7 +153,7 @@ def _rows(header: Header, order: DateOrder | None, notes: list[Message]) -> Iter
         columns.append((_key(match), match.heading, [values[code] for code in column.codes]))
 
     for row, (name, line) in enumerate(zip(names, body.lines, strict=True)):
-        place = place_of(header, line)
+        place = header.place(line)
         given = [(key, heading, values[row]) for key, heading, values in columns if values[row] is not None]
         wordy = len(name.split()) > 2 or (len(name) > 3 and not re.search(r"\d", name)) or _GROUP.match(name)
         if _NO_PILE.fullmatch(name) or (columns and not given and wordy):
@@ -202,7 +201,7 @@ def _value(cell: Cell, match: Match, marks: set[str], header: Header) -> Any:
             return f"{parse(text, match.column.unit or ''):.10g} {match.column.unit}"
         return error
     except InputError as error:  # of the heading, so of every row
-        raise messages.BAD_CELL(header.sheet.path, place_of(header), heading=match.heading, cause=error) from None
+        raise messages.BAD_CELL(*header.at(), heading=match.heading, cause=error) from None
     return text
 
 
@@ -233,7 +232,7 @@ def _cast(
         times, said = read_times(Cells(joined.codes, distinct), heading.detail, order, None, days_only=True)
     except CellError as error:
         refusal = messages.DATE_ORDER if error.key == "date_order" else messages.BAD_CELL
-        raise refusal(header.sheet.path, place_of(header), heading=heading.heading, cause=error) from None
+        raise refusal(*header.at(), heading=heading.heading, cause=error) from None
     notes += [messages.SCHEDULE_NOTE(file=header.sheet.path.name, note=each) for each in said]
     stamps = [_stamp(clock, offset) for clock, offset in zip(times.clock.tolist(), times.offset_s, strict=True)]
     ended = [

@@ -26,7 +26,7 @@ from castwell.core.loggers.channels import (
     role_of,
 )
 from castwell.core.loggers.clocks import CLOCK, ELAPSED, row_hours
-from castwell.core.loggers.reader import Part, Series, Settings
+from castwell.core.loggers.reader import LogPart, LogSettings, SensorSeries
 from castwell.core.names import name_key
 from castwell.core.reasons import Message
 from castwell.core.tables import Column, DateOrder
@@ -91,8 +91,8 @@ def read_readings(
         said += reader.account_for_sheets(sheets, [header.sheet for header in own], logs, name, given.set_aside)
     file = headers[0].sheet.path
 
-    def read(order: DateOrder | None) -> list[Part]:
-        return [_part(header, given, Settings(given.temperature_unit, order, start), timezone) for header in headers]
+    def read(order: DateOrder | None) -> list[LogPart]:
+        return [_part(header, given, LogSettings(given.temperature_unit, order, start), timezone) for header in headers]
 
     parts, notes = reader.in_one_date_order(read, given.date_order, len(headers))
     found = [channel for part in parts for channel, _ in part.sensors]
@@ -135,8 +135,12 @@ def _headers(sheets: Sequence[Sheet], renames: Mapping[str, str]) -> list[Header
         cut_at_spaces = getattr(header.sheet, "separator", "") == " "
         return known > 0 and not cut_at_spaces, not header.rows[0][0].startswith("# "), known, len(header.headings)
 
-    timed = ([each for each in candidates(sheet, _ROWS, renames) if each.keys - {_SENSOR.key}] for sheet in sheets)
-    found = [max(own, key=score) for own in timed if own]
+    found: list[Header] = []
+    for sheet in sheets:
+        if timed := [each for each in candidates(sheet, _ROWS, renames) if each.keys - {_SENSOR.key}]:
+            found.append(max(timed, key=score))
+            if not sheet.name and len(found[-1].headings) > 2 and score(found[-1])[2] > 1:  # no other separator can do
+                break
     if not found or isinstance(sheets[0], WorkSheet):
         return found
     return [max(found, key=lambda header: (len(header.headings) > 1, *score(header)[:3]))]
@@ -200,7 +204,7 @@ def _columns(header: Header, given: ReadingsDescription) -> dict[int, Channel]:
     return {position: channel for position, channel in channels.items() if _role(channel, given)}
 
 
-def _part(header: Header, given: ReadingsDescription, settings: Settings, timezone: str | None) -> Part:
+def _part(header: Header, given: ReadingsDescription, settings: LogSettings, timezone: str | None) -> LogPart:
     """A table's readings. Its sensors are channels with their roles: None for one that is not used."""
     columns = _columns(header, given) or {n: each for n, each in _channels(header).items() if each.warm}
     if not columns:
@@ -229,11 +233,11 @@ def _part(header: Header, given: ReadingsDescription, settings: Settings, timezo
 
 
 def _joined(
-    parts: list[Part], headers: list[Header], advice: str
-) -> tuple[list[tuple[str, Role]], Series, list[Message]]:
+    parts: list[LogPart], headers: list[Header], advice: str
+) -> tuple[list[tuple[str, Role]], SensorSeries, list[Message]]:
     """Files with sensors of one name are downloads of one logger; or, if they disagree, loggers in different places."""
 
-    def merged(tables: Sequence[str]) -> tuple[list[tuple[str, Role]], Series, list[Message]]:
+    def merged(tables: Sequence[str]) -> tuple[list[tuple[str, Role]], SensorSeries, list[Message]]:
         names = [
             [(_name(each) + table, role) for each, role in part.sensors]
             for part, table in zip(parts, tables, strict=True)
@@ -255,7 +259,7 @@ def _name(channel: Channel) -> str:
     return channel.name if re.search("[^ 0-9]", channel.name) else channel.title
 
 
-def _screened(name: str, role: Role, series: Series) -> tuple[Sensor, list[Message]]:
+def _screened(name: str, role: Role, series: SensorSeries) -> tuple[Sensor, list[Message]]:
     """Error codes and lone spikes are left out. A stuck value stays, since it could be true, but leaves doubt."""
     logged_h, said = series.hours, []
     series = series.only(~screening.error_codes(series, COLDEST_C))

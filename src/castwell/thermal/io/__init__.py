@@ -17,9 +17,18 @@ from castwell.thermal.io.layout import Hints, Layout, find_layouts
 from castwell.thermal.io.record import Readings, assemble, write_readings
 from castwell.thermal.io.tables import read_tables
 from castwell.thermal.io.traces import identify, read_trace, trace_files
-from castwell.thermal.io.traces.trace import Trace
+from castwell.thermal.io.traces.trace import FibreTrace
 
-__all__ = ["Readings", "Trace", "claims", "read_readings", "read_source", "read_trace", "trace_files", "write_readings"]
+__all__ = [
+    "FibreTrace",
+    "Readings",
+    "claims",
+    "read_readings",
+    "read_source",
+    "read_trace",
+    "trace_files",
+    "write_readings",
+]
 
 
 def read_readings(

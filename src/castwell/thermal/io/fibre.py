@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from castwell.core.loggers.clocks import Hours, hours_since
-from castwell.core.loggers.reader import Part
+from castwell.core.loggers.reader import LogPart
 from castwell.core.pile import Pile, site_zone
 from castwell.core.reasons import Message
 from castwell.core.tables import Table, Times
@@ -158,7 +158,7 @@ def _common_depths(leg: Leg, fibre: Fibre) -> NDArray[np.float64]:
 
 def _part(
     leg: Leg, depth_m: NDArray[np.float64], fibre: Fibre, hours: NDArray[np.float64], notes: list[Message]
-) -> Part:
+) -> LogPart:
     wire, along = str(leg.wire), (depth_m - leg.top_depth_m) / leg.depth_per_metre
     own = (along > -1e-6) & (along < abs(leg.bottom_m - leg.top_m) + 1e-6)
     distance = leg.top_m + along[own] * np.sign(leg.bottom_m - leg.top_m)
@@ -173,7 +173,7 @@ def _part(
     temperature[:, np.isnan(hours)] = np.nan
     sensors = [(wire, each) for each in depth_m[own].tolist()]
     sensor = np.arange(len(sensors), dtype=np.int32)[:, None]
-    return Part(sensors, sensor, hours, temperature, lambda row: (fibre.paths[row], "its trace"), notes)
+    return LogPart(sensors, sensor, hours, temperature, lambda row: (fibre.paths[row], "its trace"), notes)
 
 
 def _cubic(rows: NDArray[np.float32], at: NDArray[np.float64]) -> NDArray[np.float32]:

@@ -25,7 +25,7 @@ _QUANTITY = re.compile(
 _CLOCK = re.compile(r"\d.*\d[ t,_]+\d\d?[:.]\d\d.*|\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}")
 
 
-class Heading(NamedTuple):
+class Meaning(NamedTuple):
     """All that one heading says.
 
     Attributes
@@ -62,16 +62,16 @@ class Heading(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Whether it says no more than "temperature"."""
-        return self == Heading(self.unit, self.warm)
+        return self == Meaning(self.unit, self.warm)
 
 
 @lru_cache(maxsize=4096)
-def read_heading(heading: str, wires: tuple[str, ...] = ()) -> Heading | None:
+def read_heading(heading: str, wires: tuple[str, ...] = ()) -> Meaning | None:
     """None for a heading that names no temperature, wire, sensor or time. ``wires`` are labels known to be wires'."""
     if not 0 < len(heading) <= 200:
         return None
     _, text, unit, warm, serials = read_channel(heading)
-    said, worded = Heading(unit, warm, names=serials), "t" in split_unit(heading)[0]
+    said, worded = Meaning(unit, warm, names=serials), "t" in split_unit(heading)[0]
     if not text:
         return said if serials or worded else None
     if text.isdecimal() and len(text) < 10 and not serials and worded:
@@ -79,7 +79,7 @@ def read_heading(heading: str, wires: tuple[str, ...] = ()) -> Heading | None:
     return _described(said, text, wires) or (said if serials else None)
 
 
-def _described(said: Heading, text: str, wires: tuple[str, ...]) -> Heading | None:
+def _described(said: Meaning, text: str, wires: tuple[str, ...]) -> Meaning | None:
     for label in (*wires, *COMPASS):
         if re.match(rf"{re.escape(label.lower())}(?![a-z0-9.])", text) and not label.isdecimal():
             return _placed(said._replace(wire=label), text[len(label) :])
@@ -92,7 +92,7 @@ def _described(said: Heading, text: str, wires: tuple[str, ...]) -> Heading | No
     return None
 
 
-def _placed(said: Heading, rest: str) -> Heading | None:
+def _placed(said: Meaning, rest: str) -> Meaning | None:
     """A wire's heading, with what follows its label. A whole number there is a sensor's."""
     if not (rest := trimmed(trimmed(rest).removeprefix("-"))):
         return said
@@ -101,7 +101,7 @@ def _placed(said: Heading, rest: str) -> Heading | None:
     return _along(said, rest)
 
 
-def _along(said: Heading, text: str) -> Heading | None:
+def _along(said: Meaning, text: str) -> Meaning | None:
     """A sensor's number, a depth, an elevation or a time."""
     if found := _NUMBERED.fullmatch(text):
         return said._replace(sensor=int(found[1]))

@@ -20,7 +20,7 @@ from castwell.core.tables.header import Header, candidates, likely_headings
 from castwell.core.tables.sheets import Sheet, TextSheet, WorkSheet, open_sheets
 from castwell.core.units import convert, is_unit, split_number
 from castwell.thermal import messages
-from castwell.thermal.io.headings import Heading, read_heading
+from castwell.thermal.io.headings import Meaning, read_heading
 from castwell.thermal.io.placing import Placing, place_columns
 
 MANY = 8  # so many depths or numbered sensors against time can only be a wire
@@ -42,15 +42,11 @@ class Layout(NamedTuple):
     """``header`` matches only the columns that describe a row. ``series`` are the temperatures, by position."""
 
     header: Header
-    series: dict[int, Heading]
-
-    @property
-    def keys(self) -> set[str]:
-        return self.header.keys
+    series: dict[int, Meaning]
 
     @property
     def has_time(self) -> bool:
-        return bool(self.keys & {"time", "elapsed"}) or any(said.has_time for said in self.series.values())
+        return bool(self.header.keys & {"time", "elapsed"}) or any(said.has_time for said in self.series.values())
 
     @property
     def is_sure(self) -> bool:
@@ -63,23 +59,23 @@ class Layout(NamedTuple):
 
     def score(self) -> tuple[bool, int, bool, int]:
         """Temperatures; then more kinds of column; then a row that is no comment; then more distinct series."""
-        return bool(self.series), len(self.keys), self.header.score()[1], len(set(self.series.values()))
+        return bool(self.series), len(self.header.keys), self.header.score()[1], len(set(self.series.values()))
 
     def is_of_a_pile(self) -> bool:
         """A pour's sensors, a calorimeter's record and a schedule have temperatures too, but none along a wire."""
         header, series = self.header, self.series.values()
         headings = " | ".join(header.headings).lower()
-        if not self.keys - {"pile"} or OTHER_RECORDS.search(headings):
+        if not header.keys - {"pile"} or OTHER_RECORDS.search(headings):
             return False
         if not header.heads_numbers(list(self.series)[:MANY]):
             return False
         many = len(series) >= max(MANY, len(header.headings) - 4)
-        wired = "wire" in self.keys or any(said.wire for said in series if said.has_place)
+        wired = "wire" in header.keys or any(said.wire for said in series if said.has_place)
         wired = wired or bool(re.search(WIRE, f"{headings} {header.sheet.path.stem} {header.sheet.name}".lower()))
-        along = bool(self.keys & {"depth", "elevation"})
+        along = bool(header.keys & {"depth", "elevation"})
         if not (many or wired or along) and sensor_roles(header) & {"core", "surface"}:
             return False
-        placed = along or "sensor" in self.keys or any(said.has_place for said in series)
+        placed = along or "sensor" in header.keys or any(said.has_place for said in series)
         return placed and (any(said.warm for said in series) or (wired and bool(series)) or many)
 
     def refusal(self, lack: Refusal) -> ColumnsError:
@@ -102,9 +98,8 @@ def unplaced(lack: InputError, names: Sequence[str]) -> ColumnsError:
 def best_layout(sheet: Sheet, hints: Hints) -> Layout | None:
     """The row of a sheet that reads best as a header. None if no row names any column that castwell knows."""
     layouts, tried = [], 0
-    for header in candidates(
-        sheet, [*place_columns(hints.depth_unit), CLOCK, ELAPSED, PILE, TEMPERATURE], hints.renames
-    ):
+    columns = [*place_columns(hints.depth_unit), CLOCK, ELAPSED, PILE, TEMPERATURE]
+    for header in candidates(sheet, columns, hints.renames):
         layouts += [_layout(each, hints) for each in (header, *_stacked(header, hints))]
         if (tried := tried + len(header.headings)) > _MOST_HEADINGS or any(each.is_sure for each in layouts):
             break
@@ -118,25 +113,25 @@ def _layout(header: Header, hints: Hints) -> Layout:
     for position, heading in enumerate(header.headings):
         said, (name, unit) = read_heading(heading, hints.wires), split_unit(heading)
         if hints.placing.knows(name) and position not in rows:
-            said = said or Heading(unit)
+            said = said or Meaning(unit)
             said = said._replace(names=(name, *said.names), bare=None, clock=None)
         if said is not None and not said.is_plain:
             rows.pop(position, None)
             series[position] = said
         elif position in named:
-            series[position] = said or Heading(unit, warm=True)
+            series[position] = said or Meaning(unit, warm=True)
     header = header._replace(matches=list(rows.values()))
     return Layout(header, _fitting(series, header.keys, hints))
 
 
-def _fitting(series: dict[int, Heading], keys: set[str], hints: Hints) -> dict[int, Heading]:
+def _fitting(series: dict[int, Meaning], keys: set[str], hints: Hints) -> dict[int, Meaning]:
     """The columns that say just what the rows leave unsaid, with their bare numbers understood."""
     placed, timed = bool(keys & {"depth", "elevation", "sensor"}), bool(keys & {"time", "elapsed"})
     fitting = {}
     for position, said in series.items():
         whole = int(said.bare) if said.bare is not None and said.bare.is_integer() and said.bare >= 0 else None
         if placed and timed and said.wire is None and (whole, said.sensor) != (None, None):
-            said = Heading(said.unit, said.warm, wire=str(said.sensor if whole is None else whole))
+            said = Meaning(said.unit, said.warm, wire=str(said.sensor if whole is None else whole))
         elif said.bare is not None and placed and 30_000 < said.bare < 70_000:  # a spreadsheet's date
             said = said._replace(bare=None, clock=repr(said.bare))
         elif said.bare is not None and not placed and whole is not None and hints.placing:
@@ -194,7 +189,7 @@ def find_layouts(sheets: Sequence[Sheet], hints: Hints) -> list[Layout]:
     for sheet in sheets:
         if isinstance(sheet, TextSheet):
             last_resort = sheet.separator == " "  # spaces part the words of headings too
-            if any(each.is_sure or (last_resort and each.series and each.keys) for each in found):
+            if any(each.is_sure or (last_resort and each.series and each.header.keys) for each in found):
                 break
         if layout := best_layout(sheet, hints):
             found.append(layout)
@@ -207,7 +202,7 @@ def read_layouts(path: Path, hints: Hints, pile: str, set_aside: Sequence[str]) 
     found = find_layouts([s for s in sheets if not (s.name and is_set_aside(s.name, set_aside))] or sheets, hints)
     if not found:
         raise unplaced(messages.NO_TABLE(path), likely_headings(sheets))
-    tables = [layout for layout in found if layout.series and layout.keys - {"pile"}]
+    tables = [layout for layout in found if layout.series and layout.header.keys - {"pile"}]
     if not tables:
         best = max(found, key=Layout.score)
         if best.series:
@@ -219,7 +214,8 @@ def read_layouts(path: Path, hints: Hints, pile: str, set_aside: Sequence[str]) 
     tables = [layout for layout in tables if layout.has_time] or tables
     for layout in found:  # a wire's sheet that can't be read must not pass for a sheet of notes
         alike = any(
-            (other.keys, len(other.header.headings)) == (layout.keys, len(layout.header.headings)) for other in tables
+            (other.header.keys, len(other.header.headings)) == (layout.header.keys, len(layout.header.headings))
+            for other in tables
         )
         if not layout.series and (alike or _NAMED.search(layout.header.sheet.name.lower())):
             raise layout.refusal(messages.SHEET_UNREAD)

@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from castwell.core.files import write_atomically
-from castwell.core.loggers.reader import Part, Series, merge
+from castwell.core.loggers.reader import LogPart, SensorSeries, merge
 from castwell.core.reasons import Message
 from castwell.thermal.config import Leg
 
@@ -69,8 +69,8 @@ class Readings:
         return tuple(map(str, self.messages))
 
     @property
-    def series(self) -> Series:
-        return Series(self.sensor, self.hours, self.temperature_c)
+    def series(self) -> SensorSeries:
+        return SensorSeries(self.sensor, self.hours, self.temperature_c)
 
     def rearranged(self, wire: NDArray[np.intp], kept: NDArray[np.bool_]) -> "Readings":
         """The ``kept`` sensors, each on the ``wire`` given for it, and in order again."""
@@ -94,7 +94,7 @@ def _plain(label: str) -> str:
     return re.sub(r"^0*(\d+)(?:[.,]0*)?$", r"\1", label)
 
 
-def assemble(parts: Sequence[Part], said: Sequence[Message], on_conflict: str) -> Readings:
+def assemble(parts: Sequence[LogPart], said: Sequence[Message], on_conflict: str) -> Readings:
     """The parts as one record. ``on_conflict`` is advice for a sensor that has two readings at one time."""
     named = dict.fromkeys(label for part in parts for label, _ in part.sensors)
     spelling = {wire_key(label): _plain(label) for label in reversed(named)}
@@ -113,7 +113,9 @@ def assemble(parts: Sequence[Part], said: Sequence[Message], on_conflict: str) -
     return both.rearranged(both.wire, np.isin(np.arange(2 * len(wire)), [*range(len(wire)), *np.unique(series.sensor)]))
 
 
-def _lapped(wire: NDArray[Any], depth_m: NDArray[Any], series: Series, repeats: NDArray[np.intp]) -> Series | None:
+def _lapped(
+    wire: NDArray[Any], depth_m: NDArray[Any], series: SensorSeries, repeats: NDArray[np.intp]
+) -> SensorSeries | None:
     """The series with the second of two cages' sensors numbered after all the others, if the repeats are such a lap.
 
     At a lap, most wires read twice at most times, over short lengths that have other sensors above and below them.

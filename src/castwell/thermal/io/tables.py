@@ -14,8 +14,8 @@ from castwell.core.errors import InputError
 from castwell.core.loggers.channels import Channel, account_for, is_housekeeping, role_of
 from castwell.core.loggers.clocks import Hours, hours_since, row_hours
 from castwell.core.loggers.reader import (
-    Part,
-    Settings,
+    LogPart,
+    LogSettings,
     in_one_date_order,
     read_temperatures,
     refuse_rival_sheets,
@@ -29,7 +29,7 @@ from castwell.core.tables.cells import CellError, Cells
 from castwell.core.tables.clock import read_times
 from castwell.thermal import messages
 from castwell.thermal.config import Source
-from castwell.thermal.io.headings import Heading, read_heading
+from castwell.thermal.io.headings import Meaning, read_heading
 from castwell.thermal.io.layout import Hints, Layout, file_wires, read_layouts
 from castwell.thermal.io.placing import Placing, Spot, head_elevation_m, read_placing
 from castwell.thermal.io.record import MOST_SENSORS, Sensor, wire_key
@@ -47,7 +47,7 @@ class _Job(NamedTuple):
     date_order: DateOrder | None
 
 
-def read_tables(files: Sequence[Path], source: Source, pile: Pile) -> tuple[list[Part], list[Message]]:
+def read_tables(files: Sequence[Path], source: Source, pile: Pile) -> tuple[list[LogPart], list[Message]]:
     """The part that each table holds, and what is to be said of the files as a whole."""
     if sum(file.stat().st_size for file in files if file.is_file()) > LIMIT_MB * 1e6:
         raise messages.TABLES_TOO_LARGE(files[0], most=LIMIT_MB)
@@ -61,7 +61,7 @@ def read_tables(files: Sequence[Path], source: Source, pile: Pile) -> tuple[list
     unwired = [number for number, layout in enumerate(layouts) if not _names_wires(layout)]
     wires = dict(zip(unwired, file_wires([layouts[number] for number in unwired]), strict=True))
 
-    def read(order: DateOrder | None) -> list[Part]:
+    def read(order: DateOrder | None) -> list[LogPart]:
         return [_part(each, wires.get(n, "1"), job._replace(date_order=order)) for n, each in enumerate(layouts)]
 
     parts, said = in_one_date_order(read, job.date_order, len(layouts))
@@ -75,23 +75,23 @@ def read_tables(files: Sequence[Path], source: Source, pile: Pile) -> tuple[list
 
 
 def _names_wires(layout: Layout) -> bool:
-    return "wire" in layout.keys or any(said.wire for said in layout.series.values())
+    return "wire" in layout.header.keys or any(said.wire for said in layout.series.values())
 
 
-def _part(layout: Layout, file_wire: str, job: _Job) -> Part:
+def _part(layout: Layout, file_wire: str, job: _Job) -> LogPart:
     source, pile = job.source, job.pile
     meanings = {
         n: (n if said.clock else said._replace(unit=None, warm=False), said.unit) for n, said in layout.series.items()
     }
     logged = read_temperatures(
-        layout.header, meanings, Settings(source.temperature_unit, job.date_order, pile.cast, pile.name)
+        layout.header, meanings, LogSettings(source.temperature_unit, job.date_order, pile.cast, pile.name)
     )
     table, temperature = logged.table, logged.temperature_c
     layout = layout._replace(series={position: layout.series[position] for position in logged.positions})
     has_value = ~np.isnan(temperature)
     sensors, sensor, lost = _sensors(table, layout, has_value, file_wire, job)
     temperature[np.broadcast_to(sensor < 0, temperature.shape)] = np.nan
-    if layout.keys & {"time", "elapsed"}:
+    if layout.header.keys & {"time", "elapsed"}:
         hours, notes = row_hours(table, layout.header, pile.cast, pile.timezone, sensor.max(0)) or _uncast(table)
         require(table, has_value & np.isnan(hours), "time")
         if not _names_wires(layout) and layout.header.unmatched().keys() - layout.series.keys():
@@ -187,7 +187,7 @@ def _sensors(
     return sensors, sensor, [each for each in dict.fromkeys(lost) if not is_housekeeping(each.heading)]
 
 
-def _depthless(layout: Layout, sensors: list[Heading], names: list[str], job: _Job) -> InputError:
+def _depthless(layout: Layout, sensors: list[Meaning], names: list[str], job: _Job) -> InputError:
     if not any(said.has_place for said in sensors) and not job.placing.table:
         return layout.refusal(messages.NO_DEPTH_COLUMN)
     if job.source.sensors:
@@ -196,11 +196,11 @@ def _depthless(layout: Layout, sensors: list[Heading], names: list[str], job: _J
     return (messages.NUMBERED_UNPLACED if numbered else messages.NAMED_UNPLACED)(*layout.header.at(), names=names)
 
 
-def _both(column: Heading, row: Heading) -> Heading:
+def _both(column: Meaning, row: Meaning) -> Meaning:
     return column._replace(**{key: value for key, value in row._asdict().items() if value not in (None, ())})
 
 
-def _row_places(table: Table, has_value: NDArray[np.bool_], job: _Job) -> tuple[list[Heading], NDArray[np.intp]]:
+def _row_places(table: Table, has_value: NDArray[np.bool_], job: _Job) -> tuple[list[Meaning], NDArray[np.intp]]:
     """The distinct places that the rows name, as a heading would name them, and each row's."""
     along = next((key for key in ("depth", "elevation") if key in table.numbers), "sensor")
     pair, values = np.zeros(len(table.lines), np.int64), {}
@@ -221,12 +221,12 @@ def _row_places(table: Table, has_value: NDArray[np.bool_], job: _Job) -> tuple[
     row_code, pairs = pd.factorize(np.where(pair < 0, pair.max(), pair))  # a row with no place has no temperature
     places = []
     for wire, place in zip(*np.divmod(pairs[: MOST_SENSORS + 1], len(values[along])), strict=True):
-        said, value = Heading(wire=values["wire"][wire]), values[along][place]
+        said, value = Meaning(wire=values["wire"][wire]), values[along][place]
         if along != "sensor":
             said = said._replace(**{f"{along}_m": value})
         elif value is not None:
-            named = read_heading(f"s{value}" if value.isdecimal() else value) or Heading()
-            named = Heading() if job.placing.knows(value) else named
+            named = read_heading(f"s{value}" if value.isdecimal() else value) or Meaning()
+            named = Meaning() if job.placing.knows(value) else named
             said = _both(named, said)._replace(names=(value,))
         places.append(said)
     return places, row_code

@@ -88,7 +88,7 @@ _SUM = re.compile(r"(?:grand |sub ?)?(?:totals?|sum)\b.*", re.I)
 def claims(path: Path, renames: Mapping[str, str]) -> bool:
     """Whether a file is a concreting log. Delivery tickets are not: they say what was sent, and not where it went."""
     try:
-        keys = find_header(path, COLUMNS, None, renames, top=True).keys
+        keys = find_header(path, COLUMNS, renames, top=True).keys
     except InputError:
         return False
     name = path.stem.casefold()

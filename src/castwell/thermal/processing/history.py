@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from castwell.core.loggers.screening import interval_h
 from castwell.thermal import messages
 from castwell.thermal.cage import Cage
 from castwell.thermal.io import Readings
@@ -77,7 +78,7 @@ def build_history(
         return None
     if snapshot:
         return _snapshot(readings, cage, length_m, (*dropped, *screened))
-    interval, ends = screening.interval_h(readings), (readings.hours.min(), readings.hours.max())
+    interval, ends = interval_h(readings.series), (readings.hours.min(), readings.hours.max())
     hours = np.arange(np.ceil(ends[0]), np.floor(ends[1]) + 1)
     if not len(hours):
         return None

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from castwell.core.loggers import screening as faults
-from castwell.core.loggers.reader import Series
+from castwell.core.loggers.reader import SensorSeries
 from castwell.thermal.io import Readings
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.result import Screened
@@ -20,7 +20,7 @@ def screen(readings: Readings, snapshot: bool = False) -> tuple[Readings, list[S
 
     A snapshot has no history to judge a reading by, so only what can't be a temperature is dropped.
     """
-    rules: dict[str, Callable[[Series], Array]] = {
+    rules: dict[str, Callable[[SensorSeries], Array]] = {
         "error code": lambda series: faults.error_codes(series, COLDEST_C),
         "jump to a reset value": faults.resets,
         "spike": faults.spikes,
@@ -51,8 +51,3 @@ def account(readings: Readings, which: Array, cause: str) -> list[Screened]:
         for wire, label in enumerate(readings.wires)
         if (hit := (readings.wire == wire) & (counts > 0)).any()
     ]
-
-
-def interval_h(readings: Readings) -> float:
-    """The usual time between a sensor's readings; infinite if none has two."""
-    return faults.interval_h(readings.series)

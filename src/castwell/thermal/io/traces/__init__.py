@@ -7,7 +7,7 @@ from castwell.core.files import read_bytes
 from castwell.core.tables import sheets
 from castwell.thermal import messages
 from castwell.thermal.io.traces import apsensing, sensornet, sensortran, witsml
-from castwell.thermal.io.traces.trace import LIMIT_MB, Trace
+from castwell.thermal.io.traces.trace import LIMIT_MB, FibreTrace
 
 FORMATS = (witsml, apsensing, sensornet, sensortran)
 """Each has ``recognises(first_bytes)`` and ``parse(data, path)``."""
@@ -15,7 +15,7 @@ FORMATS = (witsml, apsensing, sensornet, sensortran)
 _TOP_BYTES = 4096
 
 
-def read_trace(path: Path | str) -> Trace:
+def read_trace(path: Path | str) -> FibreTrace:
     """One file from a Silixa, AP Sensing, Sensornet or Sensortran instrument, as temperature against distance."""
     data = read_bytes(Path(path), LIMIT_MB)
     if (reader := _format_of(data[:_TOP_BYTES])) is None:

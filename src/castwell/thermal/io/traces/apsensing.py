@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from castwell.thermal import messages
-from castwell.thermal.io.traces.trace import Trace, make_trace, read_columns
+from castwell.thermal.io.traces.trace import FibreTrace, make_trace, read_columns
 
 _CLOCK = ("Date.Year", "Date.Month", "Date.Day", "Time.Hour", "Time.Minute", "Time.Second")
 
@@ -14,7 +14,7 @@ def recognises(top: bytes) -> bool:
     return b"[General]" in top[:200] and b"DTSFileType;" in top
 
 
-def parse(data: bytes, path: Path) -> Trace:
+def parse(data: bytes, path: Path) -> FibreTrace:
     """The rows of ``[Trace.1]`` are an index, the distance and the temperature, and then the ratio and the loss."""
     text = data.decode("latin-1").replace("\r", "")
     stated = dict(re.findall(r"^([A-Za-z][\w.]*);(.*)$", text, re.MULTILINE))

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from castwell.thermal import messages
-from castwell.thermal.io.traces.trace import Trace, make_trace, read_columns
+from castwell.thermal.io.traces.trace import FibreTrace, make_trace, read_columns
 
 _COLUMNS = re.compile(r"^length \((\w+)\)\ttemperature \([^)]{0,3}([CF])\).*\n", re.IGNORECASE | re.MULTILINE)
 
@@ -14,7 +14,7 @@ def recognises(top: bytes) -> bool:
     return b"unit serial number" in top[:80].lower() and b"forward channel\t" in top.lower()
 
 
-def parse(data: bytes, path: Path) -> Trace:
+def parse(data: bytes, path: Path) -> FibreTrace:
     text = data.decode("latin-1").replace("\r\n", "\n").replace("\r", "\n")
     columns = _COLUMNS.search(text, 0, 10_000)
     if columns is None or not text.endswith("\n"):

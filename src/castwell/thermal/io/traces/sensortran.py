@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from castwell.thermal import messages
-from castwell.thermal.io.traces.trace import Trace, make_trace
+from castwell.thermal.io.traces.trace import FibreTrace, make_trace
 
 # Kind, version, units of distance and of value, points, channel, seconds since 1970, and the header's own size.
 _HEADER = struct.Struct("<2h3i4xi12xi128xi4x")
@@ -28,7 +28,7 @@ def is_raw(top: bytes) -> bool:
     return recognises(top) and _HEADER.unpack_from(top)[0] == _INTENSITIES
 
 
-def parse(data: bytes, path: Path) -> Trace:
+def parse(data: bytes, path: Path) -> FibreTrace:
     _, _, distance_unit, unit, points, channel, seconds, _ = _HEADER.unpack_from(data)
     if is_raw(data) or distance_unit not in (0, 1) or unit not in (0, 1, 2):
         raise messages.TRACE_RAW(path)

@@ -16,7 +16,7 @@ LIMIT_MB = 20
 MOST_POINTS = 200_000
 
 
-class Trace(NamedTuple):
+class FibreTrace(NamedTuple):
     """Temperature against distance along a fibre, at one time. The time has an offset if the file gives one away."""
 
     time: datetime
@@ -36,7 +36,7 @@ def read_columns(rows: Iterable[str], separator: str, columns: tuple[int, int], 
         raise messages.TRACE_CUT(path) from error
 
 
-def make_trace(time: datetime, channel: int, values: ArrayLike, units: tuple[str, str], path: Path) -> Trace:
+def make_trace(time: datetime, channel: int, values: ArrayLike, units: tuple[str, str], path: Path) -> FibreTrace:
     """From distances and temperatures, as (2, point), in these units."""
     try:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -49,4 +49,4 @@ def make_trace(time: datetime, channel: int, values: ArrayLike, units: tuple[str
         raise messages.TRACE_BACKWARD(path)
     if not 1990 < time.year < 2200:
         raise messages.TRACE_DATE(path, date=time.date())
-    return Trace(time, channel, distance, np.where(np.abs(temperature) < 1e6, temperature, np.nan))
+    return FibreTrace(time, channel, distance, np.where(np.abs(temperature) < 1e6, temperature, np.nan))

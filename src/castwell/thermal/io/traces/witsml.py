@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from castwell.thermal import messages
-from castwell.thermal.io.traces.trace import Trace, make_trace, read_columns
+from castwell.thermal.io.traces.trace import FibreTrace, make_trace, read_columns
 
 MOST_TAGS, LONGEST_ATTRIBUTE = 1_000_000, 250
 _LONG_ATTRIBUTE = re.compile(rb"""=\s*(?:"[^"<]{%d}|'[^'<]{%d})""" % ((LONGEST_ATTRIBUTE + 1,) * 2))
@@ -17,7 +17,7 @@ def recognises(top: bytes) -> bool:
     return top.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"<") and b"witsml.org" in top
 
 
-def parse(data: bytes, path: Path) -> Trace:
+def parse(data: bytes, path: Path) -> FibreTrace:
     root = _safe_tree(data, path)
     namespace = root.tag[: root.tag.find("}") + 1]
 
