@@ -75,7 +75,7 @@ class Judgement(Record):
             return own
         weight = "fault" if data.get("verdict") == cls.VERDICTS[2] else "doubt"
         said = [(weight, text) for text in data.get("reasons", ())] + [("note", n) for n in data.get("notes", ())]
-        return own | {"messages": [{"code": "uncoded", "weight": each, "text": str(text)} for each, text in said]}
+        return own | {"messages": [{"code": "uncoded", "weight": each, "text": text} for each, text in said]}
 
     @computed_field  # type: ignore[prop-decorator]
     @property
