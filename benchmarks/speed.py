@@ -3,7 +3,7 @@
     uv run python benchmarks/speed.py [WORD...]
 
 Words choose the cases whose names hold them. Cold is with no compiled kernels and no font cache. It prints the table of
-docs/speed.md.
+docs/evidence/speed.md.
 """
 
 import os

@@ -15,8 +15,12 @@ import pytest
 from castwell.cli import app
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 ONLY_PARSED = {"dataset", "train", "evaluate", "study", "serve", "demo"}
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def blocks(page):
@@ -24,7 +28,7 @@ def blocks(page):
     return [(kind, text) for passed_over, kind, text in found if not passed_over and kind in ("sh", "python", "toml")]
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=name_of)
 def test_a_pages_examples_run(page, castwell, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
@@ -46,7 +50,7 @@ def test_a_pages_examples_run(page, castwell, tmp_path, monkeypatch):
                 assert status == 0, f"castwell {line}\n{said}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_a_pages_links_lead_somewhere(page):
     for path, anchor in re.findall(r'(?:\]\(|src=")(?!http)([^)#"]*)#?([^)"]*)', page.read_text("utf-8")):
         target = page.parent / path if path else page

@@ -6,7 +6,7 @@ import pytest
 from verification import page
 from verification.table import CASES, SOURCES
 
-STALE = "docs/verification.md is stale. Run: python -m verification"
+STALE = "docs/evidence/verification.md is stale. Run: python -m verification"
 TEXT = page.PATH.read_text(encoding="utf-8")
 
 

@@ -1,4 +1,4 @@
-"""Compute every case and write docs/verification.md: python -m verification"""
+"""Compute every case and write docs/evidence/verification.md: python -m verification"""
 
 from verification import page
 from verification.table import CASES

@@ -1,4 +1,4 @@
-"""Write docs/keys.md from the keys' declarations: python -m verification.keys"""
+"""Write docs/reference/keys.md from the keys' declarations: python -m verification.keys"""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,7 +10,7 @@ from castwell.site.job.config import Details, Elsewhere
 from castwell.site.methods import keys_for, method_named
 from castwell.slab.config import PourDescription
 
-PATH = Path(__file__).parents[1] / "docs/keys.md"
+PATH = Path(__file__).parents[1] / "docs/reference/keys.md"
 _TOP = """# Every key
 
 <!-- Written by `python -m verification.keys`. Change a key's docstring, and run that. -->

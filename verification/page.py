@@ -1,4 +1,4 @@
-"""docs/verification.md, from the table of cases and what they computed."""
+"""docs/evidence/verification.md, from the table of cases and what they computed."""
 
 import math
 import re
@@ -9,7 +9,7 @@ import numpy as np
 
 from verification.table import CASES, SOURCES, Case
 
-PATH = Path(__file__).resolve().parents[1] / "docs" / "verification.md"
+PATH = Path(__file__).resolve().parents[1] / "docs" / "evidence" / "verification.md"
 
 _HEAD = """\
 # Verification

@@ -273,7 +273,7 @@ class Limits(Description):
     """The specification's limits, the cracking curve, and the allowances for the model's error.
 
     The allowances are shares of the predicted temperature rise and of the predicted difference and stress. They come
-    from the field members in ``docs/verification.md``.
+    from the field members in ``docs/evidence/verification.md``.
     """
 
     peak_c: Annotated[Temperature, between(30, 100, "degC")] = key("max_temperature", "Peak temperature", 70.0)

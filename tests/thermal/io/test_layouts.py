@@ -445,7 +445,7 @@ def test_a_spoilt_table_is_read_or_refused(tmp_path_factory, name, changes, kept
 
 
 def test_the_manuals_tables_are_read(tmp_path):
-    manual = (Path(__file__).parents[3] / "docs" / "temperature-files.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs" / "reference" / "temperature-files.md").read_text(encoding="utf-8")
     pairs = [pair.splitlines() for pair in manual.split("```\n")[2].strip().split("\n\n")]
     tables = [[re.split(" {3,}", line)[side] for line in pair] for pair in pairs for side in (0, 1)]
     assert len(tables) == 6

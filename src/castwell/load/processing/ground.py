@@ -1,6 +1,6 @@
 """The ground at the pile, from its borehole, and the usual SPT rules for the base of a bored pile.
 
-Decourt's silt is the clayey kind, which is the weaker. docs/load.md says how far each rule's constants were checked.
+Decourt's silt is the clayey kind, which is the weaker. The manual says how far each rule's constants were checked.
 """
 
 from typing import NamedTuple
