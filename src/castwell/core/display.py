@@ -53,6 +53,7 @@ KINDS = {
     "heat": Kind("MJ/m3", Shown("MJ/m3", "MJ/m³", 0), Shown("Btu/ft3", "Btu/ft³", 0)),
     "specific_heat": Kind("kJ/kg", Shown("kJ/kg", "kJ/kg", 0), Shown("Btu/lb", "Btu/lb", 0)),
     "resistance": Kind("m2 K/W", Shown("m2 K/W", "m² K/W", 2), Shown("ft2 degF h/Btu", "ft² °F h/Btu", 1)),
+    "conductivity": Kind("W/m/K", Shown("W/m/K", "W/(m K)", 1), Shown("Btu/h/ft/degF", "Btu/(h ft °F)", 2)),
     "stress": Kind("MPa", Shown("MPa", "MPa", 1), Shown("psi", "psi", 0)),
     "force": Kind("kN", Shown("kN", "kN", 0), Shown("kip", "kip", 0)),
     "stiffness": Kind("MN", Shown("GN", "GN", 1), Shown("kip", "kip", 0)),

@@ -162,7 +162,7 @@ def _analyse(
     said += fields.pop("messages")
     provenance = Provenance(inputs=inputs, model=None if fields.get("snapshot") else model.identifier)
     result = ThermalResult(**fields, summary="", messages=tuple(said), provenance=provenance)
-    result = limits.held(overrides.dismissing(result, thermal.dismissals), pile, thermal, history, fit)
+    result = limits.held(overrides.dismissing(result, thermal.dismissals), pile, thermal, cage, history, fit)
     result = result.adding(summary=_summary(result, pile))
     return Analysis(result, pile, thermal, cage, history, fit, readings.courses, known)
 

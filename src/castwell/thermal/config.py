@@ -26,6 +26,7 @@ _LEAST_COVER_M = 0.01
 _LONGEST_STARTER_M = 3.0  # a cage's length may count the bars that stand above the head
 _FILES, _WIRES = "What the files leave unsaid", "Wires that are not evenly spaced"
 _IN_PANEL = (Key("along", "Along the width", kind="small"), Key("across", "Across the thickness", kind="small"))
+_EFFECTIVE = "Effective radius"
 _LOGS = "The logs of the pour and the ground"
 _OVERRIDE: dict[str, Any] = {
     "max_length": 200,
@@ -38,24 +39,49 @@ _OVERRIDE: dict[str, Any] = {
 Label = Annotated[str, BeforeValidator(lambda label: str(label) if isinstance(label, int) else label)]
 SensorDepth = Annotated[Length, between(-20, 200, "m")]
 InPanel = Annotated[Length, between(-6, 6, "m")]
+Radius = Annotated[Length, between(0.05, 3, "m")]
+Cover = Annotated[Length, between(0, 0.5, "m")]
 Distance = Annotated[Length, between(-5000, 100_000, "m")]
 
 
 class Limits(Description):
     """The specification's limits. Any that is breached makes the pile an anomaly."""
 
-    min_radius_m: Annotated[Length, between(0.05, 3, "m")] | None = key(
-        "min_radius", "Least radius allowed", kind="small", names=limit_on("(?:effective )?radius", LEAST)
+    min_radius_m: Radius | None = key(
+        "min_radius", "Least radius allowed", kind="small", names=limit_on("radius", LEAST)
     )
-    """Held against the effective radius."""
+    """Held against the pile as built. For a panel, it is half the thickness."""
     max_radius_loss: Share | None = key(
         "max_radius_loss", "Loss of radius allowed", names=limit_on("radius (?:loss|reduction)")
     )
     """A share of the design radius, such as "6 %"."""
-    min_cover_m: Annotated[Length, between(0, 0.5, "m")] | None = key(
+    min_cover_m: Cover | None = key(
         "min_cover", "Least cover allowed", kind="small", names=limit_on("(?:concrete )?cover", LEAST)
     )
-    """Outside any wire."""
+    """Outside any wire, or outside the steel if `steel_outside` is given."""
+    min_effective_m: Radius | None = key(
+        "min_effective_radius",
+        "Least effective radius allowed",
+        kind="small",
+        names=limit_on("effective radius", LEAST),
+        group=_EFFECTIVE,
+    )
+    """For a specification that names the effective radius."""
+    max_effective_loss: Share | None = key(
+        "max_effective_radius_loss",
+        "Loss of effective radius allowed",
+        names=limit_on("effective radius (?:loss|reduction)"),
+        group=_EFFECTIVE,
+    )
+    """A share of the design radius."""
+    min_effective_cover_m: Cover | None = key(
+        "min_effective_cover",
+        "Least effective cover allowed",
+        kind="small",
+        names=limit_on("effective cover", LEAST),
+        group=_EFFECTIVE,
+    )
+    """The cover that the effective radius gives."""
     max_c: Annotated[Temperature, between(20, 110, "degC")] | None = key(
         "max_temperature", "Highest temperature allowed", names=limit_on("(?:(?:core|peak|concrete) )?temp(?:erature)?")
     )
@@ -245,6 +271,10 @@ class Thermal(Source):
     """Across the wires, in place of `cover`."""
     wires: int | None = key("wires", "Number of wires", ge=1, le=MOST_WIRES, names=("(?:no|number) of wires",))
     """How many were fitted round the cage. It is needed only if the last one left no reading."""
+    steel_m: Annotated[Length, between(0, 0.2, "m")] = key(
+        "steel_outside", "Steel outside the wires", 0.0, kind="small"
+    )
+    """How far the outside of the steel lies beyond the wires, such as "30 mm". Cover is then counted from there."""
     cage_length_m: Annotated[Length, between(1, 200, "m")] | None = key(
         "cage_length", "Length of the cage", names=("(?:reinforcement|rebar) length",)
     )
@@ -256,7 +286,7 @@ class Thermal(Source):
     `{ 1 = ["-1.2 m", "0.3 m"], 2 = ["1.2 m", "0.3 m"] }`."""
     limits: Limits = Limits.model_validate({})
     effective_radius: EffectiveRadiusSettings = key(
-        "effective_radius", "Effective radius", EffectiveRadiusSettings.model_validate({}), group="Effective radius"
+        "effective_radius", "Effective radius", EffectiveRadiusSettings.model_validate({}), group=_EFFECTIVE
     )
     concreting_log: RelativePath | None = key("concreting_log", "Concreting log", group=_LOGS)
     """A table with a row for each truck."""

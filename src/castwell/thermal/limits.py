@@ -1,7 +1,8 @@
 """Holding a pile against the user's specification."""
 
 from collections.abc import Sequence
-from typing import Literal
+from functools import partial
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,34 +11,41 @@ from castwell.core.limits import Limit, limit_reasons
 from castwell.core.pile import Pile
 from castwell.core.reasons import Interval, Message
 from castwell.thermal import messages
-from castwell.thermal.config import Limits, Thermal
+from castwell.thermal.cage import Array, Cage
+from castwell.thermal.config import Thermal
 from castwell.thermal.processing.coverage import FARTHEST_FROM_END_M, runs
 from castwell.thermal.processing.fit import Fit
 from castwell.thermal.processing.history import TemperatureHistory
-from castwell.thermal.result import CageProfile, EffectiveRadius, Peak, ThermalResult
+from castwell.thermal.result import AsBuilt, EffectiveRadius, Peak, ThermalResult
 
 LONGEST_UNTESTED_M = 0.7  # two levels of sensors: their neighbours would show a neck between them
 FELT_M = 0.6  # how far beyond its ends an indication cools the wires
+_FINE_M = 0.05
 NEAREST_TO_PEAK_H = 3.0  # this near to its peak, a pile is within a few tenths of a kelvin of it
 
 
 def held(
-    result: ThermalResult, pile: Pile, thermal: Thermal, history: TemperatureHistory | None, fit: Fit | None
+    result: ThermalResult, pile: Pile, thermal: Thermal, cage: Cage, history: TemperatureHistory | None, fit: Fit | None
 ) -> ThermalResult:
-    """The result with each limit, the reasons that follow, and the lengths that the limits leave out."""
-    practice, dismissed = (
-        result.effective_radius,
-        [(each.top_m - FELT_M, each.bottom_m + FELT_M) for each in result.dismissed],
-    )
-    on_shape = _on_shape(thermal.limits, pile, practice, result.cage, dismissed)
-    limits = (*_on_peak(thermal.limits.max_c, result.peak, history, fit), *on_shape)
+    """The result with each limit, the reasons that follow, and the lengths that the limits leave out.
+
+    A record that gives no shape as built is held against the effective radius in its place.
+    """
+    given, built, practice = thermal.limits, result.as_built, result.effective_radius
+    dismissed = [(max(each.top_m - FELT_M, 0), min(each.bottom_m + FELT_M, pile.length_m)) for each in result.dismissed]
+    plain = given.min_radius_m, given.max_radius_loss, given.min_cover_m
+    named = given.min_effective_m, given.max_effective_loss, given.min_effective_cover_m
+    of_built, of_practice = [], []
+    if built is not None:
+        of_built = _on_shape(_as_built(built, result), *plain, pile, cage, thermal.steel_m, dismissed)
+    for wanted in (named,) if built is not None else (plain, named):
+        of_practice += _on_shape(_effective(practice), *wanted, pile, cage, thermal.steel_m, dismissed)
+    limits = (*_on_peak(given.max_c, result.peak, history, fit), *of_built, *of_practice)
     said = limit_reasons(limits)
-    if on_shape and practice and practice.left_out_m:
+    if of_practice and practice and practice.left_out_m:
         said.append(messages.RADIUS_LEAVES_OUT(depths=[span(*part, "length") for part in practice.left_out_m]))
-    if on_shape and dismissed:
-        said.append(
-            messages.LIMITS_LEAVE_OUT(depths=[span(*np.clip(part, 0, pile.length_m), "length") for part in dismissed])
-        )
+    if dismissed and (of_built or of_practice):
+        said.append(messages.LIMITS_LEAVE_OUT(depths=[span(*part, "length") for part in dismissed]))
     return result.adding(*said, limits=limits)
 
 
@@ -74,57 +82,94 @@ def _on_peak(
     return [wires.model_copy(update=measured | {"lacking": at_wires}), core.model_copy(update=estimated)]
 
 
+class _Shape(NamedTuple):
+    """A radius and a cover by depth, each as (estimate, low, high), NaN where there is none."""
+
+    radius: str
+    cover: str
+    depth_m: Array
+    radius_m: Array
+    cover_m: Array
+    left_out_m: Sequence[Interval] = ()
+
+
+def _as_built(built: AsBuilt, result: ThermalResult) -> _Shape:
+    """Where nothing was read, the fit knows only the design."""
+    depth = np.array(built.depth_m)
+    radius = np.array([built.radius_m, built.radius_low_m, built.radius_high_m], float)
+    cover = np.array([built.cover_m, built.cover_low_m, built.cover_high_m], float)
+    for part in (part for part in result.unseen if not part.in_part):
+        radius[:, (depth >= part.top_m) & (depth <= part.bottom_m)] = np.nan
+    return _Shape("radius", "cover", depth, radius, cover)
+
+
+def _effective(practice: EffectiveRadius | None) -> _Shape:
+    profiles = (practice.depth_m, practice.radius_m, practice.cover_m) if practice else ((), (), ())
+    depth, radius, cover = np.array(profiles, float)
+    left_out = practice.left_out_m if practice else ()
+    return _Shape(
+        "effective radius",
+        "cover by effective radius",
+        depth,
+        np.tile(radius, (3, 1)),
+        np.tile(cover, (3, 1)),
+        left_out,
+    )
+
+
 def _on_shape(
-    limits: Limits,
+    shape: _Shape,
+    min_radius_m: float | None,
+    max_loss: float | None,
+    min_cover_m: float | None,
     pile: Pile,
-    practice: EffectiveRadius | None,
-    cage: CageProfile | None,
+    cage: Cage,
+    steel_m: float,
     dismissed: Sequence[Interval],
 ) -> list[Limit]:
-    """The limits on radius and cover."""
-    depth, left_out = (practice.depth_m, (*practice.left_out_m, *dismissed)) if practice else ((), ())
-    radius = np.array(practice.radius_m if practice else (), float)
+    """The limits on radius and cover. A cage that is meant to be short is judged to its end, and any wire below it."""
+    depth, reach = shape.depth_m, cage.length_m or pile.length_m
+    along = partial(_along, depth_m=depth, left_out_m=(*shape.left_out_m, *dismissed), length_m=reach)
+    name = "half thickness" if cage.layout == "panel" and shape.radius == "radius" else shape.radius
     held = []
-    if limits.min_cover_m is not None:
-        if cage is not None:
-            held.append(_along(pile, "cover", "least", limits.min_cover_m, cage.depth_m, cage.cover_m, dismissed))
-        cover = practice.cover_m if practice else ()
-        held.append(_along(pile, "cover by effective radius", "least", limits.min_cover_m, depth, cover, left_out))
-    if limits.min_radius_m is not None:
-        held.append(_along(pile, "effective radius", "least", limits.min_radius_m, depth, radius, left_out))
-    if limits.max_radius_loss is not None:
-        lost = 100 * (1 - radius / pile.profile(depth).radius_m)
-        held.append(
-            _along(pile, "loss of effective radius", "most", 100 * limits.max_radius_loss, depth, lost, left_out)
-        )
+    if min_cover_m is not None:
+        held.append(along(shape.cover, "least", min_cover_m, np.maximum(shape.cover_m - steel_m, 0)))
+    if min_radius_m is not None:
+        held.append(along(name, "least", min_radius_m, shape.radius_m))
+    if max_loss is not None:
+        lost = 100 * (1 - shape.radius_m / cage.edge_m(pile, depth))
+        held.append(along(f"loss of {name}", "most", 100 * max_loss, lost))
     return held
 
 
 def _along(
-    pile: Pile,
     name: str,
     bound: Literal["least", "most"],
     limit: float,
-    depth_m: Sequence[float],
-    by_depth: Sequence[float | None] | np.ndarray,
-    left_out_m: Sequence[Interval] = (),
+    by_depth: Array,
+    *,
+    depth_m: Array,
+    left_out_m: Sequence[Interval],
+    length_m: float,
 ) -> Limit:
-    """A least length, or a largest loss in per cent, against its worst depth.
+    """A least length, or a largest loss in per cent, against its worst depth. ``by_depth`` is as in `_Shape`.
 
     The ends and the lengths ``left_out_m`` by the method are no gap in the test. Any other length with no value is.
     """
-    depth, values, kind = np.array(depth_m), np.array(by_depth, float), "small" if bound == "least" else "percent"
+    known, kind = ~np.isnan(by_depth[0]), "small" if bound == "least" else "percent"
+    fine = np.arange(FARTHEST_FROM_END_M, length_m - FARTHEST_FROM_END_M, _FINE_M)
+    untested = np.ones(len(fine), bool)
     for top, bottom in left_out_m:
-        values[(depth >= top) & (depth <= bottom)] = np.nan
-    missing = np.isnan(values)
-    if missing.all():
-        return Limit(name=name, kind=kind, bound=bound, limit=limit, value=None)
-    worst = np.nanargmin(values) if bound == "least" else np.nanargmax(values)
-    fine = np.arange(FARTHEST_FROM_END_M, pile.length_m - FARTHEST_FROM_END_M, 0.05)
-    untested = np.abs(fine[:, None] - depth[~missing]).min(1) > np.diff(depth).min(initial=pile.length_m) / 2 + 0.01
-    for top, bottom in left_out_m:
+        known &= (depth_m < top) | (depth_m > bottom)
         untested &= (fine < top) | (fine > bottom)
+    if not known.any():
+        return Limit(name=name, kind=kind, bound=bound, limit=limit, value=None)
+    untested &= np.abs(fine[:, None] - depth_m[known]).min(1) > np.diff(depth_m).max(initial=0) / 2 + 0.01
     gap = max((fine[run] for run in runs(untested)), key=len, default=fine[:0])
-    lacking = messages.DEPTHS_NOT_READ(depths_m=gap[[0, -1]]) if 0.05 * len(gap) > LONGEST_UNTESTED_M else None
-    found = {"value": values[worst], "depth_m": depth[worst], "tested_m": tuple(depth[~missing][[0, -1]])}
-    return Limit(name=name, kind=kind, bound=bound, limit=limit, lacking=lacking, **found)
+    lacking = messages.DEPTHS_NOT_READ(depths_m=gap[[0, -1]]) if _FINE_M * len(gap) > LONGEST_UNTESTED_M else None
+    depth, values = depth_m[known], by_depth[:, known]
+    worst = values.argmin(1) if bound == "least" else values.argmax(1)
+    value, at_worst, at_best = values[range(3), worst]
+    found = {"value": value, "depth_m": depth[worst[0]], "tested_m": tuple(depth[[0, -1]]), "lacking": lacking}
+    bounds = {"at_best": at_best, "at_worst": at_worst} if at_best != at_worst else {}
+    return Limit(name=name, kind=kind, bound=bound, limit=limit, **found, **bounds)

@@ -8,13 +8,16 @@ import numpy as np
 from castwell.app.figures import plots
 from castwell.app.figures.plots import Figure, axis, box, chart, heading, hover, line, numbers, once_each, plain, titled
 from castwell.core.display import label
+from castwell.thermal.cage import Cage
 from castwell.thermal.checking import Analysis
 from castwell.thermal.model.features import median
-from castwell.thermal.report.resimulation import as_flaw, cage_offset_m
-from castwell.thermal.result import KIND_NAMES, Defect
+from castwell.thermal.report import shapes
+from castwell.thermal.result import Defect
 
 _MAGMA = ("#000004", "#3b0f70", "#8c2981", "#de4968", "#fe9f6d", "#fcfdbf")
-_MOST_DEPTHS, _RAYS, _HOOPS = 400, 49, 14
+_COLOURS = {"defect": plots.ALARM, "suspect": plots.DOUBT, "dismissed": plots.MUTED}
+_MOST_DEPTHS, _MOST_RINGS, _RAYS, _HOOPS = 400, 120, 49, 14
+_FACE = 0.47  # of the sheet's width
 _WIDTH_TO_LENGTH = 0.3  # a true pile is too slender to see into
 
 
@@ -24,10 +27,7 @@ class Figures:
         self.analysis, self.history = analysis, analysis.history
         thinned = slice(None, None, -(-len(self.history.depth_m) // _MOST_DEPTHS))
         self.depth_m, self.read_c = self.history.depth_m[thinned], self.history.hourly_c[:, thinned]
-        ring = np.flatnonzero(~analysis.cage.central)
-        turns = np.degrees(analysis.cage.azimuth_rad[ring]) % 360
-        order = np.argsort(turns)[[-1, *range(len(ring)), 0]]  # once more at each side, since the cage is round
-        self.ring, self.turns = ring[order], turns[order] + np.r_[-360, np.zeros(len(ring)), 360]
+        self.ring, self.turns, self.sheet, self.across = _unrolled(analysis.cage)
         low, high = np.nanmin(self.read_c), np.nanmax(self.read_c)
         self.range = numbers([low - 0.03 * (high - low) - 0.1, high + 0.03 * (high - low) + 0.1], "temperature")
 
@@ -66,18 +66,20 @@ class Figures:
             box(self.range, numbers([part.top_m, part.bottom_m], "length"), "Not seen", "rgba(0,0,0,0)", "/")
             for part in unseen
         )
-        notes, bands = [heading("Each wire", 0), heading("The cage, unrolled", 0.62)], []
+        notes, bands = [heading("Each wire", 0), heading(self.sheet, 0.62)], []
         for name, defect, colour in self._defects():
             top, bottom = numbers([defect.top_m, defect.bottom_m], "length")
             band = {"type": "rect", "xref": "x domain", "x0": 0, "x1": 1, "y0": top, "y1": bottom, "layer": "below"}
             bands.append(band | {"fillcolor": colour, "opacity": 0.13, "line": {"width": 0}})
             place = {"xref": "x domain", "x": 0.01, "xanchor": "left", "y": (top + bottom) / 2, "showarrow": False}
             notes.append(place | {"text": f"<b>{name}</b>", "font": {"color": colour}, "bgcolor": "#ffffffc0"})
-        compass = {"tickvals": [0, 90, 180, 270, 360], "ticktext": list("NESWN"), "range": [0, 360], "showgrid": False}
+        if self.analysis.cage.layout == "panel":  # the gap between the two faces
+            gap = {"type": "rect", "xref": "x2", "yref": "paper", "x0": _FACE, "x1": 1 - _FACE, "y0": 0, "y1": 1}
+            bands.append(gap | {"fillcolor": "white", "line": {"width": 0}})
         return chart(
             traces,
             xaxis=axis(titled("Temperature", "temperature"), domain=[0, 0.58], range=self.range),
-            xaxis2=axis("Round the cage", domain=[0.62, 1], fixedrange=True, **compass),
+            xaxis2=axis(domain=[0.62, 1], fixedrange=True, showgrid=False) | self.across,
             yaxis=axis(
                 titled("Depth below the head", "length"), range=numbers([self.analysis.pile.length_m, 0], "length")
             ),
@@ -87,7 +89,7 @@ class Figures:
 
     def through_time(self) -> Figure:
         hours, fit = numbers(self.history.hours), self.analysis.fit
-        every = self.read_c[self.ring[1:-1]].reshape(-1, len(hours))
+        every = self.read_c[self.analysis.cage.ring].reshape(-1, len(hours))
         said = {"hovertemplate": hover("y", "temperature")}
         coolest, warmest = (numbers(extreme.reduce(every), "temperature") for extreme in (np.fmin, np.fmax))
         traces = [
@@ -116,31 +118,35 @@ class Figures:
         )
 
     def pile(self) -> Figure:
-        """The design shape, the cage where it was found, and each defect as the simplest shape that fits it."""
-        pile, cage, result = self.analysis.pile, self.analysis.cage, self.analysis.result
+        """The pile as built, the cage where it was found, and each defect as the simplest shape that fits it."""
+        analysis = self.analysis
+        pile, cage, built = analysis.pile, analysis.cage, analysis.result.as_built
         ends = [
             depth + side for each in pile.segments for depth in (each.top_m, each.bottom_m) for side in (-0.02, 0.02)
         ]
-        depth = np.unique(np.clip([0, pile.length_m, *ends], 0, pile.length_m))
-        circle = np.exp(1j * np.linspace(0, 2 * np.pi, _RAYS))
-        radius = pile.profile(depth).radius_m
-        traces = [_skin(radius[:, None] * circle, depth, "#aab2be", 0.22) | {"hoverinfo": "skip"}]
-
-        def on_cage(depth_m: Any, direction: Any) -> Any:
-            return cage_offset_m(result.cage, depth_m)[:, None] + cage.reach_m(pile, depth_m)[:, None] * direction
-
-        levels = np.linspace(0.02, 0.98, _HOOPS) * pile.length_m
-        hoops = on_cage(levels, np.r_[circle, np.nan])
-        traces.append(_wire(hoops.ravel(), levels.repeat(_RAYS + 1), plots.MUTED, 1.5) | {"hoverinfo": "skip"})
-        for number, (wire, places) in enumerate(
-            zip(self.history.wires, on_cage(self.depth_m, cage.direction).T, strict=True)
-        ):
+        fitted = built.depth_m[:: 1 + len(built.depth_m) // _MOST_RINGS] if built else ()
+        depth = np.unique(np.clip([0, pile.length_m, *ends, *fitted], 0, pile.length_m))
+        wall = shapes.outline_m(analysis, depth, _RAYS)
+        traces = [_skin(wall, depth, "#aab2be", 0.3) | {"name": "Pile", "hoverinfo": "skip"}]
+        if cage.layout != "axis":
+            levels = np.linspace(0.02, 0.98, _HOOPS) * (cage.length_m or pile.length_m)
+            if cage.places_m is None:
+                hoop = cage.reach_m(pile, levels)[:, None] * np.exp(1j * np.linspace(0, 2 * np.pi, _RAYS))
+            else:
+                hoop = cage.places_m[np.argsort(cage.azimuth_rad)[[*range(len(cage.places_m)), 0]]][None]
+            hoops = np.pad(
+                hoop + shapes.cage_offset_m(analysis.result, levels)[:, None], ((0, 0), (0, 1)), constant_values=np.nan
+            )
+            traces.append(_wire(hoops.ravel(), levels.repeat(hoops.shape[1]), plots.MUTED, 1.5) | {"hoverinfo": "skip"})
+        paths = shapes.wires_m(analysis, self.depth_m)
+        paths[cage.ring[:, None] & (self.depth_m > (cage.length_m or np.inf))] = np.nan
+        for number, (wire, places) in enumerate(zip(self.history.wires, paths, strict=True)):
             said = {
                 "name": plain(f"Wire {wire}"),
                 "hovertemplate": f"%{{fullData.name}} at {hover('z', 'length')}<extra></extra>",
             }
             traces.append(_wire(places, self.depth_m, plots.pen(number)["color"], 4) | said)
-        labels, reach = [], 1.1 * numbers(radius.max(), "length")
+        labels, reach = [], 1.1 * numbers(np.abs(wall).max(), "length")
         for name, defect, colour in self._defects():
             traces.append(
                 self._flaw(defect, colour) | {"name": name, "hovertemplate": "%{fullData.name}<extra></extra>"}
@@ -161,7 +167,8 @@ class Figures:
                     "standoff": 30,
                 }
             )
-        labels.append({"x": 0, "y": reach, "z": 0, "text": "<b>N</b>", "showarrow": False, "yshift": 10})
+        towards = "+ end" if cage.layout == "panel" else "N"
+        labels.append({"x": 0, "y": reach, "z": 0, "text": f"<b>{towards}</b>", "showarrow": False, "yshift": 10})
         across = {"visible": False, "range": [-reach, reach], "showspikes": False}
         down = {
             "title": {"text": ""},
@@ -191,23 +198,37 @@ class Figures:
             scene=scene,
             showlegend=False,
             margin=margin,
-            annotations=[heading("Cage and defects", 0), note],
+            annotations=[heading("The pile as built" if built else "Cage and defects", 0), note],
         )
 
     def _defects(self) -> Iterator[tuple[str, Defect, str]]:
-        result = self.analysis.result
-        yield from ((f"{n}: {KIND_NAMES[each.kind]}", each, plots.ALARM) for n, each in enumerate(result.defects, 1))
-        yield from ((f"?: {KIND_NAMES[each.kind]}", each, plots.DOUBT) for each in result.suspects)
+        return ((name, defect, _COLOURS[sort]) for name, defect, sort in shapes.marked(self.analysis.result))
 
     def _flaw(self, defect: Defect, colour: str) -> Figure:
-        middle = np.array([(defect.top_m + defect.bottom_m) / 2])
-        radius = float(self.analysis.pile.profile(middle).radius_m[0])
-        rays = np.linspace(0, 2 * np.pi, 3 * _RAYS)
-        inner, outer = np.minimum(as_flaw(defect, radius).stretches(middle)(rays[:, None]), radius)[..., 0]
-        turn = np.where(outer - inner > 1e-4, np.exp(1j * rays), np.nan)
-        rings = np.array([inner, outer, outer, inner, inner]) * turn
+        inner, outer = shapes.defect_m(self.analysis, defect, 6 * _RAYS)
+        rings = np.where(np.abs(outer - inner) > 1e-4, [inner, outer, outer, inner, inner], np.nan)
         depth = np.array([defect.top_m, defect.top_m, defect.bottom_m, defect.bottom_m, defect.top_m])
         return _skin(rings, depth, colour, 0.55 if defect.kind == "weak_concrete" else 1)
+
+
+def _unrolled(cage: Cage) -> tuple[Any, Any, str, Figure]:
+    """The wires of the sheet's columns, their places across it, its title, and its axis."""
+    if cage.places_m is not None:
+        wires, places = [], []
+        for start, (_, own) in zip((0, 1 - _FACE), shapes.faces(cage), strict=True):
+            wires += [*own[:1], *own, *own[-1:]]
+            along = 0.5 + cage.places_m[own].real / cage.half_width_m / 2
+            places += list(start + _FACE * np.r_[0, along, 1]) if len(own) else []
+        ticks = {"tickvals": [_FACE / 2, 1 - _FACE / 2], "ticktext": [name for name, _ in shapes.faces(cage)]}
+        return np.array(wires), np.array(places), "The two faces", ticks | {"range": [0, 1]}
+    if cage.layout == "axis":
+        return np.zeros(2, int), np.array([0, 1]), "The axis", {"range": [0, 1], "showticklabels": False}
+    ring = np.flatnonzero(cage.ring)
+    turns = np.degrees(cage.azimuth_rad[ring]) % 360
+    order = np.argsort(turns)[[-1, *range(len(ring)), 0]]  # once more at each side, since the cage is round
+    compass = {"tickvals": [0, 90, 180, 270, 360], "ticktext": list("NESWN"), "range": [0, 360]}
+    across = compass | {"title": {"text": "Round the cage"}}
+    return ring[order], turns[order] + np.r_[-360, np.zeros(len(ring)), 360], "The cage, unrolled", across
 
 
 def _space(places: Any, depth_m: Any) -> dict[str, Any]:

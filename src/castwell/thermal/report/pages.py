@@ -1,14 +1,14 @@
 """A pile's thermal report, as blocks."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from castwell.core.display import number, say, showing, span
-from castwell.core.names import capitalised
+from castwell.core.display import label, number, say, showing, span, values
+from castwell.core.names import capitalised, listed
 from castwell.report.blocks import Banner, Block, Bullets, Heading, Plot, Report, Table, Text, provenance_rows
 from castwell.thermal.checking import Analysis
 from castwell.thermal.processing.history import TemperatureHistory
-from castwell.thermal.report import figures
-from castwell.thermal.report.resimulation import resimulate
+from castwell.thermal.report import as_built, figures
 from castwell.thermal.result import KIND_NAMES, Defect, Screened, ThermalResult, at_age
 
 _POSITIONS = {"core": "in the core", "cage": "at the cage", "cover": "in the cover", "whole section": "whole section"}
@@ -20,7 +20,7 @@ _METHOD = (
     "were calibrated, on simulated piles only. The result supports an engineer's judgement, and claims conformity "
     "with no standard."
 )
-_HATCHED = " Hatched depths were not judged."
+_MOST_ROWS = 16
 _LEGS = (
     "The stretches of fibre that were taken as wires, and whether each runs down or up. Each loop should start and end "
     "at a step from the air's temperature, and be symmetric about its turn at the toe."
@@ -60,19 +60,24 @@ def _report(analysis: Analysis) -> Report:
         Text(_SNAPSHOT if result.snapshot else _METHOD),
     ]
     cast = f", cast {pile.cast:%Y-%m-%d %H:%M}" if pile.cast else ""
-    size = f"{say(pile.diameter_m, 'small')} × {say(pile.length_m, 'length')}"
+    size = f"{pile.section} × {say(pile.length_m, 'length')}"
     return Report(f"Pile {pile.name}", f"Thermal integrity profile. {size}{cast}", blocks)
 
 
 def defect_table(analysis: Analysis) -> Table:
     def row(mark: str, defect: Defect) -> list[str]:
         low, high = defect.loss_interval
+        side = "all round" if defect.azimuth_deg is None else f"{round(defect.azimuth_deg) % 360}°"
         off_axis = f", {say(defect.distance_m, 'small')} off the axis" if defect.kind == "inclusion" else ""
+        if analysis.cage.layout == "axis":
+            side, off_axis = "not known", ""
+        if defect.place_m is not None:
+            side, off_axis = f"{say(defect.place_m[0], 'length')} along, {say(defect.place_m[1], 'small')} across", ""
         return [
             mark,
             KIND_NAMES[defect.kind],
             span(defect.top_m, defect.bottom_m, "length"),
-            "all round" if defect.azimuth_deg is None else f"{round(defect.azimuth_deg) % 360}°",
+            side,
             _POSITIONS[defect.position] + off_axis,
             f"{100 * defect.loss:.0f} % ({100 * low:.0f} to {100 * high:.0f})",
             say(defect.volume_m3, "volume", 2),
@@ -81,59 +86,48 @@ def defect_table(analysis: Analysis) -> Table:
 
     rows = [row(str(n), defect) for n, defect in enumerate(analysis.result.defects, 1)]
     rows += [row("?", suspect) for suspect in analysis.result.suspects]
-    return Table(rows, ["No.", "Kind", "Depth", "Azimuth", "Position", "Loss (90 % interval)", "Volume", "Probability"])
+    side = "From the centre" if analysis.cage.layout == "panel" else "Azimuth"
+    return Table(rows, ["No.", "Kind", "Depth", side, "Position", "Loss (90 % interval)", "Volume", "Probability"])
+
+
+def override_table(result: ThermalResult) -> Table:
+    rows = [
+        (each.what, each.reason or "None given.", " ".join(each.found) or "Nothing there.") for each in result.overrides
+    ]
+    return Table(rows, ["Override", "Reason", "What castwell had found"])
 
 
 def _overrides(result: ThermalResult) -> list[Block]:
     if result.unaided is None:
         return []
-    rows = [
-        (each.what, each.reason or "None given.", " ".join(each.found) or "Nothing there.") for each in result.overrides
-    ]
     return [
         Heading("The engineer's overrides"),
-        Table(rows, ["Override", "Reason", "What castwell had found"]),
+        override_table(result),
         Text(" ".join([f"Without them, the verdict is {result.unaided.verdict}.", *result.unaided.reasons])),
     ]
 
 
 def _temperatures(analysis: Analysis, history: TemperatureHistory) -> list[Block]:
-    result, fit, practice = analysis.result, analysis.fit, analysis.result.effective_radius
-    time, at_time = analysis.profiles()
-    hatched = bool(figures.hatched(result))
-    blocks: list[Block] = [
-        Heading("Temperature by depth"),
-        Plot(
-            figures.profiles(analysis, history, at_time, time),
-            "Missing cement shows as a local dip. Both ends are cool in a sound pile too, and a cage off centre "
-            "warms one side as it cools the other. Blank places were not read." + (_HATCHED if hatched else ""),
-        ),
-    ]
+    result = analysis.result
+    caption = "Missing cement shows as a local dip. Both ends are cool in a sound pile too."
+    if analysis.cage.layout != "axis":
+        caption += " A cage off centre warms one side as it cools the other."
+    if result.as_built:
+        misfit = say(result.as_built.misfit_k, "difference", 2)
+        caption += f" Dots are readings. Lines are the pile as built, simulated again: they differ by {misfit} rms."
+    if figures.hatched(result):
+        caption += " Hatched depths were not judged."
+    blocks: list[Block] = [Heading("Temperature by depth"), Plot(figures.profiles(analysis, history), caption)]
+    blocks += [Heading("Defects")] if result.defects else []
+    for n, defect in enumerate(result.defects, 1):
+        caption = f"Defect {n}: {defect}. The shape drawn is the simplest with that loss and position."
+        if defect.ruled_out:
+            caption += f" These were tried in its place, and don't give the readings: {listed(defect.ruled_out)}."
+        blocks.append(Plot(as_built.section(analysis, history, defect), caption))
+    blocks += _shape(analysis)
     if history.snapshot:
-        blocks.append(_heat(analysis))
-    if result.defects and fit is not None and time is not None:
-        model = resimulate(analysis, fit, time)
-        blocks.append(Heading("Defects"))
-        for n, defect in enumerate(result.defects, 1):
-            caption = (
-                f"Defect {n}: {defect}. The shape drawn is the simplest with that loss and position. The "
-                "re-simulation has one soil and one mix throughout; it illustrates the finding and had no part in it."
-            )
-            blocks.append(Plot(figures.section(analysis, history, defect, model, time), caption))
-    if practice or result.cage:
-        caption = "Cover runs from the wires to the edge of the concrete."
-        if practice:
-            ends = "away from any end that could not be corrected"
-            caption += (
-                f" The effective radius is √(V/πL) × T / (the mean T), in °C{at_age(time)}, {ends}, for "
-                f"the {'placed' if practice.volume_given else 'design'} volume of {say(practice.volume_m3, 'volume')} "
-                f"and a mean of {say(practice.mean_c, 'temperature')}. "
-                "It reads a change of soil or mix as a change of radius."
-            )
-        blocks += [Heading("Radius and cover"), Plot(figures.radius_and_cover(analysis), caption)]
-    if history.snapshot:
-        return blocks
-    caption = "The fit is a sound pile of this diameter, with the mix and the soil free to vary."
+        return [*blocks, _heat(analysis)]
+    caption = "The fit is a sound pile of this size, with the mix and the soil free to vary."
     if result.look_again_h is not None:
         caption += " Beyond the last reading it is a forecast."
     return [
@@ -142,6 +136,60 @@ def _temperatures(analysis: Analysis, history: TemperatureHistory) -> list[Block
         Plot(figures.histories(analysis, history), caption),
         _heat(analysis),
     ]
+
+
+def _shape(analysis: Analysis) -> list[Block]:
+    built, practice = analysis.result.as_built, analysis.result.effective_radius
+    blocks: list[Block] = []
+    if built:
+        caption = (
+            f"The shape that gives the readings holds {say(built.volume_m3[-1], 'volume')}. Its width is exaggerated."
+        )
+        for bulge in built.bulges:
+            caption += (
+                f" From {span(bulge.top_m, bulge.bottom_m, 'length')} it bulges by {say(bulge.extra_m, 'small')}, "
+                f"which takes {say(bulge.volume_m3, 'volume')}."
+            )
+        blocks += [Heading("The pile as built"), Plot(as_built.beside_the_logs(analysis, built), caption)]
+    if not (built or practice):
+        return blocks
+    caption = "The radius as built is that of a circle with the concrete's area." if built and practice else ""
+    if practice:
+        caption += (
+            f" The effective radius is √(V/πL) × T / (the mean T), in °C{at_age(practice.time_h)}, for the "
+            f"{'placed' if practice.volume_given else 'design'} volume of {say(practice.volume_m3, 'volume')} and a "
+            f"mean of {say(practice.mean_c, 'temperature')}. It reads a change of soil or mix as a change of radius."
+        )
+    figure = as_built.radius_and_cover(analysis)
+    return [*blocks, Heading("Radius and cover"), Plot(figure, caption.strip()), _by_depth(analysis)]
+
+
+def _by_depth(analysis: Analysis) -> Table:
+    """The least radius and cover, and the largest offset, in each of a few lengths."""
+    pile, result, steel = analysis.pile, analysis.result, analysis.thermal.steel_m
+    built, practice = result.as_built, result.effective_radius
+    unit = 1 / float(values(1, "length"))
+    step = unit * next(each for each in (1, 2, 5, 10, 20, 50) if each * unit * _MOST_ROWS >= pile.length_m)
+    tops = np.arange(0, pile.length_m - 0.25 * step, step)
+    bottoms, fine = np.append(tops[1:], pile.length_m), np.linspace(0, pile.length_m, 1000)
+
+    def column(depth_m: ArrayLike, metres: ArrayLike, extreme: np.ufunc = np.fmin) -> list[str]:
+        row = np.searchsorted(tops, depth_m, "right").clip(1) - 1
+        found = (extreme.reduce(np.array(metres, float)[row == n], initial=np.nan) for n in range(len(tops)))
+        return ["–" if np.isnan(each) else number(each, "small") for each in found]
+
+    size = "half thickness" if analysis.cage.layout == "panel" else "radius"
+    columns = {f"Design {size}": column(fine, analysis.cage.edge_m(pile, fine))}
+    if built:
+        columns[f"Least {size} as built"] = column(built.depth_m, built.radius_m)
+    if practice:
+        columns["Least effective radius"] = column(practice.depth_m, np.array(practice.radius_m, float))
+    if (source := built or practice) and analysis.cage.layout != "axis":
+        columns["Least cover"] = column(source.depth_m, np.maximum(np.array(source.cover_m, float) - steel, 0))
+        columns["Largest offset"] = column(source.depth_m, np.array(source.offset_m, float), np.fmax)
+    lengths = [span(top, bottom, "length") for top, bottom in zip(tops, bottoms, strict=True)]
+    header = ["Depth", *(f"{name} ({label('small')})" for name in columns)]
+    return Table(list(zip(lengths, *columns.values(), strict=True)), header)
 
 
 def _heat(analysis: Analysis) -> Table:
@@ -197,7 +245,7 @@ def _depths(screened: Screened) -> str:
 
 def _inputs(analysis: Analysis) -> list[Block]:
     pile, cage, history, concrete = analysis.pile, analysis.cage, analysis.history, analysis.pile.concrete
-    rows = [("Diameter and length", f"{say(pile.diameter_m, 'small')}, {say(pile.length_m, 'length', 2)}")]
+    rows = [("Section and length", f"{pile.section}, {say(pile.length_m, 'length', 2)}")]
     if analysis.result.head_m:
         side = "below" if analysis.result.head_m > 0 else "above"
         rows.append(("Head as tested", f"{say(abs(analysis.result.head_m), 'length', 2)} {side} the pile's own"))
@@ -209,12 +257,22 @@ def _inputs(analysis: Analysis) -> list[Block]:
     given = [("Cement", concrete.cement_kg_m3, "binder"), ("Placing temperature", concrete.placing_c, "temperature")]
     for name, value, kind in [*given, ("Volume placed", concrete.volume_m3, "volume")]:
         rows.append((name, "not given" if value is None else say(value, kind)))
-    across, cover = say(2 * cage.radius_m, "small"), say(cage.cover_m, "small")
-    rows.append(("Cage", f"{across} across the wires, with {cover} of cover"))
+    wired = {
+        "cage": f"{say(2 * cage.radius_m, 'small')} across the wires, with {say(cage.cover_m, 'small')} of cover",
+        "panel": f"wires on its faces, with {say(cage.cover_m, 'small')} of cover",
+        "axis": "one wire, on the axis",
+    }[cage.layout]
+    rows.append(("Cage", wired if cage.length_m is None else f"{wired}, down to {say(cage.length_m, 'length')}"))
+    if trucks := analysis.known.trucks:
+        rows.append(
+            ("Concreting log", f"{len(trucks)} trucks, {say(sum(each.volume_m3 for each in trucks), 'volume')}")
+        )
     if analysis.result.instrument:
         rows.append(("Instrument", analysis.result.instrument))
     if history is not None:
         places = ["the axis" if np.isnan(turn) else f"{np.degrees(turn):.0f}°" for turn in cage.azimuth_rad]
+        if cage.places_m is not None:
+            places = [f"({number(at.real, 'length', 2)}, {say(at.imag, 'length', 2)})" for at in cage.places_m]
         rows.append(("Wires", ", ".join(f"{wire} at {at}" for wire, at in zip(history.wires, places, strict=True))))
         every = f", every {60 * history.interval_h:.0f} min" if np.isfinite(history.interval_h) else ""
         when = "{:.1f} to {:.1f} h after the pour".format(*history.span_h)
