@@ -69,6 +69,26 @@ def test_the_time_slider_shows_the_readings_of_that_hour(page):
     assert_fit_to_show(page)
 
 
+def test_an_indication_is_dismissed_with_a_reason_and_the_dismissal_can_be_removed(page, server):
+    open_pile(page, "P102", "Thermal")
+    page.get_by_role("button", name="Dismiss", exact=True).first.click()
+    press(page.get_by_role("dialog"), "Save")
+    expect(page.get_by_role("dialog")).to_contain_text("reason")
+    page.get_by_label("Reason").fill("Cored, and sound.")
+    save(page)
+    (dismissal,) = written(server.folder / "P102.toml", lambda keys: "thermal" in keys)["thermal"]["dismiss"]
+    assert (dismissal["top"][-2:], dismissal["reason"]) == ("ft", "Cored, and sound.")
+    expect(row(page, "Cored, and sound.")).to_contain_text("Inclusion from")
+    assert_fit_to_show(page)
+    page.screenshot(path="/tmp/th/m/app1.png", full_page=True)
+    press(page, "Overrule castwell")
+    page.wait_for_timeout(800)
+    page.screenshot(path="/tmp/th/m/app2.png")
+    press(page.get_by_role("dialog"), "Remove this dismissal")
+    save(page)
+    expect(row(page, "Cored, and sound.")).to_have_count(0)
+
+
 def test_a_neck_can_be_moved_and_put_back(page, server):
     open_pile(page, "P102", "Echo")
     neck = plot(page, "Reflectogram").get_by_text("Neck 3")

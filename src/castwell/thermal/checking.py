@@ -147,7 +147,7 @@ def _analyse(
     history, fit = build_history(readings, cage, pile.length_m, until_h), None
     if history is None:
         fields |= {"unseen": [Unseen(top_m=0, bottom_m=pile.length_m, why="no usable reading")]}
-        fields |= {"messages": [messages.NOTHING_READ(), messages.NOT_ASSESSED()]}
+        fields |= {"messages": [messages.NOTHING_READ()]}
     else:
         said += lengthened + rules.wires_assumed(cage) + rules.below_the_toe(history, pile)
         said += rules.copied_wires(history) + rules.silenced(history)
@@ -162,8 +162,9 @@ def _analyse(
     said += fields.pop("messages")
     provenance = Provenance(inputs=inputs, model=None if fields.get("snapshot") else model.identifier)
     result = ThermalResult(**fields, summary="", messages=tuple(said), provenance=provenance)
+    result = result.adding(*scope.of_result(result, pile, cage, mix))
     result = limits.held(overrides.dismissing(result, thermal.dismissals), pile, thermal, cage, history, fit)
-    result = result.adding(summary=_summary(result, pile))
+    result = result.adding(summary=_summary(result, pile, cage))
     return Analysis(result, pile, thermal, cage, history, fit, readings.courses, known)
 
 
@@ -189,11 +190,7 @@ def _judge_record(
     if distrust:
         found = Findings(suspects=found.defects + found.suspects)
     said = [messages.DEFECT(defect=capitalised(defect), **defect.values) for defect in found.defects]
-    said += (
-        distrust
-        + rules.too_broken(seen, pile)
-        + scope.of_record(pile, seen.unseen, history.span_h[1], found.smallest_loss)
-    )
+    said += distrust + rules.too_broken(seen, pile)
     fields: dict[str, Any] = {}
     if fit and not distrust:
         said += rules.wrong_heat(fit, mix) + rules.cool_stretches(cage, history, fit, found)
@@ -215,7 +212,7 @@ def _judge_snapshot(pile: Pile, thermal: Thermal, cage: Cage, history: Temperatu
         if practice and end.apply and end.beyond_c is None
     ]
     unseen = sorted([*coverage(history, cage, pile.length_m).unseen, *ends], key=lambda part: part.top_m)
-    said = rules.snapshot(time) + scope.of_snapshot(pile, unseen, practice)
+    said = rules.snapshot(time)
     return {"messages": said, "snapshot": True, "unseen": unseen, "peak": peak, "effective_radius": practice}
 
 
@@ -244,7 +241,7 @@ def _peak(history: TemperatureHistory, cage: Cage, fit: Fit | None) -> Peak:
     return Peak(measured_c=measured, depth_m=history.depth_m[depth], time_h=history.time_h(time), core_c=core)
 
 
-def _summary(result: ThermalResult, pile: Pile) -> str:
+def _summary(result: ThermalResult, pile: Pile, cage: Cage) -> str:
     count, practice = len(result.defects), result.effective_radius
     if count:
         said = [messages.DEFECTS_FOUND(count=count) if count > 1 else messages.DEFECT_FOUND()]
@@ -272,6 +269,8 @@ def _summary(result: ThermalResult, pile: Pile) -> str:
         said.append(
             messages.NARROWEST(depth_m=practice.depth_m[at], radius_m=radius[at], off=abs(share[at]), side=side)
         )
+    if cage.length_m is not None and not (cage.layout == "cage" and cage.central.any()):
+        said.append(messages.OVER_THE_CAGE(length_m=cage.length_m))
     if result.look_again_h is not None:
         said.append(messages.STILL_WARMING(again_h=result.look_again_h))
     return " ".join(map(str, said))

@@ -290,11 +290,11 @@ class Thermal(Source):
     )
     concreting_log: RelativePath | None = key("concreting_log", "Concreting log", group=_LOGS)
     """A table with a row for each truck."""
-    leave_out: tuple[LeftOut, ...] = key("leave_out", "Leave out", (), **_OVERRIDE)
+    leave_out: tuple[LeftOut, ...] = key("leave_out", "Set of sensors to leave out", (), **_OVERRIDE)
     """Sensors that the check must not use."""
-    shifts: tuple[Shift, ...] = key("shift", "Shift a wire", (), **_OVERRIDE)
+    shifts: tuple[Shift, ...] = key("shift", "Shift of a wire", (), **_OVERRIDE)
     """Wires that are known to hang off their stated depths."""
-    dismissals: tuple[Dismissal, ...] = key("dismiss", "Dismiss an indication", (), **_OVERRIDE)
+    dismissals: tuple[Dismissal, ...] = key("dismiss", "Dismissal", (), **_OVERRIDE)
     """Indications that the engineer has found to be no defect."""
     ground_changes: tuple[GroundChange, ...] = key("ground_change", "Change of ground", (), **_OVERRIDE)
     """Depths at which the ground changes, so that the temperature may step there."""

@@ -146,11 +146,16 @@ DEPTHS_NOT_READ = doubt(
 
 ASSESSED = scope(
     "thermal.assessed",
-    "Assessed from {depths:list}, until {end_h:hours} after the pour. In simulated piles, an inclusion "
-    "{height_m:length} tall is found nine times in ten if it takes {at_cage:share} of the section at the cage, or "
+    "Assessed from {depths:list}, {when}. In simulated piles, an inclusion "
+    "{height_m:length} tall is found nine times in ten if it takes {at_cage:share} of the section {side}, or "
     "{in_core:share} in the core.",
 )
 BETWEEN_WIRES = scope("thermal.between_wires", "Where a wire is or may be missing, it must take {loss:share}.")
+THINNEST_TOE = scope("thermal.thinnest_toe", "A soft toe {thickness_m:length.2} thick would have shown.")
+BASE_UNSEEN = scope("thermal.base_unseen", "The base was not assessed.")
+NO_STATED_HEAT = scope(
+    "thermal.no_stated_heat", "The mix's heat was not measured, so a weakness of the whole length can't be seen."
+)
 RADIUS_ONLY = scope(
     "thermal.radius_only", "Only the effective radius was assessed, from {depths:list}. It barely sees the core."
 )
@@ -188,6 +193,7 @@ NARROWEST = note(
     "The effective radius is least at {depth_m:length}: {radius_m:small}, which is {off:share} {side} the design.",
 )
 NO_DEFECT = note("thermal.no_defect", "No defect was found.")
+OVER_THE_CAGE = note("thermal.over_the_cage", "This covers the cage, down to {length_m:length}, and nothing below it.")
 NONE_LEFT = note("thermal.none_left", "No defect was found, other than what the engineer dismissed.")
 DEFECT_FOUND = note("thermal.defect_found", "A defect was found.")
 DEFECTS_FOUND = note("thermal.defects_found", "{count} defects were found.")

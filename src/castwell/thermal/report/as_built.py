@@ -117,7 +117,7 @@ def _volumes(axes: Axes, analysis: Analysis, built: AsBuilt) -> None:
 @styled
 def radius_and_cover(analysis: Analysis) -> Figure:
     pile, cage, result, limits = analysis.pile, analysis.cage, analysis.result, analysis.thermal.limits
-    figure, (radius, *rest) = depth_panels(analysis, [1] if cage.layout == "axis" else [1, 1, 1], 3.9)
+    figure, (radius, *rest) = depth_panels(analysis, [1] if cage.layout == "axis" else [1, 1, 1], 3.9, named=-1)
     depth, steel = np.linspace(0, pile.length_m, 600), analysis.thermal.steel_m
     design, built, practice = cage.edge_m(pile, depth), result.as_built, result.effective_radius
     _draw(radius, design, depth, MUTED, "--", "design")

@@ -46,7 +46,9 @@ def at_least(low: float, high: float, width: float) -> tuple[float, float]:
     return min(low, high - width), high
 
 
-def depth_panels(analysis: Analysis, ratios: list[float], height_in: float) -> tuple[Figure, list[Axes]]:
+def depth_panels(
+    analysis: Analysis, ratios: list[float], height_in: float, named: int = 0
+) -> tuple[Figure, list[Axes]]:
     """Panels on one depth axis, with the defects, the unseen depths and the pile's levels marked on each."""
     figure, result = new_figure(height_in + min(analysis.pile.length_m, 80) / 20), analysis.result
     panels = list(
@@ -56,7 +58,7 @@ def depth_panels(analysis: Analysis, ratios: list[float], height_in: float) -> t
     )
     panels[0].set(ylim=down([analysis.pile.length_m, 0]), ylabel=f"Depth below the head ({label('length')})")
     for axes in panels:
-        mark_levels(axes, analysis.pile, named=axes is panels[0])
+        mark_levels(axes, analysis.pile, named=axes is panels[named])
         for _, defect, sort in shapes.marked(result):
             axes.axhspan(*down([defect.top_m, defect.bottom_m]), color=COLOURS[sort], alpha=0.13, lw=0, zorder=0.5)
         for part in hatched(result):

@@ -187,8 +187,11 @@ def _by_depth(analysis: Analysis) -> Table:
     if (source := built or practice) and analysis.cage.layout != "axis":
         columns["Least cover"] = column(source.depth_m, np.maximum(np.array(source.cover_m, float) - steel, 0))
         columns["Largest offset"] = column(source.depth_m, np.array(source.offset_m, float), np.fmax)
-    lengths = [span(top, bottom, "length") for top, bottom in zip(tops, bottoms, strict=True)]
-    header = ["Depth", *(f"{name} ({label('small')})" for name in columns)]
+    lengths = [
+        f"{number(top, 'length', 0)}–{number(bottom, 'length', 0 if bottom in tops else 1)}"
+        for top, bottom in zip(tops, bottoms, strict=True)
+    ]
+    header = [f"Depth ({label('length')})", *(f"{name} ({label('small')})" for name in columns)]
     return Table(list(zip(lengths, *columns.values(), strict=True)), header)
 
 
