@@ -14,6 +14,14 @@ def shared_data():
     return folder
 
 
+@pytest.fixture(autouse=True)
+def firm_folder(tmp_path_factory, monkeypatch):
+    """In place of the folder in which whoever runs the tests keeps their firm's files."""
+    folder = tmp_path_factory.getbasetemp() / "no firm"
+    monkeypatch.setenv("CASTWELL_HOME", str(folder))
+    return folder
+
+
 @pytest.fixture
 def castwell(capsys):
     """Runs the command, and gives its exit status, its output and its messages."""

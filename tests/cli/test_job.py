@@ -52,7 +52,7 @@ def test_from_check_to_issue(castwell, tmp_path):
     status, out, _ = castwell("confirm", job, "P102", "--defect", "neck", "--top", "31 ft")
     assert (status, bool(re.search(r"Thermal +1 +0", out))) == (0, True)
     status, _, err = castwell("issue", job, "--out", tmp_path / "out", "--details", "none")
-    assert (status, "no longer stand: P102" in err, "Issued revision 1" in err) == (0, True, True)
+    assert (status, "no longer stand: P102" in err, "Revision 1, issued" in err) == (0, True, True)
     assert "Core it" in castwell("history", job, "P102")[1]
     assert "B. Checker" in castwell("history", job)[1]
     assert "not analysed again" in castwell("check", job)[2]

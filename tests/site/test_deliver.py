@@ -56,8 +56,15 @@ def test_a_long_report_is_numbered_through_with_the_worst_pile_first(job, tmp_pa
     assert [re.search(r"Page (\d+) of (\d+)", text).groups() for text in texts] == [
         (str(number), str(len(texts))) for number in range(1, len(texts) + 1)
     ]
-    assert re.findall(r"^Pile (\w+)$", "\n".join(texts), re.MULTILINE) == ["A3", *(f"B{n}" for n in range(26))]
-    assert "Signature" in texts[-1]
+    reader = pypdf.PdfReader(tmp_path / PDF)
+    marks = [each for mark in reader.outline for each in (mark if isinstance(mark, list) else [mark])]
+    assert [mark.title for mark in marks if mark.title.startswith("Pile ")] == ["Pile A3"]
+    for mark in marks:
+        number = reader.get_destination_page_number(mark)
+        assert mark.title in texts[number].splitlines()
+        assert re.search(rf"{re.escape(mark.title)}[ .]+{number + 1}\b", texts[1])
+    assert re.findall(r"^([AB]\d+) [▲●]", "\n".join(texts[1:]), re.MULTILINE) == ["A3", *(f"B{n}" for n in range(26))]
+    assert len(texts) < 10
     assert len(pypdf.PdfReader(tmp_path / PDF).pages[0].images) == 1
     assert not re.search(r"\d (m|mm|m/s)\b", "\n".join(texts))
     assert sheet(tmp_path / WORKBOOK, "Piles")[-1]["Length (ft)"] == pytest.approx(44.2913)
@@ -71,7 +78,7 @@ def test_an_issued_report_is_frozen_and_a_signed_one_is_never_overwritten(job, t
     issue_reports(site, out, author="Ann", checker="Bo", revision="P01")
     first = {path.name: path.read_bytes() for path in issued_folder(out, "P01").rglob("*.*")}
     text = " ".join(" ".join(pages(issued_folder(out, "P01") / PDF)).split())
-    assert all(words in text for words in ("Revision P01", "Ann", "Bo", "Tester 9", "14 days", "A3: the echo test"))
+    assert all(words in text for words in ("Revision P01", "Ann", "Bo", "Tester 9", "14 days", "Pile A3"))
 
     (job / "A3.csv").unlink()
     site = check_job(job, history=site.history)
@@ -99,7 +106,7 @@ def test_a_tests_report_does_not_outlive_its_verdict(job, tmp_path):
 def test_a_pour_that_was_refused_is_not_left_out_in_silence(job, tmp_path):
     (job / "raft.toml").write_text('thickness = 1.8\n[weather]\nair = "20 degC"')
     write_reports(check_job(job), tmp_path, details="none")
-    assert "1 pour: 1 refused." in (tmp_path / HTML).read_text("utf-8")
+    assert "1 pour: 1 not checked." in (tmp_path / HTML).read_text("utf-8")
 
 
 def test_the_first_page_has_the_worst_of_piles_and_pours_and_each_scope(job, raft, tmp_path):

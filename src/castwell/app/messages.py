@@ -10,3 +10,4 @@ CHANGED_MEANWHILE = Refusal(
     "{label} was changed{to} since you opened this, in another window or by someone else.",
     "Save again to put yours in its place.",
 )
+NOTHING_PICKED = Refusal("app.nothing_picked", "Choose the {what} that the report covers.")

@@ -43,7 +43,9 @@ def routes(session: Session) -> APIRouter:
         except InputError as error:
             return PlainTextResponse(session.short(error), 404)
         title = session.job.title if session.job else session.folder.name
-        name = f"{title[:80]} {'draft' if revision is None else f'revision {revision}'}.{file.rpartition('.')[2]}"
+        number, _, last = (revision or "").rpartition("/")
+        which = f"{f'report {number} ' if number else ''}revision {last}" if last else "draft"
+        name = f"{title[:80]} {which}.{file.rpartition('.')[2]}"
         headers = {
             "Content-Disposition": f"attachment; filename*=utf-8''{quote(name, '')}",
             "Cache-Control": "no-store",

@@ -19,7 +19,9 @@ HistoryFile = Annotated[
 ]
 Details = Annotated[
     Literal["flagged", "all", "none"],
-    Parameter(help="Which tests also get their full report. Flagged are load tests, and those that are not clear."),
+    Parameter(
+        help="Which tests also get their full report. Flagged are load tests, and those of piles that are not clear."
+    ),
 ]
 
 

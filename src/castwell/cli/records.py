@@ -1,5 +1,6 @@
 """``castwell decide``, ``confirm``, ``withdraw``, ``issue`` and ``history``: a job's record."""
 
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -148,6 +149,12 @@ def issue(
     /,
     *,
     out: Path,
+    piles: Annotated[list[str] | None, Parameter(consume_multiple=True)] = None,
+    day: date | None = None,
+    zone: str | None = None,
+    closing: bool = False,
+    number: str | None = None,
+    draft: bool = False,
     author: str | None = None,
     checker: str | None = None,
     revision: str | None = None,
@@ -155,30 +162,48 @@ def issue(
     details: Details = "flagged",
     history_file: HistoryFile = None,
 ) -> None:
-    """Issue the site report, and freeze it in the history.
+    """Issue a report of the whole job or of some piles, and freeze it in the history.
 
     Parameters
     ----------
     out
         A folder. The revision gets one of its own inside it.
+    piles
+        Report only these piles or pours.
+    day
+        Report only the piles tested on this day, such as 2026-03-16, and the pours that started on it.
+    zone
+        Report only the piles of this zone.
+    closing
+        Report the whole job, and sum up the reports that have been issued.
+    number
+        The report's number, if not the next. Given alone, it revises that report.
+    draft
+        Write the report to read, and issue nothing.
     author
         If not the one in job.toml.
     checker
         If not the one in job.toml.
     revision
-        If not the one after the last.
+        If not the one after this report's last.
     """
     from castwell.cli.show import tell
     from castwell.site.report import pages
-    from castwell.site.report.issuing import PDF, issue_reports, issued_folder
+    from castwell.site.report.issuing import PDF, issue_reports, issued_folder, write_reports
+    from castwell.site.report.selection import Selection, chosen
 
     site = _checked(folder, history_file, units)
-    issued = issue_reports(site, out, author=author, checker=checker, revision=revision, details=details)
-    for line in (
-        pages.tally(site),
-        *pages.open_points(site),
-        f"Issued revision {issued.revision}: {issued_folder(out, issued.revision) / PDF}",
-    ):
+    names = (name.strip() for given in piles or () for name in given.split(",") if name.strip())
+    selection = Selection(piles=tuple(names), day=day, zone=zone, closing=closing)
+    if draft:
+        write_reports(site, out, details=details, selection=selection)
+        done = f"Wrote a draft: {out / PDF}"
+    else:
+        signed = {"author": author, "checker": checker, "revision": revision, "number": number}
+        made = issue_reports(site, out, details=details, selection=selection, **signed)  # type: ignore[arg-type]
+        selection = Selection.model_validate_json(made.selection or "{}")
+        done = f"{pages.revision_words(made)}: {issued_folder(out, made.revision, made.number) / PDF}"
+    for line in (pages.tally(site := chosen(site, selection)), *pages.open_points(site), done):
         tell(line)
 
 
@@ -188,6 +213,7 @@ def history(
     /,
     *,
     revision: str | None = None,
+    number: str = "",
     out: Path | None = None,
     history_file: HistoryFile = None,
 ) -> None:
@@ -199,6 +225,8 @@ def history(
         The pile's name.
     revision
         Write this issued report to --out again, as it was.
+    number
+        Its number, unless it is the report of the whole job.
     out
         A folder.
     """
@@ -215,8 +243,8 @@ def history(
         raise InputError("give --revision and --out together.")
     kept = History(path, read_only=True)
     if revision is not None and out is not None:
-        write_issued(kept, revision, out)
-        return tell(f"Wrote revision {revision} to {issued_folder(out, revision)}")
+        write_issued(kept, revision, out, number)
+        return tell(f"Wrote revision {revision} to {issued_folder(out, revision, number)}")
     tables = (
         [pages.pile_record(kept, pile)]
         if pile

@@ -16,6 +16,8 @@ class Limit(Record):
 
     Attributes
     ----------
+    name, key
+        What is limited, in words; and its key in the table of limits.
     kind, bound
         The quantity's kind in `core.display`; and whether ``limit`` is the most or the least that is allowed.
     value, depth_m, time_h
@@ -32,6 +34,7 @@ class Limit(Record):
     """
 
     name: str
+    key: str = ""
     kind: str
     bound: Literal["most", "least"] = "most"
     limit: Number

@@ -15,7 +15,10 @@ SIGNS = {"anomaly": "▲", "inconclusive": "◆", "clear": "●", "untested": "�
 
 @dataclass(frozen=True)
 class Heading:
+    """What follows a ``general`` one is the same for every test, so a report of many leaves it out."""
+
     text: str
+    general: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Banner:
 class Table:
     """Without a header, each row is a name and its value. A cell that is a verdict is shown in its colour.
 
-    ``links`` gives where a row's first cell leads: "#" and a `Page`'s anchor, or a file beside the report.
+    ``links`` gives where a row's first cell leads: "#" and a `Page`'s anchor.
     """
 
     rows: Sequence[Sequence[str]]
@@ -65,11 +68,18 @@ class Picture:
 
 @dataclass(frozen=True)
 class Page:
-    """Starts a new page."""
+    """A main heading, which starts a new page unless it ``runs_on``. Levels 1 and 2 are in the contents."""
 
     title: str
     subtitle: str = ""
     anchor: str = ""
+    level: int = 1
+    runs_on: bool = False
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The place for the table of contents."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +89,7 @@ class Signatures:
     signers: Sequence[Sequence[str]]
 
 
-Block = Heading | Text | Bullets | Banner | Table | Plot | Picture | Page | Signatures
+Block = Heading | Text | Bullets | Banner | Table | Plot | Picture | Page | Contents | Signatures
 
 
 @dataclass(frozen=True)
@@ -92,6 +102,10 @@ class Report:
     firm: str = ""
     logo: str = ""
     footer: str = ""
+
+    def listed(self) -> list[Page]:
+        """The headings that the contents and the bookmarks give."""
+        return [block for block in self.blocks if isinstance(block, Page) and block.level in (1, 2)]
 
 
 def provenance_rows(provenance: Provenance) -> list[tuple[str, str]]:

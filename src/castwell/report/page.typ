@@ -6,8 +6,7 @@
 #set text(font: "DejaVu Sans", size: 8.5pt, fill: ink)
 #set par(leading: 0.6em, spacing: 1.1em)
 #show regex("[^\s]{28,}"): word => word.text.clusters().join(sym.zws)
-#show heading.where(level: 1): set text(size: 15pt)
-#show heading.where(level: 2): it => block(
+#show heading.where(level: 3): it => block(
   width: 100%, above: 1.5em, below: 0.7em, inset: (bottom: 4pt), stroke: (bottom: rule), sticky: true,
   text(size: 10.5pt, it.body),
 )
@@ -16,19 +15,40 @@
   margin: (x: 18mm, top: 18mm, bottom: 20mm),
   footer: context {
     set text(size: 7pt, fill: muted)
-    let pages = if report.pages == none { counter(page).final().first() } else { report.pages }
-    grid(columns: (1fr, auto), gutter: 2em, report.footer, [Page #counter(page).get().first() of #pages])
+    grid(columns: (1fr, auto), gutter: 2em, report.footer, [Page #counter(page).get().first() of #report.pages])
   },
 )
 #counter(page).update(report.first_page)
 
-#let titled(title, subtitle) = {
-  heading(level: 1, title)
-  block(below: 1.2em, text(fill: muted, subtitle))
+// Every bookmark is of one level here. They are nested when the parts are bound.
+#let titled(title, subtitle, size, marked) = block(above: 2em, below: 1em, sticky: true, {
+  show heading: set text(size: size)
+  heading(level: 1, bookmarked: marked, title)
+  if subtitle != "" { block(above: 0.7em, text(fill: muted, subtitle)) }
+})
+#let contents() = {
+  let line((title, level, page)) = block(above: if level == 1 { 0.9em } else { 0.6em }, {
+    h((level - 1) * 1.2em) + title + box(width: 1fr, inset: (x: 3pt), text(fill: muted, repeat[ .])) + str(page)
+  })
+  // A long list of piles stands in columns, filled downward.
+  let groups = ()
+  for entry in report.contents {
+    if entry.at(1) == 1 or groups.len() == 0 { groups.push(()) }
+    groups.last().push(entry)
+  }
+  for (first, ..below) in groups {
+    line(first)
+    if below.len() > 6 {
+      let each = calc.ceil(below.len() / 3)
+      for rows in below.chunks(3 * calc.min(each, 50)) {
+        grid(columns: (1fr,) * 3, gutter: 1em, ..rows.chunks(calc.ceil(rows.len() / 3)).map(part => part.map(line).join()))
+      }
+    } else { below.map(line).join() }
+  }
 }
 #let toned(cell) = if cell in tones {
   box(text(fill: tones.at(cell), weight: "bold", report.signs.at(cell) + sym.space.nobreak + cell))
-} else { cell }
+} else if cell.starts-with("SHA-256 ") { text(size: 6.6pt, cell) } else { cell }
 
 #let grid-of(it) = {
   set text(size: 7.8pt)
@@ -57,18 +77,18 @@
     )
     v(4mm)
   }
-  titled(report.title, report.subtitle)
+  titled(report.title, report.subtitle, 15pt, false)
 }
 #for it in report.blocks {
   if it.kind == "Heading" {
-    heading(level: 2, bookmarked: false, it.text)
+    heading(level: 3, bookmarked: false, it.text)
   } else if it.kind == "Text" {
     par(it.text)
   } else if it.kind == "Bullets" and it.items.len() > 0 {
     list(spacing: 0.75em, tight: false, ..it.items)
   } else if it.kind == "Banner" {
     let tone = tones.at(it.verdict)
-    block(width: 100%, inset: 9pt, fill: tone.lighten(92%), stroke: (left: 4pt + tone), {
+    block(width: 100%, breakable: it.reasons.len() > 6, inset: 9pt, fill: tone.lighten(92%), stroke: (left: 4pt + tone), {
       text(size: 12pt, weight: "bold", fill: tone, upper(it.verdict.first()) + it.verdict.slice(1))
       par(it.summary)
       if it.reasons.len() > 0 { list(..it.reasons) }
@@ -81,8 +101,10 @@
       block(above: 0.5em, text(size: 7.5pt, fill: muted, it.caption))
     })
   } else if it.kind == "Page" {
-    pagebreak(weak: true)
-    titled(it.title, it.subtitle)
+    if not it.runs_on { pagebreak(weak: true) }
+    titled(it.title, it.subtitle, (14pt, 14pt, 12.5pt, 11.5pt).at(it.level), it.level in (1, 2))
+  } else if it.kind == "Contents" {
+    contents()
   } else if it.kind == "Signatures" {
     let line-for(what) = block(width: 100%, above: 13mm, inset: (top: 3pt), stroke: (top: 0.5pt + ink), text(fill: muted, what))
     block(breakable: false, above: 1.5em, grid(

@@ -15,30 +15,42 @@ from castwell.core.names import legible
 from castwell.report.blocks import SIGNS, Block, Page, Picture, Report
 from castwell.report.stored import as_data
 
-_PICTURES_AT_ONCE = 12  # Typst holds over 1 MB for each, so a long report is set in parts and bound
+_PICTURES_AT_ONCE = 24  # Typst holds over 1 MB for each, so a long report is set in parts and bound
 
 
 def write_pdf(report: Report, path: Path | str, pictures: Path, paper: Literal["a4", "us-letter"] = "a4") -> None:
-    """Every plot must have been stored as a `Picture`, in the folder ``pictures``, which also holds any logo."""
+    """Every plot must have been stored as a `Picture`, in the folder ``pictures``, which also holds any logo.
+
+    It is set twice: the first time shows the page of each heading, for the contents, and the number of pages.
+    """
     bundled = Path(str(getattr(find_spec("matplotlib"), "origin", ""))).with_name("mpl-data") / "fonts" / "ttf"
     template = Path(__file__).with_name("page.typ").read_bytes()
     compiler: Any = typst.Compiler(root=pictures, font_paths=[bundled])
     frame = {name: getattr(report, name) for name in ("title", "subtitle", "firm", "footer")}
     frame |= {"logo": Path(report.logo).name, "paper": paper, "signs": SIGNS}
-    parts = _parts(report.blocks)
+    parts, listed = _parts(report.blocks), report.listed()
 
-    def set_part(blocks: Sequence[Block], first_page: int, pages: int | None) -> pypdf.PdfReader:
-        data = frame | {"blocks": [_data(block) for block in blocks], "first_page": first_page, "pages": pages}
+    def set_part(blocks: Sequence[Block], first_page: int, pages: int, numbers: Sequence[int]) -> pypdf.PdfReader:
+        contents = [(page.title, page.level, number) for page, number in zip(listed, numbers, strict=True)]
+        data = frame | {"blocks": [*map(_data, blocks)], "first_page": first_page, "pages": pages, "contents": contents}
         text = legible(json.dumps(data, ensure_ascii=False))
-        pdf = compiler.compile(template, sys_inputs={"report": text}, format="pdf", pdf_tags=False)
-        return pypdf.PdfReader(io.BytesIO(pdf))
+        return pypdf.PdfReader(
+            io.BytesIO(compiler.compile(template, sys_inputs={"report": text}, format="pdf", pdf_tags=False))
+        )
 
-    firsts = [1]
-    for part in parts if len(parts) > 1 else []:
-        firsts.append(firsts[-1] + len(set_part(part, firsts[-1], None).pages))
+    firsts, numbers = [1], list[int]()
+    for part in parts:
+        trial = set_part(part, firsts[-1], 0, [0] * len(listed))
+        numbers += [firsts[-1] + (trial.get_destination_page_number(mark) or 0) for mark in trial.outline]  # type: ignore[arg-type]
+        firsts.append(firsts[-1] + len(trial.pages))
     bound = pypdf.PdfWriter()
     for part, first in zip(parts, firsts, strict=False):
-        bound.append(set_part(part, first, firsts[-1] - 1 or None))
+        bound.append(set_part(part, first, firsts[-1] - 1, numbers), import_outline=False)
+    parent = None
+    for page, number in zip(listed, numbers, strict=True):
+        above = parent if page.level > 1 else None
+        mark = bound.add_outline_item(title=page.title, page_number=number - 1, parent=above, is_open=False)
+        parent = mark if page.level == 1 else parent
     bound.add_metadata({"/Title": report.title, "/Author": report.firm, "/Producer": "castwell"})
     with replacing(path) as file:
         bound.write(file)

@@ -11,7 +11,7 @@ from matplotlib.rcsetup import cycler
 
 INK, MUTED, ACCENT, ALARM, DOUBT = "#1c2430", "#7b8594", "#1f6fb2", "#c0362c", "#b97800"
 GOOD = "#17714b"
-_LINES = ("#1f6fb2", "#e08a00", "#1a9870", "#b8508f", "#56b4e9", "#8a5a2b", "#6a51a3", "#7f8c1f")
+LINES = ("#1f6fb2", "#e08a00", "#1a9870", "#b8508f", "#56b4e9", "#8a5a2b", "#6a51a3", "#7f8c1f")
 _SETTINGS: Any = {
     "font.size": 9,
     "svg.fonttype": "none",
@@ -28,7 +28,7 @@ _SETTINGS: Any = {
     "axes.spines.right": False,
     "axes.grid": True,
     "axes.axisbelow": True,
-    "axes.prop_cycle": cycler(linestyle=["-", "--", ":"]) * cycler(color=_LINES),
+    "axes.prop_cycle": cycler(linestyle=["-", "--", ":"]) * cycler(color=LINES),
     "grid.color": "#e6e9ee",
     "lines.linewidth": 1.3,
     "legend.frameon": False,

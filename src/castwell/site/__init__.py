@@ -8,6 +8,7 @@ __getattr__, __dir__, __all__ = exports(
         "verdict.check": ["check_job"],
         "report.issuing": ["issue_reports", "write_reports"],
         "record.history": ["History"],
+        "report.selection": ["Selection"],
         "methods": ["register"],
         "job.folder": ["open_job"],
         "verdict.decisions": ["confirm", "decide", "withdraw"],

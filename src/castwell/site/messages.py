@@ -36,7 +36,7 @@ FILE_OTHER_SCHEDULE = doubt(
     "{file} was not used: it is a second table of piles, and gives other sizes or limits for {piles:list.5}.",
     "If it is the newer, give it as `schedule` in job.toml. List the other under `ignore`.",
 )
-FILE_BAD_FINDINGS = doubt("file.bad_findings", "Findings can't be read: {cause}", "{advice}")
+FILE_BAD_FINDINGS = doubt("file.bad_findings", "Findings from another test could not be read.", "{cause} {advice}")
 FILE_NO_ROW = doubt(
     "file.no_row",
     "{file} was not used: it gives findings or limits for a pile that the schedule lacks.",
@@ -72,7 +72,7 @@ OVERRIDDEN = note("schedule.overridden", "Its own file gives its {size} as {own}
 # One verdict for a pile or a pour.
 NO_READINGS = doubt("pile.no_readings", "No readings were matched to this pile.")
 TEST_AWAITED = doubt("pile.test_awaited", "The {method} test is planned, but no readings of it were matched.")
-TEST_REFUSED = doubt("pile.refused", "{what}: {cause}", "{advice}")
+TEST_REFUSED = doubt("pile.refused", "{what}: the data could not be used.", "{cause} {advice}")
 TEST_FAILED = doubt("pile.failed", "castwell failed on the {method} test, through a fault of its own ({error}).")
 STALE_PICKS = doubt(
     "pile.stale_picks", "{what}: the engineer's picks were made on an earlier record.", "Clear them, or pick anew."
@@ -109,7 +109,7 @@ PILES_GONE = note(
     "record.piles_gone",
     "The history has bad news, an outcome or a decision for names that the job lacks: {names:list}.",
 )
-LOG_REFUSED = doubt("pour.log_refused", "The pour's log was refused: {cause}", "{advice}")
+LOG_REFUSED = doubt("pour.log_refused", "The pour's log could not be used.", "{cause} {advice}")
 
 # Refusals.
 NO_PATH = Refusal("job.no_path", "name a job's folder, a schedule, a pile file or a readings file.")
@@ -132,6 +132,16 @@ ORDER_IN_DOUBT = Refusal(
     "{one} and {other} seem to be two tests, and their order is in doubt.",
     'Put "{word}" in the name of the later one.',
 )
+TWO_SPECIFICATIONS = Refusal(
+    "job.two_specifications",
+    "{one} and {other} could each be the specification.",
+    "Say which under [job].",
+    "job.specification",
+)
+NO_SPECIFICATION = Refusal(
+    "job.no_specification", 'there is no specification "{name}", here or in {saved}.', key="job.specification"
+)
+NOT_A_LIMIT = Refusal("job.not_a_limit", "this is no limit that castwell knows. A specification holds only limits.")
 JOB_KEY = Refusal("job.key_misplaced", "this key belongs under [job].")
 BAD_COLUMNS = Refusal(
     "job.bad_columns", 'write a line for each column, in quotes: "Tiefe" = "depth (m)".', key="columns"
@@ -185,6 +195,10 @@ STILL_IN_FILES = Refusal(
 )
 OTHER_KIND = Refusal("record.other_kind", "entry {number} is no {kind}.")
 
+NOTHING_CHOSEN = Refusal("issue.nothing_chosen", "no pile or pour fits this choice: {chosen}.")
+CLOSING_IS_WHOLE = Refusal(
+    "issue.closing_is_whole", "a closing report covers the whole job, so choose no piles for it."
+)
 NO_SIGNERS = Refusal(
     "issue.no_signers",
     "an issued report names its author and its checker.",

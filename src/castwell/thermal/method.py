@@ -33,7 +33,7 @@ def _preview(sheets: Sequence[Any], renames: Mapping[str, str]) -> tuple[Any, di
 
 
 def _figures(result: ThermalResult) -> Iterator[tuple[float | None, ...]]:
-    peak, loss = result.peak, max((defect.loss for defect in result.defects), default=None)
+    peak, loss = result.peak, max((100 * defect.loss for defect in result.defects), default=None)
     yield (peak.measured_c, peak.core_c, loss) if peak else (None, None, loss)
 
 
@@ -72,7 +72,7 @@ THERMAL = Method(
             (
                 ("Highest reading", "temperature"),
                 ("Highest in the core, estimated", "temperature"),
-                "Largest loss of cement",
+                ("Largest loss of cement", "percent"),
             ),
             _figures,
         )

@@ -5,6 +5,7 @@ from typing import Any
 
 from nicegui import ui
 
+from castwell.app import messages
 from castwell.app.session import Progress, Session
 from castwell.app.transfers import DELIVERABLES, download_address
 from castwell.app.widgets.basics import (
@@ -28,14 +29,25 @@ from castwell.app.widgets.forms import Form
 from castwell.core.descriptions import read_toml
 from castwell.core.errors import InputError
 from castwell.core.keys import keys_of
+from castwell.core.names import capitalised, name_key
 from castwell.site.editing.descriptions import edit_job
 from castwell.site.job.config import Details, job_file
+from castwell.site.record.history import Issue
 from castwell.site.report.issuing import PDF, issue_reports, write_reports
 from castwell.site.report.pages import loose_ends, open_points, tally, track_table
+from castwell.site.report.selection import Selection, chosen, days_of
 from castwell.site.verdict.check import Site
 
 _DETAILS = [key for key in keys_of(Details, "job") if key.takes == "text" and not key.many]
-_EXTENTS = {"flagged": "Load tests, and tests that are not clear", "all": "Every test", "none": "None"}
+_EXTENTS = {"flagged": "Load tests, and piles that are not clear", "all": "Every test", "none": "None"}
+_COVERS = {
+    "whole": "The whole job",
+    "piles": "Chosen piles or pours",
+    "day": "One day's tests",
+    "zone": "One zone",
+    "closing": "The whole job, as the closing report",
+}
+_WHICH = {"piles": "Piles or pours", "day": "Day", "zone": "Zone"}
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp")
 
 
@@ -51,6 +63,10 @@ def draw(session: Session) -> None:
             button("Go to Start", lambda: ui.navigate.to("/start"), "primary")
 
     live(has_content, whole)
+
+
+def _named(issue: Issue) -> str:
+    return f"report {issue.number}, revision {issue.revision}" if issue.number else f"revision {issue.revision}"
 
 
 class _ReportPage:
@@ -102,7 +118,8 @@ class _ReportPage:
         if (site := self.session.site) is None:
             return "", []
         loose = [self.session.short(each) for each in loose_ends(site)]
-        return tally(site), [*open_points(site), *loose[:4], *[f"And {len(loose) - 4} more."] * (len(loose) > 4)]
+        more = [f"And {len(loose) - 4} more."] if len(loose) > 4 else []
+        return tally(site), [*open_points(site), *loose[:4], *more]
 
     def _draw_standing(self) -> None:
         said, points = self._standing()
@@ -117,19 +134,47 @@ class _ReportPage:
             self.extent.on_value_change(
                 lambda: self.session.drafts.__setitem__("report", {"details": self.extent.value})
             )
+            self._covers()
             problem = Problem()
             with group("tools"):
                 for file, name in DELIVERABLES.items():
                     button(name, partial(self._download, file), icon="download", problem=problem)
 
+    def _covers(self) -> None:
+        site = self.session.site
+        assert site is not None
+        entries = site.job.entries
+        offered = {
+            "piles": [entry.name for entry in (*entries, *site.job.pours)],
+            "day": sorted({str(day) for entry in entries for day in days_of(site, entry) if day}),
+            "zone": sorted(
+                {entry.file.pile.zone for entry in entries if entry.file and entry.file.pile.zone}, key=name_key
+            ),
+        }
+        self.covers = choice(
+            "It covers", {how: words for how, words in _COVERS.items() if offered.get(how, True)}, "whole"
+        )
+        self.chosen = {
+            how: choice(_WHICH[how], options, None, multiple=how == "piles") for how, options in offered.items()
+        }
+        for how, box in self.chosen.items():
+            box.bind_visibility_from(self.covers, "value", value=how)
+
+    def _selection(self) -> Selection:
+        how = self.covers.value
+        if how not in self.chosen:
+            return Selection(closing=how == "closing")
+        if not self.chosen[how].value:
+            raise messages.NOTHING_PICKED(what=_WHICH[how].lower())
+        return Selection.model_validate({how: self.chosen[how].value})
+
     async def _deliver(self, write: Any, **options: Any) -> Any:
-        session, details = self.session, self.extent.value
+        session = self.session
+        options |= {"details": self.extent.value, "selection": self._selection()}
 
         def written(site: Site) -> Any:
             session.progress = Progress("Writing the report")
-            return write(
-                site, session.reports, details=details, pace=session.pace(then="Writing the report"), **options
-            )
+            return write(site, session.reports, pace=session.pace(then="Writing the report"), **options)
 
         await self._save()
         session.recheck()
@@ -142,6 +187,8 @@ class _ReportPage:
     async def _ask(self) -> None:
         await self._save()
         site: Site = await self.session.with_site(lambda site: site)
+        selection = self._selection()
+        part = chosen(site, selection)
         seen = [(pile.basis, pile.decision) for pile in site.piles]
 
         def as_seen(site: Site, *arguments: Any, **options: Any) -> Any:
@@ -154,18 +201,19 @@ class _ReportPage:
                 raise InputError("An issued report names its author and its checker.")
             made = await self._deliver(as_seen, author=author.value, checker=checker.value, revision=revision.value)
             window.close()
-            tell(f"Issued revision {made.revision}.")
-            ui.download.from_url(download_address(PDF, made.revision))
+            tell(f"Issued {_named(made)}.")
+            ui.download.from_url(download_address(PDF, made.label))
 
         with dialog(
             "Issue a revision", "It is frozen in the job's history, with today's date and these names."
         ) as window:
             with group("dialog-body"):
-                self._draw_standing()
+                text(f"It covers {selection}: {tally(part)}", "strong")
+                bullets(open_points(part), "note")
                 with group("fields two"):
                     author = entry("Author", site.job.details.author or "")
                     checker = entry("Checker", site.job.details.checker or "")
-                    revision = entry("Revision", placeholder="The next" if self.session.issues else "1")
+                    revision = entry("Revision", placeholder="The next")
             footer(window, issue, verb="Issue and download")
 
     def _revisions(self) -> None:
@@ -179,14 +227,15 @@ class _ReportPage:
             return
         rows = [
             (
-                each.revision,
+                capitalised(_named(each)),
+                capitalised(Selection.model_validate_json(each.selection or "{}")),
                 f"{each.issued:%Y-%m-%d}",
                 f"{each.author}, checked by {each.checker}",
-                partial(links, each.revision),
+                partial(links, each.label),
             )
             for each in reversed(self.session.issues)
         ]
-        facts(("Revision", "Issued", "By", ""), rows)
+        facts(("Report", "Covers", "Issued", "By", ""), rows)
 
     def _track_record(self) -> None:
         if self.session.site and (table := track_table(self.session.site.outcomes)).rows:

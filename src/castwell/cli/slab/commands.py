@@ -115,8 +115,7 @@ def check(
         A folder for each pour's thermal control plan.
     """
     from castwell.cli.show import show_json, show_refusals, tell
-    from castwell.core.display import showing, track
-    from castwell.core.files import safe_name
+    from castwell.core.display import track
     from castwell.slab.checking import check_pour
     from castwell.slab.messages import NAME_TAKEN
     from castwell.slab.report.terminal import check_lines
@@ -134,14 +133,11 @@ def check(
     def written(analysis: Any) -> Any:
         name = analysis.result.name
         if out is not None:
-            from castwell.report.html import write_html
-            from castwell.slab.report.pages import report
+            from castwell.site.report.issuing import write_control_plan
 
             if name in names:
                 raise analysis.plan.refusal(NAME_TAKEN(name=name))
-            with showing(units):
-                write_html(report(analysis), path := out / f"{safe_name(name)}-plan.html")
-            tell(f"Wrote {path}")
+            tell(f"Wrote {write_control_plan(analysis, out, units)}, and a PDF beside it.")
         names.add(name)
         return analysis.result
 

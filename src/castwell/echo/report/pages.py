@@ -62,7 +62,7 @@ def _blocks(analysis: EchoAnalysis) -> list[Block]:
                 "other, so slow changes are not to be trusted, nor is anything in the hatched depths."
             )
             blocks += [Heading("Impedance profile"), Plot(figures.profile(result, trace, display, fit), caption)]
-    method: list[Block] = [Heading("Method"), Text(METHOD)] if result.processing else []
+    method: list[Block] = [Heading("Method", general=True), Text(METHOD)] if result.processing else []
     return [*blocks, *_limits(result), *_unseen(result), *_inputs(analysis), *method]
 
 

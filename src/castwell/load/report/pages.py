@@ -35,7 +35,7 @@ def report(analysis: LoadAnalysis) -> Report:
             blocks += part(analysis)
         kind = "Bidirectional" if result.bidirectional else "Head-down"
         subtitle = f"{kind} static load test. {section(pile)}, {say(pile.length_m, 'length')} long"
-        return Report(f"Pile {result.pile}", subtitle, [*blocks, Heading("Method"), Text(_METHOD)])
+        return Report(f"Pile {result.pile}", subtitle, [*blocks, Heading("Method", general=True), Text(_METHOD)])
 
 
 def _table(columns: Mapping[str, str | None], rows: Iterable[Sequence[Any]]) -> Table:

@@ -25,7 +25,9 @@ LIMIT_FILES, LIMIT_DEPTH = 200_000, 12
 POUR, FINDINGS, SCHEDULE = "pour", "findings", "schedule"
 """What a file may hold besides a method's readings."""
 
-_NOT_THE_USERS = re.compile(r"\.|~\$|__MACOSX$|site-report(?:\.xlsx|-tests|-revision-.*)$")  # hidden, or castwell's own
+_NOT_THE_USERS = re.compile(
+    r"\.|~\$|__MACOSX$|site-report(?:\.xlsx|-tests|(?:-.*)?-revision-.*)$"
+)  # hidden, or castwell's own
 is_pour_log = later("castwell.slab.io.readings:claims")
 
 

@@ -48,6 +48,10 @@ class Details(Description):
     """Who signs the report."""
     checker: str | None = key("checker", "Checker")
     """Who checks it."""
+    firm_file: RelativePath | None = key("firm_file", "The firm's own text")
+    """A file of the firm's name, logo and text, in place of the `firm.toml` that serves every job."""
+    specification: str | None = key("specification", "Specification")
+    """The name of a file of limits, in the job's folder or among the firm's."""
     schedule: RelativePath | None = key("schedule", "Schedule")
     """The schedule's file, if its name doesn't say so."""
     date_order: DateOrder | None = key("date_order", "Order of the schedule's dates")

@@ -19,6 +19,7 @@ from castwell.site import messages
 from castwell.site.job.account import FINDINGS, Placed, data_files
 from castwell.site.job.config import HISTORY_FILE, JOB_FILE, job_file, read_job_file
 from castwell.site.job.content import recognise
+from castwell.site.job.firm import POUR, find_specification, is_specification, read_firm
 from castwell.site.job.job import Entry, Job
 from castwell.site.job.keys import Keys, faults_in, flattened, is_limit, look_up, overlay, readable, without
 from castwell.site.job.matching import Names, sittings
@@ -62,7 +63,7 @@ def open_job(path: Path | str, options: Mapping[str, Any] | None = None) -> Job:
     job = Job(folder, *read_job_file(folder), shown_in=options.get("units"))
     job.overridden = any(value is not None for value in flattened(without(options, "units")).values())
     with showing(job.units):
-        own = list(_descriptions(job))
+        own = _with_the_firms_files(job, list(_descriptions(job)))
         files, job.set_aside = data_files(folder, job.details.ignore)
         files = _not_among(job, files, _named_in(job, [job.defaults, *(entry.keys for entry in (*own, *job.pours))]))
         schedule = job.details.schedule or _find_schedule(job, files) if path.is_dir() else path
@@ -74,6 +75,17 @@ def open_job(path: Path | str, options: Mapping[str, Any] | None = None) -> Job:
             add_findings(job, Placed(PurePath(os.path.relpath(schedule, folder)), (), FINDINGS))
         _describe(job, files, options)
     return job
+
+
+def _with_the_firms_files(job: Job, described: list[Entry]) -> list[Entry]:
+    """Read the firm's text and the specification, whose limits lie below every other layer. Gives the pile files."""
+    lying_there = [entry.path for entry in described if is_specification(entry.keys)]
+    job.firm = read_firm(job.details.firm_file)
+    if cited := find_specification(job.folder, job.details.specification, lying_there):
+        job.specification, job.defaults = cited, overlay(without(cited.limits, POUR), job.defaults)
+        for pour in job.pours:
+            pour.keys = overlay(look_up(cited.limits, POUR) or {}, pour.keys)
+    return [entry for entry in described if entry.path not in (*lying_there, job.details.firm_file)]
 
 
 def _describe(job: Job, files: list[PurePath], options: Mapping[str, Any]) -> None:

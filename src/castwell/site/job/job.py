@@ -14,6 +14,7 @@ from castwell.core.reasons import Message
 from castwell.site import messages
 from castwell.site.job.account import Placed
 from castwell.site.job.config import Details, Elsewhere, findings_in
+from castwell.site.job.firm import Firm, Specification
 from castwell.site.job.keys import Keys, look_up, readings_in
 from castwell.site.job.matching import Names
 from castwell.site.job.schedule import Schedule
@@ -113,6 +114,8 @@ class Job:
     set_aside: list[PurePath] = field(default_factory=list)
     notes: list[Message] = field(default_factory=list)
     problems: list[InputError] = field(default_factory=list)
+    firm: Firm = field(default_factory=lambda: Firm.model_validate({}))
+    specification: Specification | None = None
     whole: bool = True
     overridden: bool = False
     shown_in: System | None = None
@@ -120,6 +123,10 @@ class Job:
     @property
     def title(self) -> str:
         return self.details.name or self.folder.resolve().name
+
+    @property
+    def firm_name(self) -> str:
+        return self.details.firm or self.firm.name or ""
 
     @property
     def slabs(self) -> list[Path]:

@@ -24,16 +24,26 @@ _TABLES = {
     "events": "id INTEGER PRIMARY KEY, name TEXT NOT NULL, kind TEXT NOT NULL, event TEXT NOT NULL",
     "issues": """id INTEGER PRIMARY KEY, revision TEXT NOT NULL UNIQUE, author TEXT NOT NULL, checker TEXT NOT NULL,
         issued TEXT NOT NULL, piles TEXT NOT NULL""",
+    "numbered": "issue INTEGER PRIMARY KEY REFERENCES issues, number TEXT, revision TEXT, selection TEXT",
     "issued_files": "issue INTEGER NOT NULL REFERENCES issues, name TEXT NOT NULL, zlib BLOB NOT NULL",
 }
 _UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
 
 
 class Issue(NamedTuple):
+    """A revision of a report. That of the whole job has no ``number``. ``selection`` is what it covers, as JSON."""
+
     revision: str
     author: str
     checker: str
     issued: datetime
+    number: str = ""
+    selection: str = ""
+
+    @property
+    def label(self) -> str:
+        """What tells it from every other revision of every report."""
+        return f"{self.number}/{self.revision}" if self.number else self.revision
 
 
 class History:
@@ -127,20 +137,37 @@ class History:
     def freeze(self, issue: Issue, piles: str, folder: Path, names: Sequence[str]) -> None:
         """Keep an issued report: its piles' JSON, and these files from ``folder``."""
         with self._open() as db:
-            row = (*issue[:3], issue.issued.isoformat(), piles)
+            row = (issue.label, issue.author, issue.checker, issue.issued.isoformat(), piles)
             added = db.execute("INSERT OR IGNORE INTO issues VALUES (NULL, ?, ?, ?, ?, ?)", row)
             if not added.rowcount:
                 raise messages.REVISION_ISSUED(self.path, revision=issue.revision)
+            if issue.number:
+                numbered = (added.lastrowid, issue.number, issue.revision, issue.selection)
+                db.execute("INSERT INTO numbered VALUES (?, ?, ?, ?)", numbered)
             for name in names:
                 content = zlib.compress((folder / name).read_bytes(), 1)
                 db.execute("INSERT INTO issued_files VALUES (?, ?, ?)", (added.lastrowid, name, content))
 
     def issues(self) -> list[Issue]:
-        rows = self._rows("SELECT revision, author, checker, issued FROM issues ORDER BY id")
-        return [Issue(revision, author, checker, datetime.fromisoformat(at)) for revision, author, checker, at in rows]
+        """Every revision of every report, oldest first."""
+        with self._open() as db:
+            version = self._version(db)
+            rows = db.execute("SELECT id, revision, author, checker, issued FROM issues ORDER BY id") if version else ()
+            numbered = {row[0]: row[1:] for row in (db.execute("SELECT * FROM numbered") if version > 1 else ())}
+            issues = []
+            for row, label, author, checker, at in rows:
+                number, revision, selection = numbered.get(row, ("", label, ""))
+                issues.append(Issue(revision, author, checker, datetime.fromisoformat(at), number, selection))
+        return issues
+
+    def issued_standings(self, label: str) -> dict[str, str]:
+        """Each pile's verdict as a revision gave it, or "untested"."""
+        fields = ", ".join(f"json_extract(value, '$.{name}')" for name in ("pile", "verdict", "tested"))
+        rows = self._rows(f"SELECT {fields} FROM issues, json_each(piles) WHERE revision = ?", label)
+        return {pile: verdict if tested else "untested" for pile, verdict, tested in rows}
 
     def issued_files(self, revision: str) -> Iterator[tuple[str, bytes]]:
-        """The files of an issued report, as they were."""
+        """The files of an issued report, as they were. ``revision`` is its `Issue.label`."""
         query = "SELECT f.rowid, name FROM issued_files f JOIN issues ON id = issue WHERE revision = ?"
         if not (files := self._rows(query, revision)):
             raise messages.NO_REVISION(self.path, revision=revision)

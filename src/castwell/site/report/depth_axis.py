@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from castwell.core.display import label, values
+from castwell.core.result import Unseen
 from castwell.report.method import Strip
 from castwell.site.record.entries import Mark
 
@@ -43,6 +44,16 @@ class DepthCurves(NamedTuple):
     lines: dict[str, NDArray[np.float64]]
     marked: bool
     keyed: bool
+
+
+class PileTrace(NamedTuple):
+    """One test of a pile, to be drawn beside those of other piles. Its numbers are metric."""
+
+    pile: str
+    strip: Strip
+    head_m: float
+    length_m: float
+    unseen: tuple[Unseen, ...]
 
 
 class DepthAxis:

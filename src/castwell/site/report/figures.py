@@ -1,13 +1,16 @@
-"""The site's plan, and a pile's tests on one depth axis."""
+"""The site's plan, a pile's tests on one depth axis, and several piles' traces side by side."""
 
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
-from castwell.core.display import label, values
-from castwell.report.style import ALARM, DOUBT, GOOD, INK, MUTED, new_figure, styled
-from castwell.site.report.depth_axis import DepthAxis
+from castwell.core.display import label, span, values
+from castwell.core.pile import Pile
+from castwell.report.levels import mark_levels
+from castwell.report.style import ALARM, DOUBT, GOOD, INK, LINES, MUTED, new_figure, styled
+from castwell.site.report.depth_axis import DepthAxis, PileTrace
 from castwell.site.report.plan import Spot
 
 _MARKERS = {"anomaly": ("^", ALARM), "inconclusive": ("D", DOUBT), "clear": ("o", GOOD), "untested": ("o", "none")}
@@ -43,12 +46,18 @@ def plan(spots: Sequence[Spot], surveyed: bool) -> Figure:
 
 
 @styled
-def depth_axis(drawn: DepthAxis) -> Figure:
-    figure = new_figure(5.2)
+def depth_axis(drawn: DepthAxis, pile: Pile) -> Figure:
+    figure = new_figure(4.6)
     figure.set_layout_engine("none")  # fixed margins draw three times as fast
     count, places = max(len(drawn.panels), 1), range(len(drawn.lanes))
     widths = [0.3 * len(places), *[2 / count] * count]
-    margins = {"left": 0.07, "right": 0.985, "top": 0.94, "bottom": 0.14, "wspace": 0.1}
+    margins = {
+        "left": 0.07,
+        "right": 0.985 if pile.head_elevation_m is None else 0.93,
+        "top": 0.94,
+        "bottom": 0.14,
+        "wspace": 0.1,
+    }
     lanes, *panels = figure.subplots(1, len(widths), sharey=True, width_ratios=widths, gridspec_kw=margins)
     lanes.bar(places, drawn.toe, 0.6, color="white", edgecolor=MUTED, linewidth=0.8)
     keys = {}
@@ -71,5 +80,41 @@ def depth_axis(drawn: DepthAxis) -> Figure:
         panels[0].set_axis_off()
     for axes in (lanes, *panels[: len(drawn.panels)]):
         axes.axhline(drawn.toe, color=INK, linewidth=0.8)
+        mark_levels(axes, pile, named=axes is (panels[-1] if drawn.panels else lanes))
     figure.legend([*keys.values()][::-1], [*keys][::-1], loc="lower left", ncols=5, bbox_to_anchor=(0.055, -0.01))
+    return figure
+
+
+@styled
+def traces(row: Sequence[PileTrace], across: int) -> Figure:
+    """A lane for each pile, of ``across`` in the row. They share one plot, which draws far faster than one for each."""
+    figure = new_figure(3.6)
+    figure.set_layout_engine("none")
+    axes = figure.subplots(gridspec_kw={"left": 0.06, "right": 0.995, "top": 0.93, "bottom": 0.08})
+    kind, numbers = row[0].strip.kind, [np.array([*trace.strip.lines.values()], float) for trace in row]
+    widest = max(np.nanmax(each) - np.nanmin(each) for each in numbers) or 1
+    lines, colours, grey = [], [], []
+    for lane, (trace, own) in enumerate(zip(row, numbers, strict=True)):
+        low, high = np.nanmin(own), np.nanmax(own)
+        depth = values(np.add(trace.strip.depth_m, trace.head_m), "length")
+        lines += [np.column_stack([lane + 0.86 * (line - (low + high) / 2) / widest, depth]) for line in own]
+        colours += [LINES[number % len(LINES)] for number in range(len(own))]
+        for part in trace.unseen:
+            top, bottom = values(np.add([part.top_m, part.bottom_m], trace.head_m), "length")
+            grey.append([(lane - 0.45, top), (lane + 0.45, top), (lane + 0.45, bottom), (lane - 0.45, bottom)])
+        place = {"transform": axes.get_xaxis_transform(), "ha": "center", "fontsize": 8}
+        axes.text(lane, 1.015, trace.pile[:12], fontweight="bold", **place)
+        if kind:
+            axes.text(lane, -0.06, span(low, high, kind, 0), **place)
+    axes.add_collection(PolyCollection(grey, facecolors="#eef0f4", linewidths=0))
+    axes.add_collection(LineCollection(lines, colors=colours, linewidths=0.8))
+    toes, lanes = values([trace.length_m for trace in row], "length"), np.arange(len(row))
+    axes.hlines(toes, lanes - 0.45, lanes + 0.45, INK, linewidth=0.8)
+    axes.set(
+        xlim=(-0.5, across - 0.5),
+        ylim=(1.2 * max(toes.max(), 1), -0.04 * toes.max()),
+        xticks=[],
+        ylabel=f"Depth ({label('length')})",
+    )
+    axes.spines["bottom"].set_visible(False)
     return figure

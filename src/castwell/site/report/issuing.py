@@ -5,19 +5,23 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import quote
+from typing import Any
 
-from castwell.core.display import showing
+from castwell.core.display import System, showing
 from castwell.core.files import fenced, safe_name, write_atomically
-from castwell.report.blocks import Block, Page, Report
+from castwell.report.blocks import Page, Report, Signatures, Table
 from castwell.report.html import write_html
-from castwell.report.stored import load_blocks
 from castwell.site import messages
-from castwell.site.methods import method_named
+from castwell.site.job.config import Details, read_job_file
+from castwell.site.job.firm import read_firm
+from castwell.site.job.job import Job
 from castwell.site.record.entries import now
 from castwell.site.record.history import History, Issue
 from castwell.site.report import pages
-from castwell.site.report.figure_cache import Details, Parts
+from castwell.site.report.appendices import appendices, links
+from castwell.site.report.figure_cache import Drawing, Drawings, FullReports, control_plan, stored_logo
+from castwell.site.report.sections import Body
+from castwell.site.report.selection import WHOLE_JOB, Selection, chosen, next_of, number_of
 from castwell.site.verdict.batch import USUAL, Pace, report_name
 from castwell.site.verdict.check import Site
 from castwell.site.verdict.decisions import history_of
@@ -30,18 +34,29 @@ def write_reports(
     site: Site,
     out: Path | str,
     *,
-    details: Details = "flagged",
+    details: FullReports = "flagged",
+    selection: Selection = WHOLE_JOB,
     pace: Pace = USUAL,
 ) -> list[str]:
-    """Write the site report as HTML and PDF, and the workbook, and give the files' names within ``out``.
+    """Write a draft of the site report as HTML and PDF, and the workbook.
 
-    ``details`` says which tests also get their full report, as a page of their own: load tests and those that are not
-    clear, or all, or none. Those of load tests and anomalies are bound into the site report too.
-    A site with a history also keeps its figures, for the next run.
+    Parameters
+    ----------
+    site, out
+        The job as checked, and the folder for the files. With a history, figures are kept there for the next run.
+    details
+        Which tests get their full report: "flagged" for load tests and those of piles that are not clear; "all"; or
+        "none". Each is bound into the site report, and is a page of its own too.
+    selection
+        The piles and pours that it covers.
+
+    Returns
+    -------
+    The files' names within ``out``.
     """
     out, kept = Path(out), Path(out) / _PARTS
     with _staging(out) as staged:
-        names = _write(site, staged, kept if site.history else staged / "parts", details, pace, None)
+        names = _write(site, selection, None, staged, kept if site.history else staged / "parts", details, pace)
         _put_in_place(staged, out, names)
     return names
 
@@ -58,14 +73,18 @@ def _staging(out: Path) -> Iterator[Path]:
 
 
 def _put_in_place(staged: Path, out: Path, names: list[str]) -> None:
-    """A report's files change together or not at all, so the old ones all go before a new one comes.
-
-    An old report of a test must not outlive its verdict. Files that castwell didn't write are left alone.
-    """
-    listing, moved = out / _PARTS / "written.txt", list[tuple[Path, Path]]()
+    """An old report of a test must not outlive its verdict. Files that castwell didn't write are left alone."""
+    listing = out / _PARTS / "written.txt"
     written = listing.read_text("utf-8").splitlines() if listing.exists() else []
-    old = [out / name for name in dict.fromkeys([*names, *(f"{_TESTS}/{Path(name).name}" for name in written)])]
+    _swap(staged, out, names, [f"{_TESTS}/{Path(name).name}" for name in written])
+    write_atomically(listing, "\n".join(sorted(Path(name).name for name in names)))
+
+
+def _swap(staged: Path, out: Path, names: list[str], outdated: list[str]) -> None:
+    """A report's files change together or not at all, so the old ones all go before a new one comes."""
+    old = (out / name for name in dict.fromkeys([*names, *outdated]))
     moves = [(path, staged / f"{number}.old") for number, path in enumerate(old) if path.is_file()]
+    moved: list[tuple[Path, Path]] = []
     try:
         for source, target in (*moves, *((staged / name, fenced(out / name)) for name in names)):
             target.parent.mkdir(exist_ok=True)
@@ -74,31 +93,64 @@ def _put_in_place(staged: Path, out: Path, names: list[str]) -> None:
         for path, source in reversed(moved):
             path.rename(source)
         raise
-    write_atomically(listing, "\n".join(sorted(Path(name).name for name in names)))
 
 
-def _write(site: Site, out: Path, kept: Path, details: Details, pace: Pace, issue: Issue | None) -> list[str]:
-    from castwell.report.pdf import write_pdf
+def _write(
+    whole: Site, selection: Selection, issue: Issue | None, out: Path, kept: Path, extent: FullReports, pace: Pace
+) -> list[str]:
     from castwell.site.report.workbook import write_workbook
 
-    job, parts = site.job, Parts(site, kept, details)
-    logo = parts.logo()
-    parts.draw(pace)
-    names = [HTML, PDF, WORKBOOK]
-    for (pile, method), part in parts.tests.items():
-        page, *blocks = load_blocks(part.path)
+    site = chosen(whole, selection)
+    job, drawings, names = site.job, Drawings(site, kept, extent), [HTML, PDF, WORKBOOK]
+    logo = stored_logo(job, kept)
+    drawings.draw(pace)
+    for (pile, method), drawing in drawings.tests.items():
+        page, *blocks = drawing.blocks()
         assert isinstance(page, Page)
         names.append(f"{_TESTS}/{report_name(method, pile)}")
-        write_html(Report(page.title, page.subtitle, blocks, job.details.firm or "", logo), out / names[-1])
+        write_html(Report(page.title, page.subtitle, blocks, job.firm_name, logo), out / names[-1])
     with showing(job.units):
-        blocks = list(_blocks(site, parts, issue))
-        footer = " · ".join(filter(None, [job.details.firm, job.title, pages.revision_words(issue)]))
-        report = Report(job.title, "Report on the concrete's tests", blocks, job.details.firm or "", logo, footer)
-        write_html(report, out / HTML)
-        write_pdf(report, out / PDF, parts.folder, "us-letter" if job.units == "us" else "a4")
-        write_workbook(site, out / WORKBOOK, issue)
-    parts.tidy()
+        body = Body(site, selection, issue, links(site, drawings))
+        blocks = [*body.blocks(drawings.plan.blocks() if drawings.plan else []), *appendices(site, drawings)]
+        subject = "the concrete's tests" if site.piles or not job.pours else "the temperature control of mass concrete"
+        subtitle = f"{'Closing report' if selection.closing else 'Report'} on {subject}"
+        footer = " · ".join(filter(None, [job.firm_name, job.title, pages.revision_words(issue)]))
+        _write_both(Report(job.title, subtitle, blocks, job.firm_name, logo, footer), out / HTML, kept, job)
+        write_workbook(site, out / WORKBOOK, pages.facts(site, issue, selection))
+    drawings.tidy()
     return names
+
+
+def _write_both(report: Report, page: Path, pictures: Path, job: Job) -> None:
+    """As a web page, and as a PDF beside it."""
+    from castwell.report.pdf import write_pdf
+
+    write_html(report, page)
+    write_pdf(report, page.with_suffix(".pdf"), pictures, "us-letter" if job.units == "us" else "a4")
+
+
+def write_control_plan(pour: Any, out: Path, units: System) -> Path:
+    """Write a draft of one pour's plan as a web page and a PDF, under the heading of its job or of the firm."""
+    folder = pour.plan.path.parent if pour.plan.path else None
+    details, _ = read_job_file(folder) if folder else (Details.model_validate({}), None)
+    job = Job(folder or out, details, {}, firm=read_firm(details.firm_file), shown_in=units)
+    name = f"{safe_name(pour.result.name)}-plan.html"
+    with _staging(out) as staged, showing(units):
+        drawing = Drawing(staged / "plan.json", units, control_plan, (pour,))
+        drawing.draw()
+        page, *blocks = drawing.blocks()
+        assert isinstance(page, Page)
+        facts = Table([*([("Job", details.name)] if details.name else []), *pages.facts(Site(job, None), None)])
+        blocks = [facts, *blocks, Signatures([("Author", details.author or ""), ("Checker", details.checker or "")])]
+        footer = " · ".join(filter(None, [job.firm_name, details.name, pages.revision_words(None)]))
+        _write_both(
+            Report(page.title, page.subtitle, blocks, job.firm_name, stored_logo(job, staged), footer),
+            staged / name,
+            staged,
+            job,
+        )
+        _swap(staged, out, [name, str(Path(name).with_suffix(".pdf"))], [])
+    return out / name
 
 
 def issue_reports(
@@ -108,77 +160,64 @@ def issue_reports(
     author: str | None = None,
     checker: str | None = None,
     revision: str | None = None,
-    details: Details = "flagged",
+    details: FullReports = "flagged",
+    selection: Selection = WHOLE_JOB,
+    number: str | None = None,
     pace: Pace = USUAL,
 ) -> Issue:
-    """Write the reports as a revision, by default the next, and freeze them in the history."""
-    history, job = history_of(site), site.job
+    """Write the reports as a revision, and freeze them in the history.
+
+    Parameters
+    ----------
+    site, out
+        A job that was checked with its history; and the folder in which the revision gets one of its own.
+    author, checker
+        Who signs it, if not those that the job names.
+    revision
+        If not the one after this report's last.
+    details, selection
+        As for `write_reports`. Each selection is a report of its own, with its own number and revisions.
+    number
+        The report's number, if not the next. Given alone, it revises that report with the selection that it had.
+    """
+    history, job, issues = history_of(site), site.job, history_of(site).issues()
     author, checker = (
         name.strip() for name in (author or job.details.author or "", checker or job.details.checker or "")
     )
     if not author or not checker:
         raise messages.NO_SIGNERS()
-    if problem := next(iter([*job.problems, *site.refused_pours.values(), *site.failures]), None):
+    number = (number or "").strip() or number_of(issues, selection)
+    earlier = [each for each in issues if each.number == number]
+    if number and earlier and selection == WHOLE_JOB:
+        selection = Selection.model_validate_json(earlier[-1].selection)
+    if problem := next(iter([*job.problems, *chosen(site, selection).refused_pours.values(), *site.failures]), None):
         raise messages.INCOMPLETE(problem=problem)
-    issued = [each.revision for each in history.issues()]
-    revision = (revision or "").strip() or _next_revision(issued)
-    if revision in issued:
+    revision = (revision or "").strip() or next_of([each.revision for each in earlier])
+    issue = Issue(revision, author, checker, now(job.timezone), number, selection.model_dump_json() if number else "")
+    if issue.label in [each.label for each in issues]:
         raise messages.REVISION_ISSUED(history.path, revision=revision)
-    if issued_folder(out, revision).exists():
-        raise messages.FOLDER_TAKEN(issued_folder(out, revision))
-    issue = Issue(revision, author, checker, now(job.timezone))
+    if issued_folder(out, revision, number).exists():
+        raise messages.FOLDER_TAKEN(issued_folder(out, revision, number))
     with _staging(Path(out)) as staged:
-        names = _write(site, staged, Path(out) / _PARTS, details, pace, issue)
-        history.freeze(issue, json.dumps([pile.model_dump(mode="json") for pile in site.piles]), staged, names)
-    write_issued(history, revision, out)
+        names = _write(site, selection, issue, staged, Path(out) / _PARTS, details, pace)
+        piles = [pile.model_dump(mode="json") for pile in chosen(site, selection).piles]
+        history.freeze(issue, json.dumps(piles), staged, names)
+    write_issued(history, revision, out, number)
     return issue
 
 
-def issued_folder(out: Path | str, revision: str) -> Path:
+def issued_folder(out: Path | str, revision: str, number: str = "") -> Path:
     """A revision has its own, so that no draft or later revision overwrites a file that has been signed."""
-    return Path(out) / f"site-report-revision-{safe_name(revision)}"
+    report = f"site-report-{safe_name(number)}" if number else "site-report"
+    return Path(out) / f"{report}-revision-{safe_name(revision)}"
 
 
-def write_issued(history: History, revision: str, out: Path | str) -> None:
+def write_issued(history: History, revision: str, out: Path | str, number: str = "") -> None:
     """Write an issued report's files, byte for byte. One that is there and differs, as if signed, stops this."""
-    folder = issued_folder(out, revision)
-    for name, content in history.issued_files(revision):
+    folder = issued_folder(out, revision, number)
+    for name, content in history.issued_files(f"{number}/{revision}" if number else revision):
         if not (folder / name).resolve().is_relative_to(folder.resolve()):
             raise messages.DAMAGED_HISTORY(history.path, name=name)
         if (folder / name).is_file() and (folder / name).read_bytes() != content:
             raise messages.MAY_BE_SIGNED(folder / name)
         write_atomically(folder / name, content)
-
-
-def _next_revision(issued: list[str]) -> str:
-    """One more than the last: 1, 2, or A, B, or P01, P02."""
-    stem = issued[-1].rstrip("0123456789") if issued else ""
-    digits = issued[-1].removeprefix(stem) if issued else "0"
-    if digits:
-        return f"{stem}{int(digits) + 1:0{len(digits)}}"
-    return chr(ord(stem) + 1) if len(stem) == 1 and "A" <= stem.upper() < "Z" else f"{stem}1"
-
-
-def _blocks(site: Site, parts: Parts, issue: Issue | None) -> Iterator[Block]:
-    yield from pages.front(site, issue)
-    yield from pages.overview(site)
-    yield from load_blocks(parts.plan.path) if parts.plan else []
-    yield from pages.account(site)
-    anchors, files = pages.anchor(site), {entry.name: entry.file for entry in site.job.entries}
-    bound = []
-    for pile in (pile for pile in site.worst_first() if pile.tested):
-        file, full = files[pile.pile], [name for name in pile.tests if (pile.pile, name) in parts.tests]
-        with showing(file.pile.units if file else site.job.units):
-            head = list(pages.pile_head(pile, anchors[pile.pile], file.pile if file else None))
-            tail = list(
-                pages.pile_tail(pile, {name: quote(f"{_TESTS}/{report_name(name, pile.pile)}") for name in full})
-            )
-        yield from (*head, *(load_blocks(parts.axes[pile.pile].path) if pile.pile in parts.axes else []), *tail)
-        bound += [
-            parts.tests[pile.pile, n]
-            for n in full
-            if not method_named(n).integrity or pile.tests[n].verdict == "anomaly"
-        ]
-    for part in (*bound, *parts.slabs):
-        yield from load_blocks(part.path)
-    yield from pages.closing(site, issue)

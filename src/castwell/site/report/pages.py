@@ -1,37 +1,31 @@
-"""The site report's words and tables, as blocks."""
+"""A job's verdicts and record in words and tables, as the report, the command and the app all give them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from castwell import __version__
 from castwell.core.display import say
-from castwell.core.names import listed
+from castwell.core.names import capitalised, listed
 from castwell.core.pile import Pile
 from castwell.core.reasons import Message, Weight
 from castwell.core.result import Judgement, Result
-from castwell.report.blocks import Banner, Block, Bullets, Heading, Page, Signatures, Table, Text
+from castwell.report.blocks import Table
 from castwell.site import messages
-from castwell.site.methods import method_named
 from castwell.site.record.entries import Event, Outcome
 from castwell.site.record.history import History, Issue
 from castwell.site.record.journal import Journal
+from castwell.site.report.selection import WHOLE_JOB, Selection
 from castwell.site.verdict.check import STANDINGS, Site
 from castwell.site.verdict.combining import datum
 from castwell.site.verdict.decisions import CALLS, track_record
 from castwell.site.verdict.findings import meet, outcome_mark, sentence
 from castwell.site.verdict.result import PileVerdict
 
-_VERDICTS = (
-    "A pile's verdict is the worst of its tests'. Clear means that no test found a defect or a breach of the stated "
-    "limits, at the depths that it could see. Anomaly means that one did, and calls for a closer look; it is not a "
-    "rejection. Inconclusive means that a test could not tell, or that some input could not be used."
-)
 TRUST = (
     "castwell's models were trained, and their probabilities and 90 % intervals calibrated, on simulated piles. The "
     "results support an engineer's judgement, and claim conformity with no standard."
 )
-_LISTED, _UNTESTED_ROWS, _RETESTS_IN_FRONT = 200, 30, 8
+_LISTED = 200
 _AMENDS = {
     "removal": "Entry {} was taken out of the job's files.",
     "withdrawal": "Entry {} was a mistake.",
@@ -41,26 +35,21 @@ _AMENDS = {
 _WORST_FIRST = ("anomaly", "fail", "inconclusive", "refused", "marginal", "clear", "pass")
 
 
-def anchor(site: Site) -> dict[str, str]:
-    return {pile.pile: f"pile-{number}" for number, pile in enumerate(site.piles, 1)}
-
-
-def _counted(standings: Sequence[str], noun: str, words: Mapping[str, str]) -> str:
+def _counted(standings: Collection[str], noun: str, words: Mapping[str, str]) -> str:
     counts = Counter(standings)
     said = ", ".join(f"{counts[each]} {word}" for each, word in words.items() if counts[each])
-    return f"{len(standings)} {noun if len(standings) == 1 else f'{noun}s'}: {said}."
+    return f"{len(standings)} {noun if len(standings) == 1 else f'{noun}s'}: {said}." if standings else ""
+
+
+def count_piles(standings: Collection[str]) -> str:
+    words = dict(zip(STANDINGS, ("with an anomaly", "inconclusive", "clear", "not tested"), strict=True))
+    return _counted(standings, "pile", words)
 
 
 def tally(site: Site) -> str:
-    said = []
-    if site.piles:
-        words = dict(zip(STANDINGS, ("with an anomaly", "inconclusive", "clear", "not tested"), strict=True))
-        said.append(_counted([pile.standing for pile in site.piles], "pile", words))
-    if pours := [verdict for _, verdict, _ in pour_rows(site)]:
-        said.append(
-            _counted(pours, "pour", {"fail": "failed", "refused": "refused", "marginal": "marginal", "pass": "passed"})
-        )
-    return " ".join(said) or "This job has no piles."
+    words = {"fail": "failed", "refused": "not checked", "marginal": "marginal", "pass": "passed"}
+    pours = _counted([verdict for _, verdict, _ in pour_rows(site)], "pour", words)
+    return f"{count_piles([pile.standing for pile in site.piles])} {pours}".strip() or "This job has no piles."
 
 
 def worst_verdict(site: Site) -> str:
@@ -76,7 +65,7 @@ def pour_rows(site: Site) -> list[tuple[str, str, str]]:
         (r.name, r.verdict, " ".join([r.summary, *printed(r, "fault", "doubt")[:1], r.scope]))
         for r in (p.result for p in site.slabs)
     ]
-    return rows + [(name, "refused", error.without_advice()) for name, error in site.refused_pours.items()]
+    return rows + [(name, "refused", "Its description could not be used.") for name in site.refused_pours]
 
 
 def printed(result: Judgement, *weights: Weight) -> list[str]:
@@ -85,14 +74,24 @@ def printed(result: Judgement, *weights: Weight) -> list[str]:
 
 
 def revision_words(issue: Issue | None) -> str:
-    return f"Revision {issue.revision}, issued {issue.issued:%Y-%m-%d}" if issue else "Draft, not issued"
+    if issue is None:
+        return "Draft, not issued"
+    which = f"Report {issue.number}, revision" if issue.number else "Revision"
+    return f"{which} {issue.revision}, issued {issue.issued:%Y-%m-%d}"
 
 
-def facts(site: Site, issue: Issue | None) -> list[tuple[str, str]]:
+def facts(site: Site, issue: Issue | None, selection: Selection = WHOLE_JOB) -> list[tuple[str, str]]:
     details = site.job.details
-    known = [("Job number", details.number), ("Client", details.client), ("Status", revision_words(issue))]
-    people = zip(("Author", "Checker"), issue[1:3] if issue else (details.author, details.checker), strict=True)
-    return [(name, value) for name, value in (*known, *people) if value]
+    author, checker = (issue.author, issue.checker) if issue else (details.author, details.checker)
+    known = {
+        "Job number": details.number,
+        "Client": details.client,
+        "Status": revision_words(issue),
+        "Covers": None if selection.whole else capitalised(selection),
+        "Author": author,
+        "Checker": checker,
+    }
+    return [(name, value) for name, value in known.items() if value]
 
 
 def open_points(site: Site) -> list[str]:
@@ -101,12 +100,6 @@ def open_points(site: Site) -> list[str]:
     waiting = [pile.pile for pile in site.worst_first() if pile.standing in STANDINGS[:2] and not pile.decision]
     named = (("Decisions that no longer stand", void), ("Not clear, and with no decision", waiting))
     return [f"{what}: {listed(names)}." for what, names in named if names]
-
-
-def front(site: Site, issue: Issue | None) -> Iterator[Block]:
-    yield Table(facts(site, issue))
-    retests = [f"{p.pile}: {m.text}" for p in site.piles for m in p.messages if m.code == messages.RETEST_DIFFERS.code]
-    yield Banner(worst_verdict(site), tally(site), [*site.remarks, *retests[:_RETESTS_IN_FRONT], *open_points(site)])
 
 
 def headline(pile: PileVerdict) -> str:
@@ -124,30 +117,9 @@ def decision_word(pile: PileVerdict) -> str:
     return "" if not pile.decision else "VOID" if pile.decision.void else pile.decision.choice.replace("_", " ")
 
 
-def overview(site: Site) -> Iterator[Block]:
-    """Every verdict with its scope. The pours are few, and come first so as to stand on the first page."""
-    if pours := pour_rows(site):
-        links = [f"#slab-{n}" if n < len(site.slabs) else None for n in range(len(pours))]
-        yield from (Heading("Mass pours"), Table(pours, ("Pour", "Verdict", "Why, and the scope"), links))
-    few, anchors = sum(not pile.tested for pile in site.piles) <= _UNTESTED_ROWS, anchor(site)
-    if piles := [pile for pile in site.worst_first() if pile.tested or pile.decision or few]:
-        rows = [(pile.pile, pile.standing, _in_brief(pile), decision_word(pile)) for pile in piles]
-        links = [f"#{anchors[pile.pile]}" if pile.tested else None for pile in piles]
-        yield from (
-            Heading("The piles, worst first"),
-            Table(rows, ("Pile", "Verdict", "Why, and the scope", "Decision"), links),
-        )
-
-
-def _in_brief(pile: PileVerdict) -> str:
+def in_brief(pile: PileVerdict) -> str:
     retested = any(old.method in pile.tests for old in pile.superseded)
     return " ".join(filter(None, ["Retested." if retested else "", headline(pile), pile.scope]))
-
-
-def account(site: Site) -> Iterator[Block]:
-    problems = [problem.within(site.job.folder).without_advice() for problem in site.job.problems]
-    if loose := [*(message.text for message in loose_ends(site)), *problems]:
-        yield from (Heading("Unmatched, unused and set aside"), Bullets(loose))
 
 
 def loose_ends(site: Site) -> list[Message]:
@@ -163,12 +135,14 @@ def loose_ends(site: Site) -> list[Message]:
     return [*said, *job.notes]
 
 
-def size_words(pile: Pile) -> str:
+def size_words(pile: Pile, *, cast: bool = True) -> str:
     said = str(pile.section)
-    cast = f"{pile.cast:%Y-%m-%d %H:%M}" if pile.cast else pile.cast_date
+    poured = f"{pile.cast:%Y-%m-%d %H:%M}" if pile.cast else pile.cast_date
     length = pile.design_length_m and f"{say(pile.design_length_m, 'length')} long"
     return ", ".join(
-        part for part in (said, length, pile.concrete.name, cast and f"cast {cast}") if isinstance(part, str)
+        part
+        for part in (said, length, pile.concrete.name, cast and poured and f"cast {poured}")
+        if isinstance(part, str)
     )
 
 
@@ -176,14 +150,6 @@ def age_words(result: Result[Any]) -> str:
     if result.age_h is None:
         return "not given"
     return f"{result.age_h:.0f} h" if result.age_h < 96 else f"{result.age_h / 24:.0f} days"
-
-
-def pile_head(pile: PileVerdict, anchor: str, described: Pile | None) -> Iterator[Block]:
-    yield Page(f"Pile {pile.pile}", size_words(described) if described else "", anchor)
-    yield Banner(pile.verdict, f"{pile.summary} {pile.scope}".strip(), printed(pile, "fault", "doubt"))
-    if pile.decision:
-        yield Table([("Engineer's decision", f"{pile.decision} {pile.decision.comment}".strip())])
-    yield Bullets([*pile.agreement, *pile.unusual, *printed(pile, "note"), *_superseded(pile)])
 
 
 def _superseded(pile: PileVerdict) -> Iterator[str]:
@@ -201,34 +167,30 @@ def history_lines(pile: PileVerdict) -> list[str]:
     return [*_superseded(pile), *decided]
 
 
-def pile_tail(pile: PileVerdict, details: Mapping[str, str]) -> Iterator[Block]:
-    """``details`` gives the file of each test that has a full report."""
-    rows = [
-        (name.capitalize(), result.verdict, result.summary, age_words(result), result.instrument or "not given")
-        for name, result in pile.tests.items()
-    ]
-    yield Table(rows, ("Test", "Verdict", "Result", "Age", "Instrument"), [details.get(name) for name in pile.tests])
+def remarks_on(pile: PileVerdict, but: Collection[str] = ()) -> list[str]:
+    """All that there is to say of a pile that moves no verdict, other than the notes of the tests in ``but``."""
     entered = (mark for mark in pile.marks if mark.source not in pile.tests and mark.shows in ("sound", "remark"))
-    said = [sentence(f"{mark.source}: {mark}") for mark in entered]
-    said += [f"{name.capitalize()}{datum(result)}." for name, result in pile.tests.items() if result.head_m]
+    said = [*pile.unusual, *printed(pile, "note"), *_superseded(pile), *(sentence(f"{m.source}: {m}") for m in entered)]
     for name, result in pile.tests.items():
-        said += [
-            f"{name.capitalize()}: {note}" for note in printed(result, "note") if note not in " ".join(result.unusual)
-        ]
-    lists = {
-        "Not seen": [f"{mark.source}, {mark.depths} ({mark.text})" for mark in pile.marks if mark.shows == "unseen"],
-        "Limits met": [limit.title for limit in pile.limits if limit.met],
-        "Inputs, with the start of their SHA-256": [
-            f"{name}, {listed([f'{file} ({digest[:8]})' for file, digest in result.provenance.inputs.items()], 5)}"
-            for name, result in pile.tests.items()
-        ],
-    }
-    yield Bullets([*said, *(f"{title}: {'; '.join(items)}." for title, items in lists.items() if items)])
+        if result.head_m:
+            said.append(f"{name.capitalize()}{datum(result)}.")
+        if name not in but:
+            said += [
+                f"{name.capitalize()}: {note}"
+                for note in printed(result, "note")
+                if note not in " ".join(result.unusual)
+            ]
+    return said
+
+
+def next_step(pile: PileVerdict) -> str:
+    return "Look into it before the pile is accepted."
 
 
 def revisions(issues: Sequence[Issue]) -> Table:
-    rows = [(each.revision, f"{each.issued:%Y-%m-%d}", each.author, each.checker) for each in issues]
-    return Table(rows, ("Revision", "Issued", "Author", "Checker"))
+    rows = [(each.number, each.revision, f"{each.issued:%Y-%m-%d}", each.author, each.checker) for each in issues]
+    first = 0 if any(each.number for each in issues) else 1
+    return Table([row[first:] for row in rows], ("Report", "Revision", "Issued", "Author", "Checker")[first:])
 
 
 def pile_record(history: History, name: str) -> Table:
@@ -263,16 +225,3 @@ def track_table(outcomes: Mapping[str, Sequence[Outcome]]) -> Table:
     counts = track_record(outcome for each in outcomes.values() for outcome in each)
     rows = [(method.capitalize(), *(str(calls[call]) for call in CALLS)) for method, calls in counts.items()]
     return Table(rows, ("Test", "Defects found", "Defects missed", "False alarms", "Rightly clear", "Could not tell"))
-
-
-def closing(site: Site, issue: Issue | None) -> Iterator[Block]:
-    yield Page("Method, limits and signatures", anchor="method")
-    yield from (Text(_VERDICTS), Bullets([method_named(name).about for name in site.batches]), Text(TRUST))
-    models = {name: r.provenance.model for pile in site.piles for name, r in pile.tests.items() if r.provenance.model}
-    yield Table([("Program", f"castwell {__version__}"), *((f"{n.capitalize()} model", m) for n, m in models.items())])
-    if (table := track_table(site.outcomes)).rows:
-        yield from (Heading("Against coring and digging on this job"), table)
-    if issues := [*(site.history.issues() if site.history else []), *filter(None, [issue])]:
-        yield from (Heading("Revisions"), revisions(issues))
-    author, checker = issue[1:3] if issue else (site.job.details.author, site.job.details.checker)
-    yield from (Heading("Signatures"), Signatures([("Author", author or ""), ("Checker", checker or "")]))

@@ -13,8 +13,8 @@ from castwell.core.names import legible
 from castwell.methods import METHODS
 from castwell.report.method import ColumnName
 from castwell.site.methods import method_named
-from castwell.site.record.history import Issue
 from castwell.site.report import pages
+from castwell.site.report.specification import held_limits
 from castwell.site.verdict.check import Site
 
 Sheet = tuple[str, Sequence[ColumnName], Iterable[Sequence[Any]]]
@@ -24,7 +24,8 @@ _OUTCOMES = {"met": "met", "breached": "BREACHED", "untested": "NOT TESTED"}
 _WIDEST = 70
 
 
-def write_workbook(site: Site, path: Path, issue: Issue | None = None) -> None:
+def write_workbook(site: Site, path: Path, facts: Sequence[tuple[str, str]]) -> None:
+    """``facts`` are those of the report's heading."""
     with replacing(path) as file, xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         head = book.add_format({"bold": True, "bg_color": "#e6e9ee", "text_wrap": True, "valign": "top"})
         plain = book.add_format({"text_wrap": True, "valign": "top"})
@@ -32,8 +33,8 @@ def write_workbook(site: Site, path: Path, issue: Issue | None = None) -> None:
             word: book.add_format({"font_color": ink, "bg_color": wash, "bold": True, "valign": "top"})
             for word, (ink, wash) in _TONES.items()
         }
-        for name, headings, listed in _sheets(site, issue):
-            if not (rows := list(listed)) and name != "Piles":
+        for name, headings, listed in _sheets(site, facts):
+            if not (rows := list(listed)):
                 continue
             sheet = book.add_worksheet(name)
             for column, heading in enumerate(headings):
@@ -51,7 +52,7 @@ def write_workbook(site: Site, path: Path, issue: Issue | None = None) -> None:
             sheet.autofilter(0, 0, len(rows), len(headings) - 1)
 
 
-def _sheets(site: Site, issue: Issue | None) -> Iterator[Sheet]:
+def _sheets(site: Site, facts: Sequence[tuple[str, str]]) -> Iterator[Sheet]:
     sizes = (("Diameter", "small"), ("Length", "length"), ("x", "length"), ("y", "length"))
     decided = ("Decision", "Decided by", "Decided on", "Comment")
     yield "Piles", ("Pile", "Verdict", *map(str.capitalize, METHODS), "Why", "Scope", *decided, *sizes), _piles(site)
@@ -63,7 +64,12 @@ def _sheets(site: Site, issue: Issue | None) -> Iterator[Sheet]:
     )
     yield "Findings", ("Pile", "Source", "Shows", "Kind", *depths, "Confirmed by", "Description"), marks
     yield from _methods(site)
-    yield "Limits", ("Pile", "Test", "Limit", "Allowed", "Worst value", "Unit", "Outcome"), _limits(site)
+    yield "Limits", ("Pile", "Test", "Limit", "Allowed", "Worst value", "Unit", "Outcome", "Clause"), _limits(site)
+    tests = [(pile.pile, name, result) for pile in site.piles for name, result in pile.tests.items()]
+    notes = ((pile, name, note) for pile, name, result in tests for note in pages.printed(result, "note"))
+    yield "Notes", ("Pile", "Test", "Note"), notes
+    inputs = ((pile, name, *file) for pile, name, result in tests for file in result.provenance.inputs.items())
+    yield "Inputs", ("Pile", "Test", "File", "SHA-256"), inputs
     old = (
         (p.pile, s.method, s.verdict, f"{s.checked:%Y-%m-%d}", ", ".join(s.files[:20]), s.summary)
         for p in site.piles
@@ -79,11 +85,15 @@ def _sheets(site: Site, issue: Issue | None) -> Iterator[Sheet]:
     )
     aside = ((path.as_posix(), "", "", "set aside by the engineer") for path in site.job.set_aside)
     yield "Files", ("File", "Pile", "Test", "Use"), (*files, *aside)
-    about = [("Job", site.job.title), *pages.facts(site, issue), ("Program", f"castwell {__version__}")]
+    about = [("Firm", site.job.firm_name), ("Job", site.job.title), *facts, ("Program", f"castwell {__version__}")]
     yield (
         "About",
         ("Item", "Value"),
-        [*about, ("Limits of the method", pages.TRUST), *(("Note", n.text) for n in site.job.notes)],
+        [
+            *about,
+            *([("Limits of the method", pages.TRUST)] if site.piles else []),
+            *(("Note", n.text) for n in site.job.notes),
+        ],
     )
 
 
@@ -130,8 +140,6 @@ def _methods(site: Site) -> Iterator[Sheet]:
 
 
 def _limits(site: Site) -> Iterator[Sequence[Any]]:
-    judged = [(pile.pile, method, result) for pile in site.piles for method, result in pile.tests.items()]
-    for name, method, result in judged:
-        for limit in result.limits:
-            shown = (v if v is None else float(values(v, limit.kind)) for v in (limit.limit, limit.value))
-            yield name, method, limit.title, *shown, label(limit.kind), _OUTCOMES[limit.status]
+    for name, test, limit, clause in held_limits(site):
+        shown = (v if v is None else float(values(v, limit.kind)) for v in (limit.limit, limit.value))
+        yield name, test, limit.title, *shown, label(limit.kind), _OUTCOMES[limit.status], clause

@@ -56,7 +56,7 @@ def _report(analysis: Analysis) -> Report:
         *_limits(analysis),
         *_unseen(analysis),
         *_inputs(analysis),
-        Heading("Method"),
+        Heading("Method", general=True),
         Text(_SNAPSHOT if result.snapshot else _METHOD),
     ]
     cast = f", cast {pile.cast:%Y-%m-%d %H:%M}" if pile.cast else ""

@@ -1,0 +1,283 @@
+"""The body of a site report, from its first page to its signatures. A client reads it, so it names no key or option."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from itertools import pairwise
+
+from castwell import __version__
+from castwell.core.display import say, span
+from castwell.core.names import capitalised, listed
+from castwell.report.blocks import Banner, Block, Bullets, Contents, Heading, Page, Signatures, Table, Text
+from castwell.report.levels import levels_of
+from castwell.site import messages
+from castwell.site.methods import method_named
+from castwell.site.record.history import Issue
+from castwell.site.report import pages
+from castwell.site.report.selection import Selection, days_of, number_of
+from castwell.site.report.specification import specification_table
+from castwell.site.verdict.check import Site
+from castwell.site.verdict.result import PileVerdict
+
+_VERDICTS = (
+    "A pile's verdict is the worst of its tests'. Clear means that no test found a defect or a breach of the stated "
+    "limits, within its scope. Anomaly means that one did, and calls for a closer look; it is not a rejection. "
+    "Inconclusive means that a test could not tell, or that some input could not be used."
+)
+_POURS = (
+    "Mass concrete. A model of the concrete's heat and of its conduction predicts each pour's temperatures and "
+    "stresses, and any readings are held against the same limits. A pour passes if it meets them with the model's "
+    "measured error allowed for. It is marginal if it meets them by less, or if its readings leave a doubt."
+)
+_RECOMMENDED = {
+    "inconclusive": "No verdict can be given yet on {}. Before acceptance, complete or repeat the tests, or have the "
+    "engineer settle what is in doubt.",
+    "untested": "This report says nothing of {}, for which no readings were received.",
+    "clear": "Within their scope, the tests give no reason to doubt {}.",
+}
+_IN_FRONT, _RETESTS_IN_FRONT, _MOST_LOGS, _MOST_UNTESTED_ROWS = 8, 4, 8, 30
+
+
+class Body:
+    """``links`` gives the anchor of each pile and pour that has pages of its own."""
+
+    def __init__(self, site: Site, selection: Selection, issue: Issue | None, links: dict[str, str]) -> None:
+        self.site, self.selection, self.issue, self.links = site, selection, issue, links
+        self.firm, self.ranked = site.job.firm, site.worst_first()
+        few = len(self.ranked) <= _IN_FRONT
+        self.in_front = [pile for pile in self.ranked if few or (pile.tested and pile.verdict != "clear")][:_IN_FRONT]
+
+    def blocks(self, plan: Sequence[Block]) -> Iterator[Block]:
+        site = self.site
+        yield from self.first_page()
+        yield from (Page("Contents", level=0), Contents())
+        sections = {
+            "Scope": [*self.scope(), *plan, *self.account()],
+            "Reports issued": self.reports_issued() if self.selection.closing else [],
+            "The ground": self.ground() if site.piles else [],
+            "Method": self.method(),
+            "Results": self.results(),
+            "Specification": self.specification(),
+            "Recommendations": self.recommendations(),
+            "Signatures": self.signatures(),
+        }
+        written = [(title, blocks) for title, made in sections.items() if (blocks := list(made))]
+        for number, (title, blocks) in enumerate(written, 1):
+            yield from (Page(f"{number}. {title}", anchor=f"section-{number}", runs_on=True), *blocks)
+
+    def first_page(self) -> Iterator[Block]:
+        site, code = self.site, messages.RETEST_DIFFERS.code
+        retests = [f"{pile.pile}: {each.text}" for pile in site.piles for each in pile.messages if each.code == code]
+        yield Table(pages.facts(site, self.issue, self.selection))
+        yield Banner(
+            pages.worst_verdict(site), pages.tally(site), [*retests[:_RETESTS_IN_FRONT], *pages.open_points(site)]
+        )
+        pours = pages.pour_rows(site)
+        yield Table(pours, ("Pour", "Verdict", "Why, and the scope"), [self.links.get(name) for name, *_ in pours])
+        yield self._table(self.in_front, "Why, and the scope", [pages.in_brief(pile) for pile in self.in_front])
+        if others := len(self.ranked) - len(self.in_front):
+            which = f"the other {others}" if self.in_front else "the"
+            yield Text(
+                f"The table of results gives {which} piles, each with the depths that were assessed and the "
+                "smallest defect that would have shown."
+            )
+
+    def _table(self, piles: Sequence[PileVerdict], heading: str, said: Sequence[str]) -> Table:
+        """A row for each pile, with a column of decisions if there are any."""
+        width = 4 if any(pile.decision for pile in piles) else 3
+        rows = [(p.pile, p.standing, words, pages.decision_word(p)) for p, words in zip(piles, said, strict=True)]
+        header, links = ("Pile", "Verdict", heading, "Decision"), [self.links.get(pile.pile) for pile in piles]
+        return Table([row[:width] for row in rows], header[:width], links)
+
+    def scope(self) -> Iterator[Block]:
+        site, job = self.site, self.site.job
+        yield from _paragraphs(self.firm.introduction)
+        days = sorted({day for entry in job.entries for day in days_of(site, entry) if day})
+        tests = Counter(name for pile in site.piles for name in pile.tests)
+        sizes = Counter(pages.size_words(entry.file.pile, cast=False) for entry in job.entries if entry.file)
+        instruments = dict.fromkeys(filter(None, (r.instrument for pile in site.piles for r in pile.tests.values())))
+        rows = {
+            "This report covers": capitalised(self.selection),
+            "Piles": "; ".join(f"{count} of {size}" for size, count in sizes.most_common(6))
+            + (f"; and {len(sizes) - 6} other sizes" if len(sizes) > 6 else ""),
+            "Tests": ", ".join(f"{count} {name}" for name, count in tests.items()),
+            "Made": _period(days),
+            "Instruments": listed(list(instruments)),
+            "Mass pours": listed([pour.name for pour in job.pours]),
+        }
+        yield Table([(name, value) for name, value in rows.items() if value])
+
+    def account(self) -> Iterator[Block]:
+        job = self.site.job
+        problems = [f"{problem.within(job.folder).path} could not be read in full." for problem in job.problems]
+        if loose := [*(message.text for message in pages.loose_ends(self.site)), *dict.fromkeys(problems)]:
+            yield from (Heading("Unmatched, unused and set aside"), Bullets(loose))
+
+    def reports_issued(self) -> Iterator[Block]:
+        """The last revision of each earlier report, and what has changed since."""
+        history, own = self.site.history, self.issue and self.issue.number
+        last = {each.number: each for each in (history.issues() if history else []) if each.number != own}
+        standings = {number: history.issued_standings(each.label) for number, each in last.items() if history}
+        in_order = sorted(last.values(), key=lambda each: each.issued)
+        reported = {pile: (was, each) for each in in_order for pile, was in standings[each.number].items()}
+        rows = [
+            (
+                number or "Site report",
+                each.revision,
+                f"{each.issued:%Y-%m-%d}",
+                capitalised(Selection.model_validate_json(each.selection or "{}")),
+                pages.count_piles(standings[number].values()),
+            )
+            for number, each in last.items()
+        ]
+        if not rows:
+            yield Text("No earlier report has been issued.")
+            return
+        yield Table(rows, ("Report", "Revision", "Issued", "Covers", "Its verdicts"))
+        changed = [
+            (pile.pile, reported[pile.pile][0], reported[pile.pile][1].number or "Site report", pile.standing)
+            for pile in self.ranked
+            if pile.pile in reported and reported[pile.pile][0] != pile.standing
+        ]
+        yield Text(
+            "These verdicts have changed since they were reported."
+            if changed
+            else "No verdict has changed since it was reported."
+        )
+        yield Table(changed, ("Pile", "Was", "In report", "Is now"))
+        if new := [pile.pile for pile in self.site.piles if pile.pile not in reported]:
+            yield Text(f"These piles are reported here for the first time: {', '.join(new)}.")
+
+    def ground(self) -> Iterator[Block]:
+        piles = [entry.file.pile for entry in self.site.job.entries if entry.file]
+        logs: dict[tuple[object, ...], list[int]] = {}
+        for number, pile in enumerate(piles):
+            if pile.layers:
+                logs.setdefault(pile.layers, []).append(number)
+        for numbers in list(logs.values())[:_MOST_LOGS]:
+            pile = piles[numbers[0]]
+            names = listed([piles[number].name for number in numbers], 12)
+            yield Text(f"The boring log at {names}, with depths below the head of {pile.name}:")
+            tops = [top for top, _ in pile.strata()]
+            depths = [
+                *(span(top, bottom, "length") for top, bottom in pairwise(tops)),
+                f"from {say(tops[-1], 'length')}",
+            ]
+            yield Table(
+                [(at, layer.description) for at, (_, layer) in zip(depths, pile.strata(), strict=True)],
+                ("Depth", "Ground"),
+            )
+        if len(logs) > _MOST_LOGS:
+            yield Text(f"Another {len(logs) - _MOST_LOGS} logs are drawn on their piles' pages.")
+        if not logs:
+            yield Text(
+                "No boring log was given for these piles, so what the tests allow for the ground is their own estimate."
+            )
+        levels: dict[str, list[float]] = {}
+        for pile in piles:
+            for level in levels_of(pile.model_copy(update={"layers": ()})):
+                levels.setdefault(level.name, []).append(level.depth_m)
+        rows = [(capitalised(name), _range(depths), str(len(depths))) for name, depths in levels.items()]
+        yield Table(rows, ("Level", "Depth below the head", "Piles"))
+
+    def method(self) -> Iterator[Block]:
+        site = self.site
+        yield from _paragraphs(self.firm.method)
+        if site.piles:
+            yield from (
+                Text(_VERDICTS),
+                Bullets([method_named(name).about for name in site.batches]),
+                Text(pages.TRUST),
+            )
+        if site.job.pours:
+            yield Text(_POURS)
+        models = {
+            name: r.provenance.model for pile in site.piles for name, r in pile.tests.items() if r.provenance.model
+        }
+        yield Table(
+            [("Program", f"castwell {__version__}"), *((f"{n.capitalize()} model", m) for n, m in models.items())]
+        )
+        if (table := pages.track_table(site.outcomes)).rows:
+            yield from (Heading("Against coring and digging on this job"), table)
+
+    def results(self) -> Iterator[Block]:
+        if not self.site.piles:
+            return
+        yield Bullets(self.site.remarks)
+        few = sum(not pile.tested for pile in self.ranked) <= _MOST_UNTESTED_ROWS
+        piles = [pile for pile in self.ranked if pile.tested or pile.decision or few]
+        sizes = {e.name: pages.size_words(e.file.pile, cast=False) for e in self.site.job.entries if e.file}
+        alike = len(set(sizes.values())) == 1  # then the scope has given their size
+        said = [" ".join(filter(None, [not alike and _size(sizes, pile), self._figures(pile)])) for pile in piles]
+        yield self._table(piles, "Results and scope", said)
+
+    def _figures(self, pile: PileVerdict) -> str:
+        """A pile with no pages of its own has all that there is to say of it here."""
+        said = [] if pile.verdict == "clear" else [pages.headline(pile)]
+        for name, result in pile.tests.items():
+            made = ", ".join(
+                filter(None, [name.capitalize(), result.age_h is not None and f"at {pages.age_words(result)}"])
+            )
+            said.append(" ".join([f"{made}:", result.summary, *([] if pile in self.in_front else [result.scope])]))
+        if pile.pile not in self.links:
+            said += pages.remarks_on(pile)
+        return " ".join(said)
+
+    def specification(self) -> Iterator[Block]:
+        cited, table = self.site.job.specification, specification_table(self.site)
+        if not table.rows:
+            yield Text(
+                "No limits of a specification were given for these tests. The verdicts are castwell's opinion alone."
+            )
+            return
+        whose = cited.title if cited else "the job, as given by its engineer"
+        yield Text(
+            f"The limits are those of {whose}. This table says only whether each was met by what was measured. It "
+            "stands apart from the verdicts, which also weigh what no limit names."
+        )
+        yield table
+
+    def recommendations(self) -> Iterator[Block]:
+        said = [f"{pile.pile}: {pages.next_step(pile)}" for pile in self.ranked if pile.verdict == "anomaly"]
+        for standing, words in _RECOMMENDED.items():
+            if names := [pile.pile for pile in self.ranked if pile.standing == standing]:
+                said.append(
+                    words.format(
+                        listed(names) if standing != "clear" or len(names) < 30 else f"the {len(names)} clear piles"
+                    )
+                )
+        advice = {"pass": "Follow its control plan.", "refused": "It could not be checked."}
+        for name, verdict, _ in pages.pour_rows(self.site):
+            said.append(f"{name}: {advice.get(verdict, 'Act on the reasons in its control plan, and check it again.')}")
+        yield Bullets(said)
+        yield from _paragraphs(self.firm.recommendations)
+        if decided := [
+            (pile.pile, pile.standing, f"{made} {made.comment}") for pile in self.ranked if (made := pile.decision)
+        ]:
+            yield from (Heading("The engineer's decisions"), Table(decided, ("Pile", "Verdict", "Decision")))
+
+    def signatures(self) -> Iterator[Block]:
+        history, issue, details = self.site.history, self.issue, self.site.job.details
+        yield from _paragraphs(self.firm.limitations)
+        number = issue.number if issue else number_of(history.issues() if history else [], self.selection)
+        earlier = [each for each in (history.issues() if history else []) if each.number == number]
+        yield pages.revisions([*earlier, *filter(None, [issue])])
+        author, checker = (issue.author, issue.checker) if issue else (details.author, details.checker)
+        yield Signatures([("Author", author or ""), ("Checker", checker or "")])
+
+
+def _paragraphs(text: str) -> list[Block]:
+    return [Text(" ".join(part.split())) for part in text.split("\n\n") if part.strip()]
+
+
+def _size(sizes: Mapping[str, str], pile: PileVerdict) -> str:
+    return f"{sizes[pile.pile]}." if pile.pile in sizes else ""
+
+
+def _period(days: Sequence[date]) -> str:
+    return " to ".join(map(str, dict.fromkeys([*days[:1], *days[-1:]])))
+
+
+def _range(depths_m: Sequence[float]) -> str:
+    low, high = min(depths_m), max(depths_m)
+    return say(low, "length") if high - low < 0.05 else span(low, high, "length")
