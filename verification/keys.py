@@ -20,7 +20,7 @@ of the unit. A key with a dot is in a table: `limits.min_cover` under `[thermal]
 `[thermal.limits]`. The app's forms offer the same keys.
 
 A key that holds one value is also an option of the commands that check piles or pours. A key of a pile or a test is
-also a [schedule's column](../guide/job.md), and a pour's key is a column of a table of pours."""
+also a [schedule's column](job.md), and a pour's key is a column of a table of pours."""
 _SORTS = {
     "share": "a share",
     "number": "a number",
