@@ -12,7 +12,6 @@ from castwell.core.errors import InputError
 from castwell.core.pile import pile_file_from
 from castwell.echo import analyse, check
 from castwell.echo.method import ECHO
-from castwell.echo.processing.profile import fit_profile
 from castwell.report.blocks import Plot
 from castwell.report.html import render_html
 from castwell.report.method import Checked, Strip
@@ -45,9 +44,9 @@ def test_a_neck_is_sized_and_its_repeat_is_no_second_neck(struck):
     assert (result.verdict, neck.top_m) == ("anomaly", pytest.approx(4, abs=0.25))
     assert neck.ratio_interval[0] < 0.4 < neck.ratio_interval[1]
     assert (result.repeats[0].of, result.repeats[0].depth_m) == ("neck", pytest.approx(8, abs=0.5))
-    fit = fit_profile(analysis)
-    assert fit.explained > 0.95
-    assert fit.impedance[np.searchsorted(fit.edges_m, [2, 4.4, 9]) - 1] == pytest.approx([1, 0.4, 1], abs=0.1)
+    profile = result.profile
+    assert (neck.fit, profile.explained > 0.95) == ("needed", True)
+    assert np.interp([2, 4.45, 9], profile.depth_m, profile.ratio) == pytest.approx([1, 0.4, 1], abs=0.12)
 
 
 def test_a_mild_neck_shows_within_its_stated_reach(struck):
@@ -82,7 +81,7 @@ def test_the_stated_shortfall_is_the_one_that_shows(struck):
 
 
 def test_a_lost_toe_is_inconclusive_but_needs_no_retest(struck):
-    result = check(struck(world=STIFF, length="22 m"))
+    result = check(struck(world=STIFF, length="28 m"))
     assert (result.verdict, result.toe_ms, result.retest) == ("inconclusive", None, False)
     assert result.summary == f"No anomaly down to {result.seen_to_m:.1f} m."
 
@@ -113,11 +112,12 @@ def test_a_designed_step_and_a_trimmed_head_are_no_defects(struck):
     assert (result.verdict, result.length_m, result.head_m) == ("clear", pytest.approx(12, rel=0.02), 2)
 
 
-def test_a_barrette_is_refused(struck):
-    file = struck()
-    barrette = {"width": "2.8 m", "thickness": "0.8 m", "length": "14 m", **file.tables}
-    with pytest.raises(InputError, match=r"P1\.toml: this is a barrette"):
-        check(pile_file_from(barrette, file.path))
+@pytest.mark.parametrize(("width", "contact"), [("0.6 m", "1 ms"), ("2.2 m", "2 ms")])
+def test_square_piles_and_barrettes_are_read(struck, width, contact):
+    section, hammer = {"diameter": None, "width": width, "thickness": "0.6 m"}, {"contact_time": contact}
+    sound, necked = (check(struck(world=hammer | flaw, **section)) for flaw in ({}, change(6, 7, 0.5)))
+    assert (sound.verdict, sound.length_m) == ("clear", pytest.approx(14, rel=0.03))
+    assert (necked.verdict, necked.defects[0].top_m) == ("anomaly", pytest.approx(6, abs=0.6))
 
 
 def test_the_day_of_the_test_and_its_instrument_are_kept(struck):
@@ -215,9 +215,8 @@ def test_mobility_gives_the_section_the_length_and_the_stiffness(struck):
 def reviewed(piles):
     settings = ECHO.site.prepare(piles)
     analyses = [ECHO.analyse(pile, **settings) for pile in piles]
-    return ECHO.site.review(
-        [Checked(pile, done.result, ECHO.strip(done)) for pile, done in zip(piles, analyses, strict=True)]
-    )
+    checked = [Checked(pile, done.result, ECHO.strip(done)) for pile, done in zip(piles, analyses, strict=True)]
+    return ECHO.site.review(checked, **settings)
 
 
 def test_a_site_calibrates_its_speed_and_points_out_the_odd_pile(struck):

@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from castwell.echo.physics.bar import mobility
 from castwell.echo.physics.hammer import Mode, pulse, respond
 from verification.echo import SENSOR, S, free_bar
 
@@ -19,8 +18,8 @@ def test_any_pile_is_passive_and_indifferent_to_how_it_is_cut(seed):
     whole = free_bar(edges, impedance, shear_m_s=shear, toe_shear_m_s=rng.uniform(0, 2000), damping=0.01)
     halves = np.sort([*edges, *(edges[1:] + edges[:-1]) / 2])
     cut = replace(whole, edges_m=halves, impedance=impedance.repeat(2), shear_m_s=shear.repeat(2))
-    assert (mobility(whole, S).real > 0).all()
-    assert mobility(cut, S) == pytest.approx(mobility(whole, S), rel=1e-6)
+    assert (whole.mobility(S).real > 0).all()
+    assert cut.mobility(S) == pytest.approx(whole.mobility(S), rel=1e-6)
 
 
 def test_acceleration_is_the_velocitys_slope_and_ringing_has_its_frequency():

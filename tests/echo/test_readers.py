@@ -68,7 +68,22 @@ def logis(order=">", code=2, file_us=20, own_us=20, exact_us=0, kinds=(1, 1, 1))
     return text + binary + b"".join(traces)
 
 
+def seg2(order="<", kind="f4", channels=(1, 2, 3), keys="SAMPLE_INTERVAL 2.0E-5"):
+    blocks = []
+    for channel, blow in zip(channels, BLOWS, strict=False):
+        lines = [f"CHANNEL_NUMBER {channel}" if channel else "TRACE_TYPE DEAD", keys]
+        text = b"".join(struct.pack(f"{order}H", len(line) + 3) + line.encode() + b"\0" for line in lines).ljust(
+            64, b"\0"
+        )
+        samples, code = blow.astype(order + kind).tobytes(), {"i2": 1, "i4": 2, "u2": 3, "f4": 4, "f8": 5}[kind]
+        blocks.append(struct.pack(f"{order}2H2IB19x", 0x4422, 96, len(samples), len(blow), code) + text + samples)
+    starts = [48 + n * len(blocks[0]) for n in range(4)]
+    return struct.pack(f"{order}4HB23x4I", 0x3A55, 1, 16, len(blocks), 1, *starts) + b"".join(blocks)
+
+
 SAMPLES = {
+    "SEG-2": seg2(),
+    "SEG-2 of big-endian integers on one channel": seg2(">", "i2", (1, 1, 1)),
     "pet": pet(),
     "zbl": zbl(),
     "zbl with its processed half": zbl([*np.cumsum(BLOWS, 1), *BLOWS]),
@@ -142,6 +157,10 @@ def test_a_table_of_several_piles_under_a_vendors_headings(tmp_path):
         (logis()[:-100], "damaged"),
         (logis(file_us=25), "two_intervals"),
         (logis(kinds=(2, 2, 4)), "silent"),
+        (seg2()[:-100], "damaged"),
+        (seg2(kind="u2"), "sample_format"),
+        (seg2(keys="STACK 1"), "no_setting"),
+        (seg2(channels=(1, 2)), "which_channel"),
         (logis(code=4), "sample_format"),
         (zbl()[:-200], "miscounted"),
         (zbl().replace(b"Times: 3", b"Times: 9999999"), "zbl_size"),
@@ -236,6 +255,13 @@ def test_a_column_that_swings_is_accounted_for_and_a_counter_is_not(tmp_path):
         for note in each.notes
     ]
     assert said == [("input.unexplained", ["North"]), *[("input.set_aside", ["North"])] * 2]
+
+
+def test_seg2_tells_the_hammers_channel_and_dead_traces_from_the_blows(tmp_path):
+    (tmp_path / "record").write_bytes(seg2(channels=(1, None, 2)))
+    recording = read(tmp_path / "record", force_channel=1)
+    assert np.array_equal(recording.blows, BLOWS[2:]) and np.array_equal(recording.force_n, BLOWS[:1])
+    assert (recording.labels, [note.code for note in recording.notes]) == (("3",), ["echo.dead_traces"])
 
 
 def test_a_wav_for_each_blow(tmp_path):

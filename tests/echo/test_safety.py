@@ -35,7 +35,7 @@ def site_results(piles):
 def test_a_known_length_that_needs_an_odd_speed_clears_no_pile(struck):
     known, other = site_results(
         [
-            struck("K", {"length": "12.35 m"}, {"length_is": "known"}),
+            struck("K", {"length": "12.5 m"}, {"length_is": "known"}),
             struck("P", {"length": "11.8 m", "wave_speed": "3700 m/s"}),
         ]
     )

@@ -102,7 +102,7 @@ def fenced(path: Path) -> Path:
 
 
 _TABLES = (".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xlsm", ".xls", ".ods")
-SUFFIXES = (*_TABLES, ".xml", ".ddf", ".tra", ".wav", ".sgy", ".segy", ".snc")
+SUFFIXES = (*_TABLES, ".xml", ".ddf", ".tra", ".wav", ".sgy", ".segy", ".sg2", ".seg2", ".snc")
 MOST_FILES = 50_000
 
 

@@ -13,16 +13,18 @@ from castwell.core.result import Provenance, Unseen, checking, digests
 from castwell.echo import messages, rules
 from castwell.echo.config import Echo
 from castwell.echo.design import PileDesign, Speed, as_tested, choose_speed, concrete_of
-from castwell.echo.findings import EchoFindings, find
+from castwell.echo.findings import find
 from castwell.echo.io import read_recording
 from castwell.echo.model.trained import EchoModel, load_model
 from castwell.echo.processing.mobility import MobilityCurve, mobility_curve, read_mobility
+from castwell.echo.processing.profile import ProfileFit
 from castwell.echo.processing.reflectogram import Display, choose_display
 from castwell.echo.processing.trace import StackedBlows, factions, stack
 from castwell.echo.recording import Recording
 from castwell.echo.result import EchoResult, Processing, Rejected
 
 _YOUNG_H = 7 * 24  # the usual least age for a test
+_IN_DOUBT = {messages.MAY_BE_SHORT.code, messages.NO_REASON.code, messages.DISSENT.code}
 _UNDECIDED = "This test can neither clear the pile nor show a defect in it."
 
 
@@ -38,6 +40,7 @@ class EchoAnalysis:
     stack: StackedBlows
     display: Display | None = None
     mobility: MobilityCurve | None = None
+    fit: ProfileFit | None = None
 
 
 def check(
@@ -129,7 +132,7 @@ def analyse_recording(
     if (unreadable := rules.unreadable(stacked)) or trace is None:
         unseen = [Unseen(top_m=0, bottom_m=design.length_m, why="no usable record")] if design.length_m else []
         common |= {"messages": (*unreadable, messages.NOT_ASSESSED(), *notes), "unseen": unseen} | _speed_fields(speed)
-        common |= {"limits": rules.limits(echo.limits, None, blows)}
+        common |= {"limits": rules.limits(echo.limits, design, None, blows)}
         result = EchoResult(summary="The record can't be read.", retest=True, **common)
         return EchoAnalysis(result, pile, echo, design, recording, stacked)
 
@@ -138,14 +141,13 @@ def analyse_recording(
         found.suspects += [defect for defect in found.defects if not defect.by_hand]
         found.defects = [defect for defect in found.defects if defect.by_hand]
     overruled = bool(distrust) and echo.toe_ms is None  # then only the engineer's own picks can condemn the pile
-    held = rules.limits(echo.limits, None if overruled else found, blows)
-    poor, length = rules.poor_record(trace, design, found, echo.limits), rules.length(found, design, echo)
+    held = rules.limits(echo.limits, design, None if overruled else found, blows)
+    poor = rules.poor_record(trace, design, found, echo.limits)
+    retest = bool(poor) or any(each.code == messages.BLUNT.code for each in distrust)
+    length = rules.length(found, design, echo, retest)
     short = any(each.code == messages.SHORT.code for each in length)
     if overruled:
         length = [each.model_copy(update={"weight": "doubt"}) if each.weight == "fault" else each for each in length]
-    retest = bool(poor) or any(each.code == messages.BLUNT.code for each in distrust)
-    if not (found.toe_ms or retest):
-        length.append(messages.NO_TOE())
     shortfall = None
     if design.length_m and found.toe_ms and not found.faint_toe and found.speed.source != "measured":
         shortfall = design.length_m - found.speed.shortest_m(design.length_m)
@@ -168,11 +170,13 @@ def analyse_recording(
         mobility=curve and read_mobility(curve, recording, design.diameter_m, found.speed.m_s, reach_ms),
         **{name: value for name, value in vars(found).items() if name in EchoResult.model_fields},
         length_m=found.length_m,
+        length_interval=found.length_interval,
+        clear_to_m=design.required_m if rules.stands_in_for_toe(found, design) else None,
         **_speed_fields(found.speed),
         **common,
     )
-    result = result.adding(summary=_summary(result, found))
-    return EchoAnalysis(result, pile, echo, design, recording, stacked, display, curve)
+    result = result.adding(summary=summary(result))
+    return EchoAnalysis(result, pile, echo, design, recording, stacked, display, curve, found.fit)
 
 
 def _places(recording: Recording, names: Sequence[str]) -> list[int]:
@@ -190,23 +194,27 @@ def _speed_fields(speed: Speed) -> dict[str, Any]:
     }
 
 
-def _summary(result: EchoResult, found: EchoFindings) -> str:
-    seen, count = f"No anomaly down to {say(found.seen_to_m, 'length')}.", len(found.defects)
+def summary(result: EchoResult) -> str:
+    """The headline of a test whose record could be read."""
+    seen, count = f"No anomaly down to {say(result.seen_to_m or 0, 'length')}.", len(result.defects)
     counted = f"{count} defects were found" if count > 1 else "A defect was found"
-    quiet = not found.suspects and found.mildest_neck is not None
-    if found.length_m is None or found.length_interval is None:
-        if result.verdict == "anomaly":
+    quiet = not (result.suspects or _IN_DOUBT & set(result.codes)) and result.mildest_neck is not None
+    if result.verdict == "clear" and result.clear_to_m:
+        return f"Clear to {say(result.clear_to_m, 'length')}, the depth required. The pile's length was not verified."
+    if result.length_m is None or result.length_interval is None:
+        if count:
             return f"{counted}, and no toe is visible below."
         if result.retest:
             return "The record is not good enough to judge the pile by."
-        return seen if quiet and found.early_chance <= rules.EARLY_WITHOUT_TOE else _UNDECIDED
-    said = f"The toe {'may echo' if found.faint_toe else 'echoes'} at {found.toe_ms:.2f} ms: "
-    said += f"{say(found.length_m, 'length', 2)} ({span(*found.length_interval, 'length')}) at {found.speed}."
-    if found.faint_toe:
-        return f"{seen} {said}" if quiet and result.verdict == "inconclusive" else said
-    if result.verdict != "clear":
-        return f"{counted}. {said}" if count else said
-    return f"No defect was found. {said}"
+        return seen if quiet else _UNDECIDED
+    said = f"The toe {'may echo' if result.faint_toe else 'echoes'} at {result.toe_ms:.2f} ms: "
+    said += f"{say(result.length_m, 'length', 2)} ({span(*result.length_interval, 'length')}) "
+    said += f"at {Speed(result.wave_speed_m_s, source=result.wave_speed_source)}."
+    if count:
+        return f"{counted}. {said}"
+    if result.faint_toe:
+        return f"{seen} {said}" if quiet else said
+    return f"No defect was found. {said}" if result.verdict == "clear" else said
 
 
 def _notes(recording: Recording, stacked: StackedBlows, echo: Echo, age_h: float | None) -> Iterator[Message]:

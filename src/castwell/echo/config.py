@@ -32,26 +32,44 @@ def motion(quantity: str) -> tuple[Signal, float]:
 
 Frequency = Annotated[float, in_unit("Hz"), between(0, 50_000, "Hz")]
 Milliseconds = Annotated[float, in_unit("ms")]
+EchoTime = Annotated[Milliseconds, between(0, 120, "ms")]
 WaveSpeed = Annotated[float, in_unit("m/s"), between(2000, 6000, "m/s")]
 Blows = Annotated[tuple[str, ...], OneOrMany]
 
 
 class Pick(Description):
-    """The engineer's reading of one depth, in place of castwell's. ``nothing`` dismisses what castwell found there."""
+    """The engineer's reading of one echo. It is kept as a time, so that it stays on its echo if the speed changes."""
 
     kind: Annotated[Literal["neck", "bulge", "nothing"], Folded] = key("kind", "Kind", ...)
-    """"nothing" dismisses what castwell found there."""
-    depth_m: Depth = key("depth", "Depth", ...)
-    """Below the head as it was struck."""
+    """A neck or a bulge takes the place of castwell's own within 0.75 m. "nothing" dismisses what is there."""
+    time_ms: EchoTime | None = key("time", "Time of the echo")
+    """After the impact, such as "2.6 ms"."""
+    depth_m: Depth | None = key("depth", "Depth")
+    """In place of the time, below the head as it was struck. It doesn't follow a change of the wave speed."""
     impedance_ratio: float | None = key("impedance_ratio", "Impedance ratio", gt=0, le=4)
     """Under 1 for a neck, and over 1 for a bulge."""
+    moved_from_ms: EchoTime | None = key("moved_from", "Moved from")
+    """The time of castwell's own neck or bulge, if this pick takes its place from farther away."""
+    reason: str | None = key("reason", "Reason")
+    """Why, for the report. A neck that is dismissed without one leaves the pile `inconclusive`."""
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
         ratio = self.impedance_ratio
         if ratio is not None and not ((ratio < 1 and self.kind == "neck") or (ratio > 1 and self.kind == "bulge")):
             raise ValueError("a neck's impedance_ratio is under 1, a bulge's is over 1, and nothing has none.")
+        if (self.time_ms is None) == (self.depth_m is None):
+            raise ValueError('give either its time, such as "2.6 ms", or its depth.')
         return self
+
+    def __str__(self) -> str:
+        return f"{self.kind} at " + (
+            say(self.depth_m or 0, "length") if self.time_ms is None else f"{self.time_ms:g} ms"
+        )
+
+    def at_ms(self, speed_m_s: float) -> float:
+        """The time of its echo."""
+        return 2e3 * (self.depth_m or 0) / speed_m_s if self.time_ms is None else self.time_ms
 
 
 class EchoLimits(Description):
@@ -82,9 +100,9 @@ class Echo(Test):
     )
     """Such as "20 us", in place of the file's."""
     channel: int | None = key("channel", "Sensor's channel", ge=1, group=_FILES)
-    """In a WAV file with several."""
+    """In a WAV or SEG-2 file with several."""
     force_channel: int | None = key("force_channel", "Hammer's channel", ge=1, group=_FILES)
-    """In a WAV file."""
+    """In a WAV or SEG-2 file."""
     signal_scale: str | None = key("signal_scale", "Scale of the signal", group=_FILES)
     """What a value of 1 in the file stands for, such as "50 g" or "2 mm/s". It is not for columns that state their
     units."""
@@ -99,6 +117,16 @@ class Echo(Test):
     """Such as "3900 m/s", if it is known."""
     speed_tolerance: Annotated[Share, Field(le=0.3)] | None = key("wave_speed_tolerance", "Its tolerance")
     """Such as "4 %"."""
+    required_m: Annotated[Depth, between(1, 200, "m")] | None = key(
+        "required_depth",
+        "Depth that the test must reach",
+        rivals=("required_diameters",),
+        names=("(?:min(?:imum)? )?test depth",),
+    )
+    """For a slender pile, whose toe can't be expected to echo. It is then `clear` to this depth below the head as it
+    was struck, with its length not verified."""
+    required_diameters: float | None = key("required_diameters", "That depth, in diameters", ge=3, le=100)
+    """Such as 20, in place of `required_depth`."""
     limits: EchoLimits = EchoLimits.model_validate({})
 
     leave_out: Blows = key("leave_out", "Blows to leave out", (), group=_READING, of_one_record=True)
@@ -115,13 +143,13 @@ class Echo(Test):
     """A zero-phase Gaussian filter, otherwise set from the length. "0 Hz" turns it off."""
     gain: float | None = key("gain", "Gain", ge=1, le=1000, group=_READING, only_shows=True)
     """Otherwise it grows exponentially to the toe, until an echo or the noise stands high enough."""
-    toe_ms: Annotated[Milliseconds, between(0, 120, "ms")] | None = key(
-        "toe", "Toe's echo", group=_READING, of_one_record=True
-    )
+    toe_ms: EchoTime | None = key("toe", "Toe's echo", group=_READING, of_one_record=True)
     """A time such as "7.2 ms", or "none". Otherwise it is the model's pick, put on the peak if there is a plain one
     within 1.5 %."""
+    toe_reason: str | None = key("toe_reason", "Reason for that toe", group=_READING, of_one_record=True)
+    """Why, for the report. Without one, a toe that hides a neck or a shortfall leaves the pile `inconclusive`."""
     picks: tuple[Pick, ...] = key("pick", "Pick", (), group=_READING, of_one_record=True)
-    """Your reading of one depth. It replaces what was found within 0.75 m."""
+    """Your reading of one echo."""
 
     @field_validator("toe_ms", mode="before")
     @classmethod
@@ -141,6 +169,8 @@ class Echo(Test):
             raise ValueError("high_pass must be below low_pass.")
         if self.force_channel is not None and self.force_channel == self.channel:
             raise ValueError("channel and force_channel must differ.")
+        if self.required_m and self.required_diameters:
+            raise ValueError("give either required_depth or required_diameters.")
         if both := set(self.keep) & set(self.leave_out):
             raise ValueError(f"blow {min(both)} is in both keep and leave_out.")
         return self
@@ -168,6 +198,6 @@ class Echo(Test):
             self.speed_tolerance is not None and f"the wave speed's tolerance {100 * self.speed_tolerance:g} %",
             self.speed_m_s and f"wave speed {say(self.speed_m_s, 'speed')}",
             self.toe_ms is not None and (f"toe at {self.toe_ms:g} ms" if self.toe_ms else "no toe"),
-            *(f"{pick.kind} at {say(pick.depth_m, 'length')}" for pick in self.picks),
+            *map(str, self.picks),
         ]
         return [each for each in said if isinstance(each, str)]

@@ -23,15 +23,21 @@ _OUTLIER = 0.08  # a known pile this far from the median of three or more is of 
 
 
 class PileDesign(NamedTuple):
-    """Depths run from the head as tested. ``steps`` are the depth and the area ratio of each change of diameter."""
+    """Depths run from the head as tested. ``steps`` are the depth and the area ratio of each change of diameter.
+
+    ``diameter_m`` is that of a circle with the head's area. ``span_m`` is the head's widest, which sets its ringing.
+    ``required_m`` is the depth that the test must reach, and ``layers_m`` are the boring log's boundaries.
+    """
 
     diameter_m: float
     length_m: float | None
     steps: list[tuple[float, float]]
+    span_m: float
+    required_m: float | None = None
+    layers_m: tuple[float, ...] = ()
 
 
 def as_tested(pile: Pile, echo: Echo) -> PileDesign:
-    pile.require_round("echo")
     pile = echo.pile_as_tested(pile)
     length = pile.design_length_m
     if length is None and echo.length_is == "known":
@@ -40,9 +46,10 @@ def as_tested(pile: Pile, echo: Echo) -> PileDesign:
     depths = [0.0, *sorted(depth for depth in ends if depth > 0 and (length is None or depth < length))]
     radii = pile.profile(depths).radius_m.tolist()
     changes = zip(depths[1:], pairwise(radii), strict=True)
-    return PileDesign(
-        2 * radii[0], length, [(depth, (below / above) ** 2) for depth, (above, below) in changes if below != above]
-    )
+    steps = [(depth, (below / above) ** 2) for depth, (above, below) in changes if below != above]
+    span = max(2 * radii[0], pile.width_m or 0, pile.thickness_m or 0)
+    required = echo.required_m or (echo.required_diameters and echo.required_diameters * pile.diameter_m)
+    return PileDesign(2 * radii[0], length, steps, span, required, tuple(top for top, _ in pile.strata() if top))
 
 
 class Speed(NamedTuple):

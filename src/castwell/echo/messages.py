@@ -57,7 +57,12 @@ LATE_TOE = doubt(
 FAINT_TOE = doubt(
     "echo.faint_toe", "The toe's echo is too faint to be sure of. More blows or a heavier hammer may bring it out."
 )
-NO_TOE = doubt("echo.no_toe", "No toe echo is visible, so the length is unproven and the deeper shaft unseen.")
+NO_TOE = doubt("echo.no_toe", "No toe echo is visible, so the length is unproven and the deeper shaft unseen.", "{how}")
+HOW_TO_SET_DEPTH = "If a test of the upper shaft will do, give `required_depth` or `required_diameters`."
+TOE_EXPECTED = note(
+    "echo.toe_expected",
+    "This pile is only {diameters:.0f} diameters long, so a set depth can't stand in for its toe's echo.",
+)
 MAY_BE_SHORT = doubt(
     "echo.may_be_short",
     "The pile may be short or broken, but no echo shows it for certain. Check it with another test.",
@@ -95,6 +100,15 @@ ODD_SPEED = doubt(
 # The shaft
 NECK = fault("echo.neck", "{neck}.")
 POSSIBLE_NECK = doubt("echo.possible_neck", "Possible {neck}. Check this depth with another test.")
+NECK_NOT_NEEDED = doubt(
+    "echo.neck_not_needed",
+    "Possible {neck}. A wave model matches the trace without it, so the ground or a bulge may have made this echo. "
+    "Check this depth with another test.",
+)
+GENTLE_LOSS = doubt(
+    "echo.gentle_loss",
+    "The fitted wave model shows a {neck}. A soft layer can look alike. Check these depths with another test.",
+)
 SHALLOW_ECHO = doubt(
     "echo.shallow_echo",
     "Ringing, the hammer's own push, or a shallow reflector at {top_m:length}. Strike with a lighter or harder "
@@ -112,6 +126,27 @@ OSCILLATION = note("echo.oscillation", "{ringing}")
 BULGE = note("echo.bulge", "A {bulge}. A bulge is no defect.")
 DESIGNED_STEP = note("echo.designed_step", "The echo from {top_m:length} is the design's change of diameter.")
 
+# The engineer's picks
+OVERRULED = note("echo.overruled", "castwell found {found}. The engineer reads {instead}{reason}.")
+NO_REASON = doubt(
+    "echo.no_reason",
+    "castwell found {found}. The engineer reads {instead}, and gives no reason.",
+    "Give the pick a `reason`, or the toe a `toe_reason`.",
+)
+
+# A site's piles together
+_SHARED = "{piles} of {neighbours} neighbours show the same echo at {place}{layer}."
+SHARED_GROUND = note(
+    "echo.shared_ground", f"The echo from {{top_m:length}} is the ground. {_SHARED} A wave model needs no loss there."
+)
+SHARED_LOSS = doubt(
+    "echo.shared_loss",
+    f"Possible {{neck}}. {_SHARED} It may be the ground or a casing's end, but piles also neck together in a soft "
+    "layer. Check one of them with another test.",
+    "If the piles are wider above this depth, give that as a [[segment]].",
+)
+SHARED_BULGE = note("echo.shared_bulge", f"The bulge at {{top_m:length}} goes with the ground. {_SHARED}")
+
 # What the verdict covers
 ASSESSED = scope(
     "echo.assessed",
@@ -123,6 +158,11 @@ SHORTFALL = scope("echo.shortfall", "A shortfall of {shortfall_m:length} would h
 LENGTH_KNOWN = scope("echo.length_known", "The length was given as known, and not tested.")
 LENGTH_UNVERIFIED = scope("echo.length_unverified", "The length was not verified.")
 NO_PLAIN_TOE = doubt("echo.no_plain_toe", "No plain toe echo was seen.")
+NOT_REACHED = doubt(
+    "echo.not_reached",
+    "Below {depth_m:length}, a neck's echo could be too weak to find, or was not recorded.",
+    "More blows or a heavier hammer may reach deeper.",
+)
 NOT_READ = doubt("echo.not_read", "The record can't be relied on.")
 NOT_SIZED = doubt("echo.not_sized", "Not every neck could be found and sized.")
 
@@ -130,6 +170,7 @@ NOT_SIZED = doubt("echo.not_sized", "Not every neck could be found and sized.")
 NO_LENGTH_TO_KNOW = Refusal(
     "echo.no_length_to_know", "the length is marked as known, but the pile has none.", "Give it.", "length"
 )
+NEEDS_REASON = Refusal("echo.needs_reason", "give your reason, for the report.")
 NO_SUCH_BLOW = Refusal("echo.no_such_blow", 'there is no blow "{name}". The blows are {blows:list}.')
 TOE_AFTER_END = Refusal("echo.toe_after_end", "the record ends {end_ms:.1f} ms after the impact.", key="echo.toe")
 TOE_IN_IMPACT = Refusal("echo.toe_in_impact", "this time lies within the impact itself.", key="echo.toe")
@@ -137,6 +178,7 @@ PICK_OUTSIDE = Refusal("echo.pick_outside", "a {kind} must lie {where}.", key="e
 NOT_MOTION = Refusal("echo.not_motion", 'write a velocity or an acceleration, such as "0.5 mm/s" or "2 g", not {text}.')
 MANY_FILES = Refusal("echo.many_files", "these are {count} files, and the limit for one pile is {most}.")
 BELOW_TOE = Refusal("echo.below_toe", "a defect lies below the toe at {length_m:length}.")
+SENSOR_OFF_HEAD = Refusal("echo.sensor_off_head", "on this head, the sensor must be {allowed_m:small} from the hammer.")
 MANY_READINGS = Refusal("echo.many_readings", "the readings name many files.", "Give --out.")
 
 # Any record

@@ -22,11 +22,11 @@ ECHO = Method(
         brief=True,
         headings={"time": ("ms", "s", "us")} | {f"{what} {n}": () for what in ("blow", "force") for n in range(1, 7)},
         columns=lambda: resolve_name("castwell.echo.io.tables:COLUMNS"),
-        own_formats=(".wav", ".sgy", ".segy", ".snc"),
+        own_formats=(".wav", ".sgy", ".segy", ".sg2", ".seg2", ".snc"),
     ),
     analyse=later("castwell.echo.checking:analyse"),
     report=later("castwell.echo.report.pages:report"),
-    strip=later("castwell.echo.site:strip"),
+    strip=later("castwell.echo.site.review:strip"),
     integrity=Integrity("an echo misses a small or thin loss of section", depth_error=0.08),  # as its wave speed
     workbook=[
         Columns(
@@ -36,8 +36,8 @@ ECHO = Method(
     ],
     piles_per_worker=400,
     site=SiteSteps(
-        review=later("castwell.echo.site:review"),
-        prepare=later("castwell.echo.site:calibrate"),
+        review=later("castwell.echo.site.review:review"),
+        prepare=later("castwell.echo.site.review:calibrate"),
         report=later("castwell.echo.report.site_sheet:site_report"),
     ),
 )

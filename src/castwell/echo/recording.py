@@ -13,6 +13,7 @@ Cause = Literal["clipped", "double hit", "inconsistent", "no blow", "left out"]
 
 USUAL_SPEED_M_S, CONCRETE_KG_M3 = 4000.0, 2400.0
 FASTEST_STEP_MS, SLOWEST_STEP_MS, FEWEST_SAMPLES = 0.0005, 0.125, 64
+MOST_BLOWS, MOST_SAMPLES = 200, 8_000_000
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,24 @@
 
 from typing import Literal
 
-from castwell.core.display import say
+from castwell.core.display import say, span
 from castwell.core.reasons import Interval, Number, Record
 from castwell.core.result import Finding, Result
 from castwell.echo.recording import Cause, Signal
 
 
 class Reflector(Finding):
-    """A change of impedance, ρcA. The ratio is against the shaft's own, over the worst 0.3 m.
+    """A change of impedance, ρcA. The ratio is against the design's, over the worst 0.3 m.
 
     A neck stands for any loss: a narrowing, an inclusion, a crack or weak concrete. One that the engineer picked has
     no probability, and a ratio only if they gave one. One within the impact's own length of the head is not sized.
+
+    Attributes
+    ----------
+    fit
+        What the fitted wave model says of a neck. It is "needed" if no bar without it matches the trace; "explained" if
+        ground or a bulge accounts for the echo; and "open" if the trace can't tell. A "gentle" loss gives no echo of
+        its own, and only the fit shows it.
     """
 
     kind: Literal["neck", "bulge"]
@@ -21,17 +28,57 @@ class Reflector(Finding):
     impedance_ratio: Number | None
     ratio_interval: Interval | None = None
     probability: Number | None = None
+    fit: Literal["needed", "open", "explained", "gentle"] | None = None
 
     @property
     def by_hand(self) -> bool:
-        return self.probability is None
+        return self.probability is None and self.fit is None
 
     def __str__(self) -> str:
         name = "neck or crack" if self.kind == "neck" and self.top_m < 2 else self.kind
+        place = f"{name} at {say(self.top_m, 'length')}"
+        if self.fit == "gentle":
+            place = f"gentle loss from {span(self.top_m, self.bottom_m, 'length')}"
         size = "" if self.impedance_ratio is None else f", with {100 * self.impedance_ratio:.0f} % of the impedance"
         spread = " ({:.0f} to {:.0f} %)".format(*(100 * r for r in self.ratio_interval)) if self.ratio_interval else ""
-        whose = ", as the engineer picked" if self.by_hand else ""
-        return f"{name} at {say(self.top_m, 'length')}{size}{spread}{whose}"
+        return f"{place}{size}{spread}" + (", as the engineer picked" if self.by_hand else "")
+
+
+class Overruled(Record):
+    """Something that castwell ``found``, and what the engineer put ``instead``, with their reason.
+
+    It is ``bad_news`` if it stood against the pile, and nothing that the engineer picked does so in its place.
+    """
+
+    time_ms: Number
+    found: str
+    instead: str
+    reason: str | None
+    bad_news: bool
+
+
+class ImpedanceProfile(Record):
+    """The fitted impedance over the design's at each depth, between 90 % bounds that rest on simulations.
+
+    ``explained`` is the fitted bar's share of the variance of the echoes.
+    """
+
+    depth_m: tuple[Number, ...]
+    ratio: tuple[Number, ...]
+    low: tuple[Number, ...]
+    high: tuple[Number, ...]
+    explained: Number
+
+
+class SharedEcho(Record):
+    """An echo that ``piles`` of the ``neighbours`` show at the same elevation. ``ground`` says that it is no defect."""
+
+    reflector: Reflector
+    elevation_m: Number | None
+    piles: int
+    neighbours: int
+    layer: str | None
+    ground: bool
 
 
 class Repeat(Record):
@@ -114,6 +161,10 @@ class EchoResult(Result[Reflector]):
         that is found as often at every depth that was seen. Both rest on simulations.
     reach
         How deep milder necks than that are found.
+    clear_to_m
+        The depth that the test had to reach, if that stands in for a toe. The length is then not verified.
+    shared
+        Echoes that the pile's neighbours show too. They are known only when a site is checked together.
     retest
         The record was at fault, not the pile, so another test may do better.
     """
@@ -137,6 +188,10 @@ class EchoResult(Result[Reflector]):
     bulges: tuple[Reflector, ...] = ()
     repeats: tuple[Repeat, ...] = ()
     oscillation: Oscillation | None = None
+    profile: ImpedanceProfile | None = None
+    overruled: tuple[Overruled, ...] = ()
+    clear_to_m: Number | None = None
+    shared: tuple[SharedEcho, ...] = ()
     retest: bool = False
     blows_used: int = 0
     rejected: tuple[Rejected, ...] = ()

@@ -3,10 +3,12 @@
 from collections import Counter
 from typing import Any
 
+import numpy as np
+
 from castwell.core.display import say, span
 from castwell.core.limits import Limit
 from castwell.core.names import capitalised
-from castwell.core.reasons import Message
+from castwell.core.reasons import Message, Wording
 from castwell.echo import messages
 from castwell.echo.config import Echo, EchoLimits
 from castwell.echo.design import PICK_TOLERANCE, POSSIBLE_M_S, STATED_TOLERANCE, PileDesign, Speed
@@ -24,6 +26,16 @@ PULSES_TO_TOE = 2.2  # with fewer, the toe's echo starts before the impact has e
 CONTACT_OVER_PULSE = 1.6  # the least that a push lasts, in widths at half height
 BEYOND_TRAINING = 1.25  # the model is trusted this far beyond the ranges that it was trained on
 EARLY_WITHOUT_TOE = 0.6  # with no echo to go by, the chance of an early toe must be plainly over even to mean anything
+ENDS_ABOVE = 0.1  # a greater chance than this that the pile ends above the required depth is a doubt
+SLENDER = 20  # diameters: in stiff ground, the toe's echo fades beyond about this length
+_SUSPECTED: dict[str | None, Wording] = {"explained": messages.NECK_NOT_NEEDED, "gentle": messages.GENTLE_LOSS}
+
+
+def stands_in_for_toe(found: EchoFindings, design: PileDesign) -> bool:
+    """Whether the depth that the test must reach is all that is asked, since no plain toe is seen or to be expected."""
+    if not design.required_m or (found.toe_ms and not found.faint_toe):
+        return False
+    return design.length_m is None or design.length_m >= max(SLENDER * design.diameter_m, design.required_m)
 
 
 def unreadable(stacked: StackedBlows) -> list[Message]:
@@ -40,9 +52,10 @@ def unreadable(stacked: StackedBlows) -> list[Message]:
 def poor_record(trace: Trace, design: PileDesign, found: EchoFindings, limits: EchoLimits) -> list[Message]:
     """Faults of the test that explain a missing toe, and too few blows."""
     end_ms, toe_ms, said = trace.time_ms[-1], found.speed.time_ms(design.length_m or 0), []
-    if found.toe_ms is None and end_ms < RECORD_BEYOND_TOE * toe_ms + trace.pulse_ms:
+    lost = found.toe_ms is None and not stands_in_for_toe(found, design)
+    if lost and end_ms < RECORD_BEYOND_TOE * toe_ms + trace.pulse_ms:
         said.append(messages.ENDS_EARLY(end_ms=end_ms, wanted_ms=2.2 * toe_ms))
-    if found.toe_ms is None and trace.noise > MOST_NOISE:
+    if lost and trace.noise > MOST_NOISE:
         said.append(messages.NOISY())
     if len(trace.blows) < (limits.min_blows or 0):
         said.append(messages.FEW_BLOWS(blows=len(trace.blows), least=limits.min_blows))
@@ -59,7 +72,7 @@ def distrust(
     if not (recording.signal or infer_signal(recording.blows, recording.step_ms)[1]):
         said.append(messages.UNKNOWN_SIGNAL())
     for name, value, (low, high), kind in (
-        ("diameter", design.diameter_m, ranges["diameter_m"], "small"),
+        ("diameter" if design.span_m == design.diameter_m else "width", design.span_m, ranges["diameter_m"], "small"),
         ("length", design.length_m, ranges["length_m"], "length"),
         ("impact's length", 2 * trace.pulse_ms, (0.7 * briefest, longest), "echo_time"),
     ):
@@ -68,7 +81,7 @@ def distrust(
     return said
 
 
-def length(found: EchoFindings, design: PileDesign, echo: Echo) -> list[Message]:
+def length(found: EchoFindings, design: PileDesign, echo: Echo, retest: bool) -> list[Message]:
     """The toe against the design. A break right through echoes as a toe does, so only a length can clear a pile."""
     said, speed, length_m, design_m = [], found.speed, found.length_m, design.length_m
     if speed.source == "stated" and not POSSIBLE_M_S[0] <= speed.m_s <= POSSIBLE_M_S[1]:
@@ -76,6 +89,13 @@ def length(found: EchoFindings, design: PileDesign, echo: Echo) -> list[Message]
     misfits = echo.length_is == "known" and speed.source != "measured"
     if misfits and (found.faint_toe or not length_m):
         said.append(messages.NO_SPEED())
+    if stands_in_for_toe(found, design):
+        early = length_m and design_m and length_m < speed.shortest_m(design_m)
+        if early or found.ends_above_chance > ENDS_ABOVE or found.early_chance > EARLY_WITHOUT_TOE:
+            said.append(messages.MAY_BE_SHORT())
+        return said
+    if design.required_m and design_m and design_m < SLENDER * design.diameter_m and (found.faint_toe or not length_m):
+        said.append(messages.TOE_EXPECTED(diameters=design_m / design.diameter_m))
     if found.faint_toe:
         said.append(messages.FAINT_TOE())
     elif length_m and design_m and found.length_interval:
@@ -95,6 +115,9 @@ def length(found: EchoFindings, design: PileDesign, echo: Echo) -> list[Message]
         said.append(messages.MAY_BE_SHORT())
     if length_m and not (design_m or echo.limits.min_length_m):
         said.append(messages.NO_DESIGN_LENGTH())
+    if not (length_m or retest):
+        slender = not design.required_m and (design_m or np.inf) >= SLENDER * design.diameter_m
+        said.append(messages.NO_TOE(how=messages.HOW_TO_SET_DEPTH if slender else ""))
     return said
 
 
@@ -109,14 +132,21 @@ def shaft(found: EchoFindings) -> list[Message]:
         odd = messages.OSCILLATION if found.defects else messages.ODD_RINGING
         said.append((messages.RINGING if ringing.suits_diameter else odd)(ringing=ringing))
     for neck in found.suspects:
-        wording = messages.SHALLOW_ECHO if neck.impedance_ratio is None else messages.POSSIBLE_NECK
+        wording = _SUSPECTED.get(neck.fit, messages.POSSIBLE_NECK) if neck.impedance_ratio else messages.SHALLOW_ECHO
         said.append(wording(neck=neck, top_m=neck.top_m))
+    for each in found.overruled:
+        reason = (each.reason or "").strip().rstrip(".")
+        wording = messages.NO_REASON if each.bad_news and not reason else messages.OVERRULED
+        said.append(wording(found=each.found, instead=each.instead, reason=f": {reason}" if reason else ""))
     return said
 
 
-def limits(stated: EchoLimits, found: EchoFindings | None, blows: int) -> list[Limit]:
+def limits(stated: EchoLimits, design: PileDesign, found: EchoFindings | None, blows: int) -> list[Limit]:
     """The specification's limits. ``found`` is None if the record can't be relied on."""
     held = []
+    if design.required_m:
+        least = min(design.required_m, design.length_m or np.inf)
+        held.append(Limit(name="depth reached", kind="length", bound="least", limit=least, **_reached(found, least)))
     if stated.min_length_m is not None:
         held.append(Limit(name="length", kind="length", bound="least", limit=stated.min_length_m, **_length(found)))
     if (least := stated.min_impedance_ratio) is not None:
@@ -126,6 +156,17 @@ def limits(stated: EchoLimits, found: EchoFindings | None, blows: int) -> list[L
             Limit(name="number of good blows", kind="count", bound="least", limit=stated.min_blows, value=blows)
         )
     return held
+
+
+def _reached(found: EchoFindings | None, least_m: float) -> dict[str, Any]:
+    """A test that falls short is no fault of the pile. A plain toe shows that the wave went all the way."""
+    if found is None:
+        return {"value": None, "lacking": messages.NOT_READ()}
+    reached = found.seen_to_m if found.mildest_neck else 0
+    if found.length_m and not found.faint_toe:
+        reached = max(found.length_m, least_m)
+    lacking = messages.NOT_REACHED(depth_m=reached) if reached < least_m else None
+    return {"value": reached, "at_best": max(reached, least_m), "lacking": lacking}
 
 
 def _length(found: EchoFindings | None) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """An echo test: the reflectogram, with its gain, its filters, and picks that can be dragged."""
 
+import asyncio
 import math
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,23 +12,24 @@ from nicegui import ui
 from castwell.app.figures import plots
 from castwell.app.figures.plots import Figure, axis, box, chart, hover, line, numbers, once_each
 from castwell.app.panels.base import Panel
-from castwell.app.widgets.basics import button, facts, group, handler, icon_button, text
+from castwell.app.widgets.basics import button, dialog, entry, footer, group, handler, icon_button, text
 from castwell.app.widgets.forms import quantity, quantity_entry
 from castwell.app.widgets.plot import Plot
 from castwell.app.widgets.slider import Slider
 from castwell.core.display import label, number, say, shown
 from castwell.core.errors import InputError
+from castwell.core.names import capitalised
 from castwell.core.units import convert, parse
-from castwell.echo.picks import Picked, add_pick, move_pick, picks_of, remove_pick
-from castwell.site.verdict.findings import sentence
+from castwell.echo.picks import Picked, add_pick, explain, move_pick, picks_of, remove_pick
 
 if TYPE_CHECKING:
     from castwell.echo.checking import EchoAnalysis
     from castwell.echo.processing.reflectogram import Display
 
-_OWN = ("gain", "low_pass", "high_pass", "toe", "pick")
+_OWN = ("gain", "low_pass", "high_pass", "toe", "toe_reason", "pick")
+_FLAGS = {"toe": plots.GOOD, "neck": plots.ALARM, "bulge": plots.ACCENT}
 _HANDLE, _HEIGHT, _STEM = 46, 400, 268  # pixels
-_MOST_POINTS = 1500
+_PROFILE_HEIGHT, _MOST_POINTS = 220, 1500
 
 
 class _Look(NamedTuple):
@@ -35,8 +38,8 @@ class _Look(NamedTuple):
 
 
 def _look(pick: Picked) -> _Look:
-    colour = {"toe": plots.GOOD, "neck": plots.ALARM, "bulge": plots.ACCENT}[pick.kind]
-    return _Look(pick.kind.capitalize() + "?" * pick.doubted, plots.DOUBT if pick.doubted else colour)
+    name = "Dismissed" if pick.kind == "nothing" else pick.kind.capitalize()
+    return _Look(f"{name}?", plots.DOUBT) if pick.doubted else _Look(name, _FLAGS.get(pick.kind, plots.MUTED))
 
 
 def _hertz(value: float) -> str:
@@ -64,52 +67,102 @@ class EchoPanel(Panel):
                 "low_pass": slider("low_pass", "Low-pass filter", (0, 6000, 50), _hertz),
                 "high_pass": slider("high_pass", "High-pass filter", (0, 400, 5), _hertz),
             }
-        self.table = group("picks")
+        self.editing, self.rows = asyncio.Lock(), dict[Picked, ui.element]()
+        with group("picks"):
+            with group("scrolls"), group("facts", "table"):
+                with group("", "thead"), group("", "tr"):
+                    for name in ("Pick", "Depth", "Time", "Picked by", "Reason", ""):
+                        text(name, tag="th")
+                self.table = group("", "tbody")
+            text(
+                "Drag a pick by its label, or type its depth. Picks change the verdict; gain and filters don't.", "note"
+            )
         with group("tools"):
             for kind in ("neck", "bulge", "toe"):
                 self.add_toe = button(kind.capitalize(), partial(self._add, kind), icon="add", problem=self.problem)
             group("grow")
             self.reset = button("Back to castwell's own", self._reset, "quiet", "undo", self.problem)
+        self.profile = Plot("Impedance profile", _PROFILE_HEIGHT)
 
     def show(self, analysis: "EchoAnalysis") -> None:
         assert analysis.display is not None
-        display, self.picks = analysis.display, picks_of(analysis.result, analysis.echo)
-        self.display = display
+        display, picks = analysis.display, picks_of(analysis.result, analysis.echo)
+        self.display, self.picks = display, [pick for pick in picks if pick.kind in _FLAGS]
         self.sliders["gain"].set(math.log10(display.gain), f"× {display.gain:g}")
         self.sliders["low_pass"].set(display.low_pass_hz)
         self.sliders["high_pass"].set(display.high_pass_hz)
         self.drawings += 1
         self.plot.show(self._figure(analysis, display) | {"moves": self._before_gain(analysis, display)})
+        self.profile.show(self._profile(analysis))
         self.add_toe.set_visibility(all(pick.kind != "toe" for pick in self.picks))
         echo = analysis.echo
         self.reset.set_visibility(
             bool(echo.picks) or {echo.gain, echo.low_pass_hz, echo.high_pass_hz, echo.toe_ms} != {None}
         )
-        with self.table.clear():
-            if self.picks:
-                facts(("Pick", "Depth", "Time", "Picked by", ""), map(self._row, self.picks))
-            text(
-                "Drag a pick by its label, or type its depth. Picks change the verdict; gain and filters don't.", "note"
-            )
+        self._list(picks)
 
-    def _row(self, pick: Picked) -> list[Any]:
-        def depth() -> None:
-            typed = quantity_entry("", "length", start := number(pick.depth_m, "length", 2))
-            typed.props["aria-label"] = f"Depth of the {pick.kind}"
+    def _list(self, picks: list[Picked]) -> None:
+        """A row whose pick has not changed stays as it is, with whatever is being typed in it."""
+        for gone in self.rows.keys() - set(picks):
+            self.rows.pop(gone).delete()
+        for place, pick in enumerate(dict.fromkeys(picks)):
+            if pick not in self.rows:
+                with self.table:
+                    self.rows[pick] = self._row(pick)
+                self.rows[pick].move(target_index=place)
+
+    def _row(self, pick: Picked) -> ui.element:
+        def typed_in(field: ui.input, name: str, call: Callable[[str], Awaitable[None]]) -> None:
+            field.props["aria-label"], start = name, field.value
 
             async def entered() -> None:
                 nonlocal start
-                if typed.value != start:
-                    start = typed.value
-                    await self._move(pick, parse(quantity(typed.value, "length"), "m"))
+                if (value := field.value) != start:
+                    was, start = start, value
+                    try:
+                        await call(value)
+                    except InputError:
+                        field.value = start = was
+                        raise
 
             for event in ("keydown.enter", "blur"):
-                typed.on(event, handler(entered, self.problem), [])
+                field.on(event, handler(entered, self.problem), [])
 
-        remove = partial(
-            icon_button, "delete_outline", f"Remove the {pick.kind}", lambda: self._edit(remove_pick, pick)
-        )
-        return [_look(pick).name, depth, f"{pick.time_ms:.2f} ms", "You" if pick.by_hand else "castwell", remove]
+        name, depth = _look(pick).name, number(pick.depth_m, "length", 2)
+        with group("", "tr") as row:
+            text(name, tag="td")
+            with text(say(pick.depth_m, "length", 2) if pick.kind == "nothing" else "", tag="td"):
+                if pick.kind in _FLAGS:
+                    field = quantity_entry("", "length", depth)
+                    typed_in(field, f"Depth of the {pick.kind}", partial(self._typed, pick))
+            text(f"{pick.time_ms:.2f} ms" if pick.time_ms else "", tag="td")
+            text("You" if pick.by_hand else "castwell", tag="td")
+            with group("", "td"):
+                if pick.by_hand:
+                    typed_in(entry("", pick.reason or ""), f"Reason for: {name}", partial(self._edit, explain, pick))
+            with group("", "td"):
+                if pick.kind in _FLAGS:
+                    icon_button("delete_outline", f"Remove the {pick.kind}", partial(self._remove, pick))
+                else:
+                    icon_button("undo", "Take back the dismissal", partial(self._remove, pick))
+        return row
+
+    async def _remove(self, pick: Picked) -> None:
+        if pick.by_hand:
+            return await self._edit(remove_pick, pick)
+        note = "The report will show what castwell found, and your reason."
+        with dialog(f"Dismiss the {pick.kind} at {say(pick.depth_m, 'length')}", note) as window:
+            reason = entry("Reason").props("autofocus")
+
+            async def dismiss() -> None:
+                await self._edit(remove_pick, pick, reason.value)
+                window.close()
+
+            footer(window, dismiss, verb="Dismiss")
+        return None
+
+    async def _typed(self, pick: Picked, depth: str) -> None:
+        await self._edit(move_pick, pick, parse(quantity(depth, "length"), "m"))
 
     def _value(self, key: str) -> float:
         value = self.sliders[key].value
@@ -124,18 +177,17 @@ class EchoPanel(Panel):
         await self.change({f"echo.{key}": value if key == "gain" else f"{value:g} Hz"})
 
     async def _edit(self, edit: Any, *arguments: Any) -> None:
-        try:
-            keys = edit(self.analysis.result, self.analysis.echo, *arguments)
-        except InputError as error:
-            self.show(self.analysis)  # which puts the pick back
-            raise InputError(sentence(str(error))) from error
-        await self.change({f"echo.{key}": value for key, value in keys.items()})
-
-    async def _move(self, pick: Picked, depth_m: float) -> None:
-        await self._edit(move_pick, pick, depth_m)
+        async with self.editing:  # each edit starts from the picks as the last one left them
+            try:
+                keys = edit(self.analysis.result, self.analysis.echo, *arguments)
+            except InputError as error:
+                self.show(self.analysis)  # which puts the pick back
+                error.cause = capitalised(error.cause)
+                raise
+            await self.change({f"echo.{key}": value for key, value in keys.items()})
 
     async def _dragged(self, shape: int, x: float) -> None:
-        await self._move(self.picks[shape], float(convert(x, shown("length").unit, "m")))
+        await self._edit(move_pick, self.picks[shape], float(convert(x, shown("length").unit, "m")))
 
     async def _add(self, kind: str) -> None:
         await self._edit(add_pick, kind)
@@ -173,6 +225,29 @@ class EchoPanel(Panel):
         noise, trace = self._curves(analysis, display._replace(gain=1))
         return [{"y": noise, "exponent": exponent + exponent[::-1]}, {"y": trace, "exponent": exponent}]
 
+    def _profile(self, analysis: "EchoAnalysis") -> Figure:
+        """The fitted impedance against the design, on the reflectogram's depths."""
+        profile, ends = analysis.result.profile, numbers(self._window(analysis)[1][[0, -1]], "length")
+        assert profile is not None
+        depth, shade = numbers(profile.depth_m, "length"), {"fill": "toself", "fillcolor": "rgba(123,133,148,0.2)"}
+        said = f"<b>%{{y:.2f}}</b> at {hover('x', 'length', 1)}<extra></extra>"
+        traces = [
+            line(
+                depth + depth[::-1],
+                [*profile.high, *profile.low[::-1]],
+                "90 % band",
+                plots.FAINT,
+                0,
+                hoverinfo="skip",
+                **shade,
+            ),
+            line(ends, [1, 1], "Design", plots.ACCENT, 1.2, "dot", hoverinfo="skip"),
+            line(depth, list(profile.ratio), "Fitted wave model", plots.INK, 2, hovertemplate=said),
+        ]
+        x = axis(f"Depth ({label('length')})", range=ends, automargin=False)
+        y = axis("Impedance over design", range=[min(0.6, *profile.low), max(1.4, *profile.high)], automargin=False)
+        return chart(traces, {"displayModeBar": False}, xaxis=x, yaxis=y, margin={"l": 56, "r": 12, "t": 8, "b": 76})
+
     def _figure(self, analysis: "EchoAnalysis", display: "Display") -> Figure:
         trace, result, (near, depth_m) = analysis.stack.trace, analysis.result, self._window(analysis)
         assert trace is not None
@@ -209,6 +284,11 @@ class EchoPanel(Panel):
             if each.depth_m < depth_m[-1]
         ]
         others += [("Design length", result.design_length_m, plots.ACCENT, "dot")] if result.design_length_m else []
+        others += [("Depth required", result.clear_to_m, plots.GOOD, "dashdot")] if result.clear_to_m else []
+        others += [
+            ("Overruled by you", result.wave_speed_m_s * it.time_ms / 2e3, plots.DOUBT, "dot")
+            for it in result.overruled
+        ]
         traces += once_each(
             line(numbers([at, at], "length"), [-50, 50], name, colour, 1.2, dash, hoverinfo="skip")
             for name, at, colour, dash in others

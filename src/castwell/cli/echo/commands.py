@@ -28,8 +28,8 @@ def check(
     Parameters
     ----------
     paths
-        Pile files, folders of them, or bare records: PET, ZBL, SEG-Y, snc, WAV or a table. Bare records under one
-        --name are blows on one pile.
+        Pile files, folders of them, or bare records: PET, ZBL, SEG-Y, SEG-2, snc, WAV or a table. Bare records under
+        one --name are blows on one pile.
     out
         A folder for each pile's HTML report, and the site sheet.
     """

@@ -1,22 +1,26 @@
-"""WAV and SEG-Y."""
+"""WAV, SEG-Y and SEG-2."""
 
 import io
+import re
 import struct
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from castwell.core.errors import require_extra
+from castwell.core.errors import InputError, require_extra
 from castwell.core.messages import SET_ASIDE
 from castwell.echo import messages
 from castwell.echo.io.source import BlowFile
-from castwell.echo.recording import Array, Recording
+from castwell.echo.recording import MOST_BLOWS, MOST_SAMPLES, Array, Recording
 
 _WAV_ORDERS: dict[bytes, Literal["little", "big"]] = {b"RIFF": "little", b"RIFX": "big", b"RF64": "little"}
 _STREAMED = 0x7FFF0000  # a writer that can't go back leaves a size of this or more
 _SEGY_FORMATS = range(1, 17)
 _UNREAD_FORMATS = (4, 7, 13, 14, 15)  # fixed point, three bytes, and those that the standard leaves unused
 _NO_BLOW_TRACES = (*range(2, 11), 13, 14, 16, 17, *range(18, 22))  # dead, dummy, auxiliary, or a sideways component
+_SEG2_ORDERS, _SEG2_TRACE = {b"\x55\x3a": "<", b"\x3a\x55": ">"}, 0x4422
+_SEG2_SAMPLES = {1: "i2", 2: "i4", 4: "f4", 5: "f8"}
+_SEG2_KEYWORD = re.compile(rb"(CHANNEL_NUMBER|SAMPLE_INTERVAL|TRACE_TYPE)[ \t]+([\w.,+-]+)")
 
 
 def is_wav(head: bytes) -> bool:
@@ -101,3 +105,79 @@ def _segy_step_us(source: BlowFile, order: Literal["big", "little"], own_us: Arr
     if len(stated) > 1:
         raise messages.TWO_INTERVALS(source.path, steps_us=stated)
     return stated[0] if stated else 0
+
+
+class _Seg2Trace(NamedTuple):
+    samples: Array
+    channel: int
+    step_ms: float
+    live: bool
+
+
+def is_seg2(head: bytes) -> bool:
+    """Its mark could be the letters "U:", so revision 1 must follow."""
+    return head[:2] in _SEG2_ORDERS and head[2:4] in (b"\1\0", b"\0\1")
+
+
+def read_seg2(source: BlowFile) -> Recording:
+    """A trace for each blow. Two channels may be a sensor and a hammer, so the pile file must say which is which."""
+    path, data, echo, order = source.path, source.data, source.echo, _SEG2_ORDERS[source.data[:2]]
+    try:
+        (count,) = struct.unpack_from(f"{order}H", data, 6)
+        if count > 2 * MOST_BLOWS:
+            raise messages.MANY_BLOWS(path, blows=MOST_BLOWS, samples=MOST_SAMPLES)
+        traces = [_seg2_trace(source, order, start) for start in struct.unpack_from(f"{order}{count}I", data, 32)]
+    except InputError:
+        raise
+    except (struct.error, ValueError) as error:
+        raise messages.DAMAGED(path, form="SEG-2") from error
+    live = {number: trace for number, trace in enumerate(traces, 1) if trace.live}
+    channels = sorted({trace.channel for trace in live.values()})
+    if lacking := [each for each in (echo.channel, echo.force_channel) if each not in (None, *channels)]:
+        raise messages.NO_CHANNEL(path, channel=lacking[0], count=len(channels))
+    if len(channels) == 2 and not (echo.channel or echo.force_channel):
+        raise messages.WHICH_CHANNEL(path, count=2)
+    forces = [trace for trace in live.values() if trace.channel == echo.force_channel]
+    sensors = [echo.channel] if echo.channel else [each for each in channels if each != echo.force_channel]
+    if not (blows := {number: trace for number, trace in live.items() if trace.channel in sensors}):
+        raise messages.SILENT(path)
+    if forces and len(forces) != len(blows):
+        raise messages.FORCE_COUNT(path, blows=len(blows), forces=len(forces))
+    used = [*blows.values(), *forces]
+    if len({trace.step_ms for trace in used}) > 1:
+        raise messages.MIXED_RATES(path)
+    if not (echo.interval_ms or used[0].step_ms):
+        raise messages.NO_SETTING(path, name="the sampling interval")
+    shortest, notes = min(len(trace.samples) for trace in used), []
+    if dead := [number for number in range(1, count + 1) if number not in live]:
+        notes.append(messages.DEAD_TRACES(traces=dead))
+    if others := [each for each in channels if each not in (*sensors, echo.force_channel)]:
+        notes.append(SET_ASIDE(what="channels", names=others))
+    if shortest * len(blows) > MOST_SAMPLES:
+        raise messages.MANY_BLOWS(path, blows=MOST_BLOWS, samples=MOST_SAMPLES)
+    rows = np.array([trace.samples[:shortest] for trace in used])
+    return Recording(
+        rows[: len(blows)],
+        used[0].step_ms,
+        force_n=rows[len(blows) :] if forces else None,
+        labels=tuple(map(str, blows)),
+        form="SEG-2",
+        notes=tuple(notes),
+    )
+
+
+def _seg2_trace(source: BlowFile, order: str, start: int) -> _Seg2Trace:
+    """A block of 32 bytes and then of keywords, each led by its length, and then the samples (Pullan, 1990)."""
+    mark, size, _, count, code = struct.unpack_from(f"{order}2H2IB", source.data, start)
+    if mark != _SEG2_TRACE:
+        raise ValueError("no trace starts here")
+    if code not in _SEG2_SAMPLES:
+        raise messages.SAMPLE_FORMAT(source.path, form="SEG-2", number=code)
+    found = _SEG2_KEYWORD.findall(source.data[start + 32 : start + size].upper())
+    keys = {name: value.replace(b",", b".") for name, value in found}
+    return _Seg2Trace(
+        np.frombuffer(source.data, order + _SEG2_SAMPLES[code], count, start + size),
+        int(keys.get(b"CHANNEL_NUMBER", 1)),
+        1e3 * float(keys.get(b"SAMPLE_INTERVAL", 0)),
+        keys.get(b"TRACE_TYPE") not in (b"DEAD", b"TEST_DATA", b"UPHOLE"),
+    )

@@ -14,14 +14,22 @@ from castwell.echo import messages
 from castwell.echo.config import Echo, motion
 from castwell.echo.io import binary, instruments, tables
 from castwell.echo.io.source import BlowFile
-from castwell.echo.recording import FASTEST_STEP_MS, FEWEST_SAMPLES, SLOWEST_STEP_MS, Array, Recording
+from castwell.echo.recording import (
+    FASTEST_STEP_MS,
+    FEWEST_SAMPLES,
+    MOST_BLOWS,
+    MOST_SAMPLES,
+    SLOWEST_STEP_MS,
+    Array,
+    Recording,
+)
 
 LIMIT_MB = 50
-MOST_BLOWS, MOST_SAMPLES = 200, 8_000_000
 _LONGEST_BLOW_MS, _LEAD_MS, _QUIET_MS = 160.0, 5.0, 60.0
 _HEAD_BYTES = 30_000
 _FORMATS = (
     (binary.is_wav, binary.read_wav),
+    (binary.is_seg2, binary.read_seg2),
     (binary.is_segy, binary.read_segy),
     (instruments.is_pet, instruments.read_pet),
     (instruments.is_zbl, instruments.read_zbl),

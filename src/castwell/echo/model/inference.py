@@ -13,6 +13,7 @@ from castwell.learning.archive import Arrays
 TOE_TOLERANCE = 0.04
 TOE_GIVEN = 0.5  # a less likely toe is not named at all
 SHALLOW_M = 1.2  # above this, an echo merges with the impact and with the head's ringing
+SIZED_OVER_M = 0.3  # a thin crack and a milder, taller neck echo alike, so both are sized over this height
 _LEAST_COUNT = 0.03
 
 
@@ -49,6 +50,7 @@ class TraceReading(NamedTuple):
     bulges: list[FlawEcho]
     time_ms: Array
     fade: Array
+    profile: Array  # (time, 3): as in `network.TraceAnswer`
 
 
 def slack_ms(toe_ms: float) -> float:
@@ -99,6 +101,7 @@ def _reading(said: network.TraceAnswer, facts: Array) -> TraceReading:
         echoes(said.bulges, np.repeat(said.bulge_ratio[:, None], 3, 1)),
         cells_ms,
         np.maximum.accumulate(said.fade),
+        said.profile,
     )
 
 

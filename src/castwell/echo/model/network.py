@@ -26,6 +26,7 @@ class TraceAnswer(NamedTuple):
     bulge_ratio: Tensor
     log_height: Tensor  # in ms of echo time
     fade: Tensor
+    profile: Tensor  # the 5, 50 and 95 % points of the logarithm of the impedance over the design's
 
 
 def _pairs() -> dict[str, list[Tensor]]:
@@ -45,7 +46,12 @@ def new_weights(rng: np.random.Generator) -> Arrays:
     layers = [("first", INPUTS, WIDTH, 1.0), ("last", WIDTH, HIDDEN, 1.4), ("answer", HIDDEN, 3 * FINE + 7, 0.1)]
     for n in range(len(BLOCKS)):
         layers += [(f"{n}.look", 3 * WIDTH, HIDDEN, 1.4), (f"{n}.learn", HIDDEN, WIDTH, 0.4)]
-    return {name: values for layer in layers for name, values in new_dense(rng, *layer).items()}
+    return with_profile({name: values for layer in layers for name, values in new_dense(rng, *layer).items()})
+
+
+def with_profile(weights: Weights) -> Weights:
+    """The first models have no layer for the profile. They are given one that says "as designed, within 14 %"."""
+    return {"profile.matrix": np.zeros((HIDDEN, 3), "f4"), "profile.bias": np.zeros(3, "f4")} | weights
 
 
 def forward(xp: Namespace, weights: Weights, inputs: Tensor) -> TraceAnswer:
@@ -59,7 +65,8 @@ def forward(xp: Namespace, weights: Weights, inputs: Tensor) -> TraceAnswer:
         else:
             others = [(matrix @ seen.reshape(CELLS, -1)).reshape(seen.shape) for matrix in _PAIRS[str(block)]]
         x = x + dense(weights, f"{n}.learn", relu(xp, dense(weights, f"{n}.look", xp.concatenate([seen, *others], -1))))
-    said = dense(weights, "answer", relu(xp, dense(weights, "last", normalise(xp, x)))).transpose(1, 0, 2)
+    last = relu(xp, dense(weights, "last", normalise(xp, x)))
+    said, shaft = (dense(with_profile(weights), name, last).transpose(1, 0, 2) for name in ("answer", "profile"))
     toe, necks, bulges = (3 * said[..., k * FINE : (k + 1) * FINE].reshape(len(said), -1) for k in range(3))
     middle, below, above, bulge, height, fade, beyond = (said[..., 3 * FINE + k] for k in range(7))
     return TraceAnswer(
@@ -70,4 +77,5 @@ def forward(xp: Namespace, weights: Weights, inputs: Tensor) -> TraceAnswer:
         bulge_ratio=1 + 0.5 * softplus(xp, bulge),
         log_height=height - 1,
         fade=3 * softplus(xp, fade),
+        profile=0.2 * (shaft[..., 1:2] + np.array([-1, 0, 1], "f4") * softplus(xp, shaft)),
     )

@@ -22,6 +22,7 @@ from castwell.echo.recording import CONCRETE_KG_M3, Array
 Spectrum = NDArray[np.complex128]
 
 SOIL_KG_M3, SOIL_POISSON = 1800.0, 0.35
+SHAFT_SPRING = 2.75  # per metre, times the soil's shear modulus
 _REFERENCE_RAD_S = 2000 * np.pi
 
 
@@ -65,25 +66,37 @@ class Bar:
         perimeter = np.pi * self.diameter_m * np.sqrt(self.impedance / self.speed_ratio)
         return self.contact * perimeter * SOIL_KG_M3 * self.shear_m_s
 
+    @property
+    def toe_support(self) -> tuple[float, float]:
+        """Lysmer's spring in N/m, and his dashpot in N s/m."""
+        common = SOIL_KG_M3 * self.toe_shear_m_s * self.diameter_m / 2 / (1 - SOIL_POISSON)
+        return 4 * common * self.toe_shear_m_s, 3.4 * common * self.diameter_m / 2
+
     def echo_ms(self, depth_m: Array | float) -> Array:
         """The time that a wave takes to reach each depth and return."""
         crossings = np.cumsum(2e3 * np.diff(self.edges_m) / (self.speed_m_s * self.speed_ratio))
         return np.interp(np.asarray(depth_m), self.edges_m, np.append(0, crossings))
 
+    def mobility(self, s: Spectrum) -> Spectrum:
+        """The head's velocity over its force, times the nominal impedance, at each complex frequency (1/s)."""
+        lateral_s = self.poisson * self.diameter_m / 2 / np.sqrt(2) / self.speed_m_s
+        give, rigidity = (
+            compliance(s, self.damping) * (1 - (s * lateral_s) ** 2),
+            self.nominal_impedance * self.speed_m_s,
+        )
+        stiffness = self.impedance * self.speed_ratio
+        terms = np.empty((len(stiffness), 3))  # of the squared wave number, by powers of s
+        terms[:, 0] = SHAFT_SPRING * SOIL_KG_M3 * self.shear_m_s**2 / (rigidity * stiffness)
+        terms[:, 1] = self.dashpots / (rigidity * stiffness)
+        terms[:, 2] = (self.speed_m_s * self.speed_ratio) ** -2.0
+        spring, dashpot = self.toe_support
+        head = _climb(np.diff(self.edges_m), stiffness, terms, s, give, (spring + dashpot * s) * give / rigidity)
+        return s * give / (self.speed_m_s * head)
 
-def mobility(bar: Bar, s: Spectrum) -> Spectrum:
-    """The head's velocity over its force, times the nominal impedance, at each complex frequency (1/s)."""
-    radius, rigidity = bar.diameter_m / 2, bar.nominal_impedance * bar.speed_m_s
-    lateral_s = bar.poisson * radius / np.sqrt(2) / bar.speed_m_s
-    compliance = (s / _REFERENCE_RAD_S) ** (-4 * bar.damping / np.pi) * (1 - (s * lateral_s) ** 2)
-    stiffness = bar.impedance * bar.speed_ratio
-    terms = np.empty((len(stiffness), 3))  # of the squared wave number, by powers of s
-    terms[:, 0] = 2.75 * SOIL_KG_M3 * bar.shear_m_s**2 / (rigidity * stiffness)
-    terms[:, 1] = bar.dashpots / (rigidity * stiffness)
-    terms[:, 2] = (bar.speed_m_s * bar.speed_ratio) ** -2.0
-    toe = SOIL_KG_M3 * bar.toe_shear_m_s * radius * (4 * bar.toe_shear_m_s + 3.4 * radius * s) / (1 - SOIL_POISSON)
-    head = _climb(np.diff(bar.edges_m), stiffness, terms, s, compliance, toe * compliance / rigidity)
-    return s * compliance / (bar.speed_m_s * head)
+
+def compliance(s: Spectrum, damping: float) -> Spectrum:
+    """The concrete's compliance over that at 1 kHz, at each complex frequency (1/s)."""
+    return (s / _REFERENCE_RAD_S) ** (-4 * damping / np.pi)
 
 
 @compiled

@@ -1,4 +1,4 @@
-"""Blows on a bar, as a sensor on its head feels them."""
+"""Blows on a pile, as a sensor on its head feels them."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft
 
-from castwell.echo.physics.bar import Bar, Spectrum, mobility
+from castwell.echo.physics.bar import Bar, Spectrum
+from castwell.echo.physics.solid import Solid
 from castwell.echo.recording import Array, Signal
 
 _WRAP = 9.0  # a complex frequency damps what wraps round the transform by e to this power
@@ -49,8 +50,12 @@ def pulse(time_ms: Array, start_ms: Array | float, contact_ms: Array | float, po
     return force
 
 
-def respond(bar: Bar, force: Array, sensor: Sensor, ringing: tuple[Mode, ...] = ()) -> Array:
-    """The head's velocity or acceleration, times the nominal impedance, under ``force`` (..., sample)."""
+def respond(pile: Bar | Solid, force: Array, sensor: Sensor, ringing: tuple[Mode, ...] = ()) -> Array:
+    """The head's velocity or acceleration, times the nominal impedance, under ``force`` (..., sample).
+
+    The force's Laplace transform is multiplied by the pile's mobility, with any ``ringing`` added, and by the sensor's
+    own response. With the force in N, dividing by `Bar.nominal_impedance` gives m/s or m/s².
+    """
     size = fft.next_fast_len(int(1.5 * sensor.samples), real=True)
     decay = _WRAP / (size * sensor.step_ms * 1e-3)
     band = min(sensor.band_hz, 330 / sensor.step_ms)
@@ -61,7 +66,7 @@ def respond(bar: Bar, force: Array, sensor: Sensor, ringing: tuple[Mode, ...] = 
         instrument /= sensor.mount.denominator(s)
     if sensor.high_pass_hz:
         instrument *= (s / (2 * np.pi * sensor.high_pass_hz)) ** 2 / Mode(sensor.high_pass_hz, 0.7).denominator(s)
-    head = mobility(bar, s) + sum(mode.size * (s / (2 * np.pi * mode.hertz) / mode.denominator(s)) for mode in ringing)
+    head = pile.mobility(s) + sum(mode.size * (s / (2 * np.pi * mode.hertz) / mode.denominator(s)) for mode in ringing)
     fade = np.exp(-1e-3 * decay * sensor.time_ms)
     return (
         fft.irfft(fft.rfft(force * fade, size)[..., : len(s)] * head * instrument, size)[..., : sensor.samples] / fade

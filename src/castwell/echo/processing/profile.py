@@ -1,100 +1,227 @@
-"""An impedance profile: the bar whose simulated trace best matches the measured one."""
+r"""The impedance profile: the bar whose simulated trace best matches the measured one.
 
-from collections.abc import Callable
+The bar is a line of cells that a wave crosses in equal times. With the head's design impedance as one, a cell of
+impedance :math:`Z` in ground with a drag :math:`d` has the series impedance and the shunt admittance
+
+.. math:: z = Z s + d \sqrt{Z} (1 + \kappa / s), \qquad y = s \, c(s) / Z
+
+where :math:`\kappa` is the ground's spring over its dashpot, and :math:`c` the concrete's damped compliance. These are
+the equations of `castwell.echo.physics.bar`. By reciprocity, under a unit force the mobility :math:`Y` changes by
+
+.. math:: \delta Y = \int (\delta y \, F^2 - \delta z \, v^2) \, dt - \delta Z_{toe} \, v_{toe}^2
+
+so one solution gives every derivative, and a fit takes a few milliseconds. The trace is smoothed first, because a bar
+doesn't ring as a head does.
+
+A slow change of section echoes as a change of ground does. The fit tells them apart only by what is usual: ground
+comes in layers, and a shaft stays near what the network read. Its prior figures are the spreads of the simulated world.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import least_squares
+from scipy.linalg import cho_factor, cho_solve
 
-from castwell.echo.checking import EchoAnalysis
-from castwell.echo.physics.bar import Bar
-from castwell.echo.physics.hammer import Mode, Sensor, pulse, respond
-from castwell.echo.processing.reflectogram import Display
 from castwell.echo.processing.trace import Trace, smooth
 from castwell.echo.recording import Array
 
-_MOST_CELLS, _LAYERS = 36, 3
+_MOST_CELLS, _STEPS, _SETTLED = 48, 8, 1.0  # the fit stops when a step gains less than this in chi-square
+_HALF_HEIGHT = 2.355  # a Gaussian's width at half height, in standard deviations
+_ROUGHNESS, _ROUGHNESS_STEP = 0.08, 0.06  # of the logarithm of the impedance; and from one cell to the next
+_SIZE_ERROR, _STEP_ERROR = 0.25, 0.35  # of the reading that the fit starts from, as shares of its sizes and its steps
+_WITHIN_LAYER = 0.08  # the usual step in the logarithm of the drag. Larger ones are boundaries, and cost little more
+_DRAG_M = 0.5  # the usual drag per ms, times the diameter: a shear-wave speed of 170 m/s
+_MODEL_ERROR, _ECHO_ERROR, _IMPACT_ERROR = 0.0015, 0.06, 0.08  # anywhere; of an echo's own size; within the impact
 
 
-class ImpedanceProfile(NamedTuple):
-    """``fitted`` is the model's reflectogram, and ``explained`` its share of the measured echoes' variance."""
+class _Whole(NamedTuple):
+    """What the fit finds besides the cells. The first seven are logarithms, and the last three are drifts."""
 
-    edges_m: Array
-    impedance: Array
+    toe: Array | float  # its dashpot
+    toe_spring: Array | float
+    shaft_spring: Array | float
+    damping: Array | float
+    length: Array | float
+    force: Array | float
+    width: Array | float
+    delay: Array | float
+    offset: Array | float
+    slope: Array | float
+    lingering: Array | float
+
+
+_SPREAD = np.array(_Whole(1.0, 1.0, 1.0, 0.7, 0.015, 0.15, 0.15, 0.1, 0.04, 0.04, 0.1))
+
+
+@dataclass(frozen=True)
+class ProfileFit:
+    """A fitted bar. Times are those of echoes, after the impact.
+
+    Attributes
+    ----------
+    log_impedance
+        The logarithm of each cell's impedance over the head's design impedance.
+    time_ms, measured, fitted
+        The smoothed trace, and the bar's.
+    explained
+        The bar's share of the variance of the measured echoes.
+    """
+
+    log_impedance: Array
     time_ms: Array
+    measured: Array
     fitted: Array
     explained: float
+    misfit_from: Callable[[Array], float]
+    """The least chi-square, with the prior's, of a bar that starts from another reading: linear about this fit."""
 
 
-def fit_profile(analysis: EchoAnalysis) -> ImpedanceProfile | None:
-    """Fit the impedance by depth, the soil, the toe, the damping, the hammer and the head's ringing.
+def cell_edges(trace: Trace, span_m: float, end_ms: float) -> Array:
+    """The edges of cells down to ``end_ms``, as fine as this trace can tell apart."""
+    count = np.ceil(2.5 * end_ms / _smoothing(trace, span_m)[1])
+    return np.linspace(0, end_ms, int(np.clip(count, 4, _MOST_CELLS)) + 1)
 
-    The fit starts from the check's findings, and frees the shaft last. Many profiles echo alike, since soil and
-    section trade against each other, so it prefers the least change from those findings. Without a toe, the bar goes
-    on downward.
+
+def _smoothing(trace: Trace, span_m: float) -> tuple[float, float]:
+    """The blur in ms that leaves a twentieth of the head's ringing, and the impact's width after it."""
+    blur = max(0.25 * trace.pulse_ms, 0.2 * span_m)
+    return blur, float(np.hypot(trace.pulse_ms, _HALF_HEIGHT * blur))
+
+
+def fit_profile(
+    trace: Trace, span_m: float, edges_ms: Array, start: Array, toe_echo: float | None, layers_ms: Sequence[float] = ()
+) -> ProfileFit:
+    """Fit the cells, the ground, the toe and the hammer to a trace, by damped Gauss-Newton steps.
+
+    Parameters
+    ----------
+    span_m
+        The head's diameter or width.
+    edges_ms, start
+        From `cell_edges`; and the logarithm of each cell's impedance, as it was read.
+    toe_echo
+        Against the impact, if a toe lies at the last edge. Otherwise the bar goes on downward.
+    layers_ms
+        The times of boundaries in a boring log, where the ground may change freely.
     """
-    result, trace, display = analysis.result, analysis.stack.trace, analysis.display
-    if trace is None or display is None:
-        return None
-    speed, diameter, width = result.wave_speed_m_s, analysis.design.diameter_m, trace.pulse_ms
-    length = speed * display.toe_ms / 2e3
-    edges, start = _starting_shaft(analysis, length, max(speed * width / 4e3, length / _MOST_CELLS))
-    time_ms, measured = _window(trace, display)
-    sensor = Sensor(time_ms[1] - time_ms[0], len(time_ms), "velocity", band_hz=3e3 / width)
-    middles, target = (edges[1:] + edges[:-1]) / 2, display.apply(time_ms, measured)
-    ringing_hz = result.oscillation.frequency_hz if result.oscillation else 0.45 * speed / diameter
-    toe_shear = 1500 if (result.toe_echo or 0) < 0 else 250
-    guess = np.log([*[150] * _LAYERS, toe_shear, 2 * width, 2, ringing_hz, 0.08, 1, 1, 1, 1, 0.01])
-    freedom = np.array([*[1.2] * _LAYERS, 1.5, 0.5, 0.6, 0.25, 1.2, 0.03, 0.3, 1.5, 1, 1.2])
-    weight = np.where(time_ms < 1.5 * width, 0.4, 1.0) * np.sqrt(sensor.step_ms / width)
-    error = 0.03 * np.abs(target[time_ms > 1.5 * width]).max(initial=0.1) + trace.noise * display.gain
-
-    def model(values: Array) -> Array:
-        *shear, toe, contact, power, hertz, damping, stretch, delay, size, drift, loss = np.exp(values[: len(guess)])
-        soil, impedance = np.interp(middles, np.linspace(0, length, _LAYERS), shear), np.exp(values[len(guess) :])
-        depths = edges * stretch
-        depths[-1] += 0 if result.toe_ms else length
-        force = pulse(time_ms, width * np.log(delay) - contact / 2, contact, power)
-        bar, ringing = Bar(diameter, speed, depths, impedance, soil, toe, loss), Mode(hertz, damping, np.log(size))
-        velocity = respond(bar, force, sensor, (ringing,))
-        return display.apply(time_ms, velocity + 0.3 * np.log(drift) * np.cumsum(force) / force.sum())
-
-    def misfit(values: Array) -> Array:
-        change = values[len(guess) :] - start
-        steps = np.diff(change, prepend=0) / 0.05
-        priors = [(values[: len(guess)] - guess) / freedom, change / 0.15, steps / (1 + steps**2) ** 0.25]
-        return np.concatenate([(model(values) - target) * weight / error, *priors])
-
-    first, reach = np.append(guess, start), np.append(1.5 * freedom, np.full(len(start), 2.0))
-    ground = _minimise(lambda values: misfit(np.append(values, start)), guess, guess, reach[: len(guess)])
-    best = _minimise(misfit, np.append(ground, start), first, reach)
-    fitted, echoes = model(best), time_ms > 1.5 * width
-    explained = 1 - np.sum((fitted - target)[echoes] ** 2) / max(np.sum(target[echoes] ** 2), 1e-12)
-    return ImpedanceProfile(edges, np.exp(best[len(guess) :]), time_ms, fitted, float(max(explained, 0)))
-
-
-def _minimise(misfit: Callable[[Array], Array], start: Array, middle: Array, reach: Array) -> Array:
-    return least_squares(misfit, start, bounds=(middle - reach, middle + reach), max_nfev=20, ftol=2e-3).x
-
-
-def _starting_shaft(analysis: EchoAnalysis, length_m: float, cell_m: float) -> tuple[Array, Array]:
-    """Cells with an edge at each end of each finding, and the logarithm of their impedance."""
-    result = analysis.result
-    found = [
-        (r.top_m, max(r.bottom_m, r.top_m + 0.3), r.impedance_ratio or 1) for r in (*result.defects, *result.bulges)
-    ]
-    found += [(depth, length_m, ratio) for depth, ratio in analysis.design.steps]
-    ends = np.array([0, length_m, *(depth for part in found for depth in part[:2])]).clip(0, length_m)
-    even = np.linspace(0, length_m, int(length_m / cell_m) + 2)
-    edges = np.unique(np.append(ends, even[np.abs(even[:, None] - ends).min(1) > 0.4 * cell_m]))
-    middles = (edges[1:] + edges[:-1]) / 2
-    return edges, sum(
-        (np.log(ratio) * (middles > top) * (middles < bottom) for top, bottom, ratio in found), 0 * middles
+    count, (blur, width) = len(start), _smoothing(trace, span_m)
+    last = min(edges_ms[-1] + (-0.7 if toe_echo is None else 1.2) * width, trace.time_ms[-1] - blur)
+    time = np.arange(-0.5 * width, max(last, 2 * width), width / 3)
+    calm = smooth(trace.velocity[: np.searchsorted(trace.time_ms, time[-1] + 5 * blur)], blur / trace.step_ms)
+    measured = np.interp(time, trace.time_ms[: len(calm)], calm) * width / trace.pulse_ms
+    swing = np.sqrt(smooth(np.gradient(measured) ** 2, 1.5).clip(0)) * 3
+    error = np.sqrt(
+        _MODEL_ERROR**2
+        + (4 * trace.noise) ** 2
+        + (_ECHO_ERROR * swing) ** 2
+        + (_IMPACT_ERROR * np.exp(-np.maximum(time, 0) / width)) ** 2
     )
+    bar = _Line(time, width, edges_ms[1])
+    toe = 0.0 if toe_echo is None else 0.5 if toe_echo < 0 else -2.0
+    whole = _Whole(toe, -3 if toe_echo is None else 0, np.log(0.1 / span_m), np.log(0.01), 0, 0, 0, 0, 0, 0, 0)
+    usual = np.concatenate([start, np.full(count, np.log(_DRAG_M / span_m)), whole])
+    steps = np.diff(np.eye(count), axis=0)
+
+    def shaft_prior(reading: Array) -> Array:
+        """The precision of the cells about a reading, which is less sure where it departs from the design."""
+        apart = _ROUGHNESS_STEP + _STEP_ERROR * np.abs(np.diff(reading))
+        return np.diag((_ROUGHNESS + _SIZE_ERROR * np.abs(reading)) ** -2) + steps.T * apart**-2 @ steps
+
+    shaft = shaft_prior(start)
+    free = np.zeros(count - 1, bool)
+    for layer in layers_ms:
+        free |= np.abs(edges_ms[1:-1] - layer) < max(edges_ms[1], 0.05 * layer)
+    prior = np.diag(np.concatenate([np.zeros(2 * count), _SPREAD**-2]))
+    prior[:count, :count] = shaft
+
+    def judged(values: Array) -> tuple[float, Array, Array]:
+        """Chi-square with the prior's, the weighted misfit, and its slopes."""
+        fitted, slopes = bar.respond(values)
+        misfit, off = (fitted - measured) / error, values - usual
+        ground = np.where(free, 0, 3 * np.log1p((np.diff(off[count : 2 * count]) / _WITHIN_LAYER) ** 2 / 2)).sum()
+        rest = off[:count] @ shaft @ off[:count] + np.sum((off[2 * count :] / _SPREAD) ** 2)
+        ground += 2 * np.mean(off[count : 2 * count] ** 2)
+        return misfit @ misfit + ground + rest, misfit, slopes / error[:, None]
+
+    values = usual
+    cost, misfit, slopes = judged(values)
+    for step in range(_STEPS):
+        jumps = np.diff(values[count : 2 * count]) if step else np.full(count - 1, 0.3)
+        weights = np.where(free, 1, 3 / (2 * _WITHIN_LAYER**2 + jumps**2))
+        prior[count : 2 * count, count : 2 * count] = steps.T * weights @ steps + 2 / count * np.eye(count)
+        move = _solved(slopes.T @ slopes + prior, slopes.T @ misfit + prior @ (values - usual))
+        move /= max(np.abs(move).max() / 1.2, 1)
+        for share in (1, 0.4, 0.1):
+            if (tried := judged(values - share * move))[0] < cost:
+                break
+        else:
+            break
+        gained, values, (cost, misfit, slopes) = cost - tried[0], values - share * move, tried
+        if gained < _SETTLED:
+            break
+
+    def misfit_from(reading: Array) -> float:
+        held, off = prior.copy(), values - np.append(reading, usual[count:])
+        held[:count, :count] = shaft_prior(reading)
+        pull = slopes.T @ misfit + held @ off
+        return float(misfit @ misfit + off @ held @ off - pull @ _solved(slopes.T @ slopes + held, pull))
+
+    echoes, gaps = measured[time > 1.5 * width], (misfit * error)[time > 1.5 * width]
+    explained = float(np.clip(1 - gaps @ gaps / max(echoes @ echoes, 1e-12), 0, 1))
+    return ProfileFit(values[:count], time, measured, measured + misfit * error, explained, misfit_from)
 
 
-def _window(trace: Trace, display: Display) -> tuple[Array, Array]:
-    """The trace to a little beyond the toe, at about ten samples to a pulse."""
-    stride = max(int(trace.pulse_ms / trace.step_ms / 10), 1)
-    count = np.searchsorted(trace.time_ms, 1.2 * display.toe_ms + 3 * trace.pulse_ms)
-    return trace.time_ms[:count:stride], smooth(trace.velocity, stride / 3)[:count:stride]
+def _solved(curvature: Array, pull: Array) -> Array:
+    return cho_solve(cho_factor(curvature, check_finite=False), pull, check_finite=False)
+
+
+class _Line:
+    """A bar's velocity at some times under a Gaussian push ``width_ms`` wide, in cells that echo ``cell_ms`` apart."""
+
+    def __init__(self, time_ms: Array, width_ms: float, cell_ms: float) -> None:
+        period = 1.15 * time_ms[-1] + 3 * width_ms
+        turns = 2 * np.pi / period * (np.arange(int(1.5 * period / width_ms)) + 0.5)
+        self.s, self.sigma, self.crossing = 6 / period + 1j * turns, width_ms / _HALF_HEIGHT, cell_ms / 2
+        self.inverse = 2 / period * np.exp(time_ms[:, None] * self.s)
+        after = np.clip(time_ms / width_ms + 0.5, 0, 1)
+        self.drifts = np.stack([after, after * time_ms / time_ms[-1], after * np.exp(-time_ms / width_ms)], 1)
+
+    def respond(self, values: Array) -> tuple[Array, Array]:
+        """The velocity, and its derivative by each value: the cells' impedances, their drags, and then `_Whole`."""
+        s, cells = self.s, values[: -len(_SPREAD)].reshape(2, -1, 1)
+        whole, scale = _Whole(*values[-len(_SPREAD) :]), _Whole(*np.exp(values[-len(_SPREAD) :]))
+        crossing, impedance = self.crossing * scale.length, np.exp(cells[0])
+        softening = -4 / np.pi * scale.damping * np.log(s / (2 * np.pi))
+        mass, drag = crossing * impedance * s, crossing * np.exp(cells[1] + cells[0] / 2)
+        ground = drag * (1 + scale.shaft_spring / s)
+        series, shunt = mass + ground, crossing * s * np.exp(softening) / impedance
+        turn = np.sqrt(series) * np.sqrt(shunt)
+        grown = np.exp(turn)
+        cosh, sinhc = (grown + 1 / grown) / 2, (grown - 1 / grown) / (2 * turn)
+        across, toe = np.stack([shunt * sinhc, series * sinhc], 1), scale.toe * (1 + scale.toe_spring / s)
+        state = np.ones((len(series) + 1, 2, len(s)), complex)  # velocity and force at each edge
+        state[-1, 1] = toe
+        for cell in range(len(series) - 1, -1, -1):
+            below = state[cell + 1]
+            state[cell] = cosh[cell] * below + across[cell] * below[::-1]
+        velocity, force = (state / state[0, 1]).transpose(1, 0, 2)
+        # Over a cell, z v² + y F² sums to the drop in F v, and z v² - y F² is constant.
+        total, gap = -np.diff(velocity * force, axis=0), series * velocity[1:] ** 2 - shunt * force[1:] ** 2
+        moving, straining = (total + gap) / (2 * series), (total - gap) / 2
+        at_toe, sigma, mobility = velocity[-1] ** 2, self.sigma * scale.width, velocity[0]
+        by_whole = [
+            -toe * at_toe,
+            -scale.toe * scale.toe_spring / s * at_toe,
+            -(drag * moving).sum(0) * scale.shaft_spring / s,
+            straining.sum(0) * softening,
+            -gap.sum(0),
+            mobility,
+            mobility * (sigma * s) ** 2,
+            -mobility * s,
+        ]
+        push = scale.force * self.sigma * np.sqrt(2 * np.pi) * np.exp((sigma * s) ** 2 / 2 - whole.delay * s)
+        spectra = np.vstack([-straining - (mass + ground / 2) * moving, -ground * moving, by_whole]) * push
+        slopes = np.hstack([(self.inverse @ spectra.T).real, self.drifts])
+        return (self.inverse @ (mobility * push)).real + self.drifts @ values[-3:], slopes

@@ -4,8 +4,7 @@ from castwell.core.display import number, say, showing, span
 from castwell.core.names import capitalised
 from castwell.echo.checking import EchoAnalysis
 from castwell.echo.design import Speed
-from castwell.echo.findings import TALL_M
-from castwell.echo.processing.profile import fit_profile
+from castwell.echo.messages import OVERRULED
 from castwell.echo.report import figures
 from castwell.echo.result import EchoResult, Reflector
 from castwell.report.blocks import Banner, Block, Bullets, Heading, Plot, Report, Table, Text, provenance_rows
@@ -13,8 +12,9 @@ from castwell.report.blocks import Banner, Block, Bullets, Heading, Plot, Report
 METHOD = (
     "A hammer sends a stress wave down the pile, and each change of impedance sends part of it back. A neural network "
     "reads the averaged velocity of the head, before any filter or gain, and tells the toe, necks and bulges from "
-    "repeats, soil and ringing. The network was trained on simulated piles, and its probabilities and 90 % intervals "
-    "were calibrated on them alone. Depth is half the echo's time by the wave speed, and is no better than that "
+    "repeats, soil and ringing. A wave model is then fitted to the trace, and a neck is named only if that model needs "
+    "it. The network was trained on simulated piles, and its probabilities and 90 % intervals were calibrated on them "
+    "alone. Depth is half the echo's time by the wave speed, and is no better than that "
     "speed. The result supports an engineer's judgement, and claims conformity with no standard."
 )
 
@@ -22,8 +22,9 @@ METHOD = (
 def report(analysis: EchoAnalysis) -> Report:
     result = analysis.result
     with showing(analysis.pile.units):
-        length = f" × {say(result.design_length_m, 'length')}" if result.design_length_m else ", length unknown"
-        subtitle = f"Low-strain echo test. {say(result.diameter_m, 'small')}{length}"
+        length = f", {say(result.design_length_m, 'length')} long" if result.design_length_m else ", length unknown"
+        section = analysis.pile.section if analysis.pile.width_m else say(result.diameter_m, "small")
+        subtitle = f"Low-strain echo test. {section}{length}"
         return Report(f"Pile {result.pile}", subtitle, _blocks(analysis))
 
 
@@ -36,32 +37,26 @@ def _blocks(analysis: EchoAnalysis) -> list[Block]:
             [each.text for each in result.weighing("fault", "doubt")],
         )
     ]
-    if trace and display:
+    if trace and display and result.profile:
         caption = (
             "A neck or a soft toe echoes upward, as the impact does; a bulge, a stiff layer or a toe on rock echoes "
-            "downward. A repeat is an echo that has made its trip again."
+            "downward. Below it is a wave model, which explains "
+            f"{min(100 * result.profile.explained, 99):.0f} % of the echoes, and its profile with a 90 % band. Ground "
+            "and section trade against each other, so slow changes are the least sure."
         )
-        blocks += [
-            Heading("Reflectogram"),
-            Plot(figures.reflectogram(result, trace, display), caption),
-            _echoes(result),
-        ]
-    blocks.append(Bullets([each.text for each in result.weighing("note")]))
+        blocks += [Plot(figures.reflectogram(analysis, trace, display), caption), _echoes(result)]
+    blocks += _overruled(result)
+    blocks.append(Bullets([each.text for each in result.weighing("note") if each.code != OVERRULED.code]))
     used = f"{result.blows_used} of {len(analysis.recording.blows)} blows were used."
     if result.rejected:
         used += " Those that were left out are red."
-    blocks += [Heading("Single blows"), Plot(figures.blows(analysis), f"{used} Each is scaled to its own peak.")]
+    blocks += [
+        Heading("Blows and spectrum" if trace else "Blows"),
+        Plot(figures.blows(analysis), f"{used} Each is scaled to its own peak."),
+    ]
     if trace and display:
         caption = "A pile's resonances are c/2L apart; a reflector above the toe adds more widely spaced ones."
-        blocks += [Heading("Spectrum"), Plot(figures.spectrum(analysis, trace, display), caption)]
-        blocks.append(_mobility(result))
-        if fit := fit_profile(analysis):
-            caption = (
-                f"A wave model with this profile explains {min(100 * fit.explained, 99):.0f} % of the echoes. "
-                "The fit starts from the findings and has no part in the verdict. Soil and section trade against each "
-                "other, so slow changes are not to be trusted, nor is anything in the hatched depths."
-            )
-            blocks += [Heading("Impedance profile"), Plot(figures.profile(result, trace, display, fit), caption)]
+        blocks += [Plot(figures.spectrum(analysis, trace, display), caption), _mobility(result)]
     method: list[Block] = [Heading("Method", general=True), Text(METHOD)] if result.processing else []
     return [*blocks, *_limits(result), *_unseen(result), *_inputs(analysis), *method]
 
@@ -76,11 +71,20 @@ def _echoes(result: EchoResult) -> Table:
     def row(name: str, echo: Reflector) -> tuple[float, list[str]]:
         ratio = "not sized" if echo.impedance_ratio is None else f"{echo.impedance_ratio:.2f}"
         ratio += " ({:.2f} to {:.2f})".format(*echo.ratio_interval) if echo.ratio_interval else ""
-        chance = "picked" if echo.probability is None else f"{min(100 * echo.probability, 99):.0f} %"
+        chance = (
+            "picked" if echo.by_hand else "" if echo.probability is None else f"{min(100 * echo.probability, 99):.0f} %"
+        )
+        name += {"needed": ", needed by the fit", "gentle": ", gentle", "explained": ", not needed by the fit"}.get(
+            echo.fit or "", ""
+        )
         return echo.time_ms, [name, f"{echo.time_ms:.2f} ms", depth_words(echo.top_m, echo.top_interval), ratio, chance]
 
+    ground = [each.reflector for each in result.shared if each.ground and each.reflector.kind == "neck"]
     groups = {"Neck": result.defects, "Possible neck": result.suspects, "Bulge": result.bulges}
     rows = [row(name, echo) for name, group in groups.items() for echo in group]
+    rows += [
+        (r.time_ms, ["The ground", f"{r.time_ms:.2f} ms", depth_words(r.top_m, r.top_interval), "", ""]) for r in ground
+    ]
     rows += [
         (r.time_ms, [f"Repeat of the {r.of}", f"{r.time_ms:.2f} ms", "no reflector", "", ""]) for r in result.repeats
     ]
@@ -93,6 +97,11 @@ def _echoes(result: EchoResult) -> Table:
     header = ["Echo", "Time", "Depth (90 % interval)", "Impedance ratio (90 % interval)", "Probability"]
     width = len(header) if any(groups.values()) else 3
     return Table([cells[:width] for _, cells in sorted(rows)], header[:width])
+
+
+def _overruled(result: EchoResult) -> list[Block]:
+    rows = [(capitalised(it.found), capitalised(it.instead), it.reason or "None was given") for it in result.overruled]
+    return [Table(rows, ["castwell found", "The engineer reads", "Reason"])] if rows else []
 
 
 def _mobility(result: EchoResult) -> Table:
@@ -121,17 +130,11 @@ def _limits(result: EchoResult) -> list[Block]:
 
 def _unseen(result: EchoResult) -> list[Block]:
     items = [f"{span(part.top_m, part.bottom_m, 'length')}: {part.why}." for part in result.unseen]
-    if result.mildest_neck:
-        loss, tall = 100 * (1 - result.mildest_neck), say(TALL_M, "length")
-        items.append(f"A neck {tall} tall that takes less than {loss:.0f} % of the impedance may have been missed.")
+    if result.reach:
         milder = [f"{100 * (1 - it.impedance_ratio):.0f} % down to {say(it.depth_m, 'length')}" for it in result.reach]
-        if milder:
-            items.append(f"Higher up, milder necks would have shown: {', '.join(milder)}.")
-    if result.shortfall_seen_m:
-        shortfall = say(result.shortfall_seen_m, "length")
-        items.append(f"A shortfall of less than {shortfall} can't be told from a faster wave.")
+        items.append(f"Higher up, milder necks would have shown: {', '.join(milder)}.")
     if result.processing:
-        items.append("A gradual change of section, a vertical crack and the state of the toe give no plain echo.")
+        items.append("A slight, gradual loss, a vertical crack and the state of the toe give no plain echo.")
     return [Heading("What could not be seen"), Bullets(items)] if items else []
 
 
@@ -155,20 +158,19 @@ def _inputs(analysis: EchoAnalysis) -> list[Block]:
         rows.append(("Head as tested", f"{where}. Depths run from it"))
     if done := result.processing:
         settings = [
-            ("Alignment", "on the impact" if echo.align else "none", not echo.align),
-            ("Average", echo.average, echo.average != "mean"),
+            (f"impact {done.pulse_ms:.2f} ms wide at half height", False),
             (
-                "Low-pass filter",
-                f"{done.low_pass_hz:.0f} Hz" if done.low_pass_hz else "off",
-                echo.low_pass_hz is not None,
+                f"{echo.average} of {'aligned' if echo.align else 'unaligned'} blows",
+                echo.average != "mean" or not echo.align,
             ),
-            (
-                "High-pass filter",
-                f"{done.high_pass_hz:.0f} Hz" if done.high_pass_hz else "off",
-                echo.high_pass_hz is not None,
-            ),
-            ("Gain at the toe", f"{done.gain:g}", echo.gain is not None),
+            (f"low-pass filter {_hertz(done.low_pass_hz)}", echo.low_pass_hz is not None),
+            (f"high-pass filter {_hertz(done.high_pass_hz)}", echo.high_pass_hz is not None),
+            (f"gain at the toe {done.gain:g}", echo.gain is not None),
         ]
-        rows.append(("Impact", f"{done.pulse_ms:.2f} ms wide at half height"))
-        rows += [(name, f"{value}, set by the engineer" if told else value) for name, value, told in settings]
+        said = "; ".join(f"{what}, set by the engineer" if told else what for what, told in settings)
+        rows.append(("Processing", capitalised(said)))
     return [Heading("Inputs and settings"), Table([*rows, *provenance_rows(result.provenance)])]
+
+
+def _hertz(corner_hz: float) -> str:
+    return f"{corner_hz:.0f} Hz" if corner_hz else "off"

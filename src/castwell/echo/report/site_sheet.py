@@ -1,17 +1,28 @@
 """A site's sheet of all its echo tests, as blocks."""
 
 from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median
 
 from castwell.core.display import say
+from castwell.core.names import listed
 from castwell.core.result import Verdict
 from castwell.echo.report import figures
 from castwell.echo.report.pages import METHOD, depth_words
 from castwell.echo.result import EchoResult
-from castwell.echo.site import results_of
+from castwell.echo.site.neighbours import FEWEST_NEIGHBOURS, SiteTraces
+from castwell.echo.site.review import results_of
 from castwell.report.blocks import Banner, Block, Heading, Plot, Report, Table, Text
 from castwell.report.method import Review
 
 _PILES_A_SHEET = 20
+_APART_M = 1.0  # shared echoes that lie closer than this are listed as one
+_READINGS = {
+    "Oversize through a layer, or stiffer ground": ("bulge", True),
+    "The ground: the wave model needs no loss": ("neck", True),
+    "The ground, or a loss that the piles share": ("neck", False),
+}
 
 
 def site_report(review: Review) -> Report:
@@ -28,21 +39,59 @@ def site_report(review: Review) -> Report:
             for r in attention
         ]
         blocks += [Heading("Piles to look at"), Table(rows, header)]
-    blocks.append(Heading("All traces"))
-    traces = [(result, each.strip) for result, each in zip(results, review.checked, strict=True)]
-    deepest = max((strip.depth_m[-1] for _, strip in traces if strip), default=10)
-    for first in range(0, len(traces), _PILES_A_SHEET):
-        part = traces[first : first + _PILES_A_SHEET]
-        caption = f"{part[0][0].pile} to {part[-1][0].pile}. Each reflectogram has its own gain."
-        if any(result.unusual for result, _ in part):
+    site = SiteTraces(review.checked)
+    blocks += [*_zones(site), Heading("All traces")]
+    deepest = max((each.strip.depth_m[-1] for each in review.checked if each.strip), default=10)
+    for first in range(0, len(results), _PILES_A_SHEET):
+        part = results[first : first + _PILES_A_SHEET]
+        caption = f"{part[0].pile} to {part[-1].pile}. Each reflectogram has its own gain."
+        if len(results) > FEWEST_NEIGHBOURS:
+            caption += " The grey line behind it is the median of its neighbours."
+        if any(result.unusual for result in part):
             caption += " A star marks a pile unlike its neighbours."
-        blocks.append(Plot(figures.site_sheet(part, deepest), caption))
+        blocks.append(Plot(figures.site_sheet(site, range(first, first + len(part)), deepest), caption))
     header = ["Pile", "Verdict", "Design", "Toe", "Length (90 % interval)", "Wave speed", "Blows used"]
     blocks += [Heading("Lengths"), Table([_row(result) for result in results], header), Heading("Method"), Text(METHOD)]
     return Report("Site sheet", f"Low-strain echo tests of {len(results)} piles", blocks)
 
 
+def _zones(site: SiteTraces) -> Iterator[Block]:
+    """Each zone's traces against the ground, and a row for each echo that its piles share."""
+    for zone in dict.fromkeys(each.casefold() for each in site.zones) if site.placed else ():
+        piles = [pile for pile, own in enumerate(site.zones) if own.casefold() == zone]
+        if site.readable[piles].sum() <= FEWEST_NEIGHBOURS:
+            continue
+        yield Heading(f"The ground in zone {site.zones[piles[0]]}" if zone else "The ground")
+        caption = "An echo that many piles show at one elevation may be the ground."
+        if site.log(piles[0]):
+            caption += " The dashed lines are the boring log."
+        yield Plot(figures.zone(site, piles), caption)
+        echoes = [
+            (site.heads_m[n] - it.reflector.top_m, it, site.results[n].pile)
+            for n in piles
+            for it in site.results[n].shared
+        ]
+        rows = []
+        for name, (kind, ground) in _READINGS.items():
+            own = sorted(
+                (each for each in echoes if (each[1].reflector.kind, each[1].ground) == (kind, ground)),
+                key=lambda each: -each[0],
+            )
+            breaks = [n for n in range(1, len(own)) if own[n - 1][0] - own[n][0] > _APART_M]
+            for group in (own[first:last] for first, last in pairwise([0, *breaks, len(own)]) if own):
+                level, (_, middle, _) = median(each[0] for each in group), group[len(group) // 2]
+                names = listed(sorted(each[2] for each in group), 12)
+                rows.append(
+                    (level, [say(level if site.levelled else -level, "length"), name, middle.layer or "", names])
+                )
+        if rows:
+            header = ["Elevation" if site.levelled else "Depth", "Shared echo", "Boring log", "Piles"]
+            yield Table([cells for _, cells in sorted(rows, reverse=True)], header)
+
+
 def _verdict(result: EchoResult) -> str:
+    if result.verdict == "clear" and result.clear_to_m:
+        return f"clear to {say(result.clear_to_m, 'length')}"
     return "test again" if result.retest and result.verdict != "anomaly" else result.verdict
 
 

@@ -54,7 +54,7 @@ def report(outcome: StudyTables, scatter: float) -> Report:
         rows = [[kind.name, *(f"{share:.0f}" for share in row)] for kind, row in zip(KINDS, shares, strict=True)]
         blocks += [
             Heading(f"Accuracy by {by}, %"),
-            Text(words + " Figures are the mean over the sites ± its standard error." * (sites > 1)),
+            Text(f"{words} Figures are the mean over the sites ± its standard error." if sites > 1 else words),
         ]
         blocks.append(_table({row: outcome.accuracy[by, row] for row in PUBLISHED}))
         blocks += [Text("What the quadratic SVM on band means called each kind, in per cent of its blows:")]

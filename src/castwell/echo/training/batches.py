@@ -9,7 +9,7 @@ from castwell.learning.archive import Arrays
 from castwell.learning.layers import Namespace, Tensor, Weights
 
 BATCH = 48
-_CRACK_MS = 0.03
+_CRACK_MS, _LEAST_LOG_RATIO = 0.03, -1.5
 _QUANTILES = np.array([0.05, 0.5, 0.95], "f4")
 
 
@@ -52,6 +52,11 @@ def batch(data: Arrays, rows: Tensor, rng: np.random.Generator) -> Arrays:
         "fade": data["fade"][rows],
         "in_pile": cell_ms * CELL_TIMES < toe_ms,
     }
+    if "profile" in data:  # the first data sets have none
+        clocks = zip(cell_ms, ViewFacts(*data["facts"][rows].T).cell_ms, data["profile"][rows], strict=True)
+        profiles = [np.interp(cell * CELL_TIMES, stored * CELL_TIMES, profile) for cell, stored, profile in clocks]
+        shown["profile"] = np.maximum(profiles, _LEAST_LOG_RATIO)
+        shown["in_shaft"] = (CELL_TIMES > 0) & (cell_ms * (CELL_TIMES + 0.5) < np.minimum(toe_ms, known.end_ms))
     return {name: values.astype("f4") for name, values in shown.items()}
 
 
@@ -79,6 +84,19 @@ def loss(xp: Namespace, weights: Weights, shown: Weights) -> tuple[Tensor, dict[
         "height": (abs(said.log_height - shown["log_height"]) * (shown["near_neck"] + shown["near_bulge"])).sum(),
         "fade": (abs(said.fade - shown["fade"]) / (1 + shown["fade"]) * shown["in_pile"]).sum() / features.CELLS,
     }
-    shares = {"toe": 1, "necks": 1.3, "bulges": 0.4, "ratio": 20, "bulge_ratio": 1, "height": 1, "fade": 3}
+    if "profile" in shown:
+        off = shown["profile"][..., None] - said.profile
+        shaft = xp.maximum(_QUANTILES * off, (_QUANTILES - 1) * off) @ np.array([2, 1, 1], "f4")
+        sums["profile"] = (shaft * shown["in_shaft"]).sum() / features.CELLS
+    shares = {
+        "toe": 1,
+        "necks": 1.3,
+        "bulges": 0.4,
+        "ratio": 20,
+        "bulge_ratio": 1,
+        "height": 1,
+        "fade": 3,
+        "profile": 40,
+    }
     figures = {name: total / piles for name, total in sums.items()}
     return sum(shares[name] * figure for name, figure in figures.items()), figures

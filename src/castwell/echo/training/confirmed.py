@@ -44,7 +44,7 @@ def confirmed_rows(
         else:
             design = analysis.design
             views = (_some_blows(trace, rng) if n else trace for n in range(_VIEWS))
-            rows += [features.view(each, design.diameter_m, design.length_m) | known for each in views]
+            rows += [features.view(each, design.span_m, design.length_m) | known for each in views]
             used.append(name)
     if not rows:
         raise messages.NOTHING_CONFIRMED(why="; ".join(passed[:10]))

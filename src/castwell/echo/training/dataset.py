@@ -31,15 +31,25 @@ def simulate_shard(rng: np.random.Generator, count: int) -> Arrays:
         case = prior.case()
         if (trace := stack(case.recording).trace) is None:
             continue
-        row = features.view(trace, case.bar.diameter_m, case.design_m)
+        row = features.view(trace, case.width_m or case.bar.diameter_m, case.design_m)
         flaws = np.zeros((MOST_FLAWS, len(FlawEchoes._fields)), "f4")
         for place, flaw in zip(flaws, case.flaws, strict=False):
             place[:] = *case.bar.echo_ms(np.array([flaw.top_m, flaw.bottom_m])), flaw.ratio
-        fade = _fade(case, trace.pulse_ms, features.ViewFacts(*row["facts"]).cell_ms * features.CELL_TIMES)
+        cell_ms = features.ViewFacts(*row["facts"]).cell_ms
+        fade = _fade(case, trace.pulse_ms, cell_ms * features.CELL_TIMES)
         length = case.bar.edges_m[-1:].astype("f4")
         truth = {"toe_ms": case.bar.echo_ms(length).astype("f4"), "length_m": length, "flaws": flaws, "fade": fade}
-        rows.append(row | truth)
+        rows.append(row | truth | {"profile": _profile(case, cell_ms)})
     return {name: np.stack([row[name] for row in rows]) for name in rows[0]}
+
+
+def _profile(case: SimulatedEcho, cell_ms: float) -> Array:
+    """The logarithm of the impedance over the design's, as a harmonic mean over each cell."""
+    bar = case.bar
+    times = np.append(bar.echo_ms(bar.edges_m), 1e4)
+    give = np.append(0, np.cumsum(np.diff(times) / np.append(bar.impedance, bar.impedance[-1])))
+    starts = np.maximum(cell_ms * (features.CELL_TIMES - 0.5), 0)
+    return np.log(cell_ms / (np.interp(starts + cell_ms, times, give) - np.interp(starts, times, give))).astype("f2")
 
 
 def _fade(case: SimulatedEcho, pulse_ms: float, time_ms: Array) -> Array:

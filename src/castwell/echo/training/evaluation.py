@@ -55,7 +55,9 @@ def evaluate(
 
 def check_case(case: SimulatedEcho, model: EchoModel | None = None) -> EchoResult:
     """The check of a simulated test, told only what an engineer would know."""
-    pile = Pile.trusted(diameter_m=case.bar.diameter_m, design_length_m=case.design_m)
+    diameter, width = case.bar.diameter_m, case.width_m
+    sides = {"width_m": width, "thickness_m": np.pi / 4 * diameter**2 / width} if width else {}
+    pile = Pile.trusted(diameter_m=diameter, design_length_m=case.design_m, **sides)
     echo = Echo.model_validate({"readings": "simulated"})
     return analyse_recording(pile, echo, case.recording, model=model).result
 
@@ -81,7 +83,7 @@ def _tally(case: SimulatedEcho, result: EchoResult) -> Tally:
         if neck.top_m < 2 and neck.ratio <= 0.8:
             tally.append(("shallow_necks_not_clear", not clear))
         depth = result.wave_speed_m_s * time_ms / 2e3
-        hidden = any(part.top_m <= depth <= part.bottom_m for part in result.unseen if "in part" not in part.why)
+        hidden = any(part.top_m <= depth <= part.bottom_m for part in result.unseen if not part.in_part)
         if (
             len(necks) == 1
             and neck.bottom_m - neck.top_m >= 1

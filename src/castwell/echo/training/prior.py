@@ -9,21 +9,23 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft, signal
 
+from castwell.echo.model.inference import SIZED_OVER_M
 from castwell.echo.physics.bar import Bar
 from castwell.echo.physics.hammer import Mode, Sensor, pulse, respond
+from castwell.echo.physics.solid import solve
 from castwell.echo.recording import USUAL_SPEED_M_S, Array, Recording
 from castwell.learning.prior import Between, Either, Prior, rarely_wide
 
 RANGES = {
-    "diameter_m": (0.25, 2.0),
+    "diameter_m": (0.25, 3.0),
     "length_m": (2.5, 60.0),
     "wave_speed_m_s": (3200.0, 4600.0),
-    "contact_ms": (0.35, 3.0),
+    "contact_ms": (0.35, 3.5),
     "step_ms": (0.008, 0.08),
     "neck_impedance": (0.1, 0.85),
     "shear_m_s": (40.0, 450.0),
 }
-DIAMETER_M = rarely_wide((0.35, 1.25), RANGES["diameter_m"])
+DIAMETER_M = rarely_wide((0.35, 1.25), RANGES["diameter_m"], 0.17)
 WAVE_SPEED_M_S = rarely_wide((3600, 4400), RANGES["wave_speed_m_s"])
 DAMPING = rarely_wide((0.002, 0.016), (0.002, 0.035))
 ROUGHNESS_SCALE_M = rarely_wide((0.8, 1.3), (0.5, 4), 0.3)
@@ -32,10 +34,9 @@ NECK_IMPEDANCE = Either(0.85, Between(0.28, 0.82), Between(*RANGES["neck_impedan
 SHORT_SHARE = Either(0.75, Between(0.45, 0.85), Between(0.12, 0.45))  # of the design length, in a pile that is short
 CONTACT_MS = rarely_wide((0.55, 1.7), RANGES["contact_ms"], 0.25)
 STEP_MS = rarely_wide((0.018, 0.04), RANGES["step_ms"], 0.15)
-RINGING_CYCLES = rarely_wide((0.38, 0.52), (0.3, 0.65))  # while a wave crosses the head
+RINGING_CYCLES = rarely_wide((0.38, 0.54), (0.3, 0.65))  # while a wave crosses the head
 RINGING_DAMPING = rarely_wide((0.025, 0.13), (0.02, 0.3))
 RUMBLE_HZ = rarely_wide((400, 800), (100, 2000), 0.4)
-SIZED_OVER_M = 0.3  # a thin crack and a milder, taller neck echo alike, so both are sized over this height
 
 
 class BarFlaw(NamedTuple):
@@ -48,12 +49,16 @@ class BarFlaw(NamedTuple):
 
 @dataclass(frozen=True)
 class SimulatedEcho:
-    """A pile, what the engineer was told of it, and its test. A pile that is broken through ends at the break."""
+    """A pile, what the engineer was told of it, and its test. A pile that is broken through ends at the break.
+
+    A barrette has a ``width_m``, and its bar has the same area.
+    """
 
     bar: Bar
     design_m: float | None
     flaws: list[BarFlaw]
     recording: Recording
+    width_m: float | None = None
 
 
 class FlawShape(NamedTuple):
@@ -74,22 +79,37 @@ class EchoPrior(Prior):
         return 0.5 * np.cos((along[..., None] * turns + phases).astype("f4")).sum(-1)
 
     def case(self) -> SimulatedEcho:
-        diameter = DIAMETER_M(self.rng)
+        diameter, width = DIAMETER_M(self.rng), None
+        if self.chance(0.05):  # a barrette
+            width = self.between(1.3, 3.2)
+            diameter = float(np.sqrt(4 / np.pi * width * self.between(0.5, min(1.5, 0.6 * width))))
         design = diameter * rarely_wide((7, min(52, 30 / diameter) + 1), (5, 70), 0.15)(self.rng)
+        if diameter < 0.8 and self.chance(0.1):  # slender, as augered piles are
+            design = diameter * self.between(30, 65)
         design = float(np.clip(design, *RANGES["length_m"]))
         if self.chance(0.13):
             length = max(design * SHORT_SHARE(self.rng), 1.5)
         else:
             length = design * (1 + self.rng.normal(0, 0.015) if self.chance(0.8) else self.between(0.85, 1.2))
         bar, flaws = self.bar(diameter, length)
-        return SimulatedEcho(bar, None if self.chance(0.12) else design, flaws, self.test(bar, max(design, length)))
+        cracked = bar.impedance.min() < 0.09  # a bar holds a thin crack exactly, and the solid's grid blurs it
+        solid = self.chance(0.9 if width else 0.25 if cracked else 0.58)
+        recording = self.test(bar, max(design, length), solid, width)
+        return SimulatedEcho(bar, None if self.chance(0.12) else design, flaws, recording, width)
 
     def bar(self, diameter: float, length: float) -> tuple[Bar, list[BarFlaw]]:
         shapes = self._shapes(length)
         corners = [np.linspace(top, bottom, 9 if tapers else 2) for top, bottom, _, tapers in shapes]
-        edges = np.unique(np.concatenate([np.linspace(0, length, int(length / 0.3) + 6), *corners]).clip(0, length))
+        edges = np.unique(np.concatenate([np.linspace(0, length, int(length / 0.25) + 6), *corners]).clip(0, length))
         depth, heights = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
         impedance, speed_ratio, flaws = self._shaft(depth, length), np.ones(len(depth)), []
+        layer = None
+        if length > 5 and self.chance(0.22):  # overbreak through a layer
+            top = self.between(1.2, min(0.75 * length, 7 if self.chance(0.6) else 30))
+            layer, extra = (top, top + self.spread(1.2, 7)), self.spread(0.12, 0.6)
+            upper, lower = (np.tanh((depth - end) / self.spread(0.05, 0.7)) for end in layer)
+            impedance += extra * (upper - lower) / 2
+            flaws.append(BarFlaw(top, min(layer[1], length), 1 + extra))
         for top, bottom, ratio, tapers in shapes:
             along = np.clip((depth - top) / (bottom - top), 0, 1)
             share = ((along > 0) & (along < 1)) * (np.sin(np.pi * along**tapers) ** 2 if tapers else 1.0)
@@ -106,6 +126,8 @@ class EchoPrior(Prior):
             faster = 1 + self.between(0, 0.08) * (depth / length - 0.5)
             impedance, speed_ratio = impedance * faster, speed_ratio * faster
         shear, toe_shear = self.ground(depth, length)
+        if layer and self.chance(0.5):
+            shear = np.where((depth > layer[0]) & (depth < layer[1]), self.between(60, 350), shear)
         bar = Bar(
             diameter,
             WAVE_SPEED_M_S(self.rng),
@@ -118,15 +140,15 @@ class EchoPrior(Prior):
             contact=self.spread(0.25, 1.3) if self.chance(0.3) else 1.0,
             poisson=self.between(0.1, 0.25) if self.chance(0.3) else 0.0,
         )
-        return bar, flaws
+        return bar, sorted(flaws, key=lambda flaw: flaw.ratio > 1)
 
     def _shapes(self, length: float) -> list[FlawShape]:
         """Flaws that lie apart."""
-        wanted = [self.neck(length) for _ in range(int(np.searchsorted([0.36, 0.86, 0.97], self.rng.random())))]
+        wanted = [self.neck(length) for _ in range(int(np.searchsorted([0.38, 0.88, 0.975], self.rng.random())))]
         if self.chance(0.07):  # the breaker cracked the head
             top = self.between(0.25, 2.0)
             wanted.insert(0, FlawShape(top, top + 0.02, self.spread(0.003, 0.08)))
-        while self.chance(0.22):
+        while self.chance(0.18):
             top, tapers = self.between(0.03, 0.9) * length, self.chance(0.7) * self.spread(0.6, 1.6)
             bottom = top + self.between(0.5, 2.2) * (2 if tapers else 1)
             wanted.append(FlawShape(top, bottom, self.spread(1.15, 1.8), tapers))
@@ -141,12 +163,15 @@ class EchoPrior(Prior):
         top = self.between(0.8, max((0.8 if self.chance(0.7) else 0.95) * length, 1))
         ratio = NECK_IMPEDANCE(self.rng)
         kind = self.rng.random()
-        if kind < 0.72:
+        if kind < 0.1:  # long and gentle
+            top = self.between(0.5, max(0.55 * length, 1))
+            return FlawShape(top, top + self.between(3, 9), min(ratio, 0.78), self.spread(0.7, 1.5))
+        if kind < 0.75:
             return FlawShape(top, top + self.between(0.25, 1.3), ratio)
-        if kind < 0.84:
+        if kind < 0.85:
             return FlawShape(top, top + self.between(0.8, 3.5), ratio, self.spread(0.5, 2))
-        if kind < 0.92:  # a long one, or a step that goes on to the toe
-            return FlawShape(top, top + self.spread(1.3, 30), min(ratio, 0.72))
+        if kind < 0.93:  # a long one, or a step that goes on to the toe
+            return FlawShape(top, top + self.spread(1.3, 30), min(ratio, 0.74))
         return FlawShape(top, top + 0.02, self.spread(0.002, 0.08))  # a crack, or nearly a break
 
     def _shaft(self, depth: Array, length: float) -> Array:
@@ -155,8 +180,8 @@ class EchoPrior(Prior):
         impedance = 1 + self.between(0, 0.075) * np.interp(depth, knots, self.rng.normal(size=len(knots)).clip(-3, 3))
         if self.chance(0.2):
             impedance += self.between(0, 0.035) * self.wander(depth / self.spread(0.1, 0.8))
-        if self.chance(0.08):
-            impedance += self.between(0.03, 0.2) * (depth < self.between(1, 8))
+        if self.chance(0.13):
+            impedance += self.between(0.03, 0.32) * (depth < self.between(1, 8))
         if self.chance(0.12):
             impedance += self.between(-0.15, 0.12) * depth / length
         return impedance
@@ -174,12 +199,12 @@ class EchoPrior(Prior):
         if self.chance(0.08):  # standing clear of the ground
             shear = shear * (depth > self.between(0.3, 0.3 * length if self.chance(0.8) else 1.5 * length))
         kind = self.rng.random()
-        if kind < 0.17:
+        if kind < 0.2:
             rock = self.between(600, 2200)
             if self.chance(0.25):  # socketed into its weathered top
                 shear = np.where(depth > length - self.between(0.3, 2), rock * self.between(0.3, 0.6), shear)
             return shear, rock
-        return shear, shear[-1] * (self.between(0, 1) if kind < 0.27 else self.between(1, 2.6))
+        return shear, shear[-1] * (self.between(0, 1) if kind < 0.29 else self.between(1, 2.6))
 
     def force(self, time_ms: Array, start_ms: Array, contact_ms: Array) -> Array:
         """No list of hammers is complete, so some pushes are bent out of shape at random, each blow's much alike."""
@@ -218,16 +243,16 @@ class EchoPrior(Prior):
         response[0] = 1
         return response
 
-    def ringing(self, bar: Bar, blows: int) -> tuple[Mode, ...]:
+    def ringing(self, bar: Bar, blows: int, span_m: float) -> tuple[Mode, ...]:
         """The head's first radial mode; and now and then its flexing, a stray mode, or the starter bars' hum."""
-        across = RINGING_CYCLES(self.rng) * bar.speed_m_s / bar.diameter_m
+        across = RINGING_CYCLES(self.rng) * bar.speed_m_s / span_m
         size = self.between(0, 1.1) * (-0.4 if self.chance(0.08) else 1)
         modes = [Mode(across, RINGING_DAMPING(self.rng), size * self.rng.uniform(0.3, 1, (blows, 1)))]
         if self.chance(0.15):
             sizes = self.spread(0.1, 1.2) * self.rng.uniform(0.5, 1, (blows, 1))
             modes.append(Mode(self.spread(1100, 6000), self.spread(0.04, 0.25), sizes))
         if self.chance(0.15):
-            flexing = self.between(0.17, 0.33) * bar.speed_m_s / bar.diameter_m
+            flexing = self.between(0.17, 0.33) * bar.speed_m_s / span_m
             sizes = self.between(-0.3, 0.4) * self.rng.uniform(-0.3, 1, (blows, 1))
             modes.append(Mode(flexing, self.between(0.08, 0.25), sizes))
         if self.chance(0.06):
@@ -235,14 +260,20 @@ class EchoPrior(Prior):
             modes.append(Mode(self.spread(80, 900), self.spread(0.01, 0.06), sizes))
         return tuple(modes)
 
-    def test(self, bar: Bar, length_m: float) -> Recording:
-        """Blows with a hammer and an instrument that were chosen for a pile of this length."""
+    def test(self, bar: Bar, length_m: float, solid: bool, width_m: float | None) -> Recording:
+        """Blows with a hammer and an instrument that were chosen for a pile of this length.
+
+        A ``solid`` rings by itself. Real heads are not so regular, so the rest are bars with a ringing drawn at random.
+        """
         rng, count = self.rng, 1 if self.chance(0.12) else int(self.rng.integers(2, 7))
         toe_ms = 2e3 * length_m / USUAL_SPEED_M_S
-        contact = float(np.clip(CONTACT_MS(rng), toe_ms / 30, toe_ms * 0.7))
+        contact, span_m = CONTACT_MS(rng), width_m or bar.diameter_m
+        if self.chance(0.7 if solid or span_m > 1.4 else 0.1):  # a wide head gets a heavier hammer
+            contact = max(contact, min(self.between(0.65, 1.4) * span_m, RANGES["contact_ms"][1]))
+        contact = float(np.clip(contact, toe_ms / 30, toe_ms * 0.7))
         step = min(STEP_MS(rng), contact / 12)
         lead = self.between(0.4, 2)
-        span = self.between(25, 45) if self.chance(0.5) else toe_ms * self.between(1.3 - self.chance(0.08), 3)
+        span = self.between(25, 45) if self.chance(0.4) else toe_ms * self.between(1.3 - self.chance(0.08), 3)
         sensor = Sensor(
             step,
             int((lead + max(span, 4 * contact, toe_ms * 1.3 * (span >= 25))) / step),
@@ -253,7 +284,16 @@ class EchoPrior(Prior):
         )
         contacts = contact * (1 + self.between(0.05, 0.2) * rng.uniform(-1, 1, (count, 1)))
         force = self.force(sensor.time_ms, lead + rng.uniform(-0.2, 0.2, (count, 1)), contacts)
-        blows = respond(bar, force, sensor, self.ringing(bar, count))
+        modes = self.ringing(bar, count, span_m)
+        if solid:
+            creep, poisson = self.between(0, 250) if self.chance(0.6) else 0.0, self.between(0.15, 0.26)
+            distance = self.between(0.12, 0.6) if width_m else self.between(0.27, 0.8)
+            body = solve(
+                bar, sensor.time_ms[-1], distance=distance, poisson=poisson, width_m=width_m, relaxation_hz=creep
+            )
+            blows = respond(body, force, sensor, modes[1:])
+        else:
+            blows = respond(bar, force, sensor, modes)
         if self.chance(0.15):  # an analogue filter, which delays and rings
             corner = min(self.between(1.5, 5) / contact, 0.3 / step)
             blows = signal.lfilter(*signal.butter(2 + 2 * self.chance(0.5), 2 * corner * step), blows)

@@ -66,7 +66,7 @@ def train_model(
         return EchoModel(weights, calibrate(weights, {name: rows[:held] for name, rows in piles.items()}), card)
 
     validation = np.arange(min(held // batches.BATCH, 20) * batches.BATCH).reshape(-1, batches.BATCH)
-    weights = start.weights if start else network.new_weights(rng)
+    weights = network.with_profile(start.weights) if start else network.new_weights(rng)
     task = Task("the echo model", weights, _loss, batch, [examples(rows, rng) for rows in validation], about)
     recipe = Recipe(epochs, steps, rate=2e-4 if outcomes else 1.5e-3 if start else 3e-3, seed=seed, weight_decay=0.03)
     options = " --confirmed JOB" if outcomes else ""

@@ -33,8 +33,8 @@ class UnfamiliarEchoPrior(EchoPrior):
         spikes = (self.rng.random(whine.shape) < 1 / sensor.samples) * self.rng.normal(0, 0.04, whine.shape)
         return super().noise(sensor, count) + self.spread(5e-4, 8e-3) * whine + spikes
 
-    def test(self, bar: Bar, length_m: float) -> Recording:
-        recording = super().test(bar, length_m)
+    def test(self, bar: Bar, length_m: float, solid: bool, width_m: float | None) -> Recording:
+        recording = super().test(bar, length_m, solid, width_m)
         squeeze = self.between(0.1, 0.5)
         blows = np.tanh(squeeze * recording.blows / np.abs(recording.blows).max()) / squeeze
         if len(blows) > 3 and self.chance(0.3):
@@ -79,8 +79,8 @@ class BlindEchoPrior(EchoPrior):
         thuds = np.sin(2 * np.pi * self.spread(0.1, 0.8) * since) * np.exp(-since / self.spread(1, 6))
         return super().noise(sensor, count) + self.spread(0.003, 0.03) * thuds
 
-    def test(self, bar: Bar, length_m: float) -> Recording:
-        recording = super().test(bar, length_m)
+    def test(self, bar: Bar, length_m: float, solid: bool, width_m: float | None) -> Recording:
+        recording = super().test(bar, length_m, solid, width_m)
         blows, step = recording.blows, recording.step_ms
         if self.chance(0.4):
             crossing_ms = 1e3 * self.between(0.5, 1) * bar.diameter_m / (0.57 * bar.speed_m_s)
