@@ -91,16 +91,15 @@ def test_a_neck_can_be_moved_and_put_back(page, server):
     neck = plot(page, "Reflectogram").get_by_text("Neck 3")
     start = neck.bounding_box()["x"]
     drag(page, neck, 280)
-    expect(page.get_by_role("alert").filter(has_text="above the toe")).to_be_visible()
+    expect(page.get_by_role("alert").filter(has_text="between the head and the toe")).to_be_visible()
     page.wait_for_function(
         "x => [...document.querySelectorAll('text')].some(el => Math.abs(el.getBoundingClientRect().x - x) < 1 "
         "&& el.textContent.startsWith('Neck'))",
         arg=start,
     )
     drag(page, neck, -90)
-    dismissed, moved = written(server.folder / "P102.toml", lambda keys: "echo" in keys)["echo"]["pick"]
-    assert (dismissed["kind"], moved["kind"]) == ("nothing", "neck")
-    assert 1 < parse(dismissed["depth"], "m") - parse(moved["depth"], "m") < 3
+    (moved,) = written(server.folder / "P102.toml", lambda keys: "echo" in keys)["echo"]["pick"]
+    assert 0.5 < parse(moved["moved_from"], "ms") - parse(moved["time"], "ms") < 1.5
     expect(page.locator(".banner")).to_contain_text("as the engineer picked")
     slide(page, "Low-pass filter", 0.5)
     assert (
@@ -109,12 +108,28 @@ def test_a_neck_can_be_moved_and_put_back(page, server):
     press(page, "Bulge")
     expect(row(page, "Bulge")).to_contain_text("You")
     press(page, "Remove the toe")
-    assert (
-        len(written(server.folder / "P102.toml", lambda keys: keys["echo"].get("toe") == "none")["echo"]["pick"]) == 3
-    )
+    page.get_by_role("dialog").get_by_label("Reason").fill("A repeat.")
+    press(page.get_by_role("dialog"), "Dismiss")
+    echo = written(server.folder / "P102.toml", lambda keys: keys["echo"].get("toe") == "none")["echo"]
+    assert (len(echo["pick"]), echo["toe_reason"]) == (2, "A repeat.")
     assert_fit_to_show(page)
     press(page, "Back to castwell's own")
     expect(page.locator(".banner")).not_to_contain_text("as the engineer picked")
+
+
+def test_depths_typed_one_after_another_are_kept_and_a_first_pick_can_be_removed(page, server):
+    open_pile(page, "P106", "Echo")
+    press(page, "Neck")
+    page.get_by_label("Depth of the neck").fill("13.12")
+    page.get_by_label("Depth of the toe").click()
+    written(server.folder / "P106.toml", lambda keys: keys["echo"]["pick"][0]["time"].startswith(("1.", "2.0")))
+    page.get_by_label("Depth of the toe").fill("38")
+    page.get_by_label("Depth of the toe").press("Enter")
+    written(server.folder / "P106.toml", lambda keys: "toe" in keys["echo"])
+    press(page, "Remove the neck")
+    written(server.folder / "P106.toml", lambda keys: "pick" not in keys["echo"])
+    press(page, "Back to castwell's own")
+    expect(row(page, "Toe")).to_contain_text("castwell")
 
 
 def test_the_gain_is_drawn_by_the_browser_as_the_library_then_draws_it(page, server):

@@ -69,7 +69,8 @@ def test_confirmed_piles_teach_the_classifier_and_the_network(run, site, tmp_pat
         ("E04", None, 0, 3),
         ("E02", None, None, None),
     ]:
-        history.confirm(Outcome(pile=pile, kind=kind, top_m=top, bottom_m=bottom, **found))
+        with history.recording([pile]) as journal:
+            journal.add(pile, "outcome", outcome=Outcome(pile=pile, kind=kind, top_m=top, bottom_m=bottom, **found))
     status, _, err = run("learn", "--confirmed", site, "--out", tmp_path / "site.classifier", "--peaks", 3)
     assert status == 0 and "2 sound, 1 neck" in err and "to be sound: E04" in err
     data, model = tmp_path / "data", tmp_path / "model.safetensors"

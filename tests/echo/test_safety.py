@@ -36,7 +36,7 @@ def test_a_known_length_that_needs_an_odd_speed_clears_no_pile(struck):
     known, other = site_results(
         [
             struck("K", {"length": "12.5 m"}, {"length_is": "known"}),
-            struck("P", {"length": "11.8 m", "wave_speed": "3700 m/s"}),
+            struck("P", {"length": "12 m", "wave_speed": "3700 m/s"}),
         ]
     )
     assert (known.verdict, other.verdict, other.wave_speed_source) == ("inconclusive", "inconclusive", "assumed")

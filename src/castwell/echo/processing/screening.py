@@ -7,6 +7,8 @@ import numpy as np
 from castwell.echo.recording import Array, Signal
 
 _LONGEST_IMPACT_MS = 4.0
+_STOPS_IN_MS = 1.5  # beyond two widths of the first pulse: as long as a soft hammer goes on pushing
+_UNSURE = (0.85, 1.02)  # of `_stopping`: in simulations, both signals come between these
 
 
 class Impact(NamedTuple):
@@ -46,15 +48,30 @@ def onsets(blows: Array) -> list[int]:
 def infer_signal(blows: Array, step_ms: float) -> tuple[Signal, bool]:
     """What was measured, and whether that is plain.
 
-    The head stops as fast as it started, so an acceleration's first peak is followed by a trough as deep. A velocity's
-    is not, unless the head rings hard or the ground is very stiff.
+    The head stops about as fast as it started. So the integral of an acceleration soon comes back to zero. That of a
+    velocity is the head's movement, which the ground takes longer to undo.
     """
-    blows, troughs = blows - np.median(blows, 1, keepdims=True), []
-    for blow, onset in zip(blows, onsets(blows), strict=True):
+    level, signs = blows - np.median(blows, 1, keepdims=True), []
+    for blow, onset in zip(level, onsets(level), strict=True):
         if first := find_impact(blow, onset, step_ms):
-            troughs.append(-np.min(blow[int(first.centre) : int(first.centre + 4 * first.width) + 2] / first.height))
-    depth = np.median(troughs or [0])
-    return "acceleration" if depth > 0.77 else "velocity", not 0.65 < depth < 0.88
+            signs.append(_stopping(blow, onset, first, step_ms))
+    stopping = float(np.median(signs or [0]))
+    return "acceleration" if stopping > np.mean(_UNSURE) else "velocity", not _UNSURE[0] < stopping < _UNSURE[1]
+
+
+def _stopping(blow: Array, onset: int, first: Impact, step_ms: float) -> float:
+    """The share of its first peak that a blow's integral loses soon after it."""
+    start = max(int(first.centre - 2 * first.width), 0)
+    push = (blow - np.median(blow[: onset * 5 // 8 + 1]))[start : onset + int(1.5 * _LONGEST_IMPACT_MS / step_ms)]
+    push, peak = push / first.height, int(first.centre) - start
+    integral = np.cumsum(push)
+    highest = np.maximum.accumulate(integral)
+    falling = np.flatnonzero(integral[peak:] < 0.8 * highest[peak:])
+    height = highest[peak + falling[0] if len(falling) else -1]
+    if height <= 0:
+        return 0.0
+    risen = int(np.argmax(integral > 0.8 * height))
+    return float(1 - integral[risen : risen + peak + int(_STOPS_IN_MS / step_ms)].min() / height)
 
 
 def clipped(blows: Array) -> list[bool]:
