@@ -7,6 +7,7 @@ from castwell.core.keys import Key, keys_of, options_of
 from castwell.core.pile import Pile, Test
 from castwell.methods import METHODS
 from castwell.site.job.config import Details, Elsewhere
+from castwell.site.job.firm import Firm
 from castwell.site.methods import keys_for, method_named
 from castwell.slab.config import PourDescription
 
@@ -82,6 +83,7 @@ def render() -> str:
         ]
         lines += _table(f"`[{name}]`", own, f"{name}.", keys_for(name))
     lines += [*_table("`[[finding]]`", keys_of(Elsewhere)), *_table("`[job]`", keys_of(Details))]
+    lines += _table("`firm.toml`", keys_of(Firm))
     pour = keys_of(PourDescription)
     return "\n".join([*lines, *_table("A pour", pour, "", [key for key in pour if "." not in key.table]), ""])
 
