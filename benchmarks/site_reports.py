@@ -1,6 +1,6 @@
 """The site report: its length for 200 echo tests, and its time for 500 piles beside an earlier release.
 
-    uv run python benchmarks/site_reports.py [PILES]
+uv run python benchmarks/site_reports.py [PILES]
 """
 
 import shutil

@@ -92,7 +92,9 @@ def _described(package: str, name: str, thing: object) -> Iterator[str]:
     if doc.params:
         yield "\n| Name | Meaning |\n|---|---|"
         yield from (f"| `{each.arg_name}` | {_cell(each.description or '')} |" for each in doc.params)
-    if said := " ".join(filter(None, (part for each in doc.many_returns for part in (each.type_name, each.description)))):
+    if said := " ".join(
+        filter(None, (part for each in doc.many_returns for part in (each.type_name, each.description)))
+    ):
         yield f"\nReturns: {_cell(said)}"
 
 

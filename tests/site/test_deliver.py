@@ -63,7 +63,10 @@ def test_a_long_report_is_numbered_through_with_the_worst_pile_first(job, tmp_pa
         number = reader.get_destination_page_number(mark)
         assert mark.title in texts[number].splitlines()
         assert re.search(rf"{re.escape(mark.title)}[ .]+{number + 1}\b", texts[1])
-    assert re.findall(r"^([AB]\d+) [▲●]", "\n".join(texts[1:]), re.MULTILINE) == ["A3", *(f"B{n}" for n in range(26))]
+    assert re.findall(r"^([AB]\d+) (?:▲|\d+\.\d in)", "\n".join(texts[1:]), re.MULTILINE) == [
+        "A3",
+        *(f"B{n}" for n in range(26)),
+    ]
     assert len(texts) < 10
     assert len(pypdf.PdfReader(tmp_path / PDF).pages[0].images) == 1
     assert not re.search(r"\d (m|mm|m/s)\b", "\n".join(texts))

@@ -108,6 +108,10 @@ class Judgement(Record):
     def codes(self) -> list[str]:
         return [message.code for message in self.messages]
 
+    def values_of(self, code: str) -> dict[str, Any]:
+        """Those of the first message with this code. Empty if there is none."""
+        return next((message.values for message in self.messages if message.code == code), {})
+
     def weighing(self, *weights: Weight) -> list[Message]:
         """The messages of these weights, in this order."""
         return [message for weight in weights for message in self.messages if message.weight == weight]

@@ -1,11 +1,27 @@
 """Echo testing, as the layers above see it."""
 
+from collections.abc import Iterator
 from pkgutil import resolve_name
 
+from castwell.core.display import number, say, span
 from castwell.core.lazy import later
+from castwell.echo import messages
 from castwell.echo.config import Echo
 from castwell.echo.result import EchoResult
-from castwell.report.method import Columns, Files, Integrity, Method, SiteSteps
+from castwell.report.method import Columns, Files, Integrity, Method, ResultCell, ResultRow, SiteSteps
+
+
+def _row(result: EchoResult) -> Iterator[ResultCell]:
+    if result.length_m and result.length_interval:
+        low, high = (number(each, "length") for each in result.length_interval)
+        yield ResultCell("Length", f"{say(result.length_m, 'length')} ({low} to {high})")
+    yield ResultCell("Wave speed", f"{say(result.wave_speed_m_s, 'speed')}, {result.wave_speed_source}")
+    if assessed := result.values_of(code := messages.ASSESSED.code):
+        yield ResultCell("Assessed", span(*assessed["depths_m"], "length"), code)  # type: ignore[call-arg]
+        yield ResultCell("Neck", say(100 * assessed["loss"], "percent", 0))
+    if shortfall := result.values_of(code := messages.SHORTFALL.code):
+        yield ResultCell("Shortfall", say(shortfall["shortfall_m"], "length"), code)
+
 
 ECHO = Method(
     name="echo",
@@ -34,6 +50,11 @@ ECHO = Method(
             lambda r: [(r.toe_ms, r.wave_speed_m_s, r.length_m, *(r.length_interval or (None, None)))],
         )
     ],
+    row=ResultRow(
+        _row,
+        "The length has its 90 % interval. The neck and the shortfall are the smallest that would have shown. The neck "
+        "is the loss of impedance that is found nine times in ten in simulated piles, if it is {one_m} tall.",
+    ),
     piles_per_worker=400,
     site=SiteSteps(
         review=later("castwell.echo.site.review:review"),

@@ -129,6 +129,24 @@ class Columns(NamedTuple):
     sheet: str | None = None
 
 
+class ResultCell(NamedTuple):
+    """One figure of a clear test, in the units shown. ``code`` is that of the scope's sentence that it stands for."""
+
+    heading: str
+    text: str
+    code: str = ""
+
+
+class ResultRow(NamedTuple):
+    """A clear test as a row of a site report: its ``cells(result)``, and a ``legend`` that explains the headings.
+
+    In the legend, ``{one_m}`` is one metre in the units shown.
+    """
+
+    cells: Callable[[Any], Iterable[ResultCell]]
+    legend: str
+
+
 @dataclass(frozen=True)
 class Method:
     """A method of testing piles: all that a job, the command and the app know of it.
@@ -145,6 +163,8 @@ class Method:
         Describe an analysis: in full, and as curves against depth if it has any.
     integrity
         None for a test that doesn't look for defects. Such a test is always reported in full.
+    row
+        Without it, a clear test's row holds its summary and its scope.
     inputs
         Every file that the check of a pile reads, if those are more than its config's.
     piles_per_worker
@@ -161,6 +181,7 @@ class Method:
     strip: Callable[[Any], Strip | None] | None = None
     integrity: Integrity | None = None
     workbook: Sequence[Columns] = ()
+    row: ResultRow | None = None
     inputs: Callable[[PileFile], Sequence[Path]] | None = None
     piles_per_worker: int = 30
     site: SiteSteps | None = None

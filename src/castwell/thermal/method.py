@@ -3,8 +3,21 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from castwell.core.display import say
 from castwell.core.lazy import later
-from castwell.report.method import LENGTHS, TEMPERATURES, Columns, Files, Integrity, Method, SiteSteps, Strip
+from castwell.report.method import (
+    LENGTHS,
+    TEMPERATURES,
+    Columns,
+    Files,
+    Integrity,
+    Method,
+    ResultCell,
+    ResultRow,
+    SiteSteps,
+    Strip,
+)
+from castwell.thermal import messages
 from castwell.thermal.config import Thermal, inputs
 from castwell.thermal.processing import peer_comparison
 from castwell.thermal.result import ThermalResult, at_age, optional
@@ -35,6 +48,19 @@ def _preview(sheets: Sequence[Any], renames: Mapping[str, str]) -> tuple[Any, di
 def _figures(result: ThermalResult) -> Iterator[tuple[float | None, ...]]:
     peak, loss = result.peak, max((100 * defect.loss for defect in result.defects), default=None)
     yield (peak.measured_c, peak.core_c, loss) if peak else (None, None, loss)
+
+
+def _row(result: ThermalResult) -> Iterator[ResultCell]:
+    if assessed := result.values_of(code := messages.ASSESSED.code):
+        yield ResultCell("Assessed", ", ".join(assessed["depths"]), code)
+        losses = (say(100 * assessed[where], "percent", 0) for where in ("at_cage", "in_core"))
+        yield ResultCell("Inclusion", " / ".join(losses))
+    toe_m = result.values_of(code := messages.THINNEST_TOE.code).get("thickness_m")
+    yield ResultCell("Soft toe", say(toe_m, "length", 2), code) if toe_m else ResultCell("Soft toe", "")
+    if built := result.as_built:
+        yield ResultCell("Least cover", say(min(covers), "small") if (covers := [*filter(None, built.cover_m)]) else "")
+    if result.peak:
+        yield ResultCell("Peak", say(result.peak.measured_c, "temperature"))
 
 
 THERMAL = Method(
@@ -77,6 +103,13 @@ THERMAL = Method(
             _figures,
         )
     ],
+    row=ResultRow(
+        _row,
+        "The inclusion and the soft toe are the smallest that would have shown. The inclusion is the share of the "
+        "section, at the wires and in the core, that is found nine times in ten in simulated piles if it is "
+        "{one_m} tall. The cover is that of the pile as built, outside the wires. The peak is the "
+        "highest reading.",
+    ),
     inputs=inputs,
     site=SiteSteps(peer_comparison.review),
 )

@@ -146,6 +146,10 @@ def size_words(pile: Pile, *, cast: bool = True) -> str:
     )
 
 
+def size_cell(pile: Pile) -> str:
+    return " × ".join([str(pile.section), *([say(pile.design_length_m, "length")] if pile.design_length_m else [])])
+
+
 def age_words(result: Result[Any]) -> str:
     if result.age_h is None:
         return "not given"

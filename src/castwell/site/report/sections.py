@@ -1,7 +1,7 @@
 """The body of a site report, from its first page to its signatures. A client reads it, so it names no key or option."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import pairwise
 
@@ -15,7 +15,7 @@ from castwell.site.methods import method_named
 from castwell.site.record.history import Issue
 from castwell.site.report import pages
 from castwell.site.report.selection import Selection, days_of, number_of
-from castwell.site.report.specification import specification_table
+from castwell.site.report.tables import clear_piles, specification_table
 from castwell.site.verdict.check import Site
 from castwell.site.verdict.result import PileVerdict
 
@@ -206,21 +206,17 @@ class Body:
         yield Bullets(self.site.remarks)
         few = sum(not pile.tested for pile in self.ranked) <= _MOST_UNTESTED_ROWS
         piles = [pile for pile in self.ranked if pile.tested or pile.decision or few]
-        sizes = {e.name: pages.size_words(e.file.pile, cast=False) for e in self.site.job.entries if e.file}
-        alike = len(set(sizes.values())) == 1  # then the scope has given their size
-        said = [" ".join(filter(None, [not alike and _size(sizes, pile), self._figures(pile)])) for pile in piles]
-        yield self._table(piles, "Results and scope", said)
+        compact = {pile.pile: pile for pile in piles if pile.standing == "clear" and pile.pile not in self.links}
+        others = [pile for pile in piles if pile.pile not in compact]
+        yield self._table(others, "Results and scope", [self._figures(pile) for pile in others])
+        described = {entry.name: entry.file.pile for entry in self.site.job.entries if entry.file}
+        yield from clear_piles([*compact.values()], {name: pages.size_cell(described[name]) for name in compact})
 
     def _figures(self, pile: PileVerdict) -> str:
-        """A pile with no pages of its own has all that there is to say of it here."""
         said = [] if pile.verdict == "clear" else [pages.headline(pile)]
         for name, result in pile.tests.items():
-            made = ", ".join(
-                filter(None, [name.capitalize(), result.age_h is not None and f"at {pages.age_words(result)}"])
-            )
+            made = name.capitalize() if result.age_h is None else f"{name.capitalize()}, at {pages.age_words(result)}"
             said.append(" ".join([f"{made}:", result.summary, *([] if pile in self.in_front else [result.scope])]))
-        if pile.pile not in self.links:
-            said += pages.remarks_on(pile)
         return " ".join(said)
 
     def specification(self) -> Iterator[Block]:
@@ -268,10 +264,6 @@ class Body:
 
 def _paragraphs(text: str) -> list[Block]:
     return [Text(" ".join(part.split())) for part in text.split("\n\n") if part.strip()]
-
-
-def _size(sizes: Mapping[str, str], pile: PileVerdict) -> str:
-    return f"{sizes[pile.pile]}." if pile.pile in sizes else ""
 
 
 def _period(days: Sequence[date]) -> str:

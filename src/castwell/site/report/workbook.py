@@ -14,7 +14,7 @@ from castwell.methods import METHODS
 from castwell.report.method import ColumnName
 from castwell.site.methods import method_named
 from castwell.site.report import pages
-from castwell.site.report.specification import held_limits
+from castwell.site.report.tables import held_limits
 from castwell.site.verdict.check import Site
 
 Sheet = tuple[str, Sequence[ColumnName], Iterable[Sequence[Any]]]

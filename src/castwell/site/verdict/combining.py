@@ -272,8 +272,9 @@ def strays(entry: Entry, only: str | None = None) -> list[Message]:
 
 def _of_tests(tests: Mapping[str, Result[Any]], weight: Any) -> Iterator[Message]:
     for name, result in tests.items():
-        for message in result.weighing(weight):
-            yield message.model_copy(update={"text": f"{name.capitalize()}{datum(result)}: {message.text}"})
+        for number, message in enumerate(result.weighing(weight)):
+            named = message.model_copy(update={"text": f"{name.capitalize()}{datum(result)}: {message.text}"})
+            yield message if number and weight == "scope" else named  # a scope is one paragraph
 
 
 def pile_length_m(entry: Entry, tests: Mapping[str, Result[Any]]) -> float:
