@@ -1,6 +1,7 @@
 """The command on a machine unlike the developer's: without the extras, and with a Windows code page."""
 
 import io
+import json
 import sys
 from pathlib import Path
 
@@ -8,6 +9,8 @@ import pytest
 from cyclopts import App
 
 from castwell.cli import app, main
+from castwell.core.errors import InputError, require_extra
+from castwell.site.editing.new_job import EXAMPLE
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 POUR = ["--thickness", "1.5 m", "--placing", "18 degC", "--strength", "30 MPa"]
@@ -64,3 +67,20 @@ def test_a_missing_extra_is_named_with_its_install_command(castwell, monkeypatch
     Path("E1.sgy").write_bytes(bytes(3225) + b"\5" + bytes(1000))
     status, _, err = [castwell(*step) for step in steps][-1]
     assert status == 2 and f'pip install ".[{extra}]"' in err
+
+
+def test_a_pattern_that_the_shell_left_gives_each_of_its_piles(castwell):
+    status, out, _ = castwell(
+        "echo", "check", EXAMPLES / "echo" / "none*.toml", EXAMPLES / "echo" / "?01.toml", "--json"
+    )
+    assert status == 2 and [result["pile"] for result in json.loads(out)] == ["E01"]
+    status, out, _ = castwell("echo", "check", EXAMPLE / "echo" / "P10?.csv", "--diameter", "0.9 m", "--json")
+    assert status == 0 and [result["pile"] for result in json.loads(out)] == ["P101", "P102", "P105", "P106"]
+
+
+def test_an_extra_that_is_too_old_to_import_is_named_too(monkeypatch, tmp_path):
+    (tmp_path / "old_cuda.py").write_text("from numba import what_it_no_longer_has")
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(InputError) as refusal:
+        require_extra("old_cuda", "cuda")
+    assert refusal.value.code == "install.extra"

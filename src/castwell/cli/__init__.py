@@ -48,6 +48,15 @@ def add_methods() -> None:
 add_methods()
 
 
+def _run(arguments: Sequence[str] | None) -> int | None:
+    command, given, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
+    if given.arguments.get("paths"):
+        from castwell.core.files import as_a_shell_would
+
+        given.arguments["paths"] = tuple(as_a_shell_would(given.arguments["paths"]))
+    return command(*given.args, **given.kwargs)
+
+
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Exits with 0 when the analysis ran, whatever it found, and with 2 when input was refused."""
     gc.set_threshold(50_000)  # a third of a short run went on searching the libraries' own objects for garbage,
@@ -56,8 +65,10 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         sys.stdout.reconfigure(errors="replace")  # a Windows code page lacks τ and β
     add_methods()  # and those that a program has registered since
     try:
-        status = app(arguments, exit_on_error=False, print_error=False) or 0
+        status = _run(arguments) or 0
     except (InputError, CycloptsError) as error:
         print(f"castwell: {error}", file=sys.stderr)
         status = 2
+    except KeyboardInterrupt:
+        status = 130
     sys.exit(status)

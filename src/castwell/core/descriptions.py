@@ -66,7 +66,9 @@ def match_keys(data: Mapping[str, Any], known: Iterable[str]) -> dict[str, Any]:
 class Description(BaseModel):
     """Something that a user describes. Attributes carry their unit (``diameter_m``); keys don't (``diameter``)."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True
+    )
 
     @classmethod
     def file_keys(cls) -> list[str]:

@@ -76,7 +76,7 @@ def require_extra(module: str, extra: str) -> Any:
     """Import a module that comes with one of castwell's extras, or say how to install it."""
     try:
         return importlib.import_module(module)
-    except ModuleNotFoundError as error:
+    except ImportError as error:  # also from a version that is too old, or that lacks its own libraries
         raise InputError(f"this needs {module}.", code="install.extra", advice=how_to_install(extra)) from error
 
 

@@ -6,7 +6,9 @@ import hashlib
 import os
 import re
 import secrets
-from collections.abc import Iterable, Iterator
+import shutil
+import time
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,6 +18,8 @@ from castwell.core import messages
 from castwell.core.names import name_key
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
+_HELD_OPEN = (5, 32, 33)  # Windows' errors: access denied, a sharing violation, and a lock
+_PAUSES_S = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5)
 
 
 def read_bytes(path: Path, limit_mb: int, first: int = -1) -> bytes:
@@ -63,12 +67,49 @@ def replacing(path: Path | str) -> Iterator[BinaryIO]:
         path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("wb") as file:
             yield file
-        partial.replace(path)
+        move(partial, path)
     except OSError as error:
         raise messages.UNWRITABLE(path, why=error.strerror) from error
     finally:
         with contextlib.suppress(OSError):
             partial.unlink()
+
+
+def move(source: Path, target: Path) -> Path:
+    """Give a file another name, in place of any file that has it."""
+    _once_free(lambda: source.replace(target))
+    return target
+
+
+def delete(path: Path) -> None:
+    _once_free(lambda: path.unlink(missing_ok=True))
+
+
+def _once_free(change: Callable[[], object]) -> object:
+    """Windows won't change a file that anything has open. A reader or a virus scanner soon lets go, so wait 3 s."""
+    for pause_s in _PAUSES_S:
+        try:
+            return change()
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _HELD_OPEN:
+                raise
+            time.sleep(pause_s)
+    return change()
+
+
+@contextlib.contextmanager
+def scratch(parent: Path) -> Iterator[Path]:
+    """A new folder in ``parent``, removed afterwards with all that is left in it.
+
+    On Windows, `tempfile` would try a read-only ``parent`` without end. And files that were moved out of its folder
+    could be read by their owner alone.
+    """
+    folder = parent / f"{secrets.token_hex(4)}.part"
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def safe_name(text: str) -> str:
@@ -106,6 +147,21 @@ SUFFIXES = (*_TABLES, ".xml", ".ddf", ".tra", ".wav", ".sgy", ".segy", ".sg2", "
 MOST_FILES = 50_000
 
 
+def _is_pattern(path: Path) -> bool:
+    return bool(set("*?") & set(str(path))) and not path.exists()
+
+
+def _matches(pattern: Path) -> list[Path]:
+    """A bracket in a folder's name is no part of the pattern. Office keeps a ``~$`` file beside each open one."""
+    found = map(Path, glob.iglob(str(pattern).replace("[", "[[]")))  # noqa: PTH207
+    return [path for path in found if not path.name.startswith("~$")]
+
+
+def as_a_shell_would(paths: Iterable[Path]) -> list[Path]:
+    """Each pattern replaced by its matches, if it has any. cmd and PowerShell leave that to the program."""
+    return [each for path in paths for each in (_is_pattern(path) and sorted(_matches(path))) or [path]]
+
+
 def expand(named: Iterable[Path | str], but: Path | None = None) -> list[Path]:
     """Each file once. A folder gives its tables and records, and a pattern its matches, in order of name and number.
 
@@ -117,11 +173,11 @@ def expand(named: Iterable[Path | str], but: Path | None = None) -> list[Path]:
         try:
             if path.is_dir():
                 found = [file for file in path.iterdir() if file.suffix.lower() in SUFFIXES]
-            elif path.exists() or not set("*?") & set(str(path)):
+            elif _is_pattern(path):
+                found = _matches(path)
+            else:
                 files.append(path)
                 continue
-            else:  # a bracket in a folder's name is no part of the pattern
-                found = [Path(name) for name in glob.iglob(str(path).replace("[", "[[]"))]  # noqa: PTH207
             found = [file for file in found if file.suffix.lower() != ".toml"]
             found = [file for file in found if file.is_file() and file != but and not file.name.startswith((".", "~$"))]
         except OSError as error:

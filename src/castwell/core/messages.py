@@ -160,6 +160,11 @@ OUTSIDE = Refusal("file.outside", "this leads outside the job's folder, where th
 TOO_MANY_FILES = Refusal("file.too_many", "a pile may have {most:,} files of readings, and this gives more.")
 EMPTY_FOLDER = Refusal("file.empty_folder", "this folder holds no file of readings ({endings:list}).")
 NO_MATCH = Refusal("file.no_match", "no file matches this pattern.")
+NO_FONT = note(
+    "install.no_font",
+    'No font on this computer has the character "{letter}", so figures show a box in its place.',
+    "Install a font for that language, and delete matplotlib's list of fonts.",
+)
 
 # Keys
 KEY_MISSING = Refusal("key.missing", "this key is missing.")

@@ -32,7 +32,7 @@ Weight = Literal["fault", "doubt", "scope", "note"]
 class Record(BaseModel):
     """A frozen part of a result. Its numbers are metric, with the unit in the name."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
 class Message(Record):

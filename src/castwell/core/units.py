@@ -218,7 +218,10 @@ def _product(tokens: list[str], known: dict[str, _Unit]) -> _Unit:
         power = 1
         if token == "/" and product:
             token, power = tokens.pop(0), -1
-        factor = _product(tokens, known) if token == "(" else _Unit(float(token)) if token[0].isdigit() else known[token]
+        if token == "(":
+            factor = _product(tokens, known)
+        else:
+            factor = _Unit(float(token)) if token[0].isdigit() else known[token]
         if tokens[0][0] in "^*":
             power *= int(tokens.pop(0).lstrip("^* "))
         product = factor if product is None and power == 1 else (product or _Unit(1.0)).times(factor, power)

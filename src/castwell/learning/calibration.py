@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit
+
+from castwell.core.numerics import expit
 
 COVERAGE = 0.9
 NORMAL_90 = 1.645  # the half-width of a 90 % interval, in standard deviations

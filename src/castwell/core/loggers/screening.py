@@ -2,9 +2,9 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import median_filter
 
 from castwell.core.loggers.reader import SensorSeries
+from castwell.core.numerics import running_percentile
 
 Marks = NDArray[np.bool_]
 
@@ -57,12 +57,12 @@ def spikes(series: SensorSeries, least_k: float = 0.0, longest: int = 3) -> Mark
     sensor, hours, values = series
     step = min(interval_h(series), SPIKE_WITHIN_H)
     reach = longest if step < 0.75 else 1
-    away = np.abs(values - median_filter(values, 2 * reach + 1, mode="nearest"))
+    away = np.abs(values - running_percentile(values, 2 * reach + 1, edge="edge"))
     # Near a sensor's first and last readings the median borrows from the next sensor, and may lag by `reach` steps.
     borrowing = np.ones(len(values), bool)
     borrowing[reach:-reach] = sensor[2 * reach :] != sensor[: -2 * reach]
     allowed = max(least_k, 1 + 6 * np.quantile(away[:: 1 + len(away) // 50_000], 0.8) + 0.8 * (reach * step) ** 2)
-    steepest = median_filter(np.abs(np.diff(values, append=values[-1])), 5).max()
+    steepest = running_percentile(np.abs(np.diff(values, append=values[-1])), 5).max()
     bad = away > allowed + np.float32(1.5 * reach * steepest) * borrowing
     at = np.flatnonzero(bad)
     beside = np.clip([at - 1, at + 1], 0, len(bad) - 1)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from castwell.core.errors import InputError
-from castwell.core.files import fenced
+from castwell.core.files import delete, fenced, move
 from castwell.site.job.account import LIMIT_DEPTH
 from castwell.site.job.config import HIDDEN, HISTORY_FILE
 from castwell.site.record.entries import now
@@ -38,7 +38,7 @@ def staging(folder: Path) -> Iterator[Path]:
     try:
         yield path
     finally:
-        path.unlink(missing_ok=True)
+        delete(path)
 
 
 def take_in(folder: Path, staged: Path, target: Path) -> Path | None:
@@ -50,7 +50,7 @@ def take_in(folder: Path, staged: Path, target: Path) -> Path | None:
             return None
         kept = _keep(folder, target) if target.exists() else None
         target.parent.mkdir(parents=True, exist_ok=True)
-        staged.replace(target)
+        move(staged, target)
     return kept
 
 
@@ -58,7 +58,7 @@ def set_aside(folder: Path, path: Path) -> Path:
     """Take a file out of the job, and give where it is kept."""
     with _explained(path):
         kept = _keep(folder, fenced(path))
-        path.unlink()
+        delete(path)
     return kept
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
 
+from castwell.core.numerics import expit
 from castwell.learning.models import TrainedModel
 from castwell.thermal.model.features import KNOTS_H, WINDOW_LEVELS, Survey, median
 from castwell.thermal.model.inference import Candidate

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
+from castwell.core.numerics import windows
 from castwell.core.result import Unseen
 from castwell.thermal.cage import Cage
 from castwell.thermal.physics.stack import Array
@@ -50,9 +50,7 @@ def widest_gap_rad(azimuth_rad: Array, working: Array) -> Array:
 def coverage(history: TemperatureHistory, cage: Cage, length_m: float) -> Coverage:
     """A lone dead sensor hides nothing, since its neighbours above and below see round it."""
     depth, ring = history.depth_m, ~cage.central
-    working = maximum_filter1d(
-        history.alive, 1 + 2 * int((_SIGHT_M + 0.02) / history.spacing_m), axis=1, mode="constant"
-    )
+    working = windows(history.alive, 1 + 2 * int((_SIGHT_M + 0.02) / history.spacing_m), "constant").any(-1)
     gap = widest_gap_rad(cage.azimuth_rad[ring], working[ring])
     unseen: list[Unseen] = []
 
