@@ -7,7 +7,7 @@ import sys
 
 import numba
 import numpy as np
-from reference_piles import SHARED, piles, solve
+from reference_piles import SHARED, field, piles, solve, solve_panel
 from timing import best_of, python
 
 from castwell.thermal import sample_sections, simulate_sections
@@ -43,6 +43,15 @@ def accuracy_and_speed():
     reached = len(flawed) * steps * solver.SECTORS * per_ray / best_of(lambda: simulate_sections(flawed)) / 1e9
     peak = multiply_add_peak()
     print(f"sections: {reached:.0f} GFLOP/s in all, {reached / peak:.0%} of a loop of multiply-adds ({peak:.0f})")
+
+
+def panels():
+    """The reference ages its concrete in explicit half-hour steps, so it lags while a fast mix warms."""
+    stored = piles.load(SHARED / "sets" / "field-panels.npz")
+    gaps = [(solve_panel(field.draw(seed)) - each).reshape(-1, field.HOURS + 1) for seed, each in stored.items()]
+    squares, each = np.vstack(gaps) ** 2, [np.sqrt(np.mean(gap**2)) for gap in gaps]
+    print(f"{len(gaps)} panels: {np.sqrt(squares.mean()):.3f} K rms, median {np.median(each):.2f}, worst {max(each):.2f}")
+    print(f"to 24 h: {np.sqrt(squares[:, :25].mean()):.2f} K rms; after it: {np.sqrt(squares[:, 25:].mean()):.2f} K rms")
 
 
 def multiply_add_peak():
