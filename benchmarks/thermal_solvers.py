@@ -50,8 +50,12 @@ def panels():
     stored = piles.load(SHARED / "sets" / "field-panels.npz")
     gaps = [(solve_panel(field.draw(seed)) - each).reshape(-1, field.HOURS + 1) for seed, each in stored.items()]
     squares, each = np.vstack(gaps) ** 2, [np.sqrt(np.mean(gap**2)) for gap in gaps]
-    print(f"{len(gaps)} panels: {np.sqrt(squares.mean()):.3f} K rms, median {np.median(each):.2f}, worst {max(each):.2f}")
-    print(f"to 24 h: {np.sqrt(squares[:, :25].mean()):.2f} K rms; after it: {np.sqrt(squares[:, 25:].mean()):.2f} K rms")
+    print(
+        f"{len(gaps)} panels: {np.sqrt(squares.mean()):.3f} K rms, median {np.median(each):.2f}, worst {max(each):.2f}"
+    )
+    print(
+        f"to 24 h: {np.sqrt(squares[:, :25].mean()):.2f} K rms; after it: {np.sqrt(squares[:, 25:].mean()):.2f} K rms"
+    )
 
 
 def multiply_add_peak():

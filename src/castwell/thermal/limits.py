@@ -1,6 +1,6 @@
 """Holding a pile against the user's specification."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -33,13 +33,17 @@ def held(
     """
     given, built, practice = thermal.limits, result.as_built, result.effective_radius
     dismissed = [(max(each.top_m - FELT_M, 0), min(each.bottom_m + FELT_M, pile.length_m)) for each in result.dismissed]
-    plain = given.min_radius_m, given.max_radius_loss, given.min_cover_m
-    named = given.min_effective_m, given.max_effective_loss, given.min_effective_cover_m
+    plain = {"min_radius": given.min_radius_m, "max_radius_loss": given.max_radius_loss, "min_cover": given.min_cover_m}
+    named = {
+        "min_effective_radius": given.min_effective_m,
+        "max_effective_radius_loss": given.max_effective_loss,
+        "min_effective_cover": given.min_effective_cover_m,
+    }
     of_built, of_practice = [], []
     if built is not None:
-        of_built = _on_shape(_as_built(built, result), *plain, pile, cage, thermal.steel_m, dismissed)
+        of_built = _on_shape(_as_built(built, result), plain, pile, cage, thermal.steel_m, dismissed)
     for wanted in (named,) if built is not None else (plain, named):
-        of_practice += _on_shape(_effective(practice), *wanted, pile, cage, thermal.steel_m, dismissed)
+        of_practice += _on_shape(_effective(practice), wanted, pile, cage, thermal.steel_m, dismissed)
     limits = (*_on_peak(given.max_c, result.peak, history, fit), *of_built, *of_practice)
     said = limit_reasons(limits)
     if of_practice and practice and practice.left_out_m:
@@ -55,7 +59,8 @@ def _on_peak(
     """The highest temperature at the wires and in the core. A reading can breach it early, but not meet it."""
     if limit_c is None:
         return []
-    wires = Limit(name="peak temperature at the wires", kind="temperature", limit=limit_c, value=None)
+    name = "peak temperature at the wires"
+    wires = Limit(name=name, key="max_temperature", kind="temperature", limit=limit_c, value=None)
     core = wires.model_copy(update={"name": "peak temperature in the core"})
     if peak is None or history is None:
         return [wires, core]
@@ -119,31 +124,34 @@ def _effective(practice: EffectiveRadius | None) -> _Shape:
 
 def _on_shape(
     shape: _Shape,
-    min_radius_m: float | None,
-    max_loss: float | None,
-    min_cover_m: float | None,
+    given: Mapping[str, float | None],
     pile: Pile,
     cage: Cage,
     steel_m: float,
     dismissed: Sequence[Interval],
 ) -> list[Limit]:
-    """The limits on radius and cover. A cage that is meant to be short is judged to its end, and any wire below it."""
+    """The limits that are ``given`` by key: on the radius, on its loss, and on the cover.
+
+    A cage that is meant to be short is judged to its end, and along any wire below it.
+    """
+    (radius_key, min_radius_m), (loss_key, max_loss), (cover_key, min_cover_m) = given.items()
     depth, reach = shape.depth_m, cage.length_m or pile.length_m
     along = partial(_along, depth_m=depth, left_out_m=(*shape.left_out_m, *dismissed), length_m=reach)
     name = "half thickness" if cage.layout == "panel" and shape.radius == "radius" else shape.radius
     held = []
     if min_cover_m is not None:
-        held.append(along(shape.cover, "least", min_cover_m, np.maximum(shape.cover_m - steel_m, 0)))
+        held.append(along(shape.cover, cover_key, "least", min_cover_m, np.maximum(shape.cover_m - steel_m, 0)))
     if min_radius_m is not None:
-        held.append(along(name, "least", min_radius_m, shape.radius_m))
+        held.append(along(name, radius_key, "least", min_radius_m, shape.radius_m))
     if max_loss is not None:
         lost = 100 * (1 - shape.radius_m / cage.edge_m(pile, depth))
-        held.append(along(f"loss of {name}", "most", 100 * max_loss, lost))
+        held.append(along(f"loss of {name}", loss_key, "most", 100 * max_loss, lost))
     return held
 
 
 def _along(
     name: str,
+    key: str,
     bound: Literal["least", "most"],
     limit: float,
     by_depth: Array,
@@ -163,7 +171,7 @@ def _along(
         known &= (depth_m < top) | (depth_m > bottom)
         untested &= (fine < top) | (fine > bottom)
     if not known.any():
-        return Limit(name=name, kind=kind, bound=bound, limit=limit, value=None)
+        return Limit(name=name, key=key, kind=kind, bound=bound, limit=limit, value=None)
     untested &= np.abs(fine[:, None] - depth_m[known]).min(1) > np.diff(depth_m).max(initial=0) / 2 + 0.01
     gap = max((fine[run] for run in runs(untested)), key=len, default=fine[:0])
     lacking = messages.DEPTHS_NOT_READ(depths_m=gap[[0, -1]]) if _FINE_M * len(gap) > LONGEST_UNTESTED_M else None
@@ -172,4 +180,4 @@ def _along(
     value, at_worst, at_best = values[range(3), worst]
     found = {"value": value, "depth_m": depth[worst[0]], "tested_m": tuple(depth[[0, -1]]), "lacking": lacking}
     bounds = {"at_best": at_best, "at_worst": at_worst} if at_best != at_worst else {}
-    return Limit(name=name, kind=kind, bound=bound, limit=limit, **found, **bounds)
+    return Limit(name=name, key=key, kind=kind, bound=bound, limit=limit, **found, **bounds)

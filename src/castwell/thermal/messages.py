@@ -187,7 +187,7 @@ COOLER_THAN_PEERS = note(
     "temperature. About {cement:share} less cement would do that; so would a narrower bore, a retarder or groundwater.",
     "Check its delivery tickets, its volume and its cubes.",
 )
-COOL_PILES = note("thermal.cool_piles", "Cooler than their sisters of the same mix and size: {piles:list}.")
+COOL_PILES = note("thermal.cool_piles", "Cooler than other piles of the same mix and size: {piles:list}.")
 NARROWEST = note(
     "thermal.narrowest",
     "The effective radius is least at {depth_m:length}: {radius_m:small}, which is {off:share} {side} the design.",

@@ -8,6 +8,7 @@ import numpy as np
 from castwell.app.figures import plots
 from castwell.app.figures.plots import Figure, axis, box, chart, heading, hover, line, numbers, once_each, plain, titled
 from castwell.core.display import label
+from castwell.report.levels import levels_of
 from castwell.thermal.cage import Cage
 from castwell.thermal.checking import Analysis
 from castwell.thermal.model.features import median
@@ -39,9 +40,13 @@ class Figures:
     def profiles(self, index: int) -> Figure:
         """Each wire against depth on one scale for all hours, beside the unrolled cage on that hour's own."""
         now, depth, result = self.read_c[..., index], numbers(self.depth_m, "length"), self.analysis.result
-        said = f"%{{fullData.name}}<br><b>{hover('x', 'temperature')}</b> at {hover('y', 'length')}<extra></extra>"
+        where, tip = hover("y", "length"), {}
+        if (head_m := self.analysis.pile.head_elevation_m) is not None:
+            where += f", elevation {hover('customdata', 'length')}"
+            tip = {"customdata": numbers(head_m - self.depth_m, "length")}
+        tip["hovertemplate"] = f"%{{fullData.name}}<br><b>{hover('x', 'temperature')}</b> at {where}<extra></extra>"
         traces = [
-            line(each, depth, f"Wire {wire}", hovertemplate=said) | {"line": plots.pen(number)}
+            line(each, depth, f"Wire {wire}", **tip) | {"line": plots.pen(number)}
             for number, (wire, each) in enumerate(zip(self.history.wires, numbers(now, "temperature"), strict=True))
         ]
         bar = {"thickness": 10, "outlinewidth": 0, "xpad": 6, "title": {"text": label("temperature")}}
@@ -73,6 +78,11 @@ class Figures:
             bands.append(band | {"fillcolor": colour, "opacity": 0.13, "line": {"width": 0}})
             place = {"xref": "x domain", "x": 0.01, "xanchor": "left", "y": (top + bottom) / 2, "showarrow": False}
             notes.append(place | {"text": f"<b>{name}</b>", "font": {"color": colour}, "bgcolor": "#ffffffc0"})
+        for level in levels_of(self.analysis.pile):
+            at, pen = numbers(level.depth_m, "length"), {"color": level.colour, "width": 1, "dash": "dash"}
+            bands.append({"type": "line", "xref": "x domain", "x0": 0, "x1": 1, "y0": at, "y1": at, "line": pen})
+            place = {"xref": "x domain", "x": 0, "xanchor": "left", "y": at, "yanchor": "top", "showarrow": False}
+            notes.append(place | {"text": plain(level.name), "font": {"color": level.colour, "size": 10}})
         if self.analysis.cage.layout == "panel":  # the gap between the two faces
             gap = {"type": "rect", "xref": "x2", "yref": "paper", "x0": _FACE, "x1": 1 - _FACE, "y0": 0, "y1": 1}
             bands.append(gap | {"fillcolor": "white", "line": {"width": 0}})

@@ -1,7 +1,7 @@
-"""Piles that run cooler than their sisters: those of the same mix and size.
+"""Piles that run cooler than their peers: those of the same mix and size.
 
 A pile that is short of cement from head to toe has no dip in its profile, and its own fit can put the cool down to the
-ground. Its sisters stand in much the same ground, so they show what it should have reached.
+ground. Its peers stand in much the same ground, so they show what it should have reached.
 """
 
 from collections.abc import Sequence
@@ -17,28 +17,28 @@ from castwell.report.method import Checked, Review
 from castwell.thermal import messages
 from castwell.thermal.result import SHAFT_AGES_H, Shaft, ThermalResult
 
-FEWEST, NEAREST = 3, 20  # sisters
-# A share of the cement, and robust standard deviations of the sisters. Together they point out under 1 % of sound
-# piles in benchmarks/thermal_sisters.py.
+FEWEST, NEAREST = 3, 20  # peers
+# A share of the cement, and robust standard deviations of the peers. Together they point out under 1 % of sound
+# piles in benchmarks/thermal_peers.py.
 LEAST_SHORTFALL, DEVIATIONS = 0.12, 2.5
 _SAME_DIAMETER, _SAME_COVER_M = 0.02, 0.015
 
 
 class Shortfall(NamedTuple):
-    """How much cooler a pile is than the median of so many sisters, and the share of its cement that would do that."""
+    """How much cooler a pile is than the median of so many peers, and the share of its cement that would do that."""
 
     cooler_k: float
     cement: float
     ages_h: tuple[float, float]
-    sisters: int
+    peers: int
 
     def message(self) -> Message:
         when = "from {:g} to {:g} h".format(*self.ages_h) if np.ptp(self.ages_h) else f"at {self.ages_h[0]:g} h"
-        return messages.COOLER_THAN_PEERS(cooler_k=self.cooler_k, peers=self.sisters, when=when, cement=self.cement)
+        return messages.COOLER_THAN_PEERS(cooler_k=self.cooler_k, peers=self.peers, when=when, cement=self.cement)
 
 
 def review(checked: Sequence[Checked], **settings: Any) -> Review:
-    """The results, with a note on each pile that is cooler than its sisters, and a remark that names those piles."""
+    """The results, with a note on each pile that is cooler than its peers, and a remark that names those piles."""
     reviewed, cool = list(checked), []
     for number, shortfall in sorted(shortfalls(checked).items()):
         each = checked[number]
@@ -50,7 +50,7 @@ def review(checked: Sequence[Checked], **settings: Any) -> Review:
 
 
 def shortfalls(checked: Sequence[Checked]) -> dict[int, Shortfall]:
-    """By place in ``checked``. A pile's sisters are the nearest: in plan if all have a position, and else in order."""
+    """By place in ``checked``. A pile's peers are the nearest: in plan if all have a position, and else in order."""
     by_mix: dict[tuple[object, ...], dict[int, Shaft]] = {}
     for number, (file, result, _) in enumerate(checked):
         if isinstance(result, ThermalResult) and result.shaft is not None:
@@ -74,15 +74,15 @@ def shortfalls(checked: Sequence[Checked]) -> dict[int, Shortfall]:
     return found
 
 
-def _compare(shaft: Shaft, sisters_c: NDArray[np.float64], placing_c: NDArray[np.float64]) -> Shortfall | None:
+def _compare(shaft: Shaft, peers_c: NDArray[np.float64], placing_c: NDArray[np.float64]) -> Shortfall | None:
     """About the time of the peak. Before it a late start looks like a lean mix, and long after it the ground rules."""
     own, ages = np.array(shaft.temperature_c, float), np.array(SHAFT_AGES_H)
     used = ~np.isnan(own) & (ages >= min(0.8 * shaft.peak_h, 36)) & (ages <= max(1.6 * shaft.peak_h, 16))
-    used &= (~np.isnan(sisters_c)).sum(0) >= FEWEST
-    whole = np.flatnonzero(~np.isnan(sisters_c[:, used]).any(1))[:NEAREST]
+    used &= (~np.isnan(peers_c)).sum(0) >= FEWEST
+    whole = np.flatnonzero(~np.isnan(peers_c[:, used]).any(1))[:NEAREST]
     if not used.any() or len(whole) < FEWEST:
         return None
-    as_if_placed_alike = sisters_c[whole] - np.outer(placing_c[whole] - shaft.placing_c, shaft.per_placing)
+    as_if_placed_alike = peers_c[whole] - np.outer(placing_c[whole] - shaft.placing_c, shaft.per_placing)
     warmer = (as_if_placed_alike - own)[:, used].mean(1)
     cooler = float(np.median(warmer))
     scatter = 1.48 * np.median(np.abs(warmer - cooler))

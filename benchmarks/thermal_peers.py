@@ -1,9 +1,9 @@
-"""How often a pile is called cooler than its sisters, on simulated sites: falsely, and when it is short of cement.
+"""How often a pile is called cooler than its peers, on simulated sites: falsely, and when it is short of cement.
 
 Each site has one mix, size and ground. Its piles differ as real ones do: in each pour's heat, pace and placing
 temperature, in the depths and conductivities of the layers, in the bore, the cage, the sensors and the record's length.
 
-uv run python benchmarks/thermal_sisters.py [SITES] [SEED]
+uv run python benchmarks/thermal_peers.py [SITES] [SEED]
 """
 
 import sys
