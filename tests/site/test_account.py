@@ -95,7 +95,7 @@ def test_paperwork_spoils_no_pile(job):
         archive.writestr("head.png", "x")
     site = check_job(job)
     assert [pile.verdict for pile in site.piles] == ["clear", "clear", "anomaly"]
-    assert {file.why.code for file in site.job.files if file.why} == {"file.no_test"}
+    assert {file.why.code for file in site.job.files if file.why} == {"file.no_test", "file.same_piles"}
 
 
 def test_readings_that_name_no_pile_may_be_any_piles_until_they_are_set_aside(job):

@@ -1,6 +1,4 @@
-import shutil
 import tomllib
-from pathlib import PurePath
 
 import pytest
 from hypothesis import given, settings
@@ -9,10 +7,11 @@ from hypothesis import strategies as st
 from castwell.core.errors import InputError
 from castwell.core.files import FENCE
 from castwell.site.editing import descriptions as editing
-from castwell.site.editing.new_job import EXAMPLE, write_example, write_template
+from castwell.site.editing.new_job import write_example, write_template
+from castwell.site.editing.toml_text import changed_text
 from castwell.site.job.folder import open_job
+from castwell.site.job.keys import look_up
 from castwell.site.job.previews import headings_of, preview
-from castwell.site.verdict.following import listing
 
 TEXT = st.text().filter(lambda text: "\N{NO-BREAK SPACE}" not in text)  # which is read as a space
 
@@ -132,33 +131,22 @@ def test_a_list_of_tables_keeps_the_comments_of_those_that_stay(folder):
         assert '"1 m"  # sure' in (folder / "P101.toml").read_text()
 
 
-def test_a_file_belongs_to_one_pile_until_it_is_left_out(folder):
-    def understood():
-        return next(((each.kind, each.piles) for each in listing(folder, open_job(folder)) if each.path == path), None)
-
-    path, before = PurePath("export [7].csv"), contents(folder)
-    editing.assign_file(folder, PurePath("echo/P101.csv"), "P101", "echo")
-    assert contents(folder) == before
-    shutil.copy(EXAMPLE / "echo/P101.csv", folder / path)
-    for pile in ("P107", "P104"):
-        editing.assign_file(folder, path, pile, "echo")
-        assert understood() == ("echo", (pile,))
-    editing.ignore_file(folder, path)
-    assert understood() is None and (folder / path).exists()
-    assert not open_job(folder).entry("P104").file.has("echo")
-
-
 @pytest.mark.parametrize("units", ["si", "us"])
 def test_a_new_pour_is_one_of_the_jobs(tmp_path, units):
-    paths = [editing.new_slab(tmp_path, "Raft 1", units) for _ in range(2)]
+    paths = [editing.new_slab(tmp_path, name, units) for name in ("Raft 1", "Raft 2")]
+    with pytest.raises(InputError) as refused:
+        editing.new_slab(tmp_path, "raft-1", units)
+    assert refused.value.code == "edit.name_taken"
     assert sorted(open_job(tmp_path).slabs) == sorted(paths) and len(set(paths)) == 2
     assert editing.try_slab(paths[0], {"thickness": "2 m"}).pour.member.up_m == 2
 
 
-@pytest.mark.parametrize("kind", ["schedule", "thermal", "echo", "load"])
+@pytest.mark.parametrize("kind", ["schedule", "thermal", "echo", "load", "pour"])
 def test_every_name_and_unit_on_offer_is_one_that_its_reader_knows(tmp_path, kind):
     (tmp_path / "a.csv").write_text("Eins,Zwei\n" + "1,2\n" * 3)
-    other = {"schedule": "mix", "thermal": "depth (m)", "echo": "blow 9", "load": "strain 1"}[kind]
+    other = {"schedule": "mix", "thermal": "depth (m)", "echo": "blow 9", "load": "strain 1", "pour": "elapsed (h)"}[
+        kind
+    ]
     for name, units in headings_of(kind).items():
         for ours in [f"{name} ({unit})" for unit in units] or [name]:
             first = preview(tmp_path / "a.csv", kind, {"Eins": ours, "Zwei": other})[0]
@@ -220,10 +208,39 @@ def test_a_pile_named_like_a_column_is_not_previewed_as_a_heading(tmp_path, pile
     ]
 
 
-def test_a_retest_takes_the_place_of_the_readings_and_of_what_was_picked_in_them(folder):
-    editing.edit_pile(open_job(folder), "P102", {"echo.pick": [{"depth": "4.6 m", "kind": "nothing"}], "echo.gain": 2})
-    (folder / "echo/P101.csv").rename(folder / "export 9.csv")
-    editing.assign_file(folder, PurePath("export 9.csv"), "P102", "echo", retest=True)
-    job = open_job(folder)
-    assert editing.own_keys(job, "P102")["echo"] == {"gain": 2, "readings": ["export 9.csv"]}
-    assert job.entry("P102").unplaced == []
+def test_a_finding_far_below_the_toe_is_not_saved(folder):
+    with pytest.raises(InputError) as refused:
+        editing.edit_pile(open_job(folder), "P103", {"finding": [{"source": "core", "top": "43 m"}]})
+    assert refused.value.code == "edit.too_deep"
+
+
+def test_what_a_test_still_lacks_keeps_no_good_value_from_being_saved(folder):
+    editing.edit_job(folder, {"thermal.cover": None, "load.limits.max_settlement": "10 mm"})
+    editing.edit_pile(open_job(folder), "P101", {"thermal.wires": 4})
+    with pytest.raises(InputError):
+        editing.edit_pile(open_job(folder), "P101", {"thermal.wires": 400})
+    assert editing.own_keys(open_job(folder), "P101")["thermal"] == {"wires": 4}
+
+
+ROWS = st.lists(
+    st.fixed_dictionaries({"kind": st.sampled_from(["neck", "bulge"]), "depth": st.sampled_from("123")}), max_size=3
+)
+CHANGES = st.one_of(
+    st.tuples(st.sampled_from(["echo.pick", "finding", "job.file"]), ROWS),
+    st.tuples(
+        st.sampled_from(["echo.gain", "length", "job.name", "echo.limits.min_blows"]), st.sampled_from([None, 2])
+    ),
+)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True, database=None)
+@given(
+    start=st.sampled_from(["", 'name = "P1"\n', "[echo]\n# Ours.\n\n[job]\n", "echo.toe = 1\n"]),
+    steps=st.lists(CHANGES, max_size=6),
+)
+def test_lists_of_tables_can_be_added_and_taken_away_in_any_order(tmp_path_factory, start, steps):
+    path = tmp_path_factory.mktemp("text") / "P1.toml"
+    path.write_text(start)
+    for key, value in steps:
+        path.write_text(changed_text(path, {key: value}))
+        assert look_up(tomllib.loads(path.read_text()), *key.split(".")) == (value or None)

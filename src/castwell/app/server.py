@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 
-from castwell.core.errors import InputError
+from castwell.app import messages
 from castwell.core.files import fence_in
 from castwell.methods import METHODS
 
@@ -22,11 +22,11 @@ def listen(port: int | None) -> socket.socket:
         with suppress(OSError):
             return socket.create_server((HOST, USUAL_PORT))
     if not 0 <= (port or 0) <= 65535:
-        raise InputError("a port is a number up to 65535.", place="--port")
+        raise messages.BAD_PORT(None, "--port")
     try:
         return socket.create_server((HOST, port or 0))
     except OSError as error:
-        raise InputError(f"port {port} is taken, or not allowed. Give another.", place="--port") from error
+        raise messages.PORT_TAKEN(None, "--port", port=port) from error
 
 
 def run(folder: Path, listening: socket.socket, tell: Callable[[str], None], *, browser: bool) -> None:

@@ -3,19 +3,20 @@
 import asyncio
 import logging
 import os
-import re
 import signal
 import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from copy import copy
 from functools import lru_cache, partial
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple, TypeVar
 
 from joblib import parallel_config
 
+from castwell.app import messages
 from castwell.app.drafts import Drafts
 from castwell.core.display import System, current_system, showing
 from castwell.core.errors import InputError
@@ -23,6 +24,8 @@ from castwell.core.files import fenced
 from castwell.core.names import capitalised
 from castwell.core.pile import PileFile
 from castwell.report.method import Checked
+from castwell.site.editing.uploads import Kept, kept_files
+from castwell.site.job.account import POUR
 from castwell.site.job.config import HIDDEN, HISTORY_FILE
 from castwell.site.job.folder import open_job
 from castwell.site.job.job import Job
@@ -31,7 +34,7 @@ from castwell.site.record.fingerprints import stored_under
 from castwell.site.record.history import History, Issue
 from castwell.site.verdict.batch import Pace
 from castwell.site.verdict.check import Site, check_job
-from castwell.site.verdict.following import Arrivals, Listed, listing, stamps
+from castwell.site.verdict.following import Arrivals, Listed, left_out, listing, stamps
 
 Done = TypeVar("Done")
 Stamps = tuple[dict[PurePath, tuple[int, int]], object]
@@ -43,7 +46,7 @@ _MOST_WAITS, _ANALYSES_KEPT = 5, 12
 def explained(error: Exception) -> str:
     """A refusal's own words. Anything else is a bug, which goes to the terminal too."""
     if isinstance(error, InputError):
-        return str(error)
+        return str(error) if error.path or error.place else capitalised(error)
     logging.getLogger("castwell").error("castwell failed.", exc_info=error)
     return f"This failed through a fault of castwell's own ({error!r:.200}). The terminal has the details."
 
@@ -67,8 +70,10 @@ class Session:
     ----------
     site
         The job as last checked. During its first check, this holds the piles that are done so far.
-    error
-        Why the job as a whole can't be read.
+    error, refusal
+        Why the job as a whole can't be read: in words, and as the error if the cause lies in the job.
+    files, left_out, kept
+        The job's files; those that the engineer has set aside; and earlier ones that can be restored.
     version
         Goes up whenever there is something new to show.
     arriving
@@ -81,13 +86,16 @@ class Session:
         self.job: Job | None = None
         self.site: Site | None = None
         self.error: str | None = None
+        self.refusal: InputError | None = None
         self.files: list[Listed] = []
+        self.left_out: list[PurePath] = []
+        self.kept: list[Kept] = []
         self.issues: list[Issue] = []
         self.progress: Progress | None = Progress("Opening the job")
         self.version = self.arriving = 0
         self.opened = False
         self._seen: Stamps | None = None
-        self._stopping = False
+        self._stopping, self._by = False, ""
         self._analyses: dict[str, Any] = {}
         self._asked, self._turn = asyncio.Event(), asyncio.Lock()
         self._checker, self._bench = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
@@ -101,9 +109,18 @@ class Session:
 
     def short(self, message: object) -> str:
         """A message, with files named from the job's folder on."""
-        said = str(message).replace(f"{self.folder}{os.sep}", "").removeprefix(f"{self.folder}: ")
-        said = re.sub(r"[,:] ([\w.]+): this key is missing", r": \1 is missing", said)  # a form has no keys
-        return capitalised(said) if isinstance(message, InputError) and ": " not in said else said
+        return str(message).replace(f"{self.folder}{os.sep}", "")
+
+    def inside(self, error: InputError) -> InputError:
+        """The same error, with its files named from the job's folder on."""
+        error = error.at(None) if error.path == self.folder else copy(error).within(self.folder)
+        error.cause = self.short(error.cause)
+        return error
+
+    @property
+    def engineer(self) -> str:
+        """Who last signed an entry of the record here, or else the job's author."""
+        return self.drafts["engineer"].get("by") or (self.job and self.job.details.author) or ""
 
     def per_version(self, state: Callable[[], Done]) -> Callable[[], Done]:
         """``state``, worked out once for each version."""
@@ -111,13 +128,19 @@ class Session:
         return lambda: cached(self.version)
 
     def stamp(self, name: str) -> object:
-        """What tells one version of a file from another, as of the last check."""
-        return self._seen and self._seen[0].get(PurePath(name))
+        """What tells one version of a pour from another, as of the last check: its file and all that it may read."""
+        own = next((each.piles for each in self.files if each.path == PurePath(name)), ())
+        read = (each for each in self.files if each.kind in ("job", "other") or each.piles == own)
+        return self._seen and [(each.path, self._seen[0].get(each.path)) for each in read]
 
     def side_files(self) -> list[str]:
-        """Those that a form may name, such as a borehole's log."""
-        free = (each.path for each in self.files if each.kind in (None, "other", "load"))
-        return [path.as_posix() for path in free if path.suffix.lower() != ".toml"]
+        """Those that a form may name, such as a borehole's log, a mix or a model."""
+        free = (
+            each.path
+            for each in self.files
+            if each.why or each.kind in (None, "other", POUR) or each.path.suffix == ".safetensors"
+        )
+        return [path.as_posix() for path in free]
 
     async def follow(self) -> None:
         """Check the job when asked to, and when its files have changed and come to rest."""
@@ -127,8 +150,10 @@ class Session:
             began = time.monotonic()
             now = await asyncio.to_thread(self._stamps)
             pause = max(LOOK_EVERY_S, 20 * (time.monotonic() - began))
-            waits = waits + 1 if now != self._seen and not self.arriving else 0
-            if self._asked.is_set() or (waits and now == last) or waits > _MOST_WAITS:
+            waits = waits + 1 if (now != self._seen or self._held_open()) and not self.arriving else 0
+            if waits > _MOST_WAITS:
+                self._asked.set()
+            if self._asked.is_set() or (waits and now == last != self._seen):
                 with suppress(InputError):  # raised only when stopping
                     await self.with_site(None)
                 waits = 0
@@ -148,11 +173,13 @@ class Session:
         """Run something short off the event loop, in the units being shown."""
         return await self._run(self._bench, partial(call, *arguments))
 
-    async def edit(self, call: Callable[..., Done], *arguments: Any) -> Done:
-        """As `work`, for what changes the job's files."""
-        done = await self.work(call, *arguments)
-        self.recheck()
-        return done
+    async def edit(self, call: Callable[..., Done], *arguments: Any, by: str = "") -> Done:
+        """As `work`, for what changes the job's files. The record has it as done ``by`` this person."""
+        try:
+            self._by = by
+            return await self.work(call, *arguments)
+        finally:
+            self.recheck()
 
     async def with_site(self, call: Callable[[Site], Any] | None) -> Any:
         """Run something on the job as its files now stand, with no check in between."""
@@ -162,7 +189,7 @@ class Session:
                 with parallel_config("loky", initializer=signal.signal, initargs=_DEAF_TO_CTRL_C):
                     self._check(asked)
                     if call and self.site is None:
-                        raise InputError(str(self.error))
+                        raise self.refusal or messages.JOB_UNREAD(why=self.error)
                     done = call and self.site and call(self.site)
                 if call and self._seen:  # what it added to the history, it added to the site too
                     self._seen = self._seen[0], self._stamps()[1]
@@ -209,7 +236,7 @@ class Session:
         try:
             return await asyncio.get_running_loop().run_in_executor(thread, in_units, current_system())
         except InputError as error:
-            raise InputError(self.short(error)) from error
+            raise self.inside(error) from error
 
     def _stamps(self) -> Stamps:
         """Of the user's files; and of the history, which a command in a terminal may add to."""
@@ -220,6 +247,11 @@ class Session:
             history = None
         return stamps(self.folder, self.job.details.ignore if self.job else ()), history
 
+    def _held_open(self) -> bool:
+        """A file that another program lets go of looks just as it did, so it must be tried again."""
+        errors = [self.refusal, *(self.site.refusals if self.site else ()), *(each.why for each in self.files)]
+        return any(error and error.code.endswith(".unreadable") for error in errors)
+
     def _look_up_issues(self) -> None:
         with suppress(InputError):  # the check has said so
             self.issues = self.site.history.issues() if self.site and self.site.history else []
@@ -229,17 +261,20 @@ class Session:
         if before == self._seen and not asked:
             return
         self.progress = Progress("Reading the job")
+        self.left_out, self.kept = left_out(self.folder), kept_files(self.folder)
         try:
             self._check_job()
-            self.error = None
+            self.error = self.refusal = None
         except _StoppingError:
             raise
         except Exception as error:
-            self.site, self.error = None, self.short(explained(error))
-            self.files = listing(self.folder, None)
+            self.refusal = self.inside(error) if isinstance(error, InputError) else None
+            self.site, self.error = None, explained(self.refusal or error)
+            self.files = listing(self.folder, None, self.left_out)
         self._seen = before[0], self._stamps()[1]
 
     def _check_job(self) -> None:
+        by, self._by = self._by, ""
         job = self.job = open_job(self.folder)
         history = self.history() if job.entries or job.slabs else None
         arrivals = Arrivals(job, history, self.site)
@@ -248,7 +283,7 @@ class Session:
             self.version += arrivals.add(checked)
 
         if arrivals.waiting:
-            self.site, self.files = arrivals.site, listing(self.folder, job)
+            self.site, self.files = arrivals.site, listing(self.folder, job, self.left_out)
             self.opened, self.version = True, self.version + 1
-        site = check_job(job, history=history, pace=self.pace(on_checked))
-        self.site, self.files = site, listing(self.folder, job)
+        site = check_job(job, history=history, pace=self.pace(on_checked), by=by)
+        self.site, self.files = site, listing(self.folder, job, self.left_out)

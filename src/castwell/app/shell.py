@@ -10,14 +10,17 @@ from castwell import __version__
 from castwell.app.figures.plots import ACCENT, ALARM, GOOD
 from castwell.app.pages import pile, report, site, slab, start
 from castwell.app.session import Session
-from castwell.app.widgets.basics import empty, group, live, tell, text, waiting, warn, watch
+from castwell.app.widgets.basics import empty, group, handler, live, tell, text, waiting, warn, watch
 from castwell.core.display import showing
+from castwell.core.names import listed
 from castwell.methods import METHODS
+from castwell.site.editing.descriptions import edit_job
 from castwell.site.editing.uploads import LIMIT_MB
 
 _PAGES = {"/start": "Start", "/site": "Site", "/slab": "Slab", "/report": "Report"}
 _HEAD = f"""<meta name="upload-limit-mb" content="{LIMIT_MB}">
 <link rel="stylesheet" href="/static/app.css?v={__version__}"><script src="/static/drop.js?v={__version__}"></script>
+<script src="/static/unsent.js?v={__version__}" defer></script>
 <script type="module">requestAnimationFrame(() => setTimeout(() => import("nicegui-plotly"), 300))</script>"""
 
 
@@ -25,7 +28,7 @@ def page(session: Session) -> None:
     chosen = ", ".join(f'.tabs[data-tab="{name}"] ~ .panel.{name}' for name in ("all", *METHODS))
     ui.add_head_html(f"{_HEAD}<style>{chosen} {{ display: flex; }}</style>")
     ui.colors(primary=ACCENT, negative=ALARM, positive=GOOD)
-    ui.on("files_sent", lambda event: _files_sent(session, event))
+    ui.on("files_sent", handler(lambda event: _files_sent(session, event)))
     links = _header(session)
 
     def show(path: str, draw: Callable[[], Any]) -> None:
@@ -97,16 +100,17 @@ def _header(session: Session) -> dict[str, ui.link]:
     return links
 
 
-def _files_sent(session: Session, event: GenericEventArguments) -> None:
-    added, replaced = event.args["added"], event.args["replaced"]
+async def _files_sent(session: Session, event: GenericEventArguments) -> None:
+    added, replaced, renamed, refused = (event.args[name] for name in ("added", "replaced", "renamed", "refused"))
     session.recheck()
-    if added:
-        tell(f"Added {added} file{'s' * (added > 1)}.")
+    said = [f"Added {added} files." if added > 1 else "Added 1 file."] if added else []
     if replaced:
-        others = f", and {replaced - 1} more beside it" * (replaced > 1)
-        message = (
-            f"A file was replaced. The earlier one is kept in the job's folder as {event.args['kept'][0]}{others}."
-        )
-        ui.notify(message, position="bottom", icon="history", timeout=0, close_button="Close")
-    if refused := event.args["refused"]:
-        warn(" ".join(refused[:3]) + " More were refused too." * (len(refused) > 3))
+        said.append(f"These replaced earlier files, which you can restore on Start: {listed(replaced, 3)}.")
+    if renamed:
+        said.append(f"A file of another kind had the same name. Both stay, and yours is now {listed(renamed, 3)}.")
+    if refused:
+        warn(" ".join([*said, *refused[:3], "More were refused too." if len(refused) > 3 else ""]))
+    elif said:
+        tell(" ".join(said), None if replaced or renamed else 3)
+    if logo := event.args.get("logo"):
+        await session.edit(edit_job, session.folder, {"job.logo": logo})

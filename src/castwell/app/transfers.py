@@ -7,10 +7,11 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 from starlette.requests import ClientDisconnect
 
+from castwell.app import messages
 from castwell.app.session import Session
 from castwell.core.errors import InputError
 from castwell.core.files import read_bytes, replacing
-from castwell.site.editing.uploads import LIMIT_MB, place_for, staging, take_in
+from castwell.site.editing.uploads import LIMIT_MB, Arrived, place_for, staging, take_in
 from castwell.site.report.issuing import HTML, PDF, WORKBOOK
 
 DELIVERABLES = {PDF: "PDF", WORKBOOK: "Workbook", HTML: "Web page"}
@@ -27,14 +28,14 @@ def routes(session: Session) -> APIRouter:
     async def upload(name: str, request: Request) -> Response:
         session.arriving += 1
         try:
-            kept = await _receive(session, name, request)
+            arrived = await _receive(session, name, request)
         except InputError as error:
             return JSONResponse({"refused": session.short(error)}, 400)
         except ClientDisconnect:
             return Response(status_code=400)
         finally:
             session.arriving -= 1
-        return JSONResponse({"kept": kept})
+        return JSONResponse({k: v and v.relative_to(session.folder).as_posix() for k, v in arrived._asdict().items()})
 
     @router.get("/download")
     def download(file: str, revision: str | None = None) -> Response:
@@ -55,10 +56,9 @@ def routes(session: Session) -> APIRouter:
     return router
 
 
-async def _receive(session: Session, name: str, request: Request) -> str | None:
-    """Gives where a file that this one replaced is kept."""
+async def _receive(session: Session, name: str, request: Request) -> Arrived:
     target, size = place_for(session.folder, name), 0
-    too_large = InputError(f"the limit for one file is {LIMIT_MB} MB.", name)
+    too_large = messages.TOO_LARGE(name, limit_mb=LIMIT_MB)
     if int(request.headers.get("content-length", 0)) > LIMIT_MB * 1e6:
         raise too_large
     with staging(session.folder) as staged:
@@ -67,16 +67,15 @@ async def _receive(session: Session, name: str, request: Request) -> str | None:
                 if (size := size + len(chunk)) > LIMIT_MB * 1e6:
                     raise too_large
                 await asyncio.to_thread(file.write, chunk)
-        kept = await asyncio.to_thread(take_in, session.folder, staged, target)
-    return kept.relative_to(session.folder).as_posix() if kept else None
+        return await asyncio.to_thread(take_in, session.folder, staged, target)
 
 
 def _deliverable(session: Session, file: str, revision: str | None) -> bytes:
     if file not in DELIVERABLES:
-        raise InputError("there is no such report.")
+        raise messages.NO_REPORT()
     if revision is None:
         return read_bytes(session.reports / file, 2000)
     for name, content in session.history().issued_files(revision):
         if name == file:
             return content
-    raise InputError("this revision has no such file.")
+    raise messages.NO_REPORT()

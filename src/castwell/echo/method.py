@@ -38,6 +38,7 @@ ECHO = Method(
         brief=True,
         headings={"time": ("ms", "s", "us")} | {f"{what} {n}": () for what in ("blow", "force") for n in range(1, 7)},
         columns=lambda: resolve_name("castwell.echo.io.tables:COLUMNS"),
+        outcome=lambda r: f"{r.blows_used} blows used" + (f", {len(r.rejected)} left out" if r.rejected else ""),
         own_formats=(".wav", ".sgy", ".segy", ".sg2", ".seg2", ".snc"),
     ),
     analyse=later("castwell.echo.checking:analyse"),

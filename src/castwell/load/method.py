@@ -31,6 +31,7 @@ LOAD = Method(
     result=LoadResult,
     files=Files(
         claims=later("castwell.load.io.files:claims"),
+        outcome=lambda r: f"{len(r.curve) - 1} steps of load",
         words="load|slt",
         headings={
             "load": ("kN", "MN", "kip", "lbf", "tonne"),

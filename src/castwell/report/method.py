@@ -87,6 +87,8 @@ class Files:
         renames)`` gives the header as the reader finds it, and what the column at each position is.
     companions
         By key, the like of ``claims`` for another file that a pile's test may have, such as a log of its pour.
+    outcome
+        ``outcome(result)`` says in a few words what was read from a test's file.
     own_formats
         The suffixes of instruments' files that are not tables.
     """
@@ -99,6 +101,7 @@ class Files:
     preview: Callable[..., tuple[Any, dict[int, str]]] | None = None
     companions: Mapping[str, Callable[[Path, Mapping[str, str]], bool]] = field(default_factory=dict)
     own_formats: tuple[str, ...] = ()
+    outcome: Callable[[Any], str] = lambda result: "Read"
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,18 @@ FILE_NO_ROW = doubt(
     "{file} was not used: it gives findings or limits for a pile that the schedule lacks.",
     "Correct the pile's name in it.",
 )
+FILE_OWNER_GONE = doubt(
+    "file.owner_gone",
+    "{file} was not used: it was given to {name}, which the job lacks.",
+    "Give it to another, or correct it under [[job.file]] in job.toml.",
+)
+_AS_SCHEDULE = "If it is the newer, give it as `schedule` in job.toml."
+FILE_MORE_PILES = note(
+    "file.more_piles",
+    "{file} was not used: it is a second table of piles, and also lists {piles:list.5}.",
+    _AS_SCHEDULE,
+)
+FILE_SAME_PILES = note("file.same_piles", "{file} was not used: it is a second table of the same piles.", _AS_SCHEDULE)
 FILE_COPY = note("file.copy", "{file} was not used: it is a copy of {other}.")
 FILE_NO_TEST = note("file.no_test", "{file} was not used: it holds no test's readings.")
 FILES_UNEXPLAINED = doubt(
@@ -146,6 +158,7 @@ JOB_KEY = Refusal("job.key_misplaced", "this key belongs under [job].")
 BAD_COLUMNS = Refusal(
     "job.bad_columns", 'write a line for each column, in quotes: "Tiefe" = "depth (m)".', key="columns"
 )
+HALF_A_WORD = Refusal("job.half_a_word", "give both what the file `holds` ({kinds:list}) and whom it is `of`.")
 FINDING_UPWARD = Refusal("finding.upward", "bottom must not be above top. Depth runs down from the pile head.")
 FINDING_NO_SHOWS = Refusal(
     "finding.no_shows", "this finding doesn't say what it shows.", 'Write defect, sound or remark in a column "shows".'
@@ -219,3 +232,23 @@ READINGS_CHANGED = Refusal(
 )
 LOGO_TOO_LARGE = Refusal("report.logo_too_large", "a logo may have {millions:.0f} million pixels.", key="job.logo")
 NO_LOGO = Refusal("report.no_logo", "the logo must be a PNG, JPEG, GIF or BMP picture.", key="job.logo")
+
+# What the app and `castwell init` write.
+NOT_EMPTY = Refusal("edit.not_empty", "this folder is not empty.", "Give the example a new one.")
+TEXT_CHANGED = Refusal(
+    "edit.text_changed", "the file has changed since you opened it.", "Copy your text, and open it again."
+)
+TEXT_TOO_LONG = Refusal("edit.too_long", "the file would be over its limit of {limit_mb} MB.")
+TANGLED = Refusal("edit.tangled", "this can't be written without disturbing the file's other keys.", "Edit it as text.")
+NO_TABLE = Refusal("edit.no_table", "this must be a table of keys and values.")
+NAME_TAKEN = Refusal("edit.name_taken", 'this job already has the {what} "{name}".', key="name")
+TOO_DEEP = Refusal("edit.too_deep", "{depth_m:length} is far below the toe, at {toe_m:length}.", "Check the depth.")
+NAMED_ELSEWHERE = Refusal("edit.named_elsewhere", "{where} names this file.", "Take it out there first.")
+NO_SUCH_FILE = Refusal("edit.no_such_file", "this file is no longer there, or can't be read.")
+UNFIT_NAME = Refusal("upload.unfit_name", "a job can't hold a file with this name.", "Rename it.")
+TOO_NESTED = Refusal("upload.too_nested", "a job's folders may be {depth} deep.")
+OTHER_HISTORY = Refusal(
+    "upload.history", "a history can't be added to a job.", "To work on that job, open its own folder."
+)
+FOLDER_THERE = Refusal("upload.folder_there", "the job has a folder with this name.", "Rename the file.")
+NOT_PLACED = Refusal("upload.not_placed", "the file can't be put in place ({why}).", "Close it if it is open.")

@@ -87,6 +87,9 @@ THERMAL = Method(
         },
         preview=_preview,
         companions={"concreting_log": later("castwell.thermal.logs.concreting:claims")},
+        outcome=lambda r: (
+            "Temperatures from {:.0f} to {:.0f} h after the pour".format(*r.record_h) if r.record_h else "Read"
+        ),
         own_formats=(".xml", ".ddf"),
     ),
     analyse=later("castwell.thermal.checking:analyse"),

@@ -14,10 +14,11 @@ from castwell.site.editing.toml_text import text_of
 from castwell.site.editing.uploads import set_aside
 
 
-async def take_out(session: Session, path: Path, window: ui.dialog) -> None:
-    kept = await session.edit(set_aside, session.folder, path)
-    tell(f"Moved it to {kept.relative_to(session.folder).as_posix()}")
-    window.close()
+async def take_out(session: Session, path: Path, window: ui.dialog | None = None) -> None:
+    await session.edit(set_aside, session.folder, path)
+    tell(f"Took {path.name} out of the job. You can restore it on Start.")
+    if window:
+        window.close()
 
 
 async def open_text(session: Session, path: Path, fault: str = "", start: str = "") -> None:
@@ -51,7 +52,7 @@ def offer_text(
     save: Callable[[], Awaitable[None]],
     file: Callable[[], tuple[Path, str]],
     fault: str = "",
-) -> None:
+) -> ui.element:
     """A form's footer, with a way on to the text. ``file`` gives its path and its start, once the form is saved."""
 
     async def as_text() -> None:
@@ -59,5 +60,6 @@ def offer_text(
         path, start = await session.work(file)
         await open_text(session, path, fault, start)
 
-    with footer(window, save, fault):
+    with footer(window, save, fault) as others:
         button("Edit as text", as_text, "quiet", "code")
+    return others

@@ -1,8 +1,5 @@
 """What was refused or not used, with the way to put each right."""
 
-import re
-from collections import Counter
-from collections.abc import Callable
 from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
@@ -11,99 +8,136 @@ from nicegui import ui
 
 from castwell.app.dialogs.file import open_file
 from castwell.app.dialogs.pile_data import open_defaults, open_pile_data
-from castwell.app.session import Session
-from castwell.app.widgets.basics import (
-    button,
-    card,
-    group,
-    text,
-)
+from castwell.app.session import Session, explained
+from castwell.app.widgets.basics import button, card, facts, group, text
+from castwell.core.errors import ColumnsError, InputError
 from castwell.core.names import listed
-from castwell.site.editing.descriptions import edit_job
+from castwell.core.reasons import Message
+from castwell.site import messages
+from castwell.site.editing.descriptions import edit_pile
+from castwell.site.editing.files import use_as_schedule
+from castwell.site.job.account import SCHEDULE
+from castwell.site.verdict.following import Listed
 
-_MOST_FAULTS = 8
-_RIVALS = re.compile(r"(.+?\.\w+) and (.+?) could each be the schedule")
+_MOST_FAULTS, _MOST_OVERRIDES = 8, 50
 
 
-class Fault(NamedTuple):
-    """The library's message, and the piles and the file that it concerns. ``rivals`` could each be the schedule."""
+class Trouble(NamedTuple):
+    """The library's words, and the piles and the file that they concern.
+
+    ``button`` names what the file's dialog can do about it. ``schedules`` could each be the schedule.
+    """
 
     message: str
     piles: tuple[str, ...] = ()
     file: PurePath | None = None
-    unused: bool = False
-    rivals: tuple[str, ...] = ()
+    button: str = ""
+    schedules: tuple[PurePath, ...] = ()
 
 
-def file_finder(session: Session) -> Callable[[str], PurePath | None]:
-    """Gives the file that a message begins with."""
-    files = {str(each.path): each.path for each in session.files}
-
-    def file_in(message: str) -> PurePath | None:
-        ends = (found.start() for found in re.finditer(r"[,:] ", message))
-        return next((files[message[:end]] for end in ends if message[:end] in files), None)
-
-    return file_in
+def file_of(session: Session, error: InputError) -> PurePath:
+    """From the job's folder on."""
+    return PurePath(str(session.inside(error).path))
 
 
-def faults_of(session: Session) -> list[Fault]:
-    """Piles that were refused for one cause are gathered."""
-    file_in = file_finder(session)
-    if session.site is None and (found := _RIVALS.match(session.error or "")):
-        rivals = tuple(
-            str(each.path) for each in session.files if str(each.path).casefold() in map(str.casefold, found.groups())
+def troubles_of(session: Session) -> list[Trouble]:
+    """Piles that were refused for one cause are gathered, and so are files that were not used for one."""
+    site, found = session.site, dict[str, Trouble]()
+    if site is None:
+        return (
+            [_refused(session, session.refusal)]
+            if session.refusal
+            else [Trouble(session.error)]
+            if session.error
+            else []
         )
-        return [Fault(f"{listed(rivals)} could each be the schedule. Which is it?", rivals=rivals)]
-    if session.site is None:
-        return [Fault(session.error, (), file_in(session.error))] if session.error else []
-    faults: dict[str, Fault] = {}
-    for pile in session.site.piles:
-        for message in map(session.short, pile.refused.values()):
-            first = faults.setdefault(cause := cause_of(message), Fault(message, (), file_in(message)))
-            faults[cause] = first._replace(piles=(*first.piles, pile.pile))
-    for message in map(session.short, session.site.refusals):
-        faults.setdefault(cause_of(message), Fault(message, (), file_in(message)))
-    unused = [(each.why, each.path) for each in session.files if each.why and each.why.weight == "doubt"]
-    for code, count in Counter(why.code for why, _ in unused if session.site.job.entries).items():
-        why, path = next(each for each in unused if each[0].code == code)
-        more = f" The same goes for {count - 1} more, listed below." if count > 1 else ""
-        faults[code] = Fault(why.text + more, (), path, unused=True)
-    return list(faults.values())
+    for pile, errors in site.refused_piles.items():
+        for error in errors.values():
+            first = found.get(error.cause) or _refused(session, error, of_pile=True)
+            found[error.cause] = first._replace(piles=tuple(dict.fromkeys((*first.piles, pile))))
+    for error in (error for error in site.refusals if error.cause not in found):
+        found[error.cause] = _refused(session, error)
+    unused: dict[str, list[Listed]] = {}
+    for file in session.files if site.job.entries or site.job.pours else ():
+        if file.why and (file.why.weight == "doubt" or file.kind == SCHEDULE):
+            unused.setdefault(str(file.path) if file.kind == SCHEDULE else file.why.code, []).append(file)
+    for code, (file, *others) in unused.items():
+        more = f" The same goes for {len(others)} more, listed below." if others else ""
+        schedules = (file.path,) if file.kind == SCHEDULE else ()
+        found[code] = Trouble(f"{file.why and file.why.text}{more}", (), file.path, "Say what it is", schedules)
+    return list(found.values())
 
 
-def cause_of(message: str) -> str:
-    return message.partition(": ")[2] or message
+def _refused(session: Session, error: InputError, of_pile: bool = False) -> Trouble:
+    if error.code == messages.TWO_SCHEDULES.code:
+        return Trouble(
+            f"{error.cause} Which is it?", schedules=tuple(PurePath(error.values[n]) for n in ("one", "other"))
+        )
+    file = next((each for each in session.files if each.path == file_of(session, error)), None)
+    said = session.inside(error)
+    name = "Order of dates" if (error.key or "").endswith("date_order") else "Columns and units"
+    if file and file.path.suffix.lower() == ".toml":
+        name = "Edit as text"
+    elif file is None or (of_pile and file.kind == SCHEDULE and error.code != messages.BAD_CELL.code):
+        name = ""
+    elif isinstance(error, ColumnsError) or name == "Order of dates":
+        said.advice = ""  # it names a key, where the dialog has a field
+    return Trouble(explained(said), (), file.path if file else None, name)
 
 
 def attention(session: Session) -> None:
-    faults, site = faults_of(session), session.site
-    if faults:
-        with card("Needs your attention", "Everything else is checked meanwhile." * bool(site), "attention"):
-            for fault in faults[:_MOST_FAULTS]:
-                _fault(session, fault)
-            if len(faults) > _MOST_FAULTS:
-                text(f"And {len(faults) - _MOST_FAULTS} more, beside their files below.", "note")
+    if troubles := troubles_of(session):
+        with card("Needs your attention", "Everything else is checked meanwhile." if session.site else "", "attention"):
+            for trouble in troubles[:_MOST_FAULTS]:
+                _draw(session, trouble)
+            if len(troubles) > _MOST_FAULTS:
+                text(f"And {len(troubles) - _MOST_FAULTS} more, beside their files below.", "note")
 
 
-def _fault(session: Session, fault: Fault) -> None:
-    kind = next((each.kind for each in session.files if each.path == fault.file), None)
+def _draw(session: Session, trouble: Trouble) -> None:
     with group("fault"):
         ui.icon("error_outline")
         with group("grow"):
-            if fault.piles:
-                text(listed(fault.piles, 8), "strong")
-            text(fault.message, "message")
+            if trouble.piles:
+                text(listed(trouble.piles, 8), "strong")
+            text(trouble.message, "message")
         with group("tools"):
-            if fault.piles:
-                if len(fault.piles) > 1:
-                    button("Data for all piles", lambda: open_defaults(session, fault.message))
+            if len(trouble.piles) > 1:
+                button("Data for all piles", partial(open_defaults, session, trouble.message))
+            for pile in trouble.piles[:1]:
+                button(f"Data of {pile[:16]}", partial(open_pile_data, session, pile, trouble.message))
+            for path in trouble.schedules:
                 button(
-                    f"Data of {fault.piles[0][:16]}", partial(open_pile_data, session, fault.piles[0], fault.message)
+                    f"Use {path.name}", partial(session.edit, use_as_schedule, session.folder, path, trouble.schedules)
                 )
-            for name in fault.rivals:
-                button(f"Use {name}", partial(session.edit, edit_job, session.folder, {"job.schedule": name}))
-            of_row = kind == "schedule" and "column" not in fault.message
-            if fault.file is not None and not (fault.piles and of_row):
-                name = "Edit as text" if fault.file.suffix.lower() == ".toml" else "Columns and units"
-                name = "Say what it is" if fault.unused else name
-                button(name, partial(open_file, session, fault.file, fault.message))
+            if trouble.file and trouble.button:
+                button(trouble.button, partial(open_file, session, trouble.file, trouble.message))
+
+
+def overrides_of(session: Session) -> list[tuple[str, Message]]:
+    """Where a pile's own data differs from its row of the schedule."""
+    entries = session.site.job.entries if session.site else []
+    return [
+        (entry.name, remark) for entry in entries for remark in entry.remarks if remark.code == messages.OVERRIDDEN.code
+    ]
+
+
+def overrides(session: Session) -> None:
+    def give_way(pile: str, key: str) -> None:
+        assert session.job is not None
+        edit_pile(session.job, pile, {key: None})
+
+    if found := overrides_of(session):
+        with card("Where a pile's own data overrides the schedule", "If the schedule is the newer, use its value."):
+            undo = "Use the schedule's"
+            facts(
+                (),
+                [
+                    (
+                        pile,
+                        said.text,
+                        partial(button, undo, partial(session.edit, give_way, pile, said.values["key"]), "quiet"),
+                    )
+                    for pile, said in found[:_MOST_OVERRIDES]
+                ],
+            )

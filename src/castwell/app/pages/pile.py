@@ -7,6 +7,7 @@ from nicegui import ui
 
 from castwell.app.dialogs.file import open_file
 from castwell.app.dialogs.pile_data import open_pile_data
+from castwell.app.dialogs.record import offer_record
 from castwell.app.figures.depth_axis import depth_axis
 from castwell.app.pages import pile_records
 from castwell.app.panels.base import PileView
@@ -17,7 +18,6 @@ from castwell.app.widgets.basics import (
     Problem,
     Tabs,
     address,
-    banner,
     bullets,
     button,
     card,
@@ -32,6 +32,7 @@ from castwell.app.widgets.basics import (
     waiting,
 )
 from castwell.app.widgets.plot import Plot
+from castwell.app.widgets.verdicts import limits, said, verdict_banner
 from castwell.core.display import showing
 from castwell.methods import METHODS
 from castwell.site.report.depth_axis import DepthAxis
@@ -69,7 +70,10 @@ def _page(view: PileView, tests: list[str] | None) -> None:
     if tests is None:
         return waiting("This pile is waiting for its turn to be checked")
     with group("split pile"):
-        live(lambda: _said(view), lambda: banner(*said) if (said := _said(view)) else None)
+        live(
+            lambda: view.verdict and (view.verdict.messages, view.verdict.agreement, view.verdict.unusual),
+            lambda: _banner(view),
+        )
         with group("card tabbed"):
             _tabs(view, tests)
         with group("stack side"):
@@ -79,14 +83,10 @@ def _page(view: PileView, tests: list[str] | None) -> None:
     return None
 
 
-def _said(view: PileView) -> tuple[str, str, list[str]] | None:
-    if (pile := view.verdict) is None:
-        return None
-    return (
-        pile.standing,
-        pile.summary,
-        [*map(view.session.short, pile.reasons), *pile.agreement, *pile.unusual],
-    )
+def _banner(view: PileView) -> None:
+    if pile := view.verdict:
+        with verdict_banner(pile.standing, pile, [*pile.agreement, *pile.unusual]):
+            offer_record(view.session, view.name, pile)
 
 
 def _unused_files(view: PileView) -> None:
@@ -134,7 +134,18 @@ def _tabs(view: PileView, tests: list[str]) -> None:
         for name in (each for each in names if each in empty_panels):
             with empty_panels.pop(name):
                 if name == _ALL:
-                    live(lambda: view.verdict and (view.verdict.marks, view.verdict.tests), lambda: _overview(view))
+                    live(
+                        lambda: (
+                            view.verdict
+                            and (
+                                view.verdict.marks,
+                                view.verdict.tests,
+                                view.verdict.beyond_tests,
+                                view.verdict.superseded,
+                            )
+                        ),
+                        lambda: _overview(view),
+                    )
                 else:
                     live(partial(refusal, name), partial(_test, view, name))
 
@@ -191,4 +202,6 @@ def _overview(view: PileView) -> None:
         ]
         with group("tests"):
             facts(("Test", "Verdict", "Result", "Age"), rows)
+    limits(pile.limits)
+    said([message for message in pile.beyond_tests if message.weight == "note"], "note")
     bullets(history_lines(pile.model_copy(update={"decision": None})), "note")

@@ -1,10 +1,13 @@
 """What the engineer adds to a pile: a decision, findings of other tests, and what coring showed."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, get_args
 
 from nicegui import ui
 
+from castwell.app import messages
+from castwell.app.dialogs.record import ask_to_withdraw, ask_why, open_record
 from castwell.app.panels.base import PileView
 from castwell.app.widgets.basics import (
     Problem,
@@ -13,7 +16,6 @@ from castwell.app.widgets.basics import (
     choice,
     dialog,
     entry,
-    facts,
     footer,
     group,
     icon_button,
@@ -22,27 +24,27 @@ from castwell.app.widgets.basics import (
     tell,
     text,
 )
-from castwell.app.widgets.forms import quantity, quantity_entry
-from castwell.core.display import say, span
-from castwell.core.errors import InputError
+from castwell.app.widgets.forms import Form, quantity, quantity_entry
+from castwell.core.display import number, say, span
+from castwell.core.keys import keys_of
 from castwell.core.names import capitalised
 from castwell.core.units import parse
 from castwell.site.editing.descriptions import edit_pile, own_keys
 from castwell.site.job.config import Elsewhere, findings_in
-from castwell.site.job.keys import look_up
-from castwell.site.record.entries import Choice, Outcome
-from castwell.site.report.pages import pile_record
-from castwell.site.verdict import decisions as records
+from castwell.site.job.keys import Keys, look_up
+from castwell.site.record.entries import Choice, Event
+from castwell.site.verdict import decisions
 from castwell.site.verdict.check import Site
-from castwell.site.verdict.findings import outcome_mark
+from castwell.site.verdict.findings import finding_mark, outcome_mark
 
 _CHOICES = {name: name.replace("_", " ").capitalize() for name in get_args(Choice)}
-_SHOWS = {"defect": "A defect", "sound": "Sound concrete", "remark": "Something to note"}
 _SOUND = "sound concrete"
+_SHOWS = {"defect": "a defect", "sound": _SOUND, "remark": "something to note"}
 _FOUND = (_SOUND, "inclusion", "neck", "crack", "soft toe", "weak concrete")
 
 
 def decision(view: PileView) -> None:
+    """Each field's draft is kept by itself, so that two windows on one pile don't erase each other's."""
     session, key = view.session, f"decision {view.name}"
     draft = session.drafts[key]
 
@@ -52,168 +54,176 @@ def decision(view: PileView) -> None:
                 text(str(made), "strong")
                 text(made.comment)
 
-    def keep() -> None:
-        typed = {"choice": chosen.value, "comment": comment.value, "by": by.value}
-        session.drafts[key] = typed if chosen.value or comment.value else {}
+    def keep(name: str, event: Any) -> None:
+        if event.value or session.drafts[key].get(name) == event.previous_value:
+            session.drafts[key] = {k: v for k, v in (session.drafts[key] | {name: event.value}).items() if v}
 
     async def record() -> None:
         seen = view.verdict and view.verdict.basis
         made = {"choice": chosen.value, "by": by.value or "", "comment": comment.value or ""}
         if not chosen.value:
-            raise InputError("Choose a decision.")
+            raise messages.NO_CHOICE()
 
         def as_seen(site: Site) -> None:
             if site.pile(view.name).basis != seen:
-                raise InputError("this pile's results have just changed. Look at them again, and then decide.")
-            records.decide(site, view.name, **made)
+                raise messages.RESULTS_CHANGED()
+            decisions.decide(site, view.name, **made)
 
         await session.with_site(as_seen)
-        session.drafts["engineer"], session.drafts[key] = {"by": made["by"]}, {}
+        session.recheck()  # a decision between a test and its retest changes the verdict
+        session.drafts["engineer"] = {"by": made["by"]}
+        session.drafts[key] = {name: typed for name, typed in session.drafts[key].items() if made.get(name) != typed}
         if not chosen.is_deleted:
             chosen.value, comment.value = None, ""
         tell("Recorded the decision.")
 
     with card("Decision") as tools:
         with tools:
-            icon_button("history", "This pile's record", partial(_history, view))
+            icon_button("history", "This pile's record", partial(open_record, session, view.name))
         live(lambda: view.verdict and view.verdict.decision, recorded)
         chosen = choice(
             "What is to be done", _CHOICES, draft.get("choice") if draft.get("choice") in _CHOICES else None
         )
         comment = ui.textarea("Comment", value=draft.get("comment", "")).props("outlined dense stack-label rows=3")
-        by = entry(
-            "Decided by", draft.get("by") or session.drafts["engineer"].get("by") or view.job.details.author or ""
-        )
-        for field in (chosen, comment, by):
-            field.on_value_change(keep)
+        by = entry("Decided by", draft.get("by") or session.engineer)
+        for name, field in (("choice", chosen), ("comment", comment), ("by", by)):
+            field.on_value_change(partial(keep, name))
         button("Record the decision", record, "primary", problem=Problem())
 
 
-async def _history(view: PileView) -> None:
-    table = await view.session.work(lambda: pile_record(view.session.history(), view.name))
-    with (
-        dialog(f"Record of {view.name}", "Every result, decision and outcome, in order.", wide=True),
-        group("dialog-body record"),
-    ):
-        facts(table.header, table.rows) if table.rows else text("Nothing is recorded yet.", "note")
-
-
 def evidence(view: PileView) -> None:
-    def state() -> tuple[tuple[Elsewhere, ...], list[Outcome]]:
-        site = view.session.site
-        return view.entry.findings if view.entry else (), site.outcomes.get(view.name, []) if site else []
+    def state() -> tuple[Sequence[Elsewhere], list[Event]]:
+        past = view.session.site and view.session.site.records.get(view.name)
+        return view.entry.findings if view.entry else (), past.in_force("outcome") if past else []
 
     def listed() -> None:
-        findings, outcomes = state()
+        findings, cores = state()
         for each in findings:
             where = span(each.top_m, each.bottom_m, "length") if each.bottom_m else say(each.top_m, "length")
-            with _item(f"{each.source}: {_SHOWS[each.shows].lower()} at {where}", each.note):
-                icon_button("delete_outline", "Remove this finding", partial(_remove_finding, view, each))
-        for one in outcomes:
-            where = "" if one.top_m is None else f" at {outcome_mark(one, one.top_m).depths}"
-            _item(f"Confirmed by {one.source}: {one.kind or _SOUND}{where}", one.note)
-        if outcomes:
-            button("Withdraw what was confirmed", partial(_withdraw, view), "quiet").props("dense")
+            change, remove = (partial(call, view, each) for call in (_edit_finding, _remove_finding))
+            _item(f"{each.source}: {_SHOWS[each.shows]} at {where}", each.note, "finding", change, remove)
+        for event, core in ((event, event.outcome) for event in cores if event.outcome):
+            where = "" if core.top_m is None else f" at {outcome_mark(core, core.top_m).depths}"
+            change, remove = partial(_edit_core, view, event), partial(ask_to_withdraw, view.session, view.name, event)
+            _item(f"Confirmed by {core.source}: {core.kind or _SOUND}{where}", core.note, "core result", change, remove)
 
     with card("Other evidence", "It counts in the verdict, and is drawn on the depth axis."):
         live(state, listed)
         with group("tools"):
-            button("Finding", partial(_add_finding, view), icon="add")
-            button("Core result", partial(_add_outcome, view), icon="add")
+            button("Finding", partial(_edit_finding, view, None), icon="add")
+            button("Core result", partial(_edit_core, view, None), icon="add")
 
 
-def _item(words: str, note: str) -> ui.element:
-    with group("item") as whole, group("grow"):
-        text(capitalised(words))
-        text(note, "note")
-    return whole
+def _item(words: str, note: str, noun: str, change: Callable[[], Any], remove: Callable[[], Any]) -> None:
+    with group("item"):
+        with group("grow"):
+            text(capitalised(words))
+            text(note, "note")
+        icon_button("edit", f"Correct this {noun}", change)
+        icon_button("delete_outline", f"Remove this {noun}", remove)
 
 
-def _own_findings(view: PileView) -> list[Any]:
-    return list(look_up(own_keys(view.job, view.name), "finding") or [])
+def _own_findings(view: PileView, finding: Elsewhere | None) -> tuple[list[Keys], int]:
+    """Those in the pile's own file as it is now, and this one's place among them. A new one's is at the end."""
+    own = list(look_up(own_keys(view.job, view.name), "finding") or [])
+    read = findings_in({"finding": own}, view.session.folder)
+    if finding is not None and finding not in read:
+        raise (
+            messages.FINDING_IN_TABLE()
+            if view.entry and finding in view.entry.findings
+            else messages.GONE(what="This finding")
+        )
+    return own, len(own) if finding is None else read.index(finding)
+
+
+def _replace_finding(view: PileView, finding: Elsewhere | None, *new: Keys) -> None:
+    own, at = _own_findings(view, finding)
+    edit_pile(view.job, view.name, {"finding": [*own[:at], *new, *own[at + 1 :]]})
+
+
+async def _withdraw_gone(view: PileView, finding: Elsewhere, by: str, why: str) -> None:
+    """A defect that has left the files still counts, until it is withdrawn from the record."""
+
+    def withdraw(site: Site) -> None:
+        mark = finding_mark(finding)
+        for event in decisions.withdrawable(site, view.name):
+            if event.finding and (event.finding.source, event.finding.top_m) == (mark.source, mark.top_m):
+                decisions.withdraw(site, view.name, event.number, by=by, why=why)
+
+    await view.session.with_site(withdraw)
 
 
 async def _remove_finding(view: PileView, finding: Elsewhere) -> None:
-    def remove() -> None:
-        own = _own_findings(view)
-        read = findings_in({"finding": own}, view.session.folder)
-        if finding not in read:
-            raise InputError("this finding comes from the job's table of findings. Remove it there.")
-        del own[read.index(finding)]
-        edit_pile(view.job, view.name, {"finding": own or None})
+    async def remove(by: str, why: str) -> None:
+        await view.session.edit(_replace_finding, view, finding, by=by)
+        await _withdraw_gone(view, finding, by, why)
 
-    async def confirmed() -> None:
-        await view.session.edit(remove)
-        await view.session.with_site(partial(_withdraw_all, view, "finding"))
-        view.session.recheck()
-        window.close()
-
-    with dialog("Remove this finding?", f"What {finding.source} showed will no longer count in the verdict.") as window:
-        footer(window, confirmed, verb="Remove")
+    await view.session.work(_own_findings, view, finding)
+    note = f"What {finding.source} showed will stay in the record, and no longer count in the verdict."
+    ask_why(view.session, "Remove this finding?", note, "Remove", remove)
 
 
-def _add_finding(view: PileView) -> None:
+async def _edit_finding(view: PileView, finding: Elsewhere | None) -> None:
     async def save() -> None:
-        if not (source.value.strip() and top.value.strip()):
-            raise InputError("Give the test and the depth.")
-        depths = {"top": quantity(top.value, "length"), "bottom": quantity(bottom.value, "length")}
-        keys = {"source": source.value.strip(), **depths, "shows": shows.value, "note": note.value.strip()}
-        given = {key: value for key, value in keys.items() if value}
-        await view.session.edit(lambda: edit_pile(view.job, view.name, {"finding": [*_own_findings(view), given]}))
+        keys, who = form.values(), by.value.strip()
+        if not (look_up(keys, "source") and look_up(keys, "top")):
+            raise messages.BARE_FINDING()
+        if finding and not (who and why.value.strip()):
+            raise messages.UNSIGNED()
+        await view.session.edit(_replace_finding, view, finding, keys, by=who)
+        if finding:
+            await _withdraw_gone(view, finding, who, why.value)
+            view.session.recheck()
         window.close()
 
-    with dialog("Add a finding", "What another test shows, at depths below the pile's head.") as window:
-        with group("fields two"):
-            source, shows = entry("Test", placeholder="Such as sonic logging"), choice("It shows", _SHOWS, "defect")
-            top, bottom = quantity_entry("From", "length"), quantity_entry("To", "length")
-        note = entry("Note")
+    own, at = await view.session.work(_own_findings, view, finding)
+    title = "Correct a finding" if finding else "Add a finding"
+    with dialog(title, "What another test shows, at depths below the pile's head.") as window:
+        form = Form(own[at] if finding else {"shows": "defect"})
+        form.add(keys_of(Elsewhere), classes="fields two")
+        by, why = _signature(view, finding is not None)
         footer(window, save)
 
 
-def _add_outcome(view: PileView) -> None:
-    def metres(typed: str) -> float | None:
-        return parse(quantity(typed, "length"), "m") if typed.strip() else None
+def _signature(view: PileView, correcting: bool) -> tuple[ui.input, ui.input]:
+    with group("fields two"):
+        by, why = entry("Your name", view.session.engineer), entry("Why it is corrected")
+    why.set_visibility(correcting)
+    return by, why
+
+
+def _edit_core(view: PileView, event: Event | None) -> None:
+    old = event.outcome if event else None
+
+    def depth(name: str, metres: float | None) -> Callable[[], float | None]:
+        made = quantity_entry(name, "length", start := "" if metres is None else number(metres, "length", 2))
+        return lambda: (
+            metres
+            if made.value == start
+            else parse(quantity(made.value, "length"), "m")
+            if made.value.strip()
+            else None
+        )
 
     async def save() -> None:
         if not found.value:
-            raise InputError("Say what was found.")
+            raise messages.NOTHING_FOUND()
         kind = None if found.value == _SOUND else found.value
-        said = {
-            "source": source.value,
-            "top_m": metres(top.value),
-            "bottom_m": metres(bottom.value),
-            "note": note.value,
-        }
-        await view.session.with_site(lambda site: records.confirm(site, view.name, kind, **said))
+        said: Keys = {"source": source.value, "top_m": top(), "bottom_m": bottom(), "note": note.value}
+        said |= {"by": by.value, "why": why.value, "corrects": event and event.number}
+        await view.session.with_site(lambda site: decisions.confirm(site, view.name, kind, **said))
         view.session.recheck()
         window.close()
 
     about = "What was really there. It also scores the tests. Sound concrete with no depths stands for the whole pile."
-    with dialog("Add what coring or digging showed", about) as window:
+    with dialog(f"{'Correct' if old else 'Add'} what coring or digging showed", about) as window:
         with group("fields two"):
-            source, found = (
-                entry("Confirmed by", "coring"),
-                open_choice("It found", _FOUND, None),
+            source, kind = entry("Confirmed by", old.source if old else "coring"), (old.kind or _SOUND) if old else None
+            found = open_choice("It found", list(dict.fromkeys([*_FOUND, kind or _SOUND])), kind)
+            top, bottom = (
+                depth("From depth", old.top_m if old else None),
+                depth("To depth", old.bottom_m if old else None),
             )
-            top, bottom = quantity_entry("From", "length"), quantity_entry("To", "length")
-        note = entry("Note")
+        note = entry("Note", old.note if old else "")
+        by, why = _signature(view, old is not None)
         footer(window, save)
-
-
-def _withdraw_all(view: PileView, kind: str, site: Site) -> None:
-    by = view.session.drafts["engineer"].get("by") or site.job.details.author or "not named"
-    for event in records.withdrawable(site, view.name):
-        if event.kind == kind:
-            records.withdraw(site, view.name, event.number, by=by, why="It was removed in the app.")
-
-
-def _withdraw(view: PileView) -> None:
-    async def confirmed() -> None:
-        await view.session.with_site(partial(_withdraw_all, view, "outcome"))
-        view.session.recheck()
-        window.close()
-
-    with dialog(
-        "Withdraw what was confirmed?", "It will no longer count in the verdict or the tests' scores."
-    ) as window:
-        footer(window, confirmed, verb="Withdraw")

@@ -6,6 +6,7 @@ from typing import Any
 from nicegui import ui
 
 from castwell.app import messages
+from castwell.app.dialogs.pile_data import save_job
 from castwell.app.session import Progress, Session
 from castwell.app.transfers import DELIVERABLES, download_address
 from castwell.app.widgets.basics import (
@@ -27,7 +28,6 @@ from castwell.app.widgets.basics import (
 )
 from castwell.app.widgets.forms import Form
 from castwell.core.descriptions import read_toml
-from castwell.core.errors import InputError
 from castwell.core.keys import keys_of
 from castwell.core.names import capitalised, name_key
 from castwell.site.editing.descriptions import edit_job
@@ -92,10 +92,15 @@ class _ReportPage:
             problem = Problem()
             self.form = Form(read_toml(path) if path.exists() else {}, handler(self._save, problem))
             self.form.add(_DETAILS, classes="fields two")
-            live(self.session.per_version(self._pictures), self._logo)
+            live(
+                self.session.per_version(
+                    lambda: (self._pictures(), self.session.job and self.session.job.details.logo)
+                ),
+                self._logo,
+            )
 
     def _pictures(self) -> list[str]:
-        return sorted(file.name for file in self.session.folder.iterdir() if file.suffix.lower() in _PICTURES)
+        return [file.path.as_posix() for file in self.session.files if file.path.suffix.lower() in _PICTURES]
 
     def _logo(self) -> None:
         logo = self.session.job and self.session.job.details.logo
@@ -107,12 +112,12 @@ class _ReportPage:
             box.on_value_change(
                 handler(lambda: self.session.edit(edit_job, self.session.folder, {"job.logo": box.value}))
             )
-            text("Drop a picture on this page to offer it here.", "note middle")
+            with group("middle"):
+                button("Choose a picture", None, icon="image").on("click", js_handler="() => chooseFiles('logo')")
 
     async def _save(self) -> None:
-        if changes := self.form.changes():
-            await self.session.edit(edit_job, self.session.folder, changes)
-            self.form.saved(changes)
+        if self.form.changes():
+            await self.session.edit(save_job, self.session.folder, self.form)
 
     def _standing(self) -> tuple[str, list[str]]:
         if (site := self.session.site) is None:
@@ -193,12 +198,12 @@ class _ReportPage:
 
         def as_seen(site: Site, *arguments: Any, **options: Any) -> Any:
             if [(pile.basis, pile.decision) for pile in site.piles] != seen:
-                raise InputError("the job has changed since you opened this. Close it, and look at the site again.")
+                raise messages.JOB_CHANGED()
             return issue_reports(site, *arguments, **options)
 
         async def issue() -> None:
             if not author.value.strip() or not checker.value.strip():
-                raise InputError("An issued report names its author and its checker.")
+                raise messages.NO_SIGNERS()
             made = await self._deliver(as_seen, author=author.value, checker=checker.value, revision=revision.value)
             window.close()
             tell(f"Issued {_named(made)}.")

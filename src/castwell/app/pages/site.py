@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -23,6 +24,7 @@ from castwell.app.widgets.basics import (
     facts,
     group,
     handler,
+    is_found,
     live,
     table,
     text,
@@ -33,7 +35,7 @@ from castwell.app.widgets.basics import (
 from castwell.app.widgets.plot import Plot
 from castwell.core.names import name_key
 from castwell.methods import METHODS
-from castwell.site.report.pages import decision_word, headline, open_points
+from castwell.site.report.pages import decision_word, headline, open_points, pour_rows
 from castwell.site.report.plan import spots
 from castwell.site.verdict.check import STANDINGS, Site
 from castwell.site.verdict.result import PileVerdict
@@ -108,7 +110,7 @@ class _SitePage:
             with tools:
                 self.search = entry("", placeholder="Find a pile").props('debounce=150 aria-label="Find a pile"')
             self.table = self._table()
-        live(lambda: session.site and [pour.result for pour in session.site.slabs], self._slabs, every_s=0.5)
+        live(session.per_version(self._pours), self._slabs, every_s=0.5)
         self.search.on_value_change(handler(self._fill_table))
         self._update()
         watch(lambda: session.version, self._update, 0.2 if count < 100 else 1.5)
@@ -122,7 +124,10 @@ class _SitePage:
             for name in METHODS
         ]
         columns = [column("pile", "Pile", **by("number")), column("verdict", "Verdict", **by("rank")), *tests]
-        columns += [column("why", "Why", sortable=False, classes="why"), column("decision", "Decision")]
+        columns += [
+            column("why", "Why", sortable=False, classes="why wide-only", headerClasses="wide-only"),
+            column("decision", "Decision", classes="wide-only", headerClasses="wide-only"),
+        ]
         pages = {"rowsPerPage": 25, "sortBy": "verdict"} | self.view.get("pages", {})
         made = table(columns, "pile", pages, _open).classes("piles")
         made.add_slot("body-cell-pile", _PILE_CELL)
@@ -158,7 +163,7 @@ class _SitePage:
                     text(str(self.counts[standing]), "tile-number")
                     text(f"{MARKS[standing]} {tone(standing)['word']}", "tile-name")
                 tile.props(f"aria-pressed={str(self._only() == standing).lower()} title='Show only these'")
-                tile.classes("none" * (not self.counts[standing])).on(
+                tile.classes("" if self.counts[standing] else "none").on(
                     "click", handler(lambda each=standing: choose(each)), []
                 )
 
@@ -166,9 +171,9 @@ class _SitePage:
         return only if self.counts[only := self.view.get("only") or ""] else None
 
     def _fill_table(self) -> None:
-        wanted, only = (self.search.value or "").casefold(), self._only()
+        wanted, only = self.search.value, self._only()
         numbers = {row.pile: n for n, row in enumerate(sorted(self.rows, key=lambda row: name_key(row.pile)))}
-        shown = (row for row in self.rows if wanted in row.pile.casefold() and only in (None, row.standing))
+        shown = (row for row in self.rows if is_found(wanted, row.pile) and only in (None, row.standing))
         rows = [_table_row(row, numbers[row.pile]) for row in shown]
         if rows != self.table.rows:
             self.table.rows = rows
@@ -196,17 +201,14 @@ class _SitePage:
                             "symbol": symbol,
                             "color": colour,
                             "size": size * scale,
-                            "line": {"width": 1.5 * ("open" in symbol)},
+                            "line": {"width": 1.5 if "open" in symbol else 0},
                         },
                         "hovertemplate": f"<b>%{{text}}</b><br>{tone(standing)['word']}<extra></extra>",
                     }
                 )
         missing = len(self.rows) - len(placed)
-        note = (
-            f"Not drawn, for want of x and y: {missing}" * bool(missing)
-            if surveyed
-            else "In the schedule's order. Give x and y for a true plan."
-        )
+        note = f"Not drawn, for want of x and y: {missing}" if missing else ""
+        note = note if surveyed else "In the schedule's order. Give x and y for a true plan."
         if [getattr(each, "text", None) for each in self.plan_tools] != [note]:
             with self.plan_tools.clear():
                 text(note, "note")
@@ -215,14 +217,21 @@ class _SitePage:
         low, high = (f(numbers([spot.y_m for spot in placed], "length")) for f in (min, max))
         room = max((0.3 if len(placed) <= 24 else 0.06) * (high - low), 1)
         y |= {"range": [low - 1.2 * room, high + room]} | ({"scaleanchor": "x"} if surveyed else {})
-        return chart(traces, xaxis=x, yaxis=y, showlegend=False, margin={"l": 40, "r": 12, "t": 8, "b": 36 * surveyed})
+        return chart(
+            traces, xaxis=x, yaxis=y, showlegend=False, margin={"l": 40, "r": 12, "t": 8, "b": 36 if surveyed else 0}
+        )
 
     def _remarks(self) -> list[str]:
-        site = self.session.site
-        unused = sum(bool(file.why) for file in self.session.files)
-        loose = [f"{unused} file{'s were' if unused > 1 else ' was'} not used. See Start."] * bool(unused)
-        refused = ["Some input was refused. See Start."] * bool(site and site.refusals)
-        return [*site.remarks, *open_points(site), *refused, *loose] if site else []
+        if (site := self.session.site) is None:
+            return []
+        said = [*site.remarks, *open_points(site)]
+        if site.refusals:
+            said.append("Some input was refused. See Start.")
+        if unused := sum(file.unexplained for file in site.job.files):
+            said.append(
+                f"{unused} files were not used. See Start." if unused > 1 else "1 file was not used. See Start."
+            )
+        return said
 
     def _draw_remarks(self) -> None:
         if remarks := self._remarks():
@@ -230,19 +239,19 @@ class _SitePage:
                 ui.icon("info_outline")
                 bullets(remarks, "grow bare")
 
+    def _pours(self) -> list[tuple[str, str, str, str]]:
+        """The file, name, verdict and reason of each, even of one that was refused."""
+        site = self.session.site
+        files = {pour.name: pour.path.name for pour in site.job.pours} if site else {}
+        return [(files.get(row[0], ""), *row) for row in pour_rows(site)] if site else []
+
     def _slabs(self) -> None:
-        if pours := self.session.site.slabs if self.session.site else []:
+        def link(file: str, name: str) -> None:
+            ui.link(name, address("slab", file=file)).classes("strong")
+
+        if pours := self._pours():
             with card("Mass pours"):
-                rows = [
-                    (
-                        lambda pour=pour: ui.link(pour.result.name, address("slab", file=pour.plan.path.name)).classes(
-                            "strong"
-                        ),
-                        lambda pour=pour: chip(pour.result.verdict),
-                        pour.result.summary,
-                    )
-                    for pour in pours
-                ]
+                rows = [(partial(link, file, name), partial(chip, verdict), why) for file, name, verdict, why in pours]
                 facts(("Pour", "Verdict", "Why"), rows)
 
 

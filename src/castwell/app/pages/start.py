@@ -6,8 +6,8 @@ from nicegui import ui
 
 from castwell.app.dialogs.file import open_file
 from castwell.app.dialogs.pile_data import open_defaults, open_pile_data
-from castwell.app.pages.attention import attention, faults_of
-from castwell.app.pages.file_table import file_table
+from castwell.app.pages.attention import attention, overrides, overrides_of, troubles_of
+from castwell.app.pages.file_table import file_table, files_aside
 from castwell.app.session import Session
 from castwell.app.widgets.basics import (
     bullets,
@@ -20,11 +20,11 @@ from castwell.app.widgets.basics import (
     text,
 )
 from castwell.core.display import label
+from castwell.core.names import listed
 from castwell.site.editing.descriptions import edit_job
 from castwell.site.editing.new_job import write_example
 from castwell.site.editing.uploads import LIMIT_MB, set_aside
 from castwell.site.job.config import job_file
-from castwell.site.job.keys import look_up
 from castwell.site.report.pages import tally
 from castwell.site.verdict.check import Site
 
@@ -34,7 +34,9 @@ def draw(session: Session) -> None:
         """Nothing has been given, other than the units."""
         job = session.job
         said = job is None or bool(job.defaults.keys() - {"units"} or job.details.model_fields_set)
-        return not (said or session.error or any(each.kind != "job" for each in session.files))
+        return not (
+            said or session.error or session.kept or any(each.kind not in ("job", "document") for each in session.files)
+        )
 
     live(is_new, lambda: _welcome(session) if is_new() else _overview(session))
 
@@ -46,8 +48,8 @@ def _drop_zone(classes: str) -> None:
             text("Drop a pile schedule and readings here", "drop-title")
             text(f"Files or whole folders, as the instruments saved them. Up to {LIMIT_MB} MB a file.", "note")
         with group("tools"):
-            button("Choose files", None, "primary").on("click", js_handler="() => chooseFiles(false)")
-            button("Choose a folder", None).on("click", js_handler="() => chooseFiles(true)")
+            button("Choose files", None, "primary").on("click", js_handler="() => chooseFiles('files')")
+            button("Choose a folder", None).on("click", js_handler="() => chooseFiles('folder')")
 
 
 def _units(session: Session) -> None:
@@ -67,6 +69,9 @@ def _welcome(session: Session) -> None:
         session.recheck()
         ui.navigate.to("/site")
 
+    def documents() -> list[str]:
+        return [file.path.as_posix() for file in session.files if file.kind == "document"]
+
     def template() -> None:
         small, long = label("small"), label("length")
         row = "P1,48,60" if session.units == "us" else "P1,1200,18"
@@ -80,6 +85,10 @@ def _welcome(session: Session) -> None:
             "lead",
         )
         _drop_zone("large")
+        live(
+            documents,
+            lambda: text(f"In the job so far, and not read: {listed(documents(), 8)}" if documents() else "", "note"),
+        )
         with group("ways"):
             with card("See it work", "A simulated footbridge, with every kind of test."):
                 button("Open the example", example, icon="play_arrow")
@@ -107,13 +116,15 @@ def _overview(session: Session) -> None:
             button("Data for all piles", lambda: open_defaults(session), icon="edit")
     _drop_zone("")
 
-    live(session.per_version(lambda: faults_of(session)), lambda: attention(session))
+    live(session.per_version(lambda: troubles_of(session)), lambda: attention(session))
+    live(session.per_version(lambda: overrides_of(session)), lambda: overrides(session))
     live(session.per_version(lambda: _tally(session)), lambda: _onward(session))
     file_table(session)
     live(
-        lambda: session.job and (session.job.notes, session.job.details.ignore, _columns(session)),
+        lambda: session.job and (session.job.notes, _columns(session)),
         lambda: _notes(session),
     )
+    live(lambda: (session.left_out, session.kept), lambda: files_aside(session))
 
 
 def _tally(session: Session) -> str | None:
@@ -141,7 +152,8 @@ def _columns(session: Session) -> dict[str, str]:
     """The schedule's headings as it has them, and what each was read as."""
     if session.job is None or session.job.schedule is None:
         return {}
-    theirs = {ours: heading for heading, ours in (look_up(session.job.defaults, "columns") or {}).items()}
+    named = [session.job.renames, *(layout.columns for layout in session.job.details.layouts)]
+    theirs = {ours: heading for names in named for heading, ours in names.items()}
     return {theirs.get(heading, heading): key for heading, key in session.job.schedule.columns.items()}
 
 
@@ -160,11 +172,4 @@ def _notes(session: Session) -> None:
                         text(heading, tag="span")
                         ui.icon("arrow_forward")
                         text(key.rpartition(".")[2].replace("_", " "), "strong", "span")
-            bullets(map(str, job.notes), "note")
-    if ignored := job.details.ignore:
-        with card("Left out", "These stay in the folder, and are not read."), group("tags"):
-            for name in ignored:
-                rest = {"job.ignore": [each for each in ignored if each != name] or None}
-                with group("tag"):
-                    text(name, tag="span")
-                    button("Use again", partial(session.edit, edit_job, session.folder, rest), "quiet").props("dense")
+            bullets((note.text for note in job.notes), "note")

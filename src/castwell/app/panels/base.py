@@ -4,6 +4,7 @@ from typing import Any
 
 from nicegui import ui
 
+from castwell.app import messages
 from castwell.app.session import Session
 from castwell.app.widgets.basics import Problem, button, group, soon, text, waiting, watch
 from castwell.app.widgets.slider import Latest
@@ -54,7 +55,7 @@ class PileView:
     @property
     def job(self) -> Job:
         if self.session.job is None or self.entry is None:
-            raise InputError("This pile is no longer in the job.")
+            raise messages.GONE(what="This pile")
         return self.session.job
 
     def analysis(self, method: str, changes: Changes) -> Any:

@@ -9,13 +9,13 @@
       for (const each of some) yield* walk(each);
   }
 
-  async function send(named) {
+  async function send(named, asLogo) {
     named = named.filter(([name]) => !hidden(name));
     // A dropped folder that is a job itself gives its contents, since a job's descriptions lie at its top.
     const tops = new Set(named.map(([name]) => name.split("/")[0]));
     if (tops.size === 1 && named.some(([name]) => /^[^/]+\/([^/]*schedule[^/]*|[^/]*\.toml)$/i.test(name)))
       named = named.map(([name, file]) => [name.slice(name.indexOf("/") + 1), file]);
-    const outcome = { added: 0, kept: [], refused: [] };
+    const outcome = { added: 0, replaced: [], renamed: [], refused: [] };
     const limit = +document.querySelector("meta[name=upload-limit-mb]").content;
     for (const [done, [name, file]] of named.entries()) {
       document.body.dataset.sending = `Adding file ${done + 1} of ${named.length}`;
@@ -24,19 +24,23 @@
         const reply = await (await fetch(`/upload?${new URLSearchParams({ name })}`, { method: "PUT", body: file })).json();
         if (reply.refused) throw reply.refused;
         outcome.added += 1;
-        if (reply.kept) outcome.kept.push(reply.kept);
+        if (reply.kept) outcome.replaced.push(reply.path);
+        else if (reply.path !== name.normalize()) outcome.renamed.push(reply.path);
+        if (asLogo) outcome.logo = reply.path;
       } catch (cause) {
         outcome.refused.push(typeof cause === "string" ? cause : `${name}: the file could not be sent.`);
       }
     }
     delete document.body.dataset.sending;
-    const { added, kept, refused } = outcome;
-    emitEvent("files_sent", { added, kept: kept.slice(0, 1), replaced: kept.length, refused: refused.slice(0, 20) });
+    for (const list of ["replaced", "renamed", "refused"]) outcome[list].splice(2000);
+    emitEvent("files_sent", outcome);
   }
 
-  window.chooseFiles = (folder) => {
-    const input = Object.assign(document.createElement("input"), { type: "file", multiple: true, webkitdirectory: folder });
-    input.onchange = () => send([...input.files].map((file) => [file.webkitRelativePath || file.name, file]));
+  // `what` is "files", "folder" or "logo".
+  window.chooseFiles = (what) => {
+    const choices = { files: { multiple: true }, folder: { webkitdirectory: true }, logo: { accept: ".png,.jpg,.jpeg,.gif,.bmp" } };
+    const input = Object.assign(document.createElement("input"), { type: "file" }, choices[what]);
+    input.onchange = () => send([...input.files].map((file) => [file.webkitRelativePath || file.name, file]), what === "logo");
     input.click();
   };
 

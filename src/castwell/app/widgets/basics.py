@@ -1,6 +1,7 @@
 """The pieces that pages are made of. All text goes in as text, never as markup."""
 
 import inspect
+import re
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -17,11 +18,14 @@ WORDS = {"untested": "Not tested", "waiting": "Checking", "refused": "Refused"}
 MARKS = SIGNS | {"waiting": "◌", "refused": "✕"}
 _LOOKS = {"primary": "unelevated", "plain": "outline", "quiet": "flat"}
 _LOOK_EVERY_S = 0.1
+_SUBMIT = (
+    """(e) => e.target.matches(".q-input input") && e.currentTarget.querySelector(".dialog-foot .primary")?.click()"""
+)
 
 
 def address(page: str, **query: str | None) -> str:
     given = {name: value for name, value in query.items() if value is not None}
-    return f"/{page}" + f"?{urlencode(given)}" * bool(given)
+    return f"/{page}?{urlencode(given)}" if given else f"/{page}"
 
 
 def text(content: str, classes: str = "", tag: str = "div") -> TextElement:
@@ -129,12 +133,12 @@ def handler(call: Callable[..., Any], problem: Problem | None = None) -> Callabl
     It runs in the page's own context, since the element that fired may be redrawn while it waits.
     """
     system, client = current_system(), ui.context.client
-    count = len([each for each in inspect.signature(call).parameters.values() if each.default is each.empty])
+    takes_event = any(each.default is each.empty for each in inspect.signature(call).parameters.values())
 
     async def handle(event: Any) -> None:
         with client.content, showing(system):
             try:
-                if inspect.iscoroutine(done := call(*[event] * count)):
+                if inspect.iscoroutine(done := call(event) if takes_event else call()):
                     await done
                 if problem is not None and not problem.is_deleted:
                     problem.say("")
@@ -177,22 +181,52 @@ def icon_button(icon: str, name: str, call: Callable[[], Any] | None) -> ui.butt
     return made
 
 
-def tell(message: str) -> None:
-    ui.notify(message, position="bottom", icon="check", timeout=3000, group=False)
+def tell(message: str, seconds: float | None = 3, icon: str = "check", **look: Any) -> None:
+    """A notice, which takes the place of the last. It stands in a corner, clear of the buttons."""
+    with ui.context.client.content:
+        look |= {} if seconds else {"close_button": "Close"}
+        _replace("notice", ui.notification(message, position="bottom-left", icon=icon, timeout=seconds, **look))
 
 
 def warn(message: str) -> None:
-    ui.notify(message, position="bottom", icon="error_outline", color="negative", timeout=0, close_button="Close")
+    tell(message, None, "error_outline", color="negative")
+
+
+def _replace(name: str, made: ui.notification | ui.dialog) -> None:
+    """End what this browser tab last showed under this name."""
+    shown = ui.context.client.storage
+    if (last := shown.get(name)) and not last.is_deleted:
+        last.dismiss() if isinstance(last, ui.notification) else last.delete()
+    shown[name] = made
 
 
 @contextmanager
 def dialog(title: str, note: str = "", wide: bool = False) -> Iterator[ui.dialog]:
+    """A double click opens it once. Enter in one of its fields presses its main button."""
     with ui.context.client.content, ui.dialog(value=True).props("no-backdrop-dismiss transition-duration=120") as made:
-        made.on("hide", made.delete)
+        _replace(f"dialog {title}", made.on("hide", made.delete))
         with card(title, note, "dialog wide" if wide else "dialog") as tools:
+            ui.context.slot.parent.on("keydown.enter", js_handler=_SUBMIT)
             with tools:
                 icon_button("close", "Close", made.close)
             yield made
+
+
+def confirm(title: str, note: str, verb: str, call: Callable[[], Awaitable[Any]]) -> None:
+    """Ask before ``call``."""
+
+    async def confirmed() -> None:
+        await call()
+        window.close()
+
+    with dialog(title, note) as window:
+        footer(window, confirmed, verb=verb)
+
+
+def is_found(wanted: str | None, among: str) -> bool:
+    """For a search, in which ``bp102`` finds BP-102, and ``p1`` finds P-001."""
+    forms = (r"[\W_]", r"[\W_]|(?<!\d)0+(?=\d)")
+    return any(re.sub(form, "", (wanted or "").casefold()) in re.sub(form, "", among.casefold()) for form in forms)
 
 
 def footer(window: ui.dialog, save: Callable[[], Any], fault: str = "", verb: str = "Save") -> ui.element:

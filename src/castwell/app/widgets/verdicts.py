@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from castwell.app.widgets.basics import facts, group, text
+from nicegui import ui
+
+from castwell.app.widgets.basics import MARKS, bullets, facts, group, text, tone
 from castwell.core.limits import Limit
 from castwell.core.names import capitalised
 from castwell.core.reasons import Message
+from castwell.core.result import Judgement
 
 _STATUSES = {"met": ("clear", "Met"), "breached": ("anomaly", "Breached"), "untested": ("inconclusive", "Not tested")}
 
@@ -19,6 +22,19 @@ def said(messages: Iterable[Message], classes: str = "") -> None:
                 with text(message.text, tag="li"):
                     if message.advice:
                         text(message.advice, "advice")
+
+
+def verdict_banner(standing: str, result: Judgement, more: Iterable[str] = ()) -> ui.element:
+    """The verdict with its reasons and its scope. Gives the place below them."""
+    with group(f"banner {standing}").props("role=status"):
+        text(f"{MARKS[standing]} {tone(standing)['word']}", "banner-word")
+        with group("grow") as place:
+            text(result.summary, "banner-summary")
+            said(result.weighing("fault", "doubt"))
+            bullets(more)
+            for message in result.weighing("scope"):
+                text(message.text, "note scope")
+    return place
 
 
 def limits(every: Sequence[Limit]) -> None:

@@ -1,8 +1,10 @@
 """Finding the header: the sheet or separator, and the row, that name most of the expected columns."""
 
 import re
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import chain, islice, pairwise, zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -163,7 +165,7 @@ def _above_numbers(
         above = [cells[:width] for _, cells in rows[:first] if any(cells)][-2:]
         above = above[-1:] if above and not _is_unit_row(above[-1]) else above
         written = [cells for cells in above if len(cells) == width] or [[""] * width]
-        names = [_renamed(cell, _folded(renames)) for cell in written[0]]
+        names = renamed(written[0], renames)
         headings = [_join(*parts) for parts in zip(names, *written[1:], strict=True)]
         named = {match.position: match for match in match_header(headings, columns)}
         matches = [
@@ -187,8 +189,28 @@ def top_rows(sheet: Sheet, count: int = SEARCHED_ROWS) -> list[tuple[int, list[s
     return rows
 
 
-def _folded(renames: Mapping[str, str]) -> dict[str, str]:
-    return {as_text(theirs).casefold(): ours.strip() for theirs, ours in renames.items()}
+def for_layout(headings: Sequence[str], names: Mapping[str, str]) -> dict[str, str]:
+    """Renames that hold only in a table with exactly these headings."""
+    return {_layout(headings) + theirs: ours for theirs, ours in names.items()}
+
+
+def _layout(headings: Sequence[str]) -> str:
+    written = "\n".join(as_text(heading).casefold() for heading in headings if heading)
+    return f"layout {zlib.crc32(written.encode(errors='replace')):08x}: "
+
+
+def renamed(headings: list[str], renames: Mapping[str, str]) -> list[str]:
+    """A row of headings under the user's names. Those for its layout outrank those for any table."""
+    if not renames:
+        return headings
+    names, layout = _folded(tuple(renames.items())), _layout(headings)
+    names = names | {theirs.removeprefix(layout): ours for theirs, ours in names.items() if theirs.startswith(layout)}
+    return [_renamed(heading, names) for heading in headings]
+
+
+@lru_cache(16)
+def _folded(renames: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    return {as_text(theirs).casefold(): ours.strip() for theirs, ours in renames}
 
 
 def _renamed(heading: str, names: Mapping[str, str]) -> str:
@@ -206,11 +228,10 @@ def _renamed(heading: str, names: Mapping[str, str]) -> str:
 
 def candidates(sheet: Sheet, columns: Sequence[Column], renames: Mapping[str, str]) -> Iterator[Header]:
     """Each of the top rows that names any of the columns, as a header."""
-    renames = _folded(renames)
     rows = top_rows(sheet, min(sheet.worded + 1, SEARCHED_ROWS) if isinstance(sheet, TextSheet) else SEARCHED_ROWS)
     starts = [line for line, _ in rows] + [rows[-1][0] + 1] if rows else []
     for index, (line, cells) in enumerate(rows):
-        names = [_renamed(cell, renames) for cell in cells] if renames else cells
+        names = renamed(cells, renames)
         if not match_header(names, columns):
             continue
         written = [cells]

@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from castwell.core.display import System, label, showing
-from castwell.core.errors import InputError
 from castwell.core.files import write_atomically
+from castwell.site import messages
 from castwell.site.job.config import HISTORY_FILE
+from castwell.site.job.content import DOCUMENT
 from castwell.site.job.folder import tables_named
 
 EXAMPLE = Path(__file__).parents[1] / "example"
@@ -45,9 +46,10 @@ def write_template(folder: Path, units: System = "si") -> list[Path]:
 
 
 def write_example(folder: Path) -> list[Path]:
-    """Copy the example job into an empty folder, since its files would mix with another job's."""
-    if folder.is_dir() and any(not file.name.startswith((".", HISTORY_FILE)) for file in folder.iterdir()):
-        raise InputError("this folder is not empty. Give the example a new one.", folder)
+    """Copy the example job into a folder with no data, since its files would mix with another job's."""
+    names = [file.name for file in folder.iterdir()] if folder.is_dir() else []
+    if any(not name.startswith((".", HISTORY_FILE)) and not DOCUMENT.search(name) for name in names):
+        raise messages.NOT_EMPTY(folder)
     files = (file for file in sorted(EXAMPLE.rglob("*")) if file.is_file())
     return _write_new(folder, {file.relative_to(EXAMPLE).as_posix(): file.read_bytes() for file in files})
 

@@ -17,8 +17,8 @@ from tomlkit import TOMLDocument
 from tomlkit.items import AoT, Comment, Table, Whitespace
 
 from castwell.core.descriptions import LIMIT_MB, fold_key, parse_toml
-from castwell.core.errors import InputError
 from castwell.core.files import decode, read_bytes
+from castwell.site import messages
 
 Changes = Mapping[Any, Any]
 
@@ -38,9 +38,15 @@ def changed_text(path: Path, changes: Changes) -> str:
         _set(keys, steps_of(key), deepcopy(value), path)
     changed = tomlkit.dumps(document).lstrip("\n") or "\n"
     with suppress(tomllib.TOMLDecodeError):
-        if tomllib.loads(changed) == meant:
+        if _filled(tomllib.loads(changed)) == _filled(meant):
             return changed.replace("\n", "\r\n" if "\r\n" in text else "\n")
-    raise InputError("this can't be written without disturbing the file's other keys. Edit it as text.", path)
+    raise messages.TANGLED(path)
+
+
+def _filled(keys: Mapping[str, Any]) -> dict[str, Any]:
+    """Without empty tables. One that had no heading of its own goes with its last key."""
+    inner = {key: _filled(value) if isinstance(value, Mapping) else value for key, value in keys.items()}
+    return {key: value for key, value in inner.items() if value != {}}
 
 
 def steps_of(key: str | tuple[str, ...]) -> tuple[str, ...]:
@@ -52,11 +58,11 @@ def _set(table: MutableMapping[str, Any], steps: tuple[str, ...], value: Any, pa
     if len(steps) == 1:
         return _assign(table, key, value)
     if key not in table:
-        if value is None:
+        if value in (None, []):
             return None
         _add(table, key, {})
     if not isinstance(table[key], MutableMapping):
-        raise InputError("this must be a table of keys and values.", path, key)
+        raise messages.NO_TABLE(path, key)
     return _set(table[key], steps[1:], value, path, str.casefold if steps[0] == "columns" else fold_key)
 
 

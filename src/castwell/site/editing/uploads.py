@@ -5,17 +5,28 @@ import re
 import secrets
 import shutil
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from itertools import chain, count
+from pathlib import Path, PurePath
+from typing import NamedTuple
 
 from castwell.core.errors import InputError
 from castwell.core.files import delete, fenced, move
+from castwell.core.lazy import later
+from castwell.core.tables.header import likely_headings
+from castwell.core.tables.sheets import open_sheets
+from castwell.site import messages
 from castwell.site.job.account import LIMIT_DEPTH
-from castwell.site.job.config import HIDDEN, HISTORY_FILE
-from castwell.site.record.entries import now
+from castwell.site.job.config import HIDDEN, HISTORY_FILE, Details, read_job_file
+from castwell.site.job.content import DOCUMENT, recognise
+from castwell.site.job.keys import look_up
+from castwell.site.job.schedule import is_schedule
+from castwell.site.job.settled import Settled
 
 LIMIT_MB = 500
+_is_pour_log = later("castwell.slab:is_log")
 _UNFIT = re.compile(r'^$|^[.~]|[ .]$|[\x00-\x1f\x7f<>:"|?*]|^(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)', re.IGNORECASE)
 
 
@@ -23,11 +34,11 @@ def place_for(folder: Path, name: str) -> Path:
     """Where a file with this name, and any folders in it, belongs in a job."""
     parts = re.split(r"[/\\]", unicodedata.normalize("NFC", name))
     if any(_UNFIT.search(part) or len(part.encode(errors="replace")) > 200 for part in parts):
-        raise InputError("a job can't hold a file with this name. Rename it.", name[:200])
+        raise messages.UNFIT_NAME(name[:200])
     if len(parts) > LIMIT_DEPTH:
-        raise InputError(f"a job's folders may be {LIMIT_DEPTH} deep.", name[:200])
+        raise messages.TOO_NESTED(name[:200], depth=LIMIT_DEPTH)
     if parts[0].lower().startswith(HISTORY_FILE):
-        raise InputError("a history can't be added to a job. To work on that job, open its own folder.", name)
+        raise messages.OTHER_HISTORY(name)
     return fenced(folder.joinpath(*parts))
 
 
@@ -41,17 +52,86 @@ def staging(folder: Path) -> Iterator[Path]:
         delete(path)
 
 
-def take_in(folder: Path, staged: Path, target: Path) -> Path | None:
-    """Move a whole file to its place. Gives where the file that it replaced is kept, if that was different."""
+class Arrived(NamedTuple):
+    """Where a file was put; and where the one that it replaced is ``kept``, if that was different."""
+
+    path: Path
+    kept: Path | None = None
+
+
+class Kept(NamedTuple):
+    """An earlier file: its ``path`` in the job, when it was replaced or taken out, and where its ``copy`` lies."""
+
+    path: PurePath
+    when: str
+    size: int
+    copy: Path
+
+
+def take_in(folder: Path, staged: Path, target: Path) -> Arrived:
+    """Move a whole file to its place. If a file of another kind has that name, both stay, and this one gets another."""
     with _explained(target):
         if target.is_dir():
-            raise InputError("the job has a folder with this name. Rename the file.", target)
-        if target.exists() and filecmp.cmp(staged, target, shallow=False):
-            return None
-        kept = _keep(folder, target) if target.exists() else None
+            raise messages.FOLDER_THERE(target)
+        named = move(staged, staged.with_name(f"{staged.name}{target.suffix}"))  # some formats go by their suffix
+        try:
+            return _put(folder, named, _beside(folder, named, target) if target.exists() else target)
+        finally:
+            delete(named)
+
+
+def _beside(folder: Path, new: Path, target: Path) -> Path:
+    """The first name for ``new`` that is free, or that holds an earlier file of its kind or one that is left out."""
+    if target.suffix.lower() == ".toml" or DOCUMENT.search(target.name):
+        return target
+    details, renames = Details.model_validate({}), {}
+    with suppress(InputError):
+        details, defaults = read_job_file(folder)
+        renames = look_up(defaults, "columns") or {}
+    settled, (kind, headings) = Settled(folder, details.files), _kind_of(new, renames)
+    tags = chain([""], [f" {kind}"] if kind else [], (f" ({number})" for number in count(2)))
+    for path in (target.with_stem(target.stem + tag) for tag in tags):
+        if not path.exists():
+            break
+        if path.is_file():
+            old_kind, old_headings = _kind_of(path, renames)
+            word = settled.word_on(path.relative_to(folder))
+            old_kind = (word and word.holds) or old_kind
+            unknown = not old_kind and (kind or not old_headings)
+            if (
+                (word and word.left_out)
+                or unknown
+                or (kind and kind == old_kind)
+                or (headings and headings == old_headings)
+            ):
+                break
+            if filecmp.cmp(new, path, shallow=False):
+                break
+    return path
+
+
+def _kind_of(path: Path, renames: Mapping[str, str]) -> tuple[str, list[str]]:
+    """What a file holds, if that is known; and its headings, if it is a table."""
+    kind, headings = " ".join(recognise(path, renames).methods[:1]), []
+    with suppress(InputError):
+        headings = likely_headings(open_sheets(path, top=True))
+    if not kind and headings:
+        kind = "schedule" if is_schedule(path, renames) else "log" if _is_pour_log(path, renames) else ""
+    return kind, headings
+
+
+def _put(folder: Path, source: Path, target: Path) -> Arrived:
+    if target.exists() and filecmp.cmp(source, target, shallow=False):
+        return Arrived(target)
+    kept = _keep(folder, target) if target.exists() else None
+    try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        move(staged, target)
-    return kept
+        move(source, fenced(target))
+    except OSError:
+        if kept:
+            delete(kept)
+        raise
+    return Arrived(target, kept)
 
 
 def set_aside(folder: Path, path: Path) -> Path:
@@ -62,10 +142,31 @@ def set_aside(folder: Path, path: Path) -> Path:
     return kept
 
 
+def kept_files(folder: Path) -> list[Kept]:
+    """The files that were replaced or taken out, the latest first."""
+    found = []
+    for place in sorted((folder / HIDDEN / "kept").glob("????-??-??-??????-*"), reverse=True):
+        when = f"{place.name[:10]} {place.name[11:13]}:{place.name[13:15]}"
+        with suppress(OSError):
+            copies = (copy for copy in place.rglob("*") if copy.is_file())
+            found += [Kept(PurePath(copy.relative_to(place)), when, copy.stat().st_size, copy) for copy in copies]
+    return found
+
+
+def restore(folder: Path, kept: Kept) -> Arrived:
+    """Put an earlier file back. What has its place now is kept in turn."""
+    target = folder / kept.path
+    if not fenced(kept.copy).is_file():
+        raise messages.NO_SUCH_FILE(kept.path)
+    with _explained(target):
+        arrived = _put(folder, kept.copy, target)
+        delete(kept.copy)
+    return arrived
+
+
 def _keep(folder: Path, path: Path) -> Path:
-    kept = fenced(
-        folder / HIDDEN / "kept" / f"{now():%Y-%m-%d-%H%M%S}-{secrets.token_hex(2)}" / path.relative_to(folder)
-    )
+    place = f"{datetime.now():%Y-%m-%d-%H%M%S-%f}{secrets.token_hex(1)}"
+    kept = fenced(folder / HIDDEN / "kept" / place / path.relative_to(folder))
     kept.parent.mkdir(parents=True)
     shutil.copy2(path, kept)
     return kept
@@ -76,4 +177,4 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"the file can't be put in place ({error.strerror}). Close it if it is open.", path) from error
+        raise messages.NOT_PLACED(path, why=error.strerror) from error

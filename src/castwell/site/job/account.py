@@ -19,15 +19,19 @@ from castwell.site import messages
 from castwell.site.job.content import DOCUMENT, kind_of_other, packed_files, piles_in, recognise
 from castwell.site.job.matching import Names
 from castwell.site.job.schedule import is_schedule, read_findings
+from castwell.site.job.settled import Settled
 from castwell.site.methods import method_named
 
 LIMIT_FILES, LIMIT_DEPTH = 200_000, 12
 POUR, FINDINGS, SCHEDULE = "pour", "findings", "schedule"
 """What a file may hold besides a method's readings."""
 
-_NOT_THE_USERS = re.compile(
-    r"\.|~\$|__MACOSX$|site-report(?:\.xlsx|-tests|(?:-.*)?-revision-.*)$"
-)  # hidden, or castwell's own
+_UNCERTAIN = {
+    each.code
+    for each in (messages.FILE_UNREADABLE, messages.FILE_UNKNOWN, messages.FILE_TWO_METHODS, messages.FILE_NO_TEST)
+}
+# Hidden, or castwell's own.
+_NOT_THE_USERS = re.compile(r"\.|~\$|__MACOSX$|site-report(?:\.xlsx|-tests|(?:-.*)?-revision-.*)$")
 is_pour_log = later("castwell.slab.io.readings:claims")
 
 
@@ -44,6 +48,8 @@ class Placed(NamedTuple):
         The method that reads it, or `POUR`, `FINDINGS` or `SCHEDULE`; and the method's key that it goes under.
     strangers
         The piles that it lists, and the job doesn't.
+    by_hand
+        If the engineer gave it to its pile, which retest it is; 0 for none.
     """
 
     path: PurePath
@@ -52,6 +58,7 @@ class Placed(NamedTuple):
     why: Message | None = None
     key: str = "readings"
     strangers: tuple[str, ...] = ()
+    by_hand: int | None = None
 
     @property
     def unexplained(self) -> bool:
@@ -72,10 +79,10 @@ def is_ignored(path: PurePath, patterns: Sequence[str]) -> bool:
     return any(whole == each or fnmatchcase(whole, each) or fnmatchcase(name, each) for each in folded)
 
 
-def data_files(folder: Path, ignore: Sequence[str]) -> tuple[list[PurePath], list[PurePath]]:
+def data_files(folder: Path, ignore: Sequence[str], *, every: bool = False) -> tuple[list[PurePath], list[PurePath]]:
     """The files under ``folder`` that might hold data, and the files and folders that ``ignore`` sets aside.
 
-    A link to a folder is not followed, and counts as a file.
+    A link to a folder is not followed, and counts as a file. With ``every``, so do documents and descriptions.
     """
     files, aside, count = list[PurePath](), list[PurePath](), 0
     for root, folders, names in os.walk(folder):
@@ -83,7 +90,9 @@ def data_files(folder: Path, ignore: Sequence[str]) -> tuple[list[PurePath], lis
         if (count := count + len(names)) > LIMIT_FILES or len(here.parts) > LIMIT_DEPTH:
             raise messages.TOO_MANY_FILES(folder, files=LIMIT_FILES, depth=LIMIT_DEPTH)
         data = [
-            name for name in names if not DOCUMENT.search(name) and (here.parts or not name.lower().endswith(".toml"))
+            name
+            for name in names
+            if every or (not DOCUMENT.search(name) and (here.parts or not name.lower().endswith(".toml")))
         ]
         inner, folders[:] = set(folders), []
         for name in sorted((name for name in (*data, *inner) if not _NOT_THE_USERS.match(name)), key=_in_order):
@@ -107,15 +116,17 @@ class Owners(NamedTuple):
     piles: Names
     pours: Names
     renames: Mapping[str, str]
+    settled: Settled
 
 
 def place_all(paths: Iterable[PurePath], owners: Owners) -> list[Placed]:
     """Each file, with what only the files together can show."""
-    files, folder = [_place(path, owners) for path in paths], owners.folder
+    files, folder = [_as_settled(path, owners) for path in paths], owners.folder
     used = [n for n, file in enumerate(files) if not file.why and file.method in METHODS and file.key == "readings"]
     used = [number for number in used if (folder / files[number].path).is_file()]
-    suffixed = {n for n in used if len(files[n].piles) == 1 and owners.piles.suffixed(files[n].path, files[n].piles[0])}
-    tests = Counter((files[number].piles, files[number].method, number in suffixed) for number in used)
+    guessed = [n for n in used if files[n].by_hand is None and files[n].path.as_posix() not in owners.settled.concluded]
+    suffixed = {n for n in guessed if _is_suffixed(files[n], owners)}
+    tests = Counter((files[number].piles, files[number].method, _is_suffixed(files[number], owners)) for number in used)
     by_size: dict[int, list[int]] = {}
     for number in used:
         file = files[number]
@@ -133,6 +144,37 @@ def place_all(paths: Iterable[PurePath], owners: Owners) -> list[Placed]:
             elif first != number:
                 files[number] = files[number].unused(messages.FILE_COPY, other=files[first].path.as_posix())
     return files
+
+
+def _is_suffixed(file: Placed, owners: Owners) -> bool:
+    return len(file.piles) == 1 and owners.piles.suffixed(file.path, file.piles[0])
+
+
+def _as_settled(path: PurePath, owners: Owners) -> Placed:
+    """By the engineer's word; or else as it looks; or as it was before, if nothing can be made of it now."""
+
+    def of(method: str, names: Iterable[str]) -> tuple[str, ...]:
+        known = owners.pours if method == POUR else owners.piles
+        return tuple(found[0] for name in names if len(found := known.spelt(name)) == 1)
+
+    if (word := owners.settled.word_on(path)) and word.holds and word.of:
+        file = Placed(path, of(word.holds, [word.of]), word.holds, by_hand=word.retest)
+        return file if file.piles else file.unused(messages.FILE_OWNER_GONE, name=word.of)
+    file, before = _place(path, owners), owners.settled.concluded.get(path.as_posix())
+    if before is None or before.method not in (*METHODS, POUR) or not (piles := of(*before)):
+        return file
+    if file.why and file.why.code in _UNCERTAIN and {*file.piles} <= {*piles}:
+        return Placed(path, piles, before.method)
+    if (
+        not file.why
+        and file.method == before.method != POUR
+        and len(piles) == len(file.piles) == 1
+        and piles != file.piles
+    ):
+        return file._replace(piles=piles + file.piles).unused(
+            messages.FILE_TWO_PILES, piles=" or ".join(piles + file.piles)
+        )
+    return file
 
 
 def _place(path: PurePath, owners: Owners) -> Placed:

@@ -19,6 +19,7 @@ from castwell.core.descriptions import (
 from castwell.core.keys import key
 from castwell.core.pile import Depth, Pile
 from castwell.core.tables import DateOrder
+from castwell.core.tables.header import for_layout
 from castwell.methods import METHODS
 from castwell.site import messages
 from castwell.site.job.keys import Keys, look_up, without
@@ -28,6 +29,36 @@ HIDDEN = ".castwell"
 """The folder in a job for what is castwell's own."""
 DEEPEST_FINDING = 1.2
 """In lengths of the pile. Anything deeper is a slip of the unit or of the pile."""
+
+
+class FileWord(Description):
+    """A ``[[job.file]]``: the engineer's word on a file. It outranks what the file's name and content suggest."""
+
+    path: str = key("path", "File", ..., min_length=1)
+    """From the job's folder on, or a pattern with `*`."""
+    holds: Annotated[str, Folded] | None = key("holds", "It holds")
+    """A method's name for its readings, or "pour" for a pour's log."""
+    of: str | None = key("of", "Of")
+    """Its pile or pour."""
+    retest: int = key("retest", "Retest", 0, ge=0, le=99)
+    """Which retest of the pile it is."""
+    left_out: str | None = key("left_out", "Left out")
+    """The start of the SHA-256 of a file that is not to be read. Other content at that path is read."""
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if (self.holds is None) != (self.of is None) or self.holds not in (None, "pour", *METHODS):
+            raise messages.HALF_A_WORD(kinds=[*METHODS, "pour"])
+        return self
+
+
+class ColumnNames(Description):
+    """A ``[[job.layout]]``: castwell's names for the columns of every table that has exactly these headings."""
+
+    headings: tuple[str, ...] = key("headings", "Headings", ..., min_length=1)
+    """All of the table's, in order."""
+    columns: dict[str, str] = key("columns", "Column", ...)
+    """castwell's heading for each that needs one, as under `[columns]`."""
 
 
 class Details(Description):
@@ -58,6 +89,10 @@ class Details(Description):
     """For dates that could be read either way."""
     ignore: Annotated[tuple[str, ...], OneOrMany] = key("ignore", "Files to ignore", ())
     """Names, or patterns with `*`."""
+    files: tuple[FileWord, ...] = key("file", "File", ())
+    """Whose readings a file holds, or that it is left out. The app writes these."""
+    layouts: tuple[ColumnNames, ...] = key("layout", "Layout", ())
+    """Names for the columns of one layout of table. The app writes these."""
 
 
 class Elsewhere(Description):
@@ -115,4 +150,6 @@ def job_from(data: Keys, path: Path) -> tuple[Details, Keys]:
         not isinstance(name, str) for name in columns.values()
     ):
         raise messages.BAD_COLUMNS(path, "columns")
-    return validate({"job": look_up(data, "job") or {}}, Details, path, "job"), defaults
+    details = validate({"job": look_up(data, "job") or {}}, Details, path, "job")
+    scoped = {k: v for layout in details.layouts for k, v in for_layout(layout.headings, layout.columns).items()}
+    return details, without(defaults, "columns") | {"columns": {**columns, **scoped}} if scoped else defaults

@@ -15,7 +15,7 @@ from castwell.core.files import fenced
 from castwell.core.tables import read_table
 from castwell.core.tables.cells import as_text
 from castwell.core.tables.columns import PILE, match_header
-from castwell.core.tables.header import likely_headings
+from castwell.core.tables.header import likely_headings, renamed
 from castwell.core.tables.sheets import WorkSheet, open_sheets
 from castwell.methods import METHODS
 from castwell.site.methods import method_named
@@ -74,8 +74,7 @@ def piles_in(path: Path, renames: Mapping[str, str]) -> list[str] | None:
     """None if the file has no column of piles."""
     with suppress(InputError):  # an instrument's own format
         headings = likely_headings(open_sheets(path, top=True))
-        ours = {theirs.casefold(): name for theirs, name in renames.items()}
-        if match_header([ours.get(heading.casefold(), heading) for heading in headings], [PILE]):
+        if match_header(renamed(headings, renames), [PILE]):
             return list(read_table(path, [replace(PILE, required=True)], renames=renames).text[PILE.key].categories)
     return None
 

@@ -21,11 +21,22 @@ from castwell.site.job.config import HISTORY_FILE, JOB_FILE, job_file, read_job_
 from castwell.site.job.content import recognise
 from castwell.site.job.firm import POUR, find_specification, is_specification, read_firm
 from castwell.site.job.job import Entry, Job
-from castwell.site.job.keys import Keys, faults_in, flattened, is_limit, look_up, overlay, readable, without
-from castwell.site.job.matching import Names, sittings
-from castwell.site.job.schedule import Row, has_findings_sheet, is_schedule, read_schedule
-from castwell.site.job.sorting import add_findings, from_entry, same_amount, sort_files
-from castwell.site.methods import flagged
+from castwell.site.job.keys import (
+    Keys,
+    faults_in,
+    flattened,
+    is_limit,
+    look_up,
+    nested,
+    overlay,
+    readable,
+    readings_in,
+    without,
+)
+from castwell.site.job.matching import Names, retest_number, sittings
+from castwell.site.job.schedule import Row, Schedule, has_findings_sheet, is_schedule, read_schedule
+from castwell.site.job.sorting import add_findings, same_amount, sort_files
+from castwell.site.methods import flagged, keys_for
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 
@@ -65,10 +76,13 @@ def open_job(path: Path | str, options: Mapping[str, Any] | None = None) -> Job:
     with showing(job.units):
         own = _with_the_firms_files(job, list(_descriptions(job)))
         files, job.set_aside = data_files(folder, job.details.ignore)
+        job.set_aside += filter(job.settled.is_left_out, files)
+        files = _not_among(job, files, (folder / path for path in job.set_aside))
         files = _not_among(job, files, _named_in(job, [job.defaults, *(entry.keys for entry in (*own, *job.pours))]))
         schedule = job.details.schedule or _find_schedule(job, files) if path.is_dir() else path
         if schedule is not None:
             job.schedule = read_schedule(schedule, job.renames, job.details.date_order)
+            job.schedule = _from_top(job.schedule, folder)
             job.defaults, job.notes = overlay(job.defaults, job.schedule.defaults), list(job.schedule.notes)
         _gather(job, own)
         if schedule is not None and has_findings_sheet(schedule, job.renames):
@@ -122,8 +136,11 @@ def _has_test(job: Job, merged: Keys, own: Keys, method: str) -> bool:
 
 
 def _find_schedule(job: Job, files: Sequence[PurePath]) -> Path | None:
-    """The table that is called so; or else the one with piles and their sizes that lies nearest the top."""
+    """The one that it was before; or the table that is called so; or else the topmost with piles and their sizes."""
     tables = [job.folder / file for file in files if file.suffix.lower() in _TABLES]
+    if job.settled.schedule and (before := job.folder / job.settled.schedule) in tables:
+        return before
+    tables = [table for table in tables if not job.settled.word_on(table.relative_to(job.folder))]
     found = [table for table in tables if table.parent == job.folder and "schedule" in table.stem.lower()]
     if len(found) != 1:
         unclaimed = (table for table in found or tables if not recognise(table, job.renames).methods)
@@ -188,6 +205,23 @@ def _gather(job: Job, own: list[Entry]) -> None:
         entry.home, entry.strays = job.folder, list(orphans)
 
 
+def _from_top(schedule: Schedule, folder: Path) -> Schedule:
+    """With the files that a schedule in a deeper folder names counted from the job's own."""
+    if (below := PurePath(os.path.relpath(schedule.path.parent, folder))) == PurePath():
+        return schedule
+
+    def moved(keys: Keys) -> Keys:
+        given = flattened(keys)
+        for key in (key for key in keys_for(*METHODS) if key.takes == "file"):
+            if isinstance(named := given.get(key.path), str | list):
+                paths = [(below / each).as_posix() for each in (named if isinstance(named, list) else [named])]
+                keys = overlay(keys, nested(key.path, paths if key.many else paths[0]))
+        return keys
+
+    rows = [row._replace(keys=moved(row.keys)) for row in schedule.rows]
+    return schedule._replace(rows=rows, defaults=moved(schedule.defaults))
+
+
 def _scheduled(job: Job, row: Row) -> Entry:
     assert job.schedule is not None
     planned = tuple(name for name in METHODS if look_up(row.keys, name, "readings") is not None)
@@ -205,10 +239,14 @@ def _adds_to_a_row(job: Job, keys: Keys) -> bool:
 
 def _with_own_file(row: Entry, own: Entry) -> Entry:
     remarks = list(row.remarks)
-    for size in ("diameter", "length"):
-        tabled, given = row.keys.get(size), look_up(own.keys, size)
-        if isinstance(tabled, str) and given and not same_amount(tabled, given):
-            remarks.append(messages.OVERRIDDEN(size=size, own=given, row=tabled))
+    mine = flattened(without(own.keys, "name"))
+    for path, tabled in flattened(row.keys).items():
+        if isinstance(tabled, str) and path in mine and not same_amount(tabled, mine[path]):
+            remarks.append(
+                messages.OVERRIDDEN(
+                    size=path.rpartition(".")[2].replace("_", " "), key=path, own=mine[path], row=tabled
+                )
+            )
     keys, planned = overlay(row.keys, without(own.keys, "name")), (*row.planned, *own.planned)
     return Entry(row.name, own.path, keys=keys, error=own.error or row.error, remarks=remarks, planned=planned)
 
@@ -247,21 +285,32 @@ def _attach(
     own = entry.keys
     for (method, key), paths in files.items():
         if key != "readings" and (look_up(own, method, "readings") or (method, "readings") in files):
-            own = overlay(own, {method: {key: from_entry(job, entry, paths[0])}})
+            own = overlay(own, {method: {key: paths[0].as_posix()}})
 
     def with_readings(tests: Mapping[str, list[PurePath]]) -> Keys:
-        given = {name: {"readings": [from_entry(job, entry, path) for path in paths]} for name, paths in tests.items()}
+        given = {name: {"readings": [path.as_posix() for path in paths]} for name, paths in tests.items()}
         return _layered(job, overlay(own, given), options)
 
     try:
-        tests = {method: sittings(method, paths) for (method, key), paths in files.items() if key == "readings"}
+        tests = {
+            method: _tests_of(job, own, method, paths) for (method, key), paths in files.items() if key == "readings"
+        }
     except InputError as error:
         tests, entry.error = {}, entry.error or error
     entry.describe(with_readings({name: each[-1] for name, each in tests.items()}))
     if entry.file is not None:
         for name, (*earlier, _) in tests.items():
             described = (_unpicked(with_readings({name: paths}), name) for paths in earlier)
-            entry.earlier[name] = [pile_file_from(keys, entry.path) for keys in described]
+            entry.earlier[name] = [pile_file_from(keys, entry.base) for keys in described]
+
+
+def _tests_of(job: Job, own: Keys, method: str, matched: list[PurePath]) -> list[list[PurePath]]:
+    """The readings that a pile names for itself are one test, which a matched file may add to or follow."""
+    named = [PurePath(each) for each in readings_in(own, method)]
+    given = dict.fromkeys(named, max(map(retest_number, named), default=0))
+    words = {path: job.settled.word_on(path) for path in matched}
+    given |= {path: word.retest for path, word in words.items() if word}
+    return sittings(method, [path for path in matched if path not in given], given)
 
 
 def _unpicked(keys: Keys, method: str) -> Keys:

@@ -1,9 +1,12 @@
 """A job: a folder with a schedule or pile files, and the readings that belong to them."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PurePath
+from typing import Any
 
 from castwell.core.descriptions import fold_key
 from castwell.core.display import System
@@ -18,6 +21,7 @@ from castwell.site.job.firm import Firm, Specification
 from castwell.site.job.keys import Keys, look_up, readings_in
 from castwell.site.job.matching import Names
 from castwell.site.job.schedule import Schedule
+from castwell.site.job.settled import Concluded, Settled
 from castwell.site.methods import method_named
 
 
@@ -61,12 +65,17 @@ class Entry:
     def folder(self) -> Path:
         return self.home or self.path.parent
 
+    @property
+    def base(self) -> Path:
+        """What its keys' files count from. That is the job's folder, even if the schedule lies deeper."""
+        return self.folder / self.path.name
+
     def describe(self, keys: Keys) -> None:
         """Check ``keys``, and take them as this pile's. Its findings count even if the rest is refused."""
         self.keys = keys
         try:
             self.findings = findings_in({"finding": look_up(keys, "finding") or ()}, self.path)
-            self.file = pile_file_from(keys, self.path)
+            self.file = pile_file_from(keys, self.base)
         except InputError as error:
             self.error = self.error or self.located(error)
         if self.error:
@@ -77,13 +86,25 @@ class Entry:
         with suppress(InputError):  # its check says what is wrong
             if self.file and self.file.has(method):
                 return method_named(method).inputs_of(self.file)
+        return self.readings(method)
+
+    def readings(self, method: str, keys: Mapping[str, Any] | None = None) -> Sequence[Path]:
+        """The files of readings that its keys name, or that other ``keys`` do."""
+        return self._expanded(readings_in(keys or self.keys, method))
+
+    def logs(self) -> Sequence[Path]:
+        """A pour's."""
+        named = look_up(self.keys, "readings", "file") or []
+        return self._expanded(named if isinstance(named, list) else [named])
+
+    def _expanded(self, names: Iterable[object]) -> Sequence[Path]:
         with suppress(InputError):
-            return expand(fenced(self.path.parent / each) for each in readings_in(self.keys, method))
+            return expand(fenced(self.folder / str(each)) for each in names)
         return ()
 
     def located(self, error: InputError) -> InputError:
         """An error in the schedule, with this pile's row."""
-        if self.place is None or error.path != self.path:
+        if self.place is None or error.path not in (self.path, self.base):
             return error
         return error.at(self.path, ": ".join(filter(None, [f"{self.place} ({self.name})", error.place])))
 
@@ -119,6 +140,16 @@ class Job:
     whole: bool = True
     overridden: bool = False
     shown_in: System | None = None
+
+    @cached_property
+    def settled(self) -> Settled:
+        return Settled(self.folder, self.details.files)
+
+    def settle(self) -> None:
+        """Keep what was concluded of the files, for the times when a new look at them fails."""
+        used = (file for file in self.files if not file.why and file.by_hand is None and file.key == "readings")
+        schedule = self.schedule and PurePath(os.path.relpath(self.schedule.path, self.folder)).as_posix()
+        self.settled.keep(schedule, ((file.path, Concluded(file.method or "", file.piles)) for file in used))
 
     @property
     def title(self) -> str:

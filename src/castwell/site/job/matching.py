@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from pathlib import PurePath
 from typing import NamedTuple
@@ -100,25 +100,29 @@ class _Sitting(NamedTuple):
     date: str
 
 
-def sittings(method: str, paths: Sequence[PurePath]) -> list[list[PurePath]]:
+def sittings(method: str, paths: Sequence[PurePath], given: Mapping[PurePath, int]) -> list[list[PurePath]]:
     """A pile's files as its tests by one method, the latest last.
 
     A retest says so in its name or its folder's, and a word such as "old" puts a file before those that lack it.
-    Where a test takes minutes, another date is another test.
+    Where a test takes minutes, another date is another test. ``given`` are more files, each with the retest that the
+    engineer has said that it is.
     """
     tests: dict[_Sitting, list[PurePath]] = {}
     for path in paths:
         outdated = len(_OUTDATED.findall(path.as_posix().casefold()))
         date = _date_in(path) if method_named(method).files.brief else ""
         tests.setdefault(_Sitting(retest_number(path), -outdated, date), []).append(path)
-    *earlier, last = order = sorted(tests)
+    *earlier, last = sorted(tests) or [_Sitting(0, 0, "")]
     for each in earlier:
         dates = [max(map(_date_in, tests[key])) for key in (each, last)]
         unordered = each[:2] == last[:2] and not (each.date.isdigit() and last.date.isdigit())
         if unordered or (all(map(str.isdigit, dates)) and dates[0] > dates[1]):
             word = f"retest {last.retest + 1}" if last.retest else "retest"
             raise messages.ORDER_IN_DOUBT(one=tests[each][0].as_posix(), other=tests[last][0].as_posix(), word=word)
-    return [tests[key] for key in order]
+    for path, retest in given.items():
+        same = (each for each in tests if each.retest == retest and each.current == 0)
+        tests.setdefault(max(same, default=_Sitting(retest, 0, "")), []).append(path)
+    return [tests[key] for key in sorted(tests)]
 
 
 def _date_in(path: PurePath) -> str:

@@ -1,27 +1,32 @@
 """A table's columns, for a user who has to say which is which."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
 
+from castwell.core.display import KINDS
 from castwell.core.errors import InputError
-from castwell.core.tables.columns import PILE
+from castwell.core.loggers.channels import read_channel, role_of
+from castwell.core.loggers.clocks import CLOCK, ELAPSED
+from castwell.core.tables.columns import PILE, match_header
 from castwell.core.tables.header import Header, candidates, likely_headings, top_rows
 from castwell.core.tables.sheets import Sheet, open_sheets
 from castwell.methods import METHODS
 from castwell.report.method import LENGTHS, SIZES, TEMPERATURES
+from castwell.site.job.account import POUR
 from castwell.site.job.columns import schedule_columns
-from castwell.site.methods import method_named
+from castwell.site.job.config import ColumnNames
+from castwell.site.methods import keys_for, method_named
 
-_SCHEDULE = {
-    "diameter": SIZES,
-    **dict.fromkeys(("length", "x", "y", "head elevation", "toe elevation"), LENGTHS),
-    **dict.fromkeys(("cast", "cast date", "cast time", "mix"), ()),
-    "cement": ("kg/m3", "lb/yd3"),
-    "placing temperature": TEMPERATURES,
-    "volume": ("m3", "yd3"),
-    **dict.fromkeys(("cover", "cage diameter", "width", "thickness"), SIZES),
+_POUR = {
+    "time": (),
+    "elapsed": ("h", "min", "s", "d"),
+    **dict.fromkeys(("core", "core 2", "core 3", "top", "top 2", "side", "side 2", "bottom", "air"), TEMPERATURES),
+    "sensor": (),
+    "temperature": TEMPERATURES,
 }
 _SAMPLES = 3
 
@@ -30,7 +35,45 @@ def headings_of(kind: str | None) -> Mapping[str, tuple[str, ...]]:
     """The names that a column of a schedule, or of a method's table, may be given, each with its usual units."""
     if kind in METHODS:
         return {**method_named(kind).files.headings, "pile": ()}
-    return {"pile": (), **_SCHEDULE} if kind == "schedule" else {}
+    return {POUR: _POUR, "schedule": _schedule_headings()}.get(kind or "", {})
+
+
+def _schedule_headings() -> dict[str, tuple[str, ...]]:
+    """Each column that a schedule can have, by a name that reads as it."""
+    kinds = {key.path: key.kind for key in keys_for(*METHODS)}
+    columns, found = schedule_columns(), {}
+    for column in (column for column in columns if not column.family):
+        steps = column.key.replace("_", " ").split(".")
+        names = (
+            name
+            for name in (steps[-1], " ".join(steps), "mix")
+            if [m.column for m in match_header([name], columns)] == [column]
+        )
+        usual = KINDS.get(kinds.get(column.key) or "")
+        units = (usual.si.unit, usual.us.unit) if usual else (column.unit,) if column.unit else ()
+        if column.unit == "m":
+            units = SIZES if kinds.get(column.key) == "small" or "diameter" in column.key else LENGTHS
+        found |= dict.fromkeys(islice(names, 1), units)
+    return found
+
+
+def suggested(headings: Sequence[str], layouts: Iterable[ColumnNames]) -> dict[str, str]:
+    """Names from a layout that differs only in its numbers, as a logger's file with more wires does."""
+
+    def form(heading: str) -> str:
+        return re.sub(r"\d+", "#", heading.casefold())
+
+    names = {}
+    for layout in (each for each in layouts if {*map(form, each.headings)} == {*map(form, headings)}):
+        for heading, (theirs, ours) in product(headings, layout.columns.items()):
+            old, new = (re.findall(r"\d+", each)[:1] for each in (theirs, heading))
+            if heading == theirs:
+                names[heading] = ours
+            elif (
+                form(heading) == form(theirs) and heading not in layout.headings and old == re.findall(r"\d+", ours)[:1]
+            ):
+                names.setdefault(heading, ours.replace(old[0], new[0], 1) if old else ours)
+    return names
 
 
 class Previewed(NamedTuple):
@@ -75,6 +118,14 @@ def _read(
     files = method_named(kind).files if kind in METHODS else None
     if files and files.preview:
         header, names = files.preview(sheets, renames)
+    elif kind == POUR:
+        header = max(
+            (h for sheet in sheets for h in candidates(sheet, (CLOCK, ELAPSED), renames)),
+            key=Header.score,
+            default=None,
+        )
+        roles = {n: role_of(read_channel(heading).name) for n, heading in header.unmatched().items()} if header else {}
+        names = {n: role for n, role in roles.items() if role}
     elif kind is not None:
         columns = (*(files.columns() if files.columns else ()), PILE) if files else schedule_columns()
         header = max(

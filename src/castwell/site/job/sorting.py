@@ -1,6 +1,5 @@
 """Giving each of a job's loose files to its pile or pour; and each unexplained one to all that it may belong to."""
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import PurePath
@@ -26,7 +25,7 @@ def sort_files(job: Job, loose: Iterable[PurePath]) -> Matched:
     """Account for these files in ``job.files``, and in each entry's findings and unexplained files."""
     entries = {entry.name: entry for entry in job.entries}
     pours = {name: pour for pour in job.pours for name in (pour.path.stem, pour.name)}
-    owners, matched = Owners(job.folder, Names(entries), Names(pours), job.renames), Matched()
+    owners, matched = Owners(job.folder, Names(entries), Names(pours), job.renames, job.settled), Matched()
     for file in place_all(loose, owners):
         if file.method == FINDINGS:
             file = add_findings(job, file)
@@ -44,9 +43,10 @@ def sort_files(job: Job, loose: Iterable[PurePath]) -> Matched:
             (entries.get(name) or pours[name]).unplaced.append(file)
         for entry in () if file.piles else _may_own(job, file, owners, tested):
             entry.strays.append(file)
+    given_to = {path: getattr(job.settled.word_on(path), "of", None) or "" for path in job.set_aside}
     for entry in (*job.entries, *job.pours) if job.set_aside else ():
         own = Names([entry.name])
-        if aside := [path.as_posix() for path in job.set_aside if own.named_in(path)]:
+        if aside := [path.as_posix() for path in job.set_aside if own.named_in(path) or own.spelt(given_to[path])]:
             entry.remarks.append(messages.FILES_SET_ASIDE(files=aside))
     return matched
 
@@ -68,7 +68,7 @@ def _give_readings(job: Job, file: Placed, entries: dict[str, Entry], matched: M
     assert file.method is not None
     if file.strangers:
         job.notes.append(messages.OTHER_PILES(file=file.path.as_posix(), what="readings", piles=file.strangers))
-    free = [name for name in file.piles if not look_up(entries[name].keys, file.method, file.key)]
+    free = [name for name in file.piles if _may_join(file, look_up(entries[name].keys, file.method, file.key))]
     if file.key != "readings":  # a test has one such file
         free = [name for name in free if (file.method, file.key) not in matched.get(name, {})]
     for name in free:
@@ -80,16 +80,26 @@ def _give_readings(job: Job, file: Placed, entries: dict[str, Entry], matched: M
     )
 
 
+def _may_join(file: Placed, named: str | list[str] | None) -> bool:
+    """Beside the readings that a pile names, only a retest counts, or a file that the engineer has given to it."""
+    if not named or file.by_hand is not None:
+        return True
+    retests = (retest_number(PurePath(str(each))) for each in (named if isinstance(named, list) else [named]))
+    return file.key == "readings" and retest_number(file.path) > max(retests)
+
+
 def _give_log(job: Job, file: Placed) -> Placed:
     if file.why:
         return file
     pour = next(pour for pour in job.pours if pour.name == file.piles[0])
-    logs = [
-        each.path.as_posix() for each in job.files if (each.method, each.piles, each.why) == (POUR, file.piles, None)
-    ]
-    if look_up(pour.keys, "readings", "file") and not logs:
+    named = look_up(pour.keys, "readings", "file") or []
+    matched = any(
+        (each.method, each.piles, each.why, each.by_hand) == (POUR, file.piles, None, None) for each in job.files
+    )
+    if named and not matched and file.by_hand is None:
         return file.unused(messages.FILE_OTHER_READINGS, name=pour.name)
-    pour.keys = overlay(pour.keys, {"readings": {"file": [*logs, file.path.as_posix()]}})
+    logs = [*(named if isinstance(named, list) else [named]), file.path.as_posix()]
+    pour.keys = overlay(pour.keys, {"readings": {"file": logs}})
     return file
 
 
@@ -136,17 +146,19 @@ def _refusal_of(finding: Row, job: Job) -> InputError | None:
 
 def _against_schedule(job: Job, file: Placed, names: Names) -> Placed:
     """A second table of piles is harmless where it agrees with the job."""
-    entries, differing = {entry.name: entry for entry in job.entries}, []
+    entries, differing, new = {entry.name: entry for entry in job.entries}, [], []
     with suppress(InputError):
         for row in read_schedule(job.folder / file.path, job.renames, job.details.date_order or "day_first").rows:
             if len(found := names.spelt(row.name)) == 1 and _differs(
                 row.keys, overlay(job.defaults, entries[found[0]].keys)
             ):
                 differing += found
+            elif not found:
+                new.append(row.name)
     file = file._replace(piles=tuple(differing))
-    return (
-        file.unused(messages.FILE_OTHER_SCHEDULE, piles=differing) if differing else file.unused(messages.FILE_NO_TEST)
-    )
+    if differing:
+        return file.unused(messages.FILE_OTHER_SCHEDULE, piles=differing)
+    return file.unused(messages.FILE_MORE_PILES, piles=new) if new else file.unused(messages.FILE_SAME_PILES)
 
 
 def _differs(other: Keys, own: Keys) -> bool:
@@ -164,8 +176,3 @@ def same_amount(tabled: object, other: object) -> bool:
         number, unit = str(tabled).split(" ", 1)
         return abs(parse(str(other), unit) - float(number)) <= _SAME_SIZE * abs(float(number))
     return str(tabled) == str(other)
-
-
-def from_entry(job: Job, entry: Entry, path: PurePath) -> str:
-    """A file of the job, as the entry's own file or its schedule would name it."""
-    return PurePath(os.path.relpath(job.folder / path, entry.path.parent)).as_posix()

@@ -44,8 +44,8 @@ class Site:
         By pile or pour, all that is recorded of it.
     refusals
         All input that was refused. A pile's own are in its verdict too.
-    refused_pours
-        By name, why a pour has no verdict.
+    refused_piles, refused_pours
+        By name: what was refused of a pile, by method or as its "description"; and why a pour has no verdict.
     failures
         The tests on which castwell itself failed.
     """
@@ -58,6 +58,7 @@ class Site:
     strips: dict[str, dict[str, Strip]] = field(default_factory=dict)
     records: dict[str, Past] = field(default_factory=dict)
     refusals: list[InputError] = field(default_factory=list)
+    refused_piles: dict[str, dict[str, InputError]] = field(default_factory=dict)
     refused_pours: dict[str, InputError] = field(default_factory=dict)
     failures: list[CheckError] = field(default_factory=list)
     notes: list[Message] = field(default_factory=list)
@@ -108,6 +109,8 @@ def check_job(job: Job | Path | str, *, history: History | None = None, pace: Pa
     job = job if isinstance(job, Job) else open_job(job)
     site, evidence = _run_tests(job, history, pace)
     _judge(site, evidence, _check_pours(site, plan_of), by)
+    if history and history.lies_in(job.folder) and not history.read_only and job.whole and not job.overridden:
+        job.settle()
     return site
 
 
@@ -197,6 +200,8 @@ def _judge(site: Site, evidence: list[Evidence], pours: list[tuple[Entry, "PourA
         for each in evidence:
             entry = each.entry
             site.records[entry.name] = past = past_of(entry)
+            if errors := {k: entry.located(e) for k, e in each.refused.items() if isinstance(e, InputError)}:
+                site.refused_piles[entry.name] = errors
             with showing(entry.file.pile.units if entry.file else job.units):
                 site.piles.append(judge(each, past, by=by, for_good=not job.overridden))
         for pour, analysis in pours:

@@ -1,7 +1,7 @@
 """Following a job while it changes: its files, and its piles' verdicts as they arrive."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -13,9 +13,11 @@ from castwell.core.errors import InputError
 from castwell.core.reasons import Message
 from castwell.methods import METHODS
 from castwell.report.method import Checked
-from castwell.site.job.account import data_files
-from castwell.site.job.config import job_file
+from castwell.site.job.account import POUR, data_files
+from castwell.site.job.config import HISTORY_FILE, job_file, read_job_file
+from castwell.site.job.content import DOCUMENT
 from castwell.site.job.job import Job
+from castwell.site.job.settled import Settled
 from castwell.site.methods import method_named
 from castwell.site.record.fingerprints import stored_under
 from castwell.site.record.history import History
@@ -27,8 +29,17 @@ from castwell.site.verdict.combining import Evidence, judge
 class Listed(NamedTuple):
     """A file of a job, from its folder on.
 
-    ``kind`` is a method, "schedule", "job", "pile" or "slab"; "other" for any other file that a description names; and
-    None if it is not known. A file with a ``why`` is not used. A test's file is one ``among`` so many.
+    Attributes
+    ----------
+    kind
+        A method, "pour" for a pour's log, "schedule" or "findings"; "job", "pile" or "slab" for a description; "other"
+        for any other file that a description names; "document" for what is not data; and None if it is not known.
+    piles, by_hand
+        Its piles or its pour, and whether the engineer gave it to them.
+    why
+        Why it is not used.
+    among, superseded
+        How many files its test has, and whether a retest has followed that.
     """
 
     path: PurePath
@@ -37,19 +48,18 @@ class Listed(NamedTuple):
     why: Message | None = None
     among: int = 1
     superseded: bool = False
+    by_hand: bool = False
 
 
 def _files(folder: Path, ignore: Sequence[str]) -> list[PurePath]:
     """As far as they can be found. Opening the job says what is wrong with a folder."""
-    found: list[PurePath] = []
     with suppress(InputError, OSError):
-        found += sorted(PurePath(f.name) for f in folder.iterdir() if f.suffix.lower() == ".toml" and f.name[0] != ".")
-        found += data_files(folder, ignore)[0]
-    return found
+        return [path for path in data_files(folder, ignore, every=True)[0] if not path.name.startswith(HISTORY_FILE)]
+    return []
 
 
 def stamps(folder: Path, ignore: Sequence[str]) -> dict[PurePath, tuple[int, int]]:
-    """The size and time of each file that can change a verdict."""
+    """The size and time of each file that a page may depend on."""
     found = {}
     for path in _files(folder, ignore):
         with suppress(OSError):
@@ -58,31 +68,48 @@ def stamps(folder: Path, ignore: Sequence[str]) -> dict[PurePath, tuple[int, int
     return found
 
 
-def listing(folder: Path, job: Job | None) -> list[Listed]:
-    """How each file was understood. Without a ``job``, none was."""
+def left_out(folder: Path) -> list[PurePath]:
+    """The files and folders that the engineer has set aside, whether or not the job can be read."""
+    with suppress(InputError, OSError):
+        details = read_job_file(folder)[0]
+        if details.ignore or any(word.left_out for word in details.files):
+            files, ignored = data_files(folder, details.ignore, every=True)
+            return [*filter(Settled(folder, details.files).is_left_out, files), *ignored]
+    return []
+
+
+def listing(folder: Path, job: Job | None, aside: Collection[PurePath] = ()) -> list[Listed]:
+    """How each file was understood, other than those set ``aside``. Without a ``job``, none was."""
+    names = [name for name in _files(folder, job.details.ignore if job else ()) if name not in aside]
     if job is None:
-        return [Listed(path) for path in _files(folder, ())]
+        return [Listed(name, "document" if DOCUMENT.search(name.name) else None) for name in names]
     kinds = {job_file(folder): "job"} | dict.fromkeys(job.slabs, "slab")
     kinds |= {job.schedule.path: "schedule"} if job.schedule else {}
-    piles, among, earlier = dict[Path, tuple[str, ...]](), dict[Path, int](), set[Path]()
+    piles, among, earlier = {pour.path: (pour.name,) for pour in job.pours}, dict[Path, int](), set[Path]()
     for entry in job.entries:
         if kinds.setdefault(entry.path, "pile") == "pile":
             piles[entry.path] = (entry.name,)
         for method in METHODS:
-            for file in entry.earlier.get(method, []):
-                earlier.update(replace(entry, file=file).inputs(method))
-            for path in (paths := entry.inputs(method)):
-                kinds[path], piles[path], among[path] = method, (*piles.get(path, ()), entry.name), len(paths)
+            before = [path for file in entry.earlier.get(method, []) for path in entry.readings(method, file.tables)]
+            earlier.update(before)
+            for path in (*before, *(paths := entry.readings(method))):
+                kinds[path], piles[path] = method, (*piles.get(path, ()), entry.name)
+            among |= dict.fromkeys(paths, len(paths))
+    for pour in job.pours:
+        for path in pour.logs():
+            kinds[path], piles[path] = POUR, (pour.name,)
     placed = {each.path: each for each in job.files}
 
     def listed(name: PurePath) -> Listed:
         path, found = folder / name, placed.get(name)
-        said = (
-            (found.method, found.piles, found.why) if found else (kinds.get(path, "other"), piles.get(path, ()), None)
-        )
-        return Listed(name, *said, among.get(path, 1), path in earlier and path not in among)
+        test = among.get(path, 1), path in earlier and path not in among
+        if found is None:
+            kind = kinds.get(path, "document" if DOCUMENT.search(name.name) else "other")
+            return Listed(name, kind, piles.get(path, ()), None, *test)
+        kind = found.method if found.key == "readings" else "other"
+        return Listed(name, kind, found.piles, found.why, *test, found.by_hand is not None)
 
-    return [listed(name) for name in _files(folder, job.details.ignore)]
+    return [listed(name) for name in names if name not in job.set_aside]
 
 
 def alike(file: Listed, files: Sequence[Listed]) -> tuple[PurePath, int]:
