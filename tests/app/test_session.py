@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path, PurePath
 
+import pytest
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
@@ -184,6 +185,10 @@ def followed(folder, monkeypatch, story):
         task = asyncio.create_task(session.follow())
         try:
             await story(session, until)
+        except TimeoutError:
+            pytest.fail(
+                f"{session.progress}, {session.error}, {session.site and [p.codes for p in session.site.piles]}"
+            )
         finally:
             session.stop()
             await task

@@ -142,14 +142,17 @@ def parse_toml(written: str, path: Path) -> dict[str, Any]:
         raise refusal(path, f"line {line}", text=text, why=cause) from error
 
 
-def validate(data: Mapping[str, Any], model: type[Model], path: Path, table: str | None = None) -> Model:
-    """``data``, or its ``table``, as a ``model``. ``path`` is named in errors, and relative paths count from it.
+def validate(
+    data: Mapping[str, Any], model: type[Model], path: Path, table: str | None = None, folder: Path | None = None
+) -> Model:
+    """``data``, or its ``table``, as a ``model``. ``path`` is named in errors.
 
+    Relative paths count from ``folder``, or else from that of ``path``.
     The error has the code and the dotted key of the first problem, and tells of the next few too.
     """
     within = () if table is None else (table,)
     try:
-        return model.model_validate(data if table is None else data[table], context={"folder": path.parent})
+        return model.model_validate(data if table is None else data[table], context={"folder": folder or path.parent})
     except ValidationError as error:
         first, *others = (_explain(problem, data, within) for problem in error.errors()[:_MOST_PROBLEMS])
         if others:

@@ -443,6 +443,12 @@ class PileFile:
     path: Path
     pile: Pile
     tables: Mapping[str, Any]
+    home: Path | None = None
+
+    @property
+    def folder(self) -> Path:
+        """What its relative paths count from: its own folder, or the ``home`` of a job whose schedule lies deeper."""
+        return self.home or self.path.parent
 
     def has(self, name: str) -> bool:
         """Whether the file has the table ``[name]``."""
@@ -452,7 +458,7 @@ class PileFile:
         """The table ``[name]`` as a ``model``. An absent table will do if the model needs no key."""
         if not self.has(name) and any(field.is_required() for field in model.model_fields.values()):
             raise messages.NO_TABLE(self.path, name=name)
-        return validate({name: self.tables.get(name, {})}, model, self.path, name)
+        return validate({name: self.tables.get(name, {})}, model, self.path, name, self.folder)
 
 
 def read_pile_file(path: Path | str) -> PileFile:
@@ -460,8 +466,8 @@ def read_pile_file(path: Path | str) -> PileFile:
     return pile_file_from(read_toml(Path(path)), Path(path))
 
 
-def pile_file_from(data: Mapping[str, Any], path: Path) -> PileFile:
-    """A pile from a pile file's keys and values. ``path`` gives the default name and the folder for relative paths."""
+def pile_file_from(data: Mapping[str, Any], path: Path, home: Path | None = None) -> PileFile:
+    """A pile from a pile file's keys. ``path`` gives the default name. Files count from its folder, or ``home``."""
     sections = (*METHODS, "simulate", "finding")
     known = [*Pile.file_keys(), *sections]
     own: dict[str, Any] = {}
@@ -477,4 +483,4 @@ def pile_file_from(data: Mapping[str, Any], path: Path) -> PileFile:
             own[written] = value
     if "name" not in map(fold_key, own):
         own["name"] = path.stem
-    return PileFile(path, validate(own, Pile, path).with_boring_log(), tables)
+    return PileFile(path, validate(own, Pile, path, folder=home).with_boring_log(), tables, home)

@@ -72,7 +72,7 @@ def try_pile(job: Job, name: str, changes: Changes) -> PileFile:
     """The pile as it would be with these changes to its own file as that is now. Nothing is written."""
     path = own_file(job, name)
     keys = _layered(job, name, tomllib.loads(changed_text(path, changes)) if changes else own_keys(job, name))
-    return pile_file_from(keys, path if path.exists() else job.entry(name).base)
+    return pile_file_from(keys, path if path.exists() else job.entry(name).path, job.folder)
 
 
 def own_keys(job: Job, name: str) -> Keys:

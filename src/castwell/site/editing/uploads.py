@@ -14,11 +14,10 @@ from typing import NamedTuple
 
 from castwell.core.errors import InputError
 from castwell.core.files import delete, fenced, move
-from castwell.core.lazy import later
 from castwell.core.tables.header import likely_headings
 from castwell.core.tables.sheets import open_sheets
 from castwell.site import messages
-from castwell.site.job.account import LIMIT_DEPTH
+from castwell.site.job.account import LIMIT_DEPTH, is_pour_log
 from castwell.site.job.config import HIDDEN, HISTORY_FILE, Details, read_job_file
 from castwell.site.job.content import DOCUMENT, recognise
 from castwell.site.job.keys import look_up
@@ -26,7 +25,6 @@ from castwell.site.job.schedule import is_schedule
 from castwell.site.job.settled import Settled
 
 LIMIT_MB = 500
-_is_pour_log = later("castwell.slab:is_log")
 _UNFIT = re.compile(r'^$|^[.~]|[ .]$|[\x00-\x1f\x7f<>:"|?*]|^(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)', re.IGNORECASE)
 
 
@@ -116,7 +114,7 @@ def _kind_of(path: Path, renames: Mapping[str, str]) -> tuple[str, list[str]]:
     with suppress(InputError):
         headings = likely_headings(open_sheets(path, top=True))
     if not kind and headings:
-        kind = "schedule" if is_schedule(path, renames) else "log" if _is_pour_log(path, renames) else ""
+        kind = "schedule" if is_schedule(path, renames) else "log" if is_pour_log(path, renames) else ""
     return kind, headings
 
 

@@ -301,7 +301,7 @@ def _attach(
     if entry.file is not None:
         for name, (*earlier, _) in tests.items():
             described = (_unpicked(with_readings({name: paths}), name) for paths in earlier)
-            entry.earlier[name] = [pile_file_from(keys, entry.base) for keys in described]
+            entry.earlier[name] = [pile_file_from(keys, entry.path, entry.home) for keys in described]
 
 
 def _tests_of(job: Job, own: Keys, method: str, matched: list[PurePath]) -> list[list[PurePath]]:

@@ -65,17 +65,12 @@ class Entry:
     def folder(self) -> Path:
         return self.home or self.path.parent
 
-    @property
-    def base(self) -> Path:
-        """What its keys' files count from. That is the job's folder, even if the schedule lies deeper."""
-        return self.folder / self.path.name
-
     def describe(self, keys: Keys) -> None:
         """Check ``keys``, and take them as this pile's. Its findings count even if the rest is refused."""
         self.keys = keys
         try:
             self.findings = findings_in({"finding": look_up(keys, "finding") or ()}, self.path)
-            self.file = pile_file_from(keys, self.base)
+            self.file = pile_file_from(keys, self.path, self.home)
         except InputError as error:
             self.error = self.error or self.located(error)
         if self.error:
@@ -104,7 +99,7 @@ class Entry:
 
     def located(self, error: InputError) -> InputError:
         """An error in the schedule, with this pile's row."""
-        if self.place is None or error.path not in (self.path, self.base):
+        if self.place is None or error.path != self.path:
             return error
         return error.at(self.path, ": ".join(filter(None, [f"{self.place} ({self.name})", error.place])))
 

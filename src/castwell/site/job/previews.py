@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice, product
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import NamedTuple
 
 from castwell.core.display import KINDS
 from castwell.core.errors import InputError
 from castwell.core.loggers.channels import read_channel, role_of
-from castwell.core.loggers.clocks import CLOCK, ELAPSED
 from castwell.core.tables.columns import PILE, match_header
 from castwell.core.tables.header import Header, candidates, likely_headings, top_rows
 from castwell.core.tables.sheets import Sheet, open_sheets
@@ -28,6 +28,7 @@ _POUR = {
     "sensor": (),
     "temperature": TEMPERATURES,
 }
+_POUR_ROWS = "castwell.slab.io.readings:ROWS"
 _SAMPLES = 3
 
 
@@ -120,12 +121,13 @@ def _read(
         header, names = files.preview(sheets, renames)
     elif kind == POUR:
         header = max(
-            (h for sheet in sheets for h in candidates(sheet, (CLOCK, ELAPSED), renames)),
+            (h for sheet in sheets for h in candidates(sheet, resolve_name(_POUR_ROWS), renames)),
             key=Header.score,
             default=None,
         )
-        roles = {n: role_of(read_channel(heading).name) for n, heading in header.unmatched().items()} if header else {}
-        names = {n: role for n, role in roles.items() if role}
+        channels = {n: read_channel(heading) for n, heading in header.unmatched().items()} if header else {}
+        names = {n: role for n, each in channels.items() if (role := role_of(each.name))}
+        names |= {n: "temperature" for n, each in channels.items() if each.warm and not each.name}
     elif kind is not None:
         columns = (*(files.columns() if files.columns else ()), PILE) if files else schedule_columns()
         header = max(

@@ -81,7 +81,7 @@ def stored_under(method: Method, file: PileFile, settings: Mapping[str, Any]) ->
     except OSError as error:
         raise messages.UNREADABLE(error.filename, why=error.strerror) from error
     given = {key: getattr(value, "identifier", value) for key, value in settings.items() if value is not None}
-    named = set(expand(file.path.parent / each for each in readings_in(file.tables, name)))
+    named = set(expand(file.folder / each for each in readings_in(file.tables, name)))
     own = {path: each for path, each in zip(paths, hashes, strict=True) if path in named or not named}
     picks = {key: look_up(table, key) for key in flagged(name, "of_one_record") if look_up(table, key)}
     return Stored(

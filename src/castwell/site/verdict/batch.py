@@ -135,11 +135,13 @@ def check_each(
 ) -> Batch:
     """Each pile alone, from the cache where nothing has changed."""
     stored: list[Stored | None] = [None] * len(piles)
-    for number, pile in enumerate(piles):
-        with suppress(InputError):  # its check will say what is wrong
-            stored[number] = stored_under(method, pile, settings)
-    kept = cache.results(each.key for each in stored if each) if cache and piles and not out else {}
     answers: dict[int, Answer] = {}
+    for number, pile in enumerate(piles):
+        try:
+            stored[number] = stored_under(method, pile, settings)
+        except InputError as error:  # its check will say what is wrong, unless a file is let go of meanwhile
+            answers |= {number: error} if error.code == messages.UNREADABLE.code else {}
+    kept = cache.results(each.key for each in stored if each) if cache and piles and not out else {}
 
     def settle(number: int, answer: Answer) -> None:
         answers[number] = answer
@@ -158,7 +160,9 @@ def check_each(
         if isinstance(answer, CheckError):
             logging.getLogger("castwell").error("%s\n%s", answer, answer.trace)
         elif cache and (each := stored[number]) and isinstance(answer, Checked):
-            cache.keep(each.key, answer.result, answer.strip)
+            with suppress(InputError):
+                if stored_under(method, piles[number], settings).key == each.key:  # no file changed as it was read
+                    cache.keep(each.key, answer.result, answer.strip)
         settle(number, answer)
     return Batch([answers[number] for number in range(len(piles))], stored, settings, len(fresh))
 

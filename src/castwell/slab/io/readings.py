@@ -43,7 +43,7 @@ LEAST_SPIKE_K = 8.0  # sun, rain or a lifted blanket moves a sensor under a face
 LONGEST_OUTAGE_H = 6.0
 
 _SENSOR = Column("sensor", "text", ("sensor (?:name|id)", "location", "position", "channel"), required=False)
-_ROWS = (CLOCK, ELAPSED, _SENSOR)
+ROWS = (CLOCK, ELAPSED, _SENSOR)
 _WEATHER_OR_A_PILE = re.compile(rf"wind|solar|radiation|rain|{WIRE}|depth|elevation|\bw\d|\d ?(?:m|ft)\b")
 
 
@@ -137,7 +137,7 @@ def _headers(sheets: Sequence[Sheet], renames: Mapping[str, str]) -> list[Header
 
     found: list[Header] = []
     for sheet in sheets:
-        if timed := [each for each in candidates(sheet, _ROWS, renames) if each.keys - {_SENSOR.key}]:
+        if timed := [each for each in candidates(sheet, ROWS, renames) if each.keys - {_SENSOR.key}]:
             found.append(max(timed, key=score))
             if not sheet.name and len(found[-1].headings) > 2 and score(found[-1])[2] > 1:  # no other separator can do
                 break
@@ -164,7 +164,7 @@ def _own_tables(
     """A file's tables that hold this pour's sensors, and all its sheets that look like a log."""
     found = _headers(sheets, renames)
     if not found:
-        raise unplaced(messages.NO_TIMES(sheets[0].path), likely_headings(sheets), _ROWS)
+        raise unplaced(messages.NO_TIMES(sheets[0].path), likely_headings(sheets), ROWS)
     kept = [header for header in found if not is_set_aside(header.sheet.name, given.set_aside)] or found
     own = [header for header in kept if _columns(header, given)] or kept[:1]
     own = [header for header in own if reader.named_after(header.sheet, name)] or own
