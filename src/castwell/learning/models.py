@@ -39,7 +39,8 @@ class TrainedModel(Generic[Calibration]):
     def identifier(self) -> str:
         """The name that results record. It changes with any weight or calibrated figure, but not with the card."""
         content = b"".join(self.weights[name].tobytes() for name in sorted(self.weights))
-        figures = ", ".join(f"{name}={value!r}" for name, value in asdict(self.calibration).items())
+        stated = {name: value for name, value in asdict(self.calibration).items() if value != {}}
+        figures = ", ".join(f"{name}={value!r}" for name, value in stated.items())
         return f"{self.SHIPPED.stem}-{hashlib.sha256(content + f'Calibration({figures})'.encode()).hexdigest()[:12]}"
 
     @cached_property

@@ -13,18 +13,21 @@ from castwell.concrete.mix_file import read_mix
 from castwell.core.names import capitalised
 from castwell.core.pile import Pile, PileFile, read_pile_file
 from castwell.core.pile.volume import volume_reasons
+from castwell.core.reasons import Message
 from castwell.core.result import Provenance, Unseen, checking, digest, digests
 from castwell.thermal import limits, messages, rules, scope
+from castwell.thermal.as_built.fitting import prepare
 from castwell.thermal.cage import Cage
 from castwell.thermal.config import Thermal
-from castwell.thermal.findings import Findings, find
+from castwell.thermal.findings import indications
+from castwell.thermal.findings.weighing import Findings, find, without_fit
 from castwell.thermal.io import Readings, read_source
 from castwell.thermal.io.record import Course
 from castwell.thermal.logs.records import read_records
 from castwell.thermal.model.trained import PileModel, load_model
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing import overrides, splices
-from castwell.thermal.processing.coverage import coverage
+from castwell.thermal.processing.coverage import Coverage, coverage
 from castwell.thermal.processing.effective_radius import effective_radius
 from castwell.thermal.processing.fit import Fit, fit_pile, roll_off_m
 from castwell.thermal.processing.history import TemperatureHistory, build_history
@@ -36,7 +39,10 @@ _MOST_DIGESTS = 20
 
 @dataclass(frozen=True)
 class Analysis:
-    """A result, with the working that its report draws. ``pile`` runs from the head as it was tested."""
+    """A result, with the working that its report draws. ``pile`` runs from the head as it was tested.
+
+    ``resimulated_c`` are the temperatures of the pile as built, in the shape of the history's hourly ones.
+    """
 
     result: ThermalResult
     pile: Pile
@@ -46,6 +52,7 @@ class Analysis:
     fit: Fit | None = None
     courses: tuple[Course, ...] = ()
     known: Known = field(default_factory=Known)
+    resimulated_c: Array | None = None
 
     def profiles(self) -> tuple[float | None, Array]:
         """The time that stands for the record, and the temperatures then as (wire, depth)."""
@@ -86,7 +93,6 @@ def analyse(pile: PileFile | Path | str, *, until_h: float | None = None, model:
     file = pile if isinstance(pile, PileFile) else read_pile_file(pile)
     thermal, mix_path = file.section("thermal", Thermal), file.pile.concrete.mix
     with checking(file.path, file.pile.units):
-        file.pile.require_round("thermal")
         readings = read_source(thermal, file.pile)
         mix = None if mix_path is None else read_mix(mix_path)
         inputs = _digests(thermal.files(), [file.path, *thermal.other_files(file.pile)])
@@ -144,7 +150,7 @@ def _analyse(
     known = overrides.marked(known, thermal, readings)
     pile, lengthened = rules.to_the_deepest_sensor(thermal.pile_as_tested(pile), readings)
     cage = thermal.cage(pile, readings.wires)
-    history, fit = build_history(readings, cage, pile.length_m, until_h), None
+    history, fit, found = build_history(readings, cage, pile.length_m, until_h), None, Findings()
     if history is None:
         fields |= {"unseen": [Unseen(top_m=0, bottom_m=pile.length_m, why="no usable reading")]}
         fields |= {"messages": [messages.NOTHING_READ()]}
@@ -154,56 +160,82 @@ def _analyse(
         if not np.isnan(history.span_h[1]):
             fields |= {"record_h": history.span_h, "age_h": history.span_h[1]}
         fields["screened"] = history.screened
-        if history.snapshot:
-            fields |= _judge_snapshot(pile, thermal, cage, history)
+        if history.probe and (ill_timed := rules.ill_timed(history)):
+            said += ill_timed
+            fields |= _by_radius_alone(pile, thermal, cage, history)
         else:
-            fit = fit_pile(pile, cage, history, mix)
-            fields |= _judge_record(pile, thermal, cage, history, fit, mix, model, readings.courses)
+            fit = None if history.probe else fit_pile(pile, cage, history, mix)
+            seen = coverage(history, cage, pile.length_m)
+            found, doubts = _search(pile, cage, history, seen, fit, mix, known, model, readings.courses)
+            fields |= _judged(pile, thermal, cage, history, seen, fit, mix, found, doubts)
     said += fields.pop("messages")
-    provenance = Provenance(inputs=inputs, model=None if fields.get("snapshot") else model.identifier)
+    provenance = Provenance(inputs=inputs, model=model.identifier if "defects" in fields or history is None else None)
     result = ThermalResult(**fields, summary="", messages=tuple(said), provenance=provenance)
     result = result.adding(*scope.of_result(result, pile, cage, mix))
     result = limits.held(overrides.dismissing(result, thermal.dismissals), pile, thermal, cage, history, fit)
     result = result.adding(summary=_summary(result, pile, cage))
-    return Analysis(result, pile, thermal, cage, history, fit, readings.courses, known)
+    return Analysis(result, pile, thermal, cage, history, fit, readings.courses, known, found.resimulated_c)
 
 
-def _judge_record(
+def _search(
+    pile: Pile,
+    cage: Cage,
+    history: TemperatureHistory,
+    seen: Coverage,
+    fit: Fit | None,
+    mix: Mix | None,
+    known: Known,
+    model: PileModel,
+    courses: tuple[Course, ...],
+) -> tuple[Findings, list[Message]]:
+    """What is found in a pile, and any reasons not to trust its record. With those, a defect is only suspected."""
+    untrained = rules.outside_training(pile, cage, history, model)
+    too_little = [] if history.probe else rules.too_little(history, fit)
+    if too_little or not seen.seen.any():
+        return Findings(), untrained or too_little
+    odd = rules.misplaced_legs(courses)
+    if fit is not None:
+        odd = rules.misfit(fit) + rules.odd_wire(cage, history, fit) + odd
+    if not odd and (whole := prepare(pile, cage, history, fit, mix, known)):
+        found = find(None if untrained else model, whole, history, seen)
+        if not (history.probe and (odd := rules.unlikely_probe(whole))):
+            return found, untrained
+    if untrained:
+        return Findings(), untrained
+    return without_fit(indications.read(model, pile, cage, history, seen)), odd or [messages.NO_FIT()]
+
+
+def _judged(
     pile: Pile,
     thermal: Thermal,
     cage: Cage,
     history: TemperatureHistory,
+    seen: Coverage,
     fit: Fit | None,
     mix: Mix | None,
-    model: PileModel,
-    courses: tuple[Course, ...],
+    found: Findings,
+    doubts: list[Message],
 ) -> dict[str, Any]:
-    """The result's fields for readings through time. In a record that can't be trusted, a defect is only suspected."""
-    seen = coverage(history, cage, pile.length_m)
-    practice = effective_radius(pile, cage, history, fit, thermal.effective_radius)
-    unreadable = rules.outside_training(pile, cage, history, model.ranges) or rules.too_little(history, fit)
-    found = Findings() if unreadable else find(model, pile, cage, history, seen)
-    peak, look_again = _peak(history, cage, fit), rules.look_again_h(history, fit)
-
-    distrust = unreadable or (rules.misfit(fit) + rules.odd_wire(cage, history, fit) if fit else [])
-    distrust += rules.misplaced_legs(courses)
-    if distrust:
-        found = Findings(suspects=found.defects + found.suspects)
+    """The result's fields for a record that was searched for defects."""
+    mudline = found.as_built.mudline_m if found.as_built else None
+    practice = effective_radius(pile, cage, found.history or history, fit, thermal.effective_radius, mudline)
+    look_again = None if history.probe else rules.look_again_h(history, fit)
     said = [messages.DEFECT(defect=capitalised(defect), **defect.values) for defect in found.defects]
-    said += distrust + rules.too_broken(seen, pile)
-    fields: dict[str, Any] = {}
-    if fit and not distrust:
-        said += rules.wrong_heat(fit, mix) + rules.cool_stretches(cage, history, fit, found)
-        said += rules.too_coarse(found, look_again)
-        fields = {"mix": fit.estimate, "shaft": fit.shaft}
-    said += [messages.SUSPECT(defect=suspect, **suspect.values) for suspect in found.suspects] + rules.late_set(fit)
-    fields |= {"look_again_h": look_again, "peak": peak, "effective_radius": practice, "unseen": seen.unseen}
-    return fields | vars(found) | {"messages": said}
+    said += doubts + rules.too_broken(seen, pile)
+    fields = {name: getattr(found, name) for name in ("defects", "suspects", "smallest_loss", "cage", "as_built")}
+    if fit and not doubts:
+        said += rules.wrong_heat(fit, mix)
+        fields |= {"mix": fit.estimate, "shaft": fit.shaft}
+    said += rules.too_coarse(found.smallest_loss, indications.form(cage, history), look_again)
+    said += [messages.SUSPECT(defect=suspect, **suspect.values) for suspect in found.suspects]
+    fields |= {"look_again_h": look_again, "peak": _peak(history, cage, fit), "effective_radius": practice}
+    fields |= {"unseen": seen.unseen, "snapshot": history.snapshot}
+    return fields | {"messages": said + found.messages + rules.late_set(fit)}
 
 
-def _judge_snapshot(pile: Pile, thermal: Thermal, cage: Cage, history: TemperatureHistory) -> dict[str, Any]:
-    """The result's fields for readings from one time, which get the effective radius and the limits alone."""
-    time, settings, peak = history.time_h(0), thermal.effective_radius, _peak(history, cage, None)
+def _by_radius_alone(pile: Pile, thermal: Thermal, cage: Cage, history: TemperatureHistory) -> dict[str, Any]:
+    """The result's fields for a probe's readings that can't be searched, which get the effective radius and limits."""
+    settings, peak = thermal.effective_radius, _peak(history, cage, None)
     practice = effective_radius(pile, cage, history, None, settings)
     reach = min(roll_off_m(pile), pile.length_m / 2)
     ends = [
@@ -212,8 +244,7 @@ def _judge_snapshot(pile: Pile, thermal: Thermal, cage: Cage, history: Temperatu
         if practice and end.apply and end.beyond_c is None
     ]
     unseen = sorted([*coverage(history, cage, pile.length_m).unseen, *ends], key=lambda part: part.top_m)
-    said = rules.snapshot(time)
-    return {"messages": said, "snapshot": True, "unseen": unseen, "peak": peak, "effective_radius": practice}
+    return {"messages": [], "snapshot": True, "unseen": unseen, "peak": peak, "effective_radius": practice}
 
 
 def back_calculate_mix(pile: PileFile | Path | str) -> tuple[Mix, float]:
@@ -251,7 +282,7 @@ def _summary(result: ThermalResult, pile: Pile, cage: Cage) -> str:
         said = [messages.NOT_FILLED()]
     elif result.peak is None:
         said = [messages.UNREAD()]
-    elif result.snapshot:
+    elif result.snapshot and result.smallest_loss is None:
         said = [messages.A_SNAPSHOT(when=at_age(result.peak.time_h))]
     else:
         said = [
@@ -261,7 +292,7 @@ def _summary(result: ThermalResult, pile: Pile, cage: Cage) -> str:
             if result.dismissed
             else messages.NO_DEFECT()
         ]
-    if result.snapshot and practice:
+    if result.snapshot and practice and result.as_built is None:
         radius = np.array(practice.radius_m, float)
         share = radius / pile.profile(practice.depth_m).radius_m - 1
         at = np.nanargmin(share)

@@ -6,6 +6,41 @@ from castwell.core.reasons import Refusal, doubt, fault, note, scope
 
 DEFECT = fault("thermal.defect", "{defect}.")
 SUSPECT = doubt("thermal.suspect", "Possible {defect}.", "Check this depth with another test.")
+SLIGHT = note("thermal.slight", "A slight {defect}. It leaves the cover whole, and is too small to count as a defect.")
+UNEXPLAINED = doubt(
+    "thermal.unexplained",
+    "From {depths_m:length} the readings are {misfit_k:difference} from those of the pile that fits them best. Neither "
+    "an ordinary cause nor a usual defect explains them.",
+    "Look for heating, cooling or flowing water there, or check this depth with another test.",
+)
+
+# What the fit of the whole pile explains
+
+CAUSES = {
+    "ground": "a change of ground",
+    "truck": "a cooler or later truck",
+    "bore": "a wider bore nearby",
+    "wire": "a wire that hangs off its depths",
+    "cage": "a cage that lies off centre",
+}
+EXPLAINED = note("thermal.explained", "The cool spot from {depths_m:length} needs no defect. It fits {cause}.")
+WIRE_HANGS = note("thermal.wire_hangs", "Wire {wire} hangs {by_m:length.2} {way}. The check allows for that.")
+MUDLINE_MOVED = note("thermal.mudline_moved", "The mudline is at {found_m:length}, not {stated_m:length}.")
+STEP_MOVED = note(
+    "thermal.step_moved",
+    "The change of diameter, casing or water level that was stated at {stated_m:length} shows at {found_m:length}.",
+    "Check it against the pile's record.",
+)
+LONGER = note("thermal.longer", "The concrete goes at least {by_m:length} below the stated toe.")
+BULGE = note(
+    "thermal.bulge",
+    "The pile bulges by {extra_m:small} from {depths_m:length}, and takes {volume_m3:volume} more there. This is no "
+    "defect.",
+)
+GROUNDWATER = note(
+    "thermal.groundwater",
+    "From {depths_m:length} the pile cools faster than it would in still ground. Groundwater probably flows there.",
+)
 
 # Piles and records that can't be judged
 
@@ -14,6 +49,8 @@ UNTRAINED = {
     name: doubt(f"thermal.untrained_{name.split('_')[0]}", text, _JUDGE_OTHERWISE)
     for name, text in {
         "diameter_m": "The diameter is {value:small}, and the model knows {known:small.0}.",
+        "width_m": "The width is {value:length}, and the model knows {known:length}.",
+        "thickness_m": "The thickness is {value:small}, and the model knows {known:small.0}.",
         "length_m": "The length is {value:length}, and the model knows {known:length.0}.",
         "wires": "The number of wires round the cage is {value:count}, and the model knows {known:count}.",
         "spacing_m": "The sensors' spacing is {value:small}, and the model knows {known:small.0}.",
@@ -21,6 +58,9 @@ UNTRAINED = {
         "interval_h": "The time between readings is {value:.3g} h, and the model knows {known:hours}.",
     }.items()
 }
+UNTRAINED_FORM = doubt(
+    "thermal.untrained_form", "The model was trained only on logged wires round a circular cage.", _JUDGE_OTHERWISE
+)
 NOTHING_READ = doubt(
     "thermal.nothing_read",
     "No usable reading is left in the time asked for.",
@@ -72,9 +112,14 @@ COOL_WIRE = doubt(
 )
 SNAPSHOT = doubt(
     "thermal.snapshot",
-    "The readings are from one time{when}, so this pile got the effective-radius analysis and no more. That can't "
-    "clear a pile.",
-    "Log the temperatures through the first day, or use another test.",
+    "A probe's readings can clear a pile only if they were taken from {known_h:hours} after the pour. These {when}, so "
+    "this pile got the effective-radius analysis and no more.",
+    "Give the time of the readings, read the pile again, or use another test.",
+)
+UNLIKELY_PROBE = doubt(
+    "thermal.unlikely_probe",
+    "No usual mix and ground give this pile's {reading_c:temperature.0} at {time_h:hours} after the pour.",
+    "Check the cast time, the units, the diameter and the cement content.",
 )
 EARLY_SNAPSHOT = doubt(
     "thermal.early_snapshot",
@@ -96,16 +141,16 @@ TOO_COOL = doubt(
     f"The pile is too cool {_HEAT} It may be short of cement or of diameter, or cooled by groundwater.",
     "Check the delivery tickets, the volume placed and the cubes.",
 )
-COOL_STRETCH = doubt(
-    "thermal.cool_stretch",
-    "From {depths_m:length} the pile warmed {less:share} less than elsewhere, which still ground can't explain.",
-    "Look for groundwater flow or a change of mix there, or check it with another test.",
-)
 BLIND = doubt(
     "thermal.blind", "The working sensors miss {blind_m:length} of the pile.", "Check those depths with another test."
 )
 SHORT_OF_TOE = doubt(
     "thermal.short_of_toe", "The working sensors stop {short_m:length} above the toe.", "Check it with another test."
+)
+SHORT_OF_CAGE = doubt(
+    "thermal.short_of_cage",
+    "The working sensors stop {short_m:length} above the end of the cage.",
+    "Check the cage's length and the sensors' depths.",
 )
 BELOW_TOE = doubt(
     "thermal.below_toe",

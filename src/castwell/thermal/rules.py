@@ -1,6 +1,6 @@
 """The reasons for which a pile with no defect is still not called clear, and the thresholds that decide them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -9,17 +9,18 @@ from castwell.concrete.mix import Mix
 from castwell.core.pile import Pile
 from castwell.core.reasons import Message
 from castwell.thermal import messages
+from castwell.thermal.as_built.inversion import Inversion
 from castwell.thermal.cage import Cage
-from castwell.thermal.findings import Findings
 from castwell.thermal.io.record import Course, Readings
-from castwell.thermal.model.features import median
-from castwell.thermal.model.trained import MARGIN
+from castwell.thermal.model.features import KNOTS_H, Form, median
+from castwell.thermal.model.trained import MARGIN, PileModel
 from castwell.thermal.processing import screening
-from castwell.thermal.processing.coverage import FARTHEST_FROM_END_M, Coverage, runs
+from castwell.thermal.processing.coverage import FARTHEST_FROM_END_M, Coverage
 from castwell.thermal.processing.effective_radius import EARLIEST_H
-from castwell.thermal.processing.fit import Fit
+from castwell.thermal.processing.fit import Fit, typical_wires
 from castwell.thermal.processing.history import ERRATIC, FIXED_ERROR, OUTSIDE, TemperatureHistory
 from castwell.thermal.processing.legs import offset_m
+from castwell.thermal.result import Sensitivity
 
 # About the poorest records that the network was trained on.
 EARLIEST_END_H, SHORTEST_RECORD_H, LATEST_START_H, LONGEST_GAP_H = 10.0, 8.0, 24.0, 22.0
@@ -34,8 +35,7 @@ ODD_WIRE_K, ODD_WIRE_OF_RISE = 1.0, 0.3  # a shifted cage cools one side about a
 HEAT_KJ_KG = (215.0, 620.0)  # what a binder for piles can plausibly release
 STATED_HEAT = (0.75, 1.45)  # the same, as shares of a mix file's
 CEMENT_KG_M3 = (320.0, 500.0)  # a lean pile mix and a rich one
-COOLEST_SHARE = 0.88  # of the rise in the most conductive ground, to allow for a lean truck and the bore
-SHORTEST_COOL_M = 0.85  # a shorter length has sound neighbours, so the network judges it
+LARGEST_PROBE_SD = 3.0  # how far the mix, its placing and the ground may together lie from the usual ones
 LEAST_DIFFERENCE_K = 0.03  # rms between two wires: under the noise of any two instruments
 SHARED_NOISE = 0.3  # correlation of the signs of two wires' noise; at most 0.18 in 150 simulated piles
 LONGEST_NOISE_STEP_H = 2.1  # between readings further apart, the concrete's own changes hide the noise
@@ -43,21 +43,28 @@ LONGEST_NOISE_STEP_H = 2.1  # between readings further apart, the concrete's own
 BLIND_SHARE, BLIND_M = 0.1, (1.5, 3.0)  # of the length; and the least and the most that this share comes to
 FARTHEST_BELOW_TOE_M = 0.5  # a bore may be dug about this much too deep
 CAGE_ABOVE_TOE_M = 0.1  # where the toe is taken to be, below sensors that pass the stated one
-COARSEST_AT_CAGE, COARSEST_IN_CORE = 0.10, 0.5  # losses that a clear pile must have been able to show
+COARSEST: dict[Form, tuple[float, float]] = {
+    "cage": (0.10, 0.5),
+    "panel": (0.10, 0.5),
+    "axis": (0.35, 0.5),
+    "probe": (0.25, 1.0),
+}
+"""The losses, at the edge and in the core, that a clear pile must have been able to show. One wire on the axis and
+one reading by probe can never see as finely as a logged cage, and the scope says what they could see."""
 
 
-def outside_training(
-    pile: Pile, cage: Cage, history: TemperatureHistory, ranges: Mapping[str, Sequence[float]]
-) -> list[Message]:
+def outside_training(pile: Pile, cage: Cage, history: TemperatureHistory, model: PileModel) -> list[Message]:
     """Piles unlike any that the network was trained on."""
-    values = {
-        "diameter_m": pile.diameter_m,
-        "length_m": pile.length_m,
-        "wires": (~cage.central).sum(),
-        "spacing_m": max(history.spacing_m, 0.1),
-        "cover_m": cage.cover_m,
-        "interval_h": history.interval_h,
-    }
+    if not (model.calibration.knows(cage.layout) and model.calibration.knows("probe" if history.probe else "cage")):
+        return [messages.UNTRAINED_FORM()]
+    ranges = model.ranges | {"diameter_m": model.ranges.get(f"{cage.layout}_diameter_m", model.ranges["diameter_m"])}
+    values = {"length_m": pile.length_m, "spacing_m": max(history.spacing_m, 0.1), "interval_h": history.interval_h}
+    if cage.layout == "panel":
+        values |= {"width_m": 2 * cage.half_width_m, "thickness_m": 2 * (cage.radius_m + cage.cover_m)}
+    else:
+        values = {"diameter_m": pile.diameter_m} | values
+    if cage.layout != "axis":
+        values |= {"wires": (~cage.central).sum(), "cover_m": cage.cover_m}
     return [
         messages.UNTRAINED[name](value=value, known=ranges[name])
         for name, value in values.items()
@@ -83,11 +90,23 @@ def too_little(history: TemperatureHistory, fit: Fit | None) -> list[Message]:
     return []
 
 
-def snapshot(time_h: float | None) -> list[Message]:
-    """The network and the fit both read how temperatures change, so readings from one time never clear a pile."""
-    if time_h is not None and time_h < EARLIEST_H:
-        return [messages.EARLY_SNAPSHOT(time_h=time_h)]
-    return [messages.SNAPSHOT(when="" if time_h is None else f", {time_h:g} h after the pour")]
+def ill_timed(history: TemperatureHistory) -> list[Message]:
+    """A probe must have been lowered at a known time, while the concrete was warm."""
+    hours = history.hours
+    if ((hours >= EARLIEST_END_H) & (hours <= KNOTS_H[-1])).any():
+        return []
+    if hours[-1] < EARLIEST_H:
+        return [messages.EARLY_SNAPSHOT(time_h=hours[-1])]
+    when = "have no time" if np.isnan(hours[-1]) else f"are from {hours[-1]:g} h"
+    return [messages.SNAPSHOT(when=when, known_h=(EARLIEST_END_H, KNOTS_H[-1]))]
+
+
+def unlikely_probe(whole: Inversion) -> list[Message]:
+    """A few readings fit some mix or other, so it is the mix and the ground that must be plausible."""
+    if whole.rise_k >= LEAST_RISE_K and whole.prior.oddness(whole.scalars) <= LARGEST_PROBE_SD:
+        return []
+    readings = whole.wires.readings_c[..., -1]
+    return [messages.UNLIKELY_PROBE(reading_c=np.nanmedian(readings), time_h=whole.model.ages_h[-1])]
 
 
 def misplaced_legs(courses: Sequence[Course]) -> list[Message]:
@@ -111,7 +130,7 @@ def misfit(fit: Fit) -> list[Message]:
 
 def odd_wire(cage: Cage, history: TemperatureHistory, fit: Fit) -> list[Message]:
     """One wire apart from the rest all the way down. A shifted cage would cool one side as it warms the other."""
-    ring = np.flatnonzero(~cage.central & (history.alive[:, fit.plain].mean(1) > 0.7))
+    ring = np.flatnonzero(typical_wires(cage) & (history.alive[:, fit.plain].mean(1) > 0.7))
     if len(ring) < 3:
         return []
     peaks = median(np.fmax.reduce(history.hourly_c[ring][:, fit.plain], 2), 1)
@@ -173,38 +192,13 @@ def wrong_heat(fit: Fit, stated: Mix | None) -> list[Message]:
     return [wording(mix=mix, heat_kj_kg=estimate.q_max_kj_kg, expected_kj_kg=expected)]
 
 
-def cool_stretches(cage: Cage, history: TemperatureHistory, fit: Fit, found: Findings) -> list[Message]:
-    """Lengths that no defect accounts for, and that are cooler than any still ground could make sound concrete.
-
-    This catches what the network can't: a fault so long that it has nothing sound to be compared with.
-    """
-    depth, ground, so_far = history.depth_m, fit.cylinder.ground_c, slice(int(history.span_h[1]) + 1)
-    fitted = fit.wire_c[so_far]
-    if fitted.argmax() == len(fitted) - 1 and fitted[-1] - ground < 0.9 * (fit.wire_c.max() - ground):
-        return []  # while the concrete warms, a late truck is as cool as a fault
-    means = history.level_means(cage)
-    hours_read = (~np.isnan(means)).sum(1)
-    rise = np.fmax.reduce(means, 1) - ground
-    judged = fit.plain & (hours_read > 0.7 * hours_read.max())
-    for defect in found.defects + found.suspects:
-        judged &= (depth < defect.top_m - 1) | (depth > defect.bottom_m + 1)
-    if judged.sum() < 4:
-        return []
-    sound = np.quantile(rise[judged], 0.7)
-    floor = COOLEST_SHARE * sound * (fit.coolest_c[so_far].max() - ground) / (fitted.max() - ground)
-    return [
-        messages.COOL_STRETCH(depths_m=depth[run][[0, -1]], less=1 - rise[run].mean() / sound)
-        for run in runs(judged & (rise < floor))
-        if np.ptp(depth[run]) > SHORTEST_COOL_M
-    ]
-
-
 def too_broken(coverage: Coverage, pile: Pile) -> list[Message]:
     """Short blind lengths are only listed, but for one at the toe, where a soft base would hide."""
     if coverage.blind_m > np.clip(BLIND_SHARE * pile.length_m, *BLIND_M):
         return [messages.BLIND(blind_m=coverage.blind_m)]
-    if coverage.short_of_toe_m > FARTHEST_FROM_END_M:
-        return [messages.SHORT_OF_TOE(short_m=coverage.short_of_toe_m)]
+    if coverage.short_of_end_m > FARTHEST_FROM_END_M:
+        wording = messages.SHORT_OF_CAGE if coverage.end_m < pile.length_m else messages.SHORT_OF_TOE
+        return [wording(short_m=coverage.short_of_end_m)]
     return []
 
 
@@ -230,10 +224,9 @@ def below_the_toe(history: TemperatureHistory, pile: Pile) -> list[Message]:
     return [messages.BELOW_TOE(deepest_m=deepest, toe_m=pile.length_m)]
 
 
-def too_coarse(found: Findings, look_again_h: float | None) -> list[Message]:
+def too_coarse(smallest: Sensitivity | None, form: Form, look_again_h: float | None) -> list[Message]:
     """A test that would have missed a defect that matters."""
-    smallest = found.smallest_loss
-    if smallest is None or (smallest.at_cage <= COARSEST_AT_CAGE and smallest.in_core <= COARSEST_IN_CORE):
+    if smallest is None or (smallest.at_cage <= COARSEST[form][0] and smallest.in_core <= COARSEST[form][1]):
         return []
     return [(messages.COARSE_SO_FAR if look_again_h else messages.COARSE)(**dict(smallest))]
 

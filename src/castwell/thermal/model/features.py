@@ -1,7 +1,7 @@
 """From a pile's readings to the network's inputs. Training and checking share every line of this."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,11 @@ from castwell.thermal.physics.stack import Array
 KNOTS_H = np.array([1, 2, 3, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 27, 30, 33, 36, 42, 48, 56, 64, 72, 84, 96.0])
 KNOT_REACH_H = np.gradient(KNOTS_H).clip(max=6) / 2
 MOST_LEVELS, WINDOW_LEVELS = 56, 48  # a pile with more levels than the first is read in windows of the second
-SENSOR_FACTS, LEVEL_FACTS, PILE_FACTS = 8, 16, 2 * len(KNOTS_H) + 9
+SENSOR_FACTS, LEVEL_FACTS, PILE_FACTS = 12, 16, 2 * len(KNOTS_H) + 13
 RING_OPERATORS = 2
+Form = Literal["cage", "axis", "panel", "probe"]
+"""The kinds of test, each of which has its own calibration."""
+UNHEATED_C = 15.0  # what a probed pile is supposed to have warmed from
 _KNOT = np.arange(len(KNOTS_H))
 
 
@@ -36,7 +39,8 @@ class Survey:
     """Temperatures as (wire, sensor depth, knot), NaN where there are none, and the pile's design at its levels.
 
     The network works on levels about 0.3 m apart, which fall on sensors wherever they can. ``design`` has a
-    row for each level, and `levels` names its columns.
+    row for each level, and `levels` names its columns. A panel has `panel_places`. A ``probe`` was read at only a
+    few knots.
     """
 
     temperature_c: Array
@@ -44,6 +48,22 @@ class Survey:
     azimuth_rad: Array
     spacing_m: float
     design: Array
+    places: Array = field(default_factory=lambda: np.zeros((0, 3), "f4"))
+    probe: bool = False
+
+    @property
+    def ring(self) -> Array:
+        """The wires that stand for the section: those of the cage, or else the only one."""
+        central = np.isnan(self.azimuth_rad)
+        return ~central | central.all()
+
+    @property
+    def form(self) -> Form:
+        if self.probe:
+            return "probe"
+        if len(self.places):
+            return "panel"
+        return "axis" if np.isnan(self.azimuth_rad).all() else "cage"
 
     @property
     def levels(self) -> Levels:
@@ -52,7 +72,15 @@ class Survey:
     def window(self, levels: slice) -> "Survey":
         design, depth, reach = self.design[levels], self.levels.depth_m[levels], self.spacing_m * 1.01
         near = (self.depth_m > depth[0] - reach) & (self.depth_m < depth[-1] + reach)
-        return Survey(self.temperature_c[:, near], self.depth_m[near], self.azimuth_rad, self.spacing_m, design)
+        return replace(self, temperature_c=self.temperature_c[:, near], depth_m=self.depth_m[near], design=design)
+
+
+def panel_places(cage: Cage) -> Array:
+    """For each wire of a panel: its place over half the width and half the thickness, and its distance to an end."""
+    if cage.places_m is None:
+        return np.zeros((0, 3), "f4")
+    along, across = cage.places_m.real, cage.places_m.imag / (cage.radius_m + cage.cover_m)
+    return np.column_stack([along / cage.half_width_m, across, cage.half_width_m - np.abs(along)]).astype("f4")
 
 
 def level_step_m(spacing_m: float) -> float:
@@ -65,9 +93,9 @@ def design_table(pile: Pile, cage: Cage, sensor_m: float, spacing_m: float, stre
     step = level_step_m(spacing_m)
     first, last = np.ceil((stretch_m[0] - sensor_m) / step - 1e-6), np.floor((stretch_m[1] - sensor_m) / step + 1e-6)
     levels = sensor_m + step * np.arange(first, last + 1)
-    profile = pile.profile(levels)
-    cover = profile.radius_m - cage.reach_m(pile, levels)
-    return np.column_stack([levels, pile.length_m - levels, profile.radius_m, cover, *profile[1:]]).astype("f4")
+    edge, (_, *surround) = cage.edge_m(pile, levels), pile.profile(levels)
+    cover = edge - cage.reach_m(pile, levels)
+    return np.column_stack([levels, pile.length_m - levels, edge, cover, *surround]).astype("f4")
 
 
 def median(values: Array, axis: int) -> Array:
@@ -97,8 +125,10 @@ def extract(survey: Survey) -> Arrays:
     """The network's inputs for one pile, or one window of a long one.
 
     The pile is its own reference: a sensor's curve is its departure from the median curve, over that curve's range.
+    A wire that is unlike the rest all the way down, as a central one or any in a panel is, has its own median too.
     """
-    temperature, central = survey.temperature_c, np.isnan(survey.azimuth_rad)
+    temperature, central = survey.temperature_c, ~survey.ring
+    panel, axis = len(survey.places) > 0, np.isnan(survey.azimuth_rad).all()
     wires, _, knots = temperature.shape
     present = ~np.isnan(temperature)
     counts = present[~central].sum((0, 1))
@@ -107,14 +137,18 @@ def extract(survey: Survey) -> Arrays:
     alive = (coverage > 0.25).astype("f4")
     reference = np.where(timed, median(temperature[~central].reshape(-1, knots), 0), np.nan)
     bridge = fill_in_time(np.where(timed, np.eye(knots, dtype="f4"), np.nan))  # linear in the knots that were read
+    if survey.probe:  # the departures grew from nothing
+        bridge *= np.minimum(KNOTS_H / KNOTS_H[timed][0], 1).astype("f4")
     departure = temperature - reference
-    for wire in np.flatnonzero(central):
-        departure[wire] -= median(departure[wire], 0)
+    if (own := central | panel).any():
+        departure[own] -= median(departure[own], 1)[:, None]
     patchy = (coverage < 1) & (alive > 0)
     if patchy.any():
         departure[patchy] = fill_in_time(departure[patchy])
     departure[np.isnan(departure)] = 0
     reference = np.where(timed, reference, 0) @ bridge
+    if survey.probe:
+        reference += min(UNHEATED_C, reference.max() - 8) * (1 - bridge.sum(0))
     scale = reference.max() - reference.min() + 3
 
     step, levels = level_step_m(survey.spacing_m), survey.levels.depth_m
@@ -127,14 +161,26 @@ def extract(survey: Survey) -> Arrays:
     usable = (total[..., 0] > 1e-4).astype("f4")
 
     ring = usable * ~central[:, None]
-    operators, arcs = _ring_operators(survey.azimuth_rad, ring.any(1))
+    operators, arcs = _ring_operators(np.nan_to_num(survey.azimuth_rad), ring.any(1))
+    direction = np.nan_to_num([np.cos(survey.azimuth_rad), np.sin(survey.azimuth_rad)]).T
+    near_end, half_width = np.zeros((wires, 1)), 0.0
+    if panel:  # a cage that lies off centre warms one face as it cools the other
+        direction, near_end = survey.places[:, :2], np.exp(-survey.places[:, 2:] / 0.4)
+        half_width = survey.places[0, 2] / (1 - abs(survey.places[0, 0]))
+        operators[1] = np.outer(np.sign(direction[:, 1]), np.sign(direction[:, 1]) * arcs / (2 * np.pi))
+    if axis:
+        operators[1] = 0
     shares = ring * arcs[:, None]
     shares /= shares.sum(0) + 1e-6
     _, to_toe, radius, cover, casing, water, air = survey.levels
     usual = float(np.sort(radius)[len(radius) // 2])
+    if axis:
+        cover = np.full_like(cover, 0.15)
+    arcs_m = arcs * (2 / np.pi * (usual + half_width) if panel else min(usual, 0.15) if axis else usual)
     sensor = np.empty((wires, len(levels), SENSOR_FACTS), "f4")
     facts = [seen, usable, central[:, None], (weights @ coverage[..., None].astype("f4"))[..., 0] - usable]
-    facts += [2 * shares, arcs[:, None] * usual, np.exp(-levels / 0.4), np.exp(-to_toe / 0.4)]
+    facts += [2 * shares, arcs_m[:, None], np.exp(-levels / 0.4), np.exp(-to_toe / 0.4)]
+    facts += [axis, panel, survey.probe, 2 * near_end]
     for column, fact in enumerate(facts):
         sensor[..., column] = fact
     ends = [np.exp(-gap / reach) for gap in (levels, to_toe) for reach in (0.25, 0.8, 2 * usual)]
@@ -143,6 +189,7 @@ def extract(survey: Survey) -> Arrays:
     level += [np.full(len(levels), np.log(usual / 0.7)), np.full(len(levels), 10 * (step - 0.3))]
     pile = [(reference[0] - 20) / 8, (reference.max() - 40) / 15, np.log(scale / 20) * 2, 20 / scale, 2 * usual - 1.4]
     pile += [np.log(usual / 0.7) * 2, 20 * (cover.min() - 0.1), np.log(survey.spacing_m / 0.3), np.log(wires / 6)]
+    pile += [2 * axis, 2 * panel, 2 * survey.probe, half_width / 2]
     return {
         "curves": curves.astype("f4"),
         "sensor": sensor,
@@ -150,7 +197,7 @@ def extract(survey: Survey) -> Arrays:
         "pile": np.concatenate([(reference - reference.max()) / scale * 3 + 1, timed - 0.7, pile], dtype="f4"),
         "operators": operators,
         "shares": shares.astype("f4"),
-        "direction": np.nan_to_num([np.cos(survey.azimuth_rad), np.sin(survey.azimuth_rad)]).T.astype("f4"),
+        "direction": direction.astype("f4"),
         "inside": np.ones(len(levels), "f4"),
     }
 

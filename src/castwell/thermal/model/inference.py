@@ -43,12 +43,13 @@ def read_levels(weights: Arrays, survey: Survey) -> LevelAnswer:
     size = count if count <= features.MOST_LEVELS else features.WINDOW_LEVELS
     starts = np.linspace(0, count - size, 1 + int(np.ceil((count - size) / (size / 3)))).round().astype(int)
     trust = np.hanning(size + 2)[1:-1] ** 2
+    weights = network.grown(weights)
     sums: list[Array] = []
     total = np.zeros(count)
     for start in starts:
         levels = slice(start, start + size)
         window = survey.window(levels)
-        if np.isnan(window.temperature_c[~np.isnan(window.azimuth_rad)]).all():
+        if np.isnan(window.temperature_c[window.ring]).all():
             continue
         inputs = {name: values[None] for name, values in features.extract(window).items()}
         parts = [values[0] for values in network.forward(np, weights, inputs)]

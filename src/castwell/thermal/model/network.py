@@ -15,6 +15,7 @@ from castwell.thermal.model import features
 
 COMPONENTS = 16  # principal components of a sensor's curve
 SENSOR_WIDTH, LEVEL_WIDTH, PILE_WIDTH = 32, 128, 96
+_ANSWERS = 12
 DILATIONS = ((1, 2), (1, 4), (1, 3))  # of the level stream's blocks, in each round
 
 
@@ -29,6 +30,7 @@ class LevelAnswer(NamedTuple):
     centroid: Tensor  # over the radius
     offset_m: Tensor  # of the cage
     cover_change_m: Tensor  # of each wire
+    radius_share: Tensor  # of a circle with the concrete's area, over the design's
 
 
 def new_weights(rng: np.random.Generator, whitening: Tensor) -> Arrays:
@@ -45,7 +47,7 @@ def new_weights(rng: np.random.Generator, whitening: Tensor) -> Arrays:
         ("last.sensor", s, s, 1.0),
         ("last.pointer", s, 3, 0.1),
         ("last.level", h, h, 1.4),
-        ("last.answer", h, 11, 0.1),
+        ("last.answer", h, _ANSWERS, 0.1),
     ]
     for n, dilations in enumerate(DILATIONS):
         layers += [(f"{n}.tell", h, 2 * s, 0.3), (f"{n}.look", 4 * s, 2 * s, 1.4), (f"{n}.learn", 2 * s, s, 0.5)]
@@ -57,6 +59,21 @@ def new_weights(rng: np.random.Generator, whitening: Tensor) -> Arrays:
         weights |= new_dense(rng, *layer)
     weights["last.answer.bias"][0] = -2.0
     return weights
+
+
+def grown(weights: Arrays) -> Arrays:
+    """Weights of any release in today's shape. The inputs and answers that it lacked weigh nothing."""
+    shapes = {
+        "pile.0.matrix": (features.PILE_FACTS, PILE_WIDTH),
+        "sensor.matrix": (COMPONENTS * 3 // 2 + features.SENSOR_FACTS, SENSOR_WIDTH),
+        "last.answer.matrix": (LEVEL_WIDTH, _ANSWERS),
+        "last.answer.bias": (_ANSWERS,),
+    }
+    return weights | {
+        name: np.pad(weights[name], [(0, now - was) for now, was in zip(shape, weights[name].shape, strict=True)])
+        for name, shape in shapes.items()
+        if weights[name].shape != shape
+    }
 
 
 def forward(xp: Namespace, weights: Weights, batch: Weights) -> LevelAnswer:
@@ -112,6 +129,7 @@ def forward(xp: Namespace, weights: Weights, batch: Weights) -> LevelAnswer:
         centroid=(2 * pointer[..., 0:1] * shares * towards).sum(1),
         offset_m=(0.1 * pointer[..., 1:2] * shares * towards).sum(1),
         cover_change_m=0.1 * pointer[..., 2].transpose(0, 2, 1),
+        radius_share=1 + 0.1 * said[..., 11],
     )
 
 

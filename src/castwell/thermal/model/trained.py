@@ -1,14 +1,15 @@
 """A trained pile model: its weights, its calibration and its file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from castwell.core.numerics import expit
 from castwell.learning.models import TrainedModel
-from castwell.thermal.model.features import KNOTS_H, WINDOW_LEVELS, Survey, median
+from castwell.thermal.model.features import KNOTS_H, UNHEATED_C, WINDOW_LEVELS, Form, Survey, median
 from castwell.thermal.model.inference import Candidate
 from castwell.thermal.physics.stack import Array
 
@@ -18,13 +19,24 @@ MARGIN = 1.05
 
 @dataclass(frozen=True)
 class PileCalibration:
-    """Fitted on piles that the network never trained on. Scores are the network's logits."""
+    """Fitted on piles that the network never trained on. Scores are the network's logits.
+
+    These figures are for wires round a cage. ``forms`` has the same for each other kind of test that the model knows.
+    """
 
     alarm_score: float
     doubt_score: float
     probability: list[float]
     loss_stretch: float
     detection: list[float]
+    forms: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def of(self, form: Form) -> "PileCalibration":
+        """The calibration of one kind of test."""
+        return self if form == "cage" else PileCalibration(**self.forms[form])
+
+    def knows(self, form: Form) -> bool:
+        return form == "cage" or form in self.forms
 
     def chance(self, candidate: Candidate) -> float:
         return float(min(expit(np.dot(self.probability, [1, candidate.score])), 0.999))
@@ -48,9 +60,11 @@ class PileCalibration:
 
 def conditions(survey: Survey, gap_rad: float) -> Array:
     """What decides how much a test can see: radius, the gap between wires, the record's end and rise, and the like."""
-    ring = ~np.isnan(survey.azimuth_rad)
+    ring = survey.ring
     curve = median(survey.temperature_c[ring].reshape(-1, len(KNOTS_H)), 0)
     hours, curve = KNOTS_H[~np.isnan(curve)], curve[~np.isnan(curve)]
+    if survey.probe:
+        hours, curve = np.append(0, hours), np.append(min(UNHEATED_C, curve.min()), curve)
     rise = curve - np.minimum.accumulate(curve)
     hot_h = np.trapezoid(rise, hours) / (rise.max() + 0.1)  # for how long, in effect, the pile has been warm
     central = not np.isnan(survey.temperature_c[~ring]).all()

@@ -20,13 +20,15 @@ class Mesh:
     """Rings and equal sectors, with θ = 0 where sector 0 starts.
 
     ``edges_m`` is (ring + 1, disc), or (ring + 1, 1) when the discs share their rings. A ``mirrored`` mesh covers
-    half the disc, for a problem that is symmetric about θ = 0.
+    half the disc, for a problem that is symmetric about θ = 0. A ``flat`` one has one sector, and its rings are
+    layers on one side of an endless wall's middle plane.
     """
 
     edges_m: Array
     sectors: int
     thickness_m: Array
     mirrored: bool = False
+    flat: bool = False
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -50,17 +52,20 @@ class Mesh:
     def sizes(self) -> tuple[Floats, Floats, Floats]:
         """Each cell's width across the rings and its length round them, and the length of each face between rings."""
         edges = self.edges_m[:, None].astype("f4")
+        if self.flat:
+            return np.diff(edges, axis=0), np.ones(1, "f4"), np.ones(1, "f4")
         return np.diff(edges, axis=0), (edges[1:] + edges[:-1]) * (self.angle / 2), edges[1:-1] * self.angle
 
     def rays(self, per_sector: int = 1) -> Array:
         """Evenly spaced directions, as a column."""
         return ((np.arange(self.sectors * per_sector) + 0.5) * self.angle / per_sector)[:, None]
 
-    def share_within(self, radius_m: Array, discs: Array | slice = slice(None)) -> Floats:
+    def share_within(self, radius_m: Array) -> Floats:
         """The share of each ring's area that lies inside a radius given as (ray, disc)."""
-        squares = np.square(self.edges_m if self.edges_m.shape[1] == 1 else self.edges_m[:, discs], dtype="f4")[:, None]
-        share = np.square(radius_m, dtype="f4") - squares[:-1]
-        share /= np.diff(squares, axis=0)
+        power = 1 if self.flat else 2
+        areas = self.edges_m[:, None].astype("f4") ** power
+        share = radius_m.astype("f4") ** power - areas[:-1]
+        share /= np.diff(areas, axis=0)
         return np.clip(share, 0, 1, out=share)
 
     def share_covered(self, shape: Stretches, wall_m: Array | None = None) -> Floats:
@@ -73,7 +78,7 @@ class Mesh:
     def wall_length_m(self, wall_m: Array) -> Floats:
         """How much of a wall, given as (ray, disc), runs through each cell."""
         edges = self.edges_m[:, :, None].astype("f4")
-        return ((edges[:-1] < wall_m) & (wall_m <= edges[1:])) * (wall_m * self.angle).astype("f4")
+        return ((edges[:-1] < wall_m) & (wall_m <= edges[1:])) * np.float32(1 if self.flat else wall_m * self.angle)
 
     def stencil(self, position: Array) -> tuple[Indices, Floats]:
         """Cells and weights that interpolate at positions (probe, disc): quadratic across rings, cubic round them."""

@@ -15,11 +15,14 @@ _CONCRETE_RINGS, _SOIL_RINGS = 14, 14
 
 @dataclass(frozen=True)
 class Cylinder:
+    """An endless pile in one soil; or if ``flat``, an endless wall that is twice ``radius_m`` thick."""
+
     radius_m: float
     mix: Mix
     soil: Layer
     placing_c: float
     ground_c: float
+    flat: bool = False
 
 
 def solve_cylinders(cylinders: Sequence[Cylinder], radii_m: Sequence[float], hours: Array) -> Array:
@@ -41,7 +44,7 @@ def solve_cylinders(cylinders: Sequence[Cylinder], radii_m: Sequence[float], hou
     ).transpose(1, 2, 0)
     k, capacity, heat, start = (np.where(concrete, a, b) for a, b in zip(inside, outside, strict=True))
     stack = Stack(
-        Mesh(edges, 1, np.ones(len(cylinders))),
+        Mesh(edges, 1, np.ones(len(cylinders)), flat=cylinders[0].flat),
         across=k,
         along=k,
         capacity=capacity,

@@ -12,17 +12,22 @@ from castwell.thermal.processing.history import TemperatureHistory
 
 FARTHEST_FROM_END_M = 0.8  # beyond it, over 2 % of soft toes are missed (benchmarks/thermal_toe.py)
 _WIDEST_GAP_RAD = np.radians(205)  # beyond this, one side of the pile has no sensor
+_WIDEST_ON_AXIS_M = 1.26  # across; in a wider pile, a central wire alone says little about the edge
 _SIGHT_M = 0.3  # how far past a wire's end a sensor sees
 
 
 @dataclass(frozen=True)
 class Coverage:
-    """``gap_rad`` is the widest angle between working wires at each depth of the lattice."""
+    """``gap_rad`` is the widest angle between working wires at each depth of the lattice.
+
+    It is zero where a central wire stands for the section. ``end_m`` is as deep as the wires were meant to see.
+    """
 
     gap_rad: Array
     unseen: tuple[Unseen, ...]
     blind_m: float
-    short_of_toe_m: float
+    end_m: float
+    short_of_end_m: float
 
     @property
     def seen(self) -> Array:
@@ -42,6 +47,8 @@ def lengths_m(mask: Array, history: TemperatureHistory, length_m: float) -> tupl
 
 def widest_gap_rad(azimuth_rad: Array, working: Array) -> Array:
     """For each column of ``working`` (wire, depth), the widest angle with no working wire."""
+    if not len(azimuth_rad):
+        return np.full(working.shape[1], 2 * np.pi)
     ahead = (azimuth_rad - azimuth_rad[:, None] - 1e-6) % (2 * np.pi) + 1e-6
     to_next = np.where(working, ahead[..., None], 2 * np.pi).min(1)
     return np.where(working.any(0), (to_next * working).max(0), 2 * np.pi)
@@ -52,17 +59,26 @@ def coverage(history: TemperatureHistory, cage: Cage, length_m: float) -> Covera
     depth, ring = history.depth_m, ~cage.central
     working = windows(history.alive, 1 + 2 * int((_SIGHT_M + 0.02) / history.spacing_m), "constant").any(-1)
     gap = widest_gap_rad(cage.azimuth_rad[ring], working[ring])
+    end = 0.0 if cage.layout == "axis" else cage.length_m or length_m
+    below, centre = (depth > end) & (gap > _WIDEST_GAP_RAD), working[cage.central].any(0)
+    slender = 2 * (cage.radius_m + cage.cover_m) <= _WIDEST_ON_AXIS_M
+    if cage.layout == "axis" or (slender and (centre & (depth > end + 2 * _SIGHT_M)).any()):
+        gap[below & centre], end = 0, length_m
+    beyond = below & (depth > end)
     unseen: list[Unseen] = []
 
     def add(mask: Array, why: str, in_part: bool = False) -> None:
         for top, bottom in lengths_m(mask, history, length_m):
             unseen.append(Unseen(top_m=top, bottom_m=bottom, why=why, in_part=in_part))
 
-    blind, nothing = gap > _WIDEST_GAP_RAD, ~working[ring].any(0)
-    add(nothing, "no working sensor")
+    blind, nothing = (gap > _WIDEST_GAP_RAD) & ~beyond, ~working[ring].any(0)
+    add(blind & nothing, "no working sensor")
     add(blind & ~nothing, "working wires on one side only")
+    blind_m = sum(part.bottom_m - part.top_m for part in unseen)
+    add(beyond, "below the cage")
+    if cage.layout != "axis":
+        add(gap == 0, "seen in part: only the central wire goes below the cage", True)
     for wire, label in enumerate(history.wires):
-        add(~working[wire] & ~blind, f"seen in part: no readings from wire {label}", True)
-    short = length_m - depth[history.alive.any(0) & ~blind].max(initial=0)
-    blind_m = sum(part.bottom_m - part.top_m for part in unseen if not part.in_part)
-    return Coverage(gap, tuple(sorted(unseen, key=lambda part: part.top_m)), blind_m, short)
+        add(~working[wire] & ~blind & ~below, f"seen in part: no readings from wire {label}", True)
+    short = end - depth[history.alive.any(0) & (gap <= _WIDEST_GAP_RAD)].max(initial=0)
+    return Coverage(gap, tuple(sorted(unseen, key=lambda part: part.top_m)), blind_m, end, short)

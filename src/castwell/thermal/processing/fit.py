@@ -24,6 +24,7 @@ _UNKNOWNS = 13
 _NUDGE = 0.02  # for derivatives: well above the solver's rounding
 _SPREAD = {"q_max_kj_kg": 0.3, "tau_h": 0.45, "beta": 0.28}  # of the logarithms, and the first three unknowns
 _HORIZON_H = 240
+_END_OF_PANEL_M = 0.6  # further in, an end cools a wire by a few tenths of a kelvin at most
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,9 @@ class Fit:
     estimate: MixEstimate
     shaft: Shaft
     plain: Array
-    overbreak_m: float
     rise_k: float
     wire_c: Array
     core_c: Array
-    coolest_c: Array  # at the wires, in the most conductive ground and with no overbreak
 
     @property
     def peak_h(self) -> float:
@@ -63,19 +62,27 @@ def plain_depths(pile: Pile, history: TemperatureHistory) -> Array:
     return inner if inner.sum() >= 3 else usual
 
 
+def typical_wires(cage: Cage) -> Array:
+    """The wires that an endless pile or wall stands for: in a panel, those away from its ends if there are any."""
+    if cage.places_m is None:
+        return cage.ring
+    to_end = cage.half_width_m - np.abs(cage.places_m.real)
+    return to_end > min(_END_OF_PANEL_M, 0.8 * to_end.max())
+
+
 def fit_pile(pile: Pile, cage: Cage, history: TemperatureHistory, stated: Mix | None) -> Fit | None:
     """None if too little was read to fit anything. A ``stated`` mix is where the search starts and leans."""
     plain = plain_depths(pile, history)
     if not plain.any():
         return None
-    curves = history.hourly_c[~cage.central][:, plain].reshape(-1, len(history.hours))
+    curves = history.hourly_c[typical_wires(cage)][:, plain].reshape(-1, len(history.hours))
     read = (~np.isnan(curves)).sum(0)
     used = np.isin(history.hours, KNOTS_H) & (read > read.max() / 2)
     if used.sum() < 4:
         return None
     hours, measured = history.hours[used], median(curves[:, used], 0)
     depth = history.depth_m[plain][:1]
-    radius, reach = float(pile.profile(depth).radius_m[0]), float(cage.reach_m(pile, depth)[0])
+    radius, reach = float(cage.edge_m(pile, depth)[0]), float(cage.reach_m(pile, depth)[0])
     cement = pile.concrete.cement_kg_m3 or (stated or Mix()).cement_kg_m3
     usual = replace(stated or Mix(), cement_kg_m3=cement)
     placing = (pile.concrete.placing_c, 1.5) if pile.concrete.placing_c is not None else (20.0, 7.0)
@@ -96,7 +103,8 @@ def fit_pile(pile: Pile, cage: Cage, history: TemperatureHistory, stated: Mix | 
         )
         placing_c = placing[0] + placing[1] * warmth
         soil = Layer(0, 1.7 * np.exp(0.35 * soil_k), 2.6 * np.exp(0.18 * soil_c))
-        return Cylinder(radius + 0.015 + 0.011 * max(bore, -2), mix, soil, placing_c, placing_c - 5 + 5 * ground)
+        overbreak = (0.015 + 0.011 * max(bore, -2)) * min(radius / 0.3, 1)
+        return Cylinder(radius + overbreak, mix, soil, placing_c, placing_c - 5 + 5 * ground, cage.layout == "panel")
 
     def solve(unknowns: Array) -> tuple[Array, Array]:
         trials = np.vstack([np.zeros(_UNKNOWNS), _NUDGE * np.eye(_UNKNOWNS), np.zeros((2, _UNKNOWNS))]) + unknowns
@@ -126,11 +134,10 @@ def fit_pile(pile: Pile, cage: Cage, history: TemperatureHistory, stated: Mix | 
         misfit_k=sigma * np.sqrt(np.mean(best.fun[: len(hours)] ** 2)),
         **values,
     )
-    coolest = replace(fitted, radius_m=radius - 0.01, soil=Layer(0, 3.6, 3.6))
     horizon = np.arange(max(_HORIZON_H, history.hours[-1]) + 1.0)
     warmer = replace(fitted, placing_c=fitted.placing_c + 1)
     richer = replace(fitted, mix=replace(fitted.mix, cement_kg_m3=1.01 * cement))
-    (wire, cool, *nudged), (core, *_) = solve_cylinders([fitted, coolest, warmer, richer], [reach, 0.0], horizon)
+    (wire, *nudged), (core, *_) = solve_cylinders([fitted, warmer, richer], [reach, 0.0], horizon)
     compared = np.isin(history.hours, SHAFT_AGES_H) & (read > read.max() / 2)
     typical = np.full(len(SHAFT_AGES_H), np.nan)
     typical[np.isin(SHAFT_AGES_H, history.hours[compared])] = median(curves[:, compared], 0)
@@ -145,4 +152,4 @@ def fit_pile(pile: Pile, cage: Cage, history: TemperatureHistory, stated: Mix | 
         cover_m=radius - reach,
     )
     rise = float(measured.max() - min(measured[0], fitted.placing_c))
-    return Fit(fitted, estimate, shaft, plain, fitted.radius_m - radius, rise, wire, core, cool)
+    return Fit(fitted, estimate, shaft, plain, rise, wire, core)

@@ -15,6 +15,8 @@ from castwell.thermal.processing import screening
 from castwell.thermal.result import Screened
 
 LAST_H = 336.0  # two weeks after the pour, hydration has nothing more to show
+MOST_ROUNDS = 6  # of a probe: the most that the network was trained on
+_BETWEEN_ROUNDS_H, _LONGEST_ROUND_H = 2.1, 4.0
 OUTSIDE, ERRATIC, FIXED_ERROR = "sensor outside the pile", "erratic sensor", "sensor with a fixed error"
 
 
@@ -22,7 +24,8 @@ OUTSIDE, ERRATIC, FIXED_ERROR = "sensor outside the pile", "erratic sensor", "se
 class TemperatureHistory:
     """Temperatures as (wire, depth, time), NaN where there are none: every hour, and at the network's knots.
 
-    A ``snapshot`` has one time, which is NaN if it is not known, and no knots.
+    A ``probe`` has only the hours of its rounds, each of which also fills the nearest knot. A `snapshot` is one round,
+    whose time is NaN if it is not known.
     """
 
     wires: tuple[str, ...]
@@ -34,7 +37,11 @@ class TemperatureHistory:
     hourly_c: Array
     knots_c: Array
     screened: tuple[Screened, ...]
-    snapshot: bool = False
+    probe: bool = False
+
+    @property
+    def snapshot(self) -> bool:
+        return self.probe and len(self.hours) == 1
 
     def time_h(self, index: int | np.integer) -> float | None:
         return None if np.isnan(self.hours[index]) else float(self.hours[index])
@@ -53,7 +60,7 @@ class TemperatureHistory:
 
     def level_means(self, cage: Cage) -> Array:
         """The mean of the ring's wires as (depth, hour), NaN where fewer than half were read."""
-        ring = self.hourly_c[~cage.central]
+        ring = self.hourly_c[cage.ring]
         read = (~np.isnan(ring)).sum(0)
         return np.where(2 * read >= read.max(), np.nansum(ring, 0) / np.maximum(read, 1), np.nan)
 
@@ -70,14 +77,14 @@ def build_history(
     if readings.hours.max() < 0 or readings.hours.min() > LAST_H:
         raise messages.OUTSIDE_THE_TIME(record_h=(readings.hours.min(), readings.hours.max()), last_h=LAST_H)
     until_h = LAST_H if until_h is None else min(until_h, LAST_H)
-    snapshot = _is_snapshot(readings)
+    probe = _is_probed(readings)
     readings = screening.keep(readings, ~((readings.hours < 0) | (readings.hours > until_h + 1e-6)))
     screened = screening.account(readings, outside[readings.sensor], OUTSIDE)
-    readings, dropped = screening.screen(screening.keep(readings, ~outside[readings.sensor]), snapshot)
+    readings, dropped = screening.screen(screening.keep(readings, ~outside[readings.sensor]), probe)
     if not len(readings.hours):
         return None
-    if snapshot:
-        return _snapshot(readings, cage, length_m, (*dropped, *screened))
+    if probe:
+        return _probed(readings, cage, length_m, (*dropped, *screened))
     interval, ends = interval_h(readings.series), (readings.hours.min(), readings.hours.max())
     hours = np.arange(np.ceil(ends[0]), np.floor(ends[1]) + 1)
     if not len(hours):
@@ -88,7 +95,7 @@ def build_history(
         screened += screening.account(readings, bad[readings.sensor], cause)
         curves[bad] = np.nan
     curves[outside] = np.nan
-    if np.isnan(curves[~cage.central[readings.wire], : len(hours)]).all():
+    if np.isnan(curves[cage.ring[readings.wire], : len(hours)]).all():
         return None
 
     depth, spacing = _lattice(readings, length_m)
@@ -103,32 +110,50 @@ def build_history(
         field[wire] = turned[wire]
         screened += screening.account(readings, sensors[wire][readings.sensor], "wire entered upside down, turned over")
     hourly, knots = field[..., : len(hours)], field[..., len(hours) :]
-    if np.isnan(hourly[~cage.central]).all():
+    if np.isnan(hourly[cage.ring]).all():
         return None
     return TemperatureHistory(
         readings.wires, depth, spacing, interval, ends, hours, hourly, knots, (*dropped, *screened)
     )
 
 
-def _is_snapshot(readings: Readings) -> bool:
-    """Readings with no time, or all within an hour, or a probe's round of the tubes, which may take longer."""
+def _rounds(hours: Array) -> Array:
+    """Which round of the tubes each reading belongs to."""
+    times = np.unique(hours)
+    return np.searchsorted(times[1:][np.diff(times) > _BETWEEN_ROUNDS_H], hours, "right")
+
+
+def _is_probed(readings: Readings) -> bool:
+    """Readings with no time, or all within an hour, or a few rounds of the tubes with a probe, which take longer."""
     lasted = np.ptp(readings.hours)
-    return bool(np.isnan(lasted) or lasted < 1 or (lasted <= 4 and len(readings.hours) <= 2 * len(readings.wire)))
+    if np.isnan(lasted) or lasted < 1:
+        return True
+    if len(readings.hours) > 2 * MOST_ROUNDS * len(readings.wire):
+        return False
+    round_of = _rounds(readings.hours)
+    rounds = [readings.hours[round_of == number] for number in range(round_of.max() + 1)]
+    brief = all(np.ptp(each) <= _LONGEST_ROUND_H and len(each) <= 2 * len(readings.wire) for each in rounds)
+    return brief and len(rounds) <= MOST_ROUNDS
 
 
-def _snapshot(
+def _probed(
     readings: Readings, cage: Cage, length_m: float, screened: tuple[Screened, ...]
 ) -> TemperatureHistory | None:
-    counts, sums = (np.bincount(readings.sensor, each, len(readings.wire)) for each in (None, readings.temperature_c))
+    round_of = _rounds(readings.hours)
+    count = round_of.max() + 1
+    cell, size = readings.sensor * count + round_of, len(readings.wire) * count
+    counts, sums = (np.bincount(cell, each, size).reshape(-1, count) for each in (None, readings.temperature_c))
     means = np.where(counts, sums / np.maximum(counts, 1), np.nan).astype("f4")
     depth, spacing = _lattice(readings, length_m)
-    field, hours = _field(readings, means[:, None], depth, spacing), np.median(readings.hours, keepdims=True).round(1)
-    if np.isnan(field[~cage.central]).all():
+    field = _field(readings, means, depth, spacing)
+    if np.isnan(field[cage.ring]).all():
         return None
+    hours = np.array([np.median(readings.hours[round_of == number]) for number in range(count)]).round(1)
+    knots = np.full((*field.shape[:2], len(KNOTS_H)), np.nan, "f4")
+    for number in np.flatnonzero((hours >= KNOTS_H[0]) & (hours <= KNOTS_H[-1])):
+        knots[..., np.abs(KNOTS_H - hours[number]).argmin()] = field[..., number]
     ends = readings.hours.min(), readings.hours.max()
-    return TemperatureHistory(
-        readings.wires, depth, spacing, np.inf, ends, hours, field, field[..., :0], screened, snapshot=True
-    )
+    return TemperatureHistory(readings.wires, depth, spacing, np.inf, ends, hours, field, knots, screened, probe=True)
 
 
 def _field(readings: Readings, curves: Array, lattice_m: Array, spacing_m: float) -> Array:

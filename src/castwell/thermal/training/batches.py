@@ -2,20 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from castwell.learning.archive import Arrays
 from castwell.learning.layers import Namespace, Tensor, Weights, cross_entropy, softplus
+from castwell.thermal.cage import Layout
 from castwell.thermal.model import features, network
 from castwell.thermal.physics.flaws import KINDS
 from castwell.thermal.training.dataset import STEPS_PER_KELVIN, FlawColumns
+from castwell.thermal.training.disturbances import disturb
 from castwell.thermal.training.prior import ThermalPrior
 
 # Batches are padded to a few shapes, so that few are compiled.
-_WIRES, _LEVELS = (4, 6, 8, 11, 17), (36, 48, features.MOST_LEVELS)
+_WIRES, _LEVELS = (1, 4, 6, 8, 12, 20), (36, 48, features.MOST_LEVELS)
 _MOST_FLAWS = 4
 _PILES = 32
+PROBED = {"cage": 0.2, "axis": 0.04, "panel": 0.08}  # the share of each layout that is read by a probe
 
 
 class PileBatches:
@@ -25,7 +29,7 @@ class PileBatches:
         self.groups: dict[tuple[int, int], list[Arrays]] = defaultdict(list)
         for case in cases:
             wires = next(size for size in _WIRES if size >= len(case["azimuth_rad"]))
-            levels = next(size for size in _LEVELS if size >= len(case["design"]))
+            levels = next(size for size in _LEVELS if size >= len(case["design"]) and (size > 36 or wires < 8))
             self.groups[wires, levels].append(case)
         self.shapes = list(self.groups)
         self.shares = np.array([len(self.groups[shape]) for shape in self.shapes]) / len(cases)
@@ -49,17 +53,31 @@ def _padded(name: str, shape: tuple[int, ...], wires: int, levels: int) -> tuple
     return fixed.get(name, (levels, *shape[1:]))
 
 
-def survey(case: Arrays, prior: ThermalPrior) -> features.Survey:
+def survey(case: Arrays, prior: ThermalPrior, probe: bool = False) -> features.Survey:
     """A stored case, as a newly drawn instrument would have recorded it."""
     spacing, blur = case["instrument"].tolist()
     logging, hours = prior.logging(fibre=blur > 0), features.KNOTS_H
     averaged = np.maximum(2 * features.KNOT_REACH_H / logging.interval_h, 1)
-    readings = logging.instrument.read(case["temperature"] / np.float32(STEPS_PER_KELVIN), hours, prior.rng, averaged)
+    true = disturb(case["temperature"] / np.float32(STEPS_PER_KELVIN), case["depth_m"], case["azimuth_rad"], prior)
+    readings = logging.instrument.read(true, hours, prior.rng, np.ones(1) if probe else averaged)
     prior.lose(readings, hours)
-    readings[..., (hours < logging.start_h) | (hours > logging.end_h)] = np.nan
-    if np.isnan(readings[~np.isnan(case["azimuth_rad"])]).all():
-        return survey(case, prior)
-    return features.Survey(readings, case["depth_m"], case["azimuth_rad"], spacing, case["design"])
+    read = (hours >= logging.start_h) & (hours <= logging.end_h)
+    if probe:
+        peak_h = hours[true[:, true.shape[1] // 2].mean(0).argmax()]
+        wanted = [max(peak_h * prior.mostly((0.55, 1.05), (0.3, 2)), prior.between(11, 15))]
+        wanted += [prior.between(8, 72) for _ in range(prior.rng.choice(6, p=[0.72, 0.12, 0.07, 0.04, 0.03, 0.02]))]
+        read = np.isin(hours, hours[np.abs(hours - np.array(wanted)[:, None]).argmin(1)])
+    readings[..., ~read] = np.nan
+    seen = features.Survey(readings, case["depth_m"], case["azimuth_rad"], spacing, case["design"], probe=probe)
+    if np.isnan(readings[seen.ring]).all():
+        return survey(case, prior, probe)
+    return replace(seen, places=case.get("places", seen.places))
+
+
+def layout(case: Arrays) -> Layout:
+    if len(case.get("places", ())):
+        return "panel"
+    return "axis" if np.isnan(case["azimuth_rad"]).all() else "cage"
 
 
 def misdescribe(case: Arrays, prior: ThermalPrior) -> Arrays:
@@ -87,6 +105,7 @@ def misdescribe(case: Arrays, prior: ThermalPrior) -> Arrays:
         "flaws": flaws,
         "offset_m": case["offset_m"][kept],
         "cover_m": case["cover_m"][:, kept],
+        "radius_m": case.get("radius_m", np.zeros(len(design)))[kept],
     }
 
 
@@ -97,7 +116,7 @@ def even_out(case: Arrays, prior: ThermalPrior) -> Arrays:
     """
     flaw, ring = FlawColumns(*case["flaws"].T), ~np.isnan(case["azimuth_rad"])
     lopsided = (flaw.kind == KINDS.index("inclusion")) | (np.hypot(flaw.north, flaw.east) > 0.35)
-    if lopsided.any() or not prior.chance(0.35):
+    if layout(case) != "cage" or lopsided.any() or not prior.chance(0.25):
         return case
     centred = flaw._replace(north=0 * flaw.north, east=0 * flaw.east)
     even = {"flaws": np.column_stack(centred), "offset_m": 0 * case["offset_m"]}
@@ -110,7 +129,7 @@ def even_out(case: Arrays, prior: ThermalPrior) -> Arrays:
 def example(case: Arrays, prior: ThermalPrior) -> Arrays:
     """One case's inputs and true answers. At each level, the nearest flaw's ends are measured from that level."""
     case = misdescribe(even_out(case, prior), prior)
-    seen = survey(case, prior)
+    seen = survey(case, prior, prior.chance(PROBED[layout(case)]))
     levels, step = seen.levels.depth_m, features.level_step_m(seen.spacing_m)
     flaws = np.full((_MOST_FLAWS, len(FlawColumns._fields)), -100, "f4")
     flaws[: len(case["flaws"])] = case["flaws"]
@@ -123,7 +142,8 @@ def example(case: Arrays, prior: ThermalPrior) -> Arrays:
         "beside": (gap > 0.51) & (gap < 1.6),
         "flaw": np.where((gap < 1.6)[:, None], nearest, 0.5),
         "offset_m": case["offset_m"],
-        "cover_change_m": (case["cover_m"] - seen.levels.cover_m).clip(-0.25, 0.15),
+        "cover_change_m": (case["cover_m"] - seen.levels.cover_m).clip(-0.25, 0.15) * (layout(case) != "axis"),
+        "radius_share": case["radius_m"] / seen.levels.radius_m,
     }
 
 
@@ -155,6 +175,7 @@ def loss(xp: Namespace, weights: Weights, batch: Weights) -> tuple[Tensor, dict[
     said_loss = xp.where(true_loss > 0.99, xp.minimum(answer.loss, true_loss), answer.loss)
     ring = batch["shares"] * inside[:, None]
     cover_error = abs(answer.cover_change_m.transpose(0, 2, 1) - batch["cover_change_m"])
+    sized = inside * (batch["radius_share"] > 0.5) * (1 + 2 * present)  # a first release's data sets have no radii
     levels = cross_entropy(xp, answer.logit, present) * (inside - 0.7 * batch["beside"])
     terms = {
         "levels": (0.15, levels.sum() / piles),
@@ -166,8 +187,9 @@ def loss(xp: Namespace, weights: Weights, batch: Weights) -> tuple[Tensor, dict[
         "reach": (0.5, per_defect((abs(answer.reach_m - reach) / (1 + abs(reach) / 2)).sum(-1))),
         "fullness": (0.3, per_defect(abs(answer.fullness - flaw.fullness))),
         "centroid": (1.5, per_defect(length(answer.centroid - centroid, 0.01))),
-        "offset": (20.0, (length(answer.offset_m - batch["offset_m"], 0.001) * inside).sum() / inside.sum()),
-        "cover": (25.0, (cover_error * ring).sum() / ring.sum()),
+        "offset": (12.0, (length(answer.offset_m - batch["offset_m"], 0.001) * inside).sum() / inside.sum()),
+        "radius": (12.0, (abs(answer.radius_share - batch["radius_share"]) * sized).sum() / (sized.sum() + 1)),
+        "cover": (15.0, (cover_error * ring).sum() / ring.sum()),
     }
     figures = {name: value for name, (_, value) in terms.items()}
     return sum(weight * value for weight, value in terms.values()), figures

@@ -1,6 +1,7 @@
 """Setting a trained network's thresholds, probabilities, intervals and detection limits."""
 
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 
 import numpy as np
 from scipy.special import logit
@@ -9,6 +10,7 @@ from castwell.core.display import track
 from castwell.learning.archive import Arrays
 from castwell.learning.calibration import interval_stretch, logistic_fit, score_odds
 from castwell.thermal.model import inference, trained
+from castwell.thermal.model.features import Form
 from castwell.thermal.physics.flaws import KINDS
 from castwell.thermal.processing.coverage import widest_gap_rad
 from castwell.thermal.training import batches
@@ -16,20 +18,35 @@ from castwell.thermal.training.dataset import FlawColumns
 from castwell.thermal.training.prior import ThermalPrior
 
 ALARM_CHANCE = 2 / 3  # a defect is declared when it is twice as likely to be there as not
+_FEWEST_CASES = 20  # with fewer of a kind of test, the model is not taken to know it
 DOUBTS = 0.02  # the share of stretches in which something that is not there is at least suspected
 
 
 def calibrate(weights: Arrays, cases: Sequence[Arrays], rng: np.random.Generator) -> trained.PileCalibration:
     """Calibrate on stored cases, which must not have been trained on."""
     prior = ThermalPrior(rng)
+    groups: dict[Form, Sequence[Arrays]] = {
+        layout: [case for case in cases if batches.layout(case) == layout] for layout in ("cage", "axis", "panel")
+    }
+    if "radius_m" in cases[0]:  # a first release's data sets have wires round a cage only
+        groups["probe"] = groups["cage"]
+    usual = _calibrate_form(weights, groups.pop("cage"), "cage", prior)
+    known = {form: own for form, own in groups.items() if len(own) >= _FEWEST_CASES}
+    forms = {form: asdict(_calibrate_form(weights, own, form, prior)) for form, own in known.items()}
+    return replace(usual, forms=forms)
+
+
+def _calibrate_form(
+    weights: Arrays, cases: Sequence[Arrays], form: Form, prior: ThermalPrior
+) -> trained.PileCalibration:
     false_scores, scored, sized, inclusions = [], [], [], []
-    for case in track(cases, "Calibrating", len(cases)):
-        survey, flaws = batches.survey(case, prior), [FlawColumns(*row) for row in case["flaws"]]
+    for case in track(cases, f"Calibrating: {form}", len(cases)):
+        survey, flaws = batches.survey(case, prior, form == "probe"), [FlawColumns(*row) for row in case["flaws"]]
         found = inference.candidates(inference.read_levels(weights, survey), survey.levels.depth_m)
         real = [any(inference.matches(c.top_m, c.bottom_m, f.top_m, f.bottom_m) for f in flaws) for c in found]
         scored += [(c.score, there) for c, there in zip(found, real, strict=True)]
         false_scores.append(max((c.score for c, there in zip(found, real, strict=True) if not there), default=-3))
-        ring = ~np.isnan(survey.azimuth_rad)
+        ring = survey.ring
         for kind, top, bottom, loss, north, east, _ in flaws:
             match = next((c for c in found if inference.matches(c.top_m, c.bottom_m, top, bottom)), None)
             if match:  # no loss is more than the whole section
@@ -37,8 +54,11 @@ def calibrate(weights: Arrays, cases: Sequence[Arrays], rng: np.random.Generator
             if kind == KINDS.index("inclusion"):
                 near = (survey.depth_m > top - 0.6) & (survey.depth_m < bottom + 0.6)
                 working = np.any(~np.isnan(survey.temperature_c[ring][:, near]), (1, 2))
-                conditions = trained.conditions(survey, widest_gap_rad(survey.azimuth_rad[ring], working[:, None])[0])
-                facts = trained.detection_facts(conditions, loss, bottom - top, np.hypot(north, east))
+                conditions = trained.conditions(
+                    survey, widest_gap_rad(np.nan_to_num(survey.azimuth_rad[ring]), working[:, None])[0]
+                )
+                out = abs(east) if form == "panel" else np.hypot(north, east)
+                facts = trained.detection_facts(conditions, loss, bottom - top, out)
                 inclusions.append((match.score if match else -np.inf, facts))
     probability = score_odds(scored)
     alarm = (logit(ALARM_CHANCE) - probability[0]) / max(probability[1], 0.1)

@@ -13,6 +13,7 @@ from castwell.thermal.physics.flaws import KINDS
 from castwell.thermal.physics.instrument import smoothed
 from castwell.thermal.physics.pile import BuiltPile, Solution, solve_pile
 from castwell.thermal.physics.stack import Array, Device
+from castwell.thermal.training import foundations
 from castwell.thermal.training import prior as priors
 from castwell.thermal.training.prior import FLAW_COUNT_SHARES, Stretch, ThermalPrior, Wiring
 
@@ -28,7 +29,7 @@ class FlawColumns(NamedTuple):
     kind
         Its place in `KINDS`.
     north, east
-        Of the centroid, over the radius.
+        Of the centroid, over the radius; in a panel, over half the width and half the thickness.
     fullness
         The volume lost, over that of the worst section carried through the whole height.
     """
@@ -47,28 +48,45 @@ def flaw_table(pile: Pile, built: BuiltPile) -> Array:
     rows = []
     for flaw in built.flaws:
         radius = float(pile.profile((flaw.top_m + flaw.bottom_m) / 2).radius_m)
-        loss, centroid, volume = flaw.measure(radius)
+        edge = (pile.thickness_m or 2 * radius) / 2
+        loss, centroid, volume = flaw.measure(edge, built.half_width_m)
         full = max(loss, 1e-6) * np.pi * radius**2 * (flaw.bottom_m - flaw.top_m)
-        north, east = centroid.real / radius, centroid.imag / radius
+        north, east = centroid.real / (built.half_width_m or edge), centroid.imag / edge
         rows.append(FlawColumns(KINDS.index(flaw.kind), flaw.top_m, flaw.bottom_m, loss, north, east, volume / full))
     return np.array(rows, "f4").reshape(-1, len(FlawColumns._fields))
 
 
 def true_cover_m(built: BuiltPile, paths: Array, depth_m: Array) -> Array:
     """The concrete outside each wire (wire, depth), as far as the bore's wall or a neck; negative in soil."""
-    rays = np.linspace(-np.pi, np.pi, 25)[:, None]
-    wall = built.bore_m(rays, depth_m) + 0 * rays
+    rays = np.angle(paths)
+    grid = np.linspace(-np.pi, np.pi, 25)[:, None]
+    wall = np.take_along_axis(
+        built.bore_m(grid, depth_m) + 0 * grid, np.rint((rays + np.pi) * 12 / np.pi).astype(int), 0
+    )
+    across = np.abs(np.sin(rays)) if built.half_width_m else 1.0
     for flaw in built.flaws:
         if flaw.kind == "neck":
-            here = (flaw.top_m <= depth_m) & (depth_m <= flaw.bottom_m)
-            wall = np.where(here, np.minimum(wall, flaw.stretches(depth_m)(rays)[0]), wall)
-    nearest = np.rint((np.angle(paths) + np.pi) * 12 / np.pi).astype(int)
-    return np.take_along_axis(wall, nearest, 0) - np.abs(paths)
+            inner, outer = flaw.stretches(depth_m)(rays)
+            here = (flaw.top_m <= depth_m) & (depth_m <= flaw.bottom_m) & (outer > inner)
+            wall = np.where(here, np.minimum(wall, inner * across), wall)
+    return wall - np.abs(paths) * across
+
+
+def true_radius_m(built: BuiltPile, depth_m: Array) -> Array:
+    """The radius of a circle with the concrete's area at each depth; in a panel, half the trench's mean thickness."""
+    rays = (np.arange(36)[:, None] + 0.5) * np.pi / 18
+    wall = built.bore_m(rays, depth_m) + 0 * rays
+    squares = wall**2
+    for flaw in () if built.half_width_m else built.flaws:
+        if flaw.kind != "weak_concrete":
+            inner, outer = np.minimum(np.broadcast_arrays(*flaw.stretches(depth_m)(rays)), wall)
+            squares -= (outer**2 - inner**2) * ((flaw.top_m <= depth_m) & (depth_m <= flaw.bottom_m))
+    return np.sqrt(squares.mean(0).clip(0))
 
 
 def _stretch(prior: ThermalPrior, pile: Pile, spacing_m: float) -> Stretch:
     step = features.level_step_m(spacing_m)
-    if pile.length_m < (features.MOST_LEVELS - 1) * step:
+    if pile.length_m < (features.WINDOW_LEVELS - 0.01) * step:
         return 0.0, pile.length_m
     length = (features.WINDOW_LEVELS - 0.01) * step
     top = float(np.clip(prior.between(-0.8, 1.8), 0, 1)) * (pile.length_m - length)
@@ -77,8 +95,9 @@ def _stretch(prior: ThermalPrior, pile: Pile, spacing_m: float) -> Stretch:
 
 def simulate_shard(rng: np.random.Generator, count: int, *, device: Device = "cpu") -> Arrays:
     """`CAGES` cases for each of ``count`` stretches."""
-    prior, cases = ThermalPrior(rng), []
+    worlds, cases = [world(rng) for world in foundations.WORLD_SHARES], []
     for _ in range(count):
+        prior = worlds[rng.choice(len(worlds), p=list(foundations.WORLD_SHARES.values()))]
         pile, spacing = prior.design(), prior.spacing_m()
         stretch = _stretch(prior, pile, spacing)
         built = prior.built(pile, stretch, rng.choice(len(FLAW_COUNT_SHARES), p=FLAW_COUNT_SHARES))
@@ -95,7 +114,7 @@ def solve_cases(
         built,
         lambda depth: np.vstack([wiring.paths(depth) for wiring in wirings]),
         features.KNOTS_H[-1],
-        refinement=1.0,
+        refinement=1.0 if built.half_width_m else 1.15,
         stretch_m=stretch,
         device=device,
     )
@@ -106,11 +125,14 @@ def solve_cases(
         along = smoothed(Solution(solution.hours, solution.depth_m, part), wiring.blur_m)
         design = features.design_table(pile, wiring.cage, wiring.depth_m[0], spacing_m, stretch)
         levels = features.Levels(*design.T).depth_m.astype(float)
-        offset = wiring.offset_m(levels)
+        cage, offset = wiring.cage, wiring.offset_m(levels)
+        offset = {"cage": offset, "axis": 0 * offset, "panel": 1j * offset.imag}[cage.layout]  # what wires can tell
         return {
-            "temperature": np.rint(along.at(wiring.depth_m, features.KNOTS_H) * STEPS_PER_KELVIN).astype("i2"),
+            "temperature": np.rint(along.at(wiring.true_depth_m, features.KNOTS_H) * STEPS_PER_KELVIN).astype("i2"),
             "depth_m": wiring.depth_m.astype("f4"),
             "azimuth_rad": wiring.cage.azimuth_rad.astype("f4"),
+            "places": features.panel_places(cage),
+            "radius_m": true_radius_m(built, levels).astype("f4"),
             "instrument": np.array([spacing_m, wiring.blur_m], "f4"),
             "design": design,
             "flaws": flaws,
@@ -122,4 +144,6 @@ def solve_cases(
 
 
 _FIRST_RANGES = {"diameter_m": (0.4, 3.0), "length_m": (5.0, 100.0), "wires": (3, 16), "spacing_m": (0.1, 0.6)}
-DATASET = campaign.Dataset("piles", simulate_shard, 250, [priors], _FIRST_RANGES | {"cover_m": (0.05, 0.2)})
+DATASET = campaign.Dataset(
+    "piles", simulate_shard, 250, [priors, foundations], _FIRST_RANGES | {"cover_m": (0.05, 0.2)}
+)

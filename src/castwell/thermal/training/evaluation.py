@@ -19,7 +19,7 @@ from castwell.thermal.model.trained import PileModel, load_model
 from castwell.thermal.physics.flaws import KINDS
 from castwell.thermal.physics.instrument import smoothed
 from castwell.thermal.physics.pile import BuiltPile, solve_pile
-from castwell.thermal.report.resimulation import cage_offset_m
+from castwell.thermal.report.shapes import cage_offset_m
 from castwell.thermal.result import ThermalResult
 from castwell.thermal.simulation import as_readings
 from castwell.thermal.training.dataset import flaw_table, true_cover_m
@@ -51,7 +51,7 @@ def draw_case(prior: ThermalPrior) -> SimulatedPile:
     logging, cage = prior.logging(fibre=wiring.blur_m > 0), wiring.cage
     hours = np.arange(logging.start_h, max(logging.end_h, _SHORTEST_H), logging.interval_h)
     solution = smoothed(solve_pile(built, wiring.paths, hours[-1], refinement=1.1), wiring.blur_m)
-    temperature = logging.instrument.read(solution.at(wiring.depth_m, hours), hours, prior.rng)
+    temperature = logging.instrument.read(solution.at(wiring.true_depth_m, hours), hours, prior.rng)
     prior.lose(temperature, hours)
     labels = ["centre" if central else str(number) for number, central in enumerate(cage.central, 1)]
     azimuths = dict(zip(labels, np.degrees(cage.azimuth_rad), strict=True))
@@ -171,7 +171,7 @@ def _score_estimates(case: SimulatedPile, result: ThermalResult) -> dict[str, fl
     if result.cage is not None:
         depth = np.array(result.cage.depth_m)
         cover = true_cover_m(case.built, case.wiring.paths(depth), depth)[~case.wiring.cage.central].min(0).clip(0)
-        scores["offset"] = np.abs(cage_offset_m(result.cage, depth) - case.wiring.offset_m(depth)).mean()
+        scores["offset"] = np.abs(cage_offset_m(result, depth) - case.wiring.offset_m(depth)).mean()
         scores["cover"] = pd.Series(np.abs(np.array(result.cage.cover_m, float) - cover)).mean()
     if fitted is not None and not mix.slow_share:
         truths = {"q_max": mix.heat_mj_m3 * 1e3 / fitted.cement_kg_m3, "tau": mix.tau_h, "beta": mix.beta}

@@ -15,6 +15,7 @@ from castwell.thermal.training import batches, dataset, prior
 from castwell.thermal.training.calibration import calibrate
 
 _FEWEST_PILES, _HELD_OUT = 20, 0.04
+_FRESH_RATE, _WIDENING_RATE, _REFINING_RATE = 3e-3, 1e-3, 4e-4  # the second is for a model that meets a wider world
 
 
 def train_model(
@@ -35,12 +36,21 @@ def train_model(
     curves = np.vstack([batch["curves"][batch["shares"] > 0] for batch in samples])
     task = Task(
         name="the pile model",
-        weights=start.weights if start else network.new_weights(rng, whitening(curves, network.COMPONENTS)),
+        weights=network.grown(start.weights)
+        if start
+        else network.new_weights(rng, whitening(curves, network.COMPONENTS)),
         loss=batches.loss,
         batch=teaching.batch,
         validation=[testing.batch(rng) for _ in samples],
     )
-    recipe = Recipe(epochs, steps, rate=4e-4 if start else 3e-3, seed=seed, weight_decay=0.03)
+    rate = (
+        _FRESH_RATE
+        if start is None
+        else _REFINING_RATE
+        if start.ranges.keys() == described.ranges.keys()
+        else _WIDENING_RATE
+    )
+    recipe = Recipe(epochs, steps, rate=rate, seed=seed, weight_decay=0.03)
     return Run("thermal", described, out, recipe, start).train(
         task,
         lambda weights, card: PileModel(weights, calibrate(weights, cases[:held], np.random.default_rng(seed)), card),

@@ -1,6 +1,6 @@
 """A world to test on and never to train on. Every pile in it has traits that the training prior lacks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -35,8 +35,8 @@ class UnfamiliarThermalPrior(ThermalPrior):
             layers.append(Layer(top, k, np.clip(layers[-1].capacity_mj_m3k + 0.3 * self.rng.normal(), 1.5, 3.6)))
         return layers
 
-    def bore(self, pile: Pile, stretch: Stretch) -> Callable[[Array, Array], Array]:
-        plain, pitch = super().bore(pile, stretch), self.between(0.4, 1.2)
+    def bore(self, pile: Pile, stretch: Stretch, layers: Sequence[Layer] = ()) -> Callable[[Array, Array], Array]:
+        plain, pitch = super().bore(pile, stretch, layers), self.between(0.4, 1.2)
         thread, lobes = self.between(0.002, 0.008), self.between(0, 0.006)
 
         def radius(azimuth: Array, depth: Array) -> Array:

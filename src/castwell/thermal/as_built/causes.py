@@ -1,0 +1,151 @@
+"""Questions put to a fitted pile: does it need a defect here, is one missing, and what is left unexplained?"""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from castwell.thermal.as_built.forward import Fields
+from castwell.thermal.as_built.inversion import Inversion
+from castwell.thermal.as_built.priors import TOE, Zone
+from castwell.thermal.physics.slices import CORE
+from castwell.thermal.physics.stack import Array
+from castwell.thermal.processing.coverage import runs
+
+Cause = Literal["ground", "truck", "bore", "wire", "cage"]
+"""The ordinary reasons for a cool spot."""
+
+_LONG_M = (1.8, 3.0, 5.0, 8.0, 13.0, 20.0)  # the heights at which a long loss is looked for
+_WORTH_TRYING_SD, _WORTH_TRYING_LOSS = 3.5, 0.08
+_FLANK_M = 1.2  # a cool spot is measured against this length above and below it
+_UNEXPLAINED_K, _UNEXPLAINED_OF_RISE = 0.3, 0.025  # rms through time; sound simulated piles stay under their sum
+_WEATHER_M = 0.9  # to this depth, a day's sun or rain can outweigh the model's smooth air
+_THINNEST_TOE_M, _THICKEST_TOE_M = 0.2, 1.2  # less is within a sounding's error; more is no assessment of the base
+_TOE_SD, _TOE_MODEL_M = 3.0, 0.03  # how clearly the toe must end short, and the model's own error there
+_NINE_IN_TEN = 1.28  # standard deviations
+
+
+def need(fit: Inversion, zone: Zone) -> float:
+    """By how many standard deviations a zone is cooler than all the ordinary causes together can make it.
+
+    The ground and the trucks may change at any level near the zone, the bore may widen, each wire may slip and the
+    cage may wander. Groundwater may flow past a long zone.
+    """
+    nodes, others = fit.model.nodes_m, [each for each in fit.zones if each != zone]
+    if zone.bottom_m - zone.top_m >= _LONG_M[1]:
+        others.append(zone._replace(kind="seepage"))
+    opened = zone.near(nodes[1:] - fit.model.step_m / 2, 0.5)
+    weights = fit.prior.weights(fit.fields, fit.scalars, others, fit.doubt, opened)
+    shapes = np.array([zone.share(nodes), _rounded(zone, nodes), lost_share(fit).clip(0) * zone.near(nodes)])
+    clear, _ = fit.scores(weights, shapes, ("neck_m", "weak", "core"))
+    return max(float(clear.max()), fit.wires.evidence(zone))
+
+
+def _rounded(zone: Zone, nodes_m: Array) -> Array:
+    middle, half = (zone.top_m + zone.bottom_m) / 2, (zone.bottom_m - zone.top_m) / 2 + 0.2
+    return np.maximum(1 - ((nodes_m - middle) / half) ** 2, 0)
+
+
+def lost_share(fit: Inversion) -> Array:
+    """At each node, the share of the design section's cement that is missing. A truck's own leanness is left out."""
+    along, area = Fields(*fit.fields), (fit.radius_m() / fit.design[0]) ** fit.model.power
+    return 1 - np.minimum(area, 1) * cement_left(fit, along).clip(0)
+
+
+def cement_left(fit: Inversion, along: Fields) -> Array:
+    """The share of the bore's cement that the defects leave."""
+    return 1 + along.weak + CORE**fit.model.power * along.core
+
+
+def long_loss(fit: Inversion) -> Zone | None:
+    """The likeliest long neck or weak length that the fit has no zone for, if one is worth trying.
+
+    The search uses the prior as it was before the fit bent it, since a jump of ground or truck could hide the loss.
+    """
+    nodes, read = fit.model.nodes_m, fit.model.nodes_m[fit.read.any(1)]
+    first, last = read[0] - 0.15, min(read[-1] + 0.15, fit.model.pile.length_m)
+    zones = [
+        Zone("neck", top, top + height)
+        for height in _LONG_M
+        if height < 0.8 * (last - first)
+        for top in np.linspace(first, last - height, int(6 * (last - first) / height)).tolist()
+    ]
+    if not zones:
+        return None
+    shapes = np.array([[zone.share(nodes), _rounded(zone, nodes)] for zone in zones]).reshape(-1, len(nodes))
+    clear, size = fit.scores(fit.prior.unadapted(fit.fields, fit.scalars, fit.zones), shapes, ("neck_m", "weak"))
+    size[0] *= fit.model.power / fit.design[0].mean()
+    clear[size < _WORTH_TRYING_LOSS] = 0
+    field, shape = np.unravel_index(clear.argmax(), clear.shape)
+    if clear[field, shape] < _WORTH_TRYING_SD:
+        return None
+    _, top, bottom = zones[shape // 2]
+    margin = 0.1 * (bottom - top)
+    return Zone("weak_concrete" if field else "neck", max(top - margin, 0), min(bottom + margin, nodes[-1]))
+
+
+def cause(fit: Inversion, zone: Zone) -> Cause:
+    """The ordinary cause that does most to make a zone cooler than the lengths beside it."""
+
+    def dip(effect_k: Array, depth_m: Array) -> float:
+        inside = zone.near(depth_m, 0.2)
+        beside = zone.near(depth_m, _FLANK_M) & ~inside
+        if not (inside.any() and beside.any()):
+            return 0.0
+        return float((effect_k[..., beside, :].mean((-2, -1)) - effect_k[..., inside, :].mean((-2, -1))).max())
+
+    nodes, depth, sides = fit.model.nodes_m, fit.wires.depth_m, fit.sides
+    each = Fields(*(values[:, None] * slope for values, slope in zip(fit.fields, fit.derivatives.uniform, strict=True)))
+    dips: dict[Cause, float] = {
+        "ground": dip(each.soil_k + each.soil_c, nodes),
+        "truck": dip(each.placing_k + each.delay_h + each.cement, nodes),
+        "bore": dip(each.radius_m * (1 - fit.design[1])[:, None], nodes),
+        "wire": dip(sides.moved_k, depth),
+        "cage": dip(sides.local_k, depth),
+    }
+    return max(dips, key=lambda name: dips[name])
+
+
+class Unexplained(NamedTuple):
+    """A length whose readings lie ``misfit_k`` rms from the fitted pile's, on the worst wire."""
+
+    top_m: float
+    bottom_m: float
+    misfit_k: float
+
+
+def unexplained(fit: Inversion, named: Sequence[Zone]) -> list[Unexplained]:
+    """The lengths, apart from the ``named`` ones, where two or more levels together fit badly."""
+    depth, wires = fit.wires.depth_m, fit.wires
+    gap = fit.sides.left_k + fit.residual_k()[fit.nearest]
+    worst = np.sqrt(np.nansum(gap**2, 2) / np.maximum(wires.read.sum(2), 1)).max(0)
+    exposed = (depth < _WEATHER_M) | (fit.design[2:].sum(0) > 0.05)[fit.nearest]
+    poor = worst > (_UNEXPLAINED_K + _UNEXPLAINED_OF_RISE * fit.rise_k) * np.where(exposed, 3, 1)
+    for zone in named:
+        poor &= ~zone.near(depth, _FLANK_M)
+    long_enough = (run for run in runs(poor) if np.ptp(depth[run]) > 0.2)
+    return [Unexplained(depth[run][0], depth[run][-1], worst[run].max()) for run in long_enough]
+
+
+class Base(NamedTuple):
+    """How far above the stated toe the concrete ends, by the readings alone, and the uncertainty of that."""
+
+    short_m: float
+    sd_m: float
+
+    @property
+    def allowed_m(self) -> float:
+        return max(_THINNEST_TOE_M, _TOE_SD * self.sd_m)
+
+    @property
+    def thinnest_m(self) -> float | None:
+        """The thinnest soft toe that passes `allowed_m` nine times in ten. None if the base is out of sight."""
+        thinnest = self.allowed_m + _NINE_IN_TEN * self.sd_m
+        return thinnest if thinnest < _THICKEST_TOE_M else None
+
+
+def base(fit: Inversion) -> Base:
+    """The fit's toe, with the prior's pull taken out."""
+    variance = fit.scalar_sd[TOE] ** 2
+    told = max(1 - variance * fit.weights.scalars[TOE], 1e-6)  # the readings' share of the precision
+    return Base(float(-fit.whole.toe_m / told), float(np.hypot(np.sqrt(variance / told), _TOE_MODEL_M)))

@@ -1,0 +1,1 @@
+"""What is found in a pile: the network proposes, and the physical fit has the last word."""
