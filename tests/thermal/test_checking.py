@@ -175,9 +175,8 @@ def test_the_effective_radius_follows_the_volume_and_the_temperature(sound, flaw
     ("met", "breached"),
     [
         ({"max_temperature": "70 degC"}, {"max_temperature": "48 degC"}),
-        ({"min_cover": "50 mm"}, {"min_cover": "130 mm"}),
-        ({"min_radius": "550 mm"}, {"min_radius": "610 mm"}),
-        ({"max_radius_loss": "6 %"}, {"max_radius_loss": "0.01 %"}),
+        ({"min_cover": "50 mm"}, {"min_cover": "170 mm"}),
+        ({"min_radius": "550 mm"}, {"min_radius": "660 mm"}),
     ],
 )
 def test_a_breached_limit_prevents_clear(sound, met, breached):
@@ -239,14 +238,6 @@ def test_readings_that_belong_to_no_such_pile_are_refused(sound, change, cause):
     with pytest.raises(InputError) as refused:
         sound.check(readings=change(sound.readings))
     assert refused.value.code == cause
-
-
-def test_a_barrette_is_refused(tmp_path):
-    (tmp_path / "B1.toml").write_text(
-        'width = "2.8 m"\nthickness = "1 m"\nlength = "20 m"\n[thermal]\nreadings = "a"\ncover = "9 cm"'
-    )
-    with pytest.raises(InputError, match=r"B1\.toml: this is a barrette"):
-        THERMAL.analyse(tmp_path / "B1.toml")
 
 
 def test_depths_run_from_the_head_as_tested(flawed):

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy.linalg import cho_solve, lapack, solve_triangular
 
+from castwell.core.numerics import running_percentile
 from castwell.thermal.as_built.forward import (
     FIRST_WIRE,
     INWARD,
@@ -121,8 +121,7 @@ class Inversion:
     @property
     def bulge_m(self) -> Array:
         """How much wider each node is than the narrower part of the 6 m about it."""
-        about = sliding_window_view(np.pad(self.fields[0], 10, "symmetric"), 21)
-        return np.maximum(self.fields[0] - np.sort(about)[:, 6], 0)
+        return np.maximum(self.fields[0] - running_percentile(self.fields[0], 21, 30), 0)
 
     @property
     def whole(self) -> Scalars:

@@ -23,7 +23,7 @@ from castwell.thermal.result import AsBuilt, CageProfile, Defect, Sensitivity
 Outcome = Literal["defect", "suspect", "slight", "explained", "nothing"]
 
 # The fit's need, in standard deviations. These were set on simulated piles, apart from those that are scored.
-NEEDED, NEEDED_IF_FAINT = 2.5, 5.0  # for an alarm of the network's to be a defect, and for a fainter indication
+NEEDED, NEEDED_IF_FAINT = 4.0, 7.0  # for an alarm of the network's to be a defect, and for a fainter indication
 SUSPECTED_ALONE, NEEDED_ALONE = 4.0, 6.0  # for a long loss that only the fit sees
 SLIGHT_LOSS = 0.03  # less is a remark, unless it takes the cover: a bore varies by as much
 SERIOUS_LOSS = 0.10  # an alarm this large is never put down to ordinary causes, and a long loss must reach it
