@@ -57,7 +57,12 @@
   // Columns of sentences share the width that is left; with none, the last column takes it.
   let longest = range(count).map(n => calc.max(..it.rows.map(row => row.at(n, default: "").len())))
   let widths = longest.map(length => if length > 36 { calc.sqrt(length) * 1fr } else { auto })
-  if widths.all(width => width == auto) { widths.last() = 1fr }
+  if widths.all(width => width == auto) {
+    let fits = named or longest.zip(it.header).map(((length, name)) => calc.max(length, name.len()) + 2).sum() < 100
+    // Where long headings would squeeze the last column, they all wrap.
+    let least(length, name) = calc.max(length, ..name.split(" ").map(word => word.len())) + 3
+    if fits { widths.last() = 1fr } else { widths = longest.zip(it.header).map(pair => least(..pair) * 1fr) }
+  }
   let label(cell) = text(fill: muted, weight: "bold", cell)
   set table.cell(breakable: false)
   table(

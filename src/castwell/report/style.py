@@ -9,6 +9,7 @@ from functools import cache
 from typing import Any, Literal
 
 import matplotlib
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.ft2font import FT2Font
@@ -58,6 +59,7 @@ def drawn(figure: Figure, kind: Literal["png", "svg"]) -> bytes:
         _add_fonts(figure)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # `_family_with` has said so, once
+        _lay_out(figure)
         figure.savefig(file, format=kind, dpi=150, metadata={"Software" if kind == "png" else "Date": None})
     return file.getvalue() if kind == "png" else re.sub(rb"[\x00-\x08\x0b-\x1f]", b" ", file.getvalue())
 
@@ -89,6 +91,17 @@ def _letters_of(font_file: str) -> frozenset[int]:
     return frozenset()
 
 
-def new_figure(height_in: float) -> Figure:
-    """A figure as wide as the page. It belongs to no window, so it needs no display and no closing."""
-    return Figure((9.0, height_in), layout="constrained")
+def _lay_out(figure: Figure) -> None:
+    """Left to `savefig`, this would draw the whole figure once more."""
+    if engine := figure.get_layout_engine():
+        FigureCanvasSVG(figure)
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+
+
+def new_figure(height_in: float, *, laid_out: bool = True) -> Figure:
+    """A figure as wide as the page. It belongs to no window, so it needs no display and no closing.
+
+    One that is not ``laid_out`` to fit its labels keeps the margins that it is given, and draws far faster.
+    """
+    return Figure((9.0, height_in), dpi=72, layout="constrained" if laid_out else None)

@@ -47,8 +47,7 @@ def plan(spots: Sequence[Spot], surveyed: bool) -> Figure:
 
 @styled
 def depth_axis(drawn: DepthAxis, pile: Pile) -> Figure:
-    figure = new_figure(4.6)
-    figure.set_layout_engine("none")  # fixed margins draw three times as fast
+    figure = new_figure(4.6, laid_out=False)
     count, places = max(len(drawn.panels), 1), range(len(drawn.lanes))
     widths = [0.3 * len(places), *[2 / count] * count]
     margins = {
@@ -88,8 +87,7 @@ def depth_axis(drawn: DepthAxis, pile: Pile) -> Figure:
 @styled
 def traces(row: Sequence[PileTrace], across: int) -> Figure:
     """A lane for each pile, of ``across`` in the row. They share one plot, which draws far faster than one for each."""
-    figure = new_figure(3.6)
-    figure.set_layout_engine("none")
+    figure = new_figure(3.6, laid_out=False)
     axes = figure.subplots(gridspec_kw={"left": 0.06, "right": 0.995, "top": 0.93, "bottom": 0.08})
     kind, numbers = row[0].strip.kind, [np.array([*trace.strip.lines.values()], float) for trace in row]
     widest = max(np.nanmax(each) - np.nanmin(each) for each in numbers) or 1

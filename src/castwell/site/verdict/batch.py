@@ -1,5 +1,6 @@
 """One method's tests of many piles, on all cores. One bad pile doesn't stop the others."""
 
+import gc
 import logging
 import os
 import traceback
@@ -74,6 +75,7 @@ class Pace:
 def _from(folder: Path, work: Callable[..., Done], task: Iterable[Any]) -> Done:
     """A worker outlives the call that started it, and relative paths must count from where its caller is now."""
     os.chdir(folder)
+    gc.set_threshold(50_000)  # as the command does: plots make many small objects, and little garbage
     return work(*task)
 
 
