@@ -10,3 +10,7 @@ REAL_READINGS = Refusal(
     "option.real_readings", "this file exists, and may hold real {what}.", "Give --out, or --overwrite to replace it."
 )
 NO_FOLDER = Refusal("option.no_folder", "this can't be a job's folder ({why}).")
+ONE_OF = Refusal("option.one_of", "give one of {options:list}.")
+TOGETHER = Refusal("option.together", "give {options:list} together.")
+NO_DECIDER = Refusal("option.no_decider", "say whose decision this is.")
+NO_HISTORY = Refusal("option.no_history", "there is no history here yet.", "`castwell check` starts one.")

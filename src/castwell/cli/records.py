@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Parameter
 
 from castwell.cli.job import Details, HistoryFile
-from castwell.cli.options import Units, quantity
-from castwell.core.errors import InputError
+from castwell.cli.options import Units, quantity, refusals
 
 if TYPE_CHECKING:
     from castwell.site.verdict.check import Site
@@ -55,7 +54,7 @@ def decide(
 
     site = _checked(folder, history_file)
     if not (by := by or site.job.details.author):
-        raise InputError("say whose decision this is, with --by.")
+        raise refusals().NO_DECIDER(None, "--by")
     made = decisions.decide(site, pile, cast(Choice, decision.replace("-", "_")), by=by, comment=comment)
     tell(f"{made.pile} is {_checked(folder, history_file).pile(pile).standing}. {made}")
 
@@ -107,7 +106,7 @@ def confirm(
     from castwell.site.verdict import decisions
 
     if sound + bool(defect) + withdraw != 1:
-        raise InputError("give one of --sound, --defect KIND and --withdraw.")
+        raise refusals().ONE_OF(options=["--sound", "--defect KIND", "--withdraw"])
     depths = {"top_m": quantity(top, "m", "--top"), "bottom_m": quantity(bottom, "m", "--bottom")}
     site = _checked(folder, history_file)
     engineer = engineer or site.job.details.author or ""
@@ -238,9 +237,9 @@ def history(
     from castwell.site.report.issuing import issued_folder, write_issued
 
     if not (path := history_file or folder / HISTORY_FILE).is_file():
-        raise InputError("there is no history here yet. `castwell check` starts one.", path)
+        raise refusals().NO_HISTORY(path)
     if (revision is None) != (out is None):
-        raise InputError("give --revision and --out together.")
+        raise refusals().TOGETHER(options=["--revision", "--out"])
     kept = History(path, read_only=True)
     if revision is not None and out is not None:
         write_issued(kept, revision, out, number)

@@ -20,7 +20,7 @@ from castwell.site.record.history import History, Issue
 from castwell.site.report import pages
 from castwell.site.report.appendices import appendices, links
 from castwell.site.report.figure_cache import Drawing, Drawings, FullReports, control_plan, stored_logo
-from castwell.site.report.sections import Body
+from castwell.site.report.sections import ReportBody
 from castwell.site.report.selection import WHOLE_JOB, Selection, chosen, next_of, number_of
 from castwell.site.verdict.batch import USUAL, Pace, report_name
 from castwell.site.verdict.check import Site
@@ -110,7 +110,7 @@ def _write(
         names.append(f"{_TESTS}/{report_name(method, pile)}")
         write_html(Report(page.title, page.subtitle, blocks, job.firm_name, logo), out / names[-1])
     with showing(job.units):
-        body = Body(site, selection, issue, links(site, drawings))
+        body = ReportBody(site, selection, issue, links(site, drawings))
         blocks = [*body.blocks(drawings.plan.blocks() if drawings.plan else []), *appendices(site, drawings)]
         subject = "the concrete's tests" if site.piles or not job.pours else "the temperature control of mass concrete"
         subtitle = f"{'Closing report' if selection.closing else 'Report'} on {subject}"

@@ -38,7 +38,7 @@ _RECOMMENDED = {
 _IN_FRONT, _RETESTS_IN_FRONT, _MOST_LOGS, _MOST_UNTESTED_ROWS = 8, 4, 8, 30
 
 
-class Body:
+class ReportBody:
     """``links`` gives the anchor of each pile and pour that has pages of its own."""
 
     def __init__(self, site: Site, selection: Selection, issue: Issue | None, links: dict[str, str]) -> None:
