@@ -17,8 +17,8 @@ from castwell.report.method import Checked
 from castwell.thermal.checking import analyse_readings
 from castwell.thermal.config import Thermal
 from castwell.thermal.physics.pile import Batch, solve_pile
-from castwell.thermal.processing.peer_comparison import shortfalls
 from castwell.thermal.simulation import as_readings
+from castwell.thermal.site.peer_comparison import shortfalls
 from castwell.thermal.training.prior import ThermalPrior
 
 SOUND, SHORTFALLS = 8, (0.1, 0.15, 0.2, 0.3)

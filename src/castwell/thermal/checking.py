@@ -32,7 +32,7 @@ from castwell.thermal.processing.effective_radius import effective_radius
 from castwell.thermal.processing.fit import Fit, fit_pile, roll_off_m
 from castwell.thermal.processing.history import TemperatureHistory, build_history
 from castwell.thermal.processing.known import Known
-from castwell.thermal.result import Peak, ThermalResult, at_age
+from castwell.thermal.result import Peak, ThermalResult
 
 _MOST_DIGESTS = 20
 
@@ -150,6 +150,7 @@ def _analyse(
     known = overrides.marked(known, thermal, readings)
     pile, lengthened = rules.to_the_deepest_sensor(thermal.pile_as_tested(pile), readings)
     cage = thermal.cage(pile, readings.wires)
+    fields["cage_length_m"] = None if cage.central.any() and cage.layout == "cage" else cage.length_m
     history, fit, found = build_history(readings, cage, pile.length_m, until_h), None, Findings()
     if history is None:
         fields |= {"unseen": [Unseen(top_m=0, bottom_m=pile.length_m, why="no usable reading")]}
@@ -171,9 +172,9 @@ def _analyse(
     said += fields.pop("messages")
     provenance = Provenance(inputs=inputs, model=model.identifier if "defects" in fields or history is None else None)
     result = ThermalResult(**fields, summary="", messages=tuple(said), provenance=provenance)
-    result = result.adding(*scope.of_result(result, pile, cage, mix))
+    result = result.adding(*scope.of_result(result, pile, cage, mix, history is not None and history.probe))
     result = limits.held(overrides.dismissing(result, thermal.dismissals), pile, thermal, cage, history, fit)
-    result = result.adding(summary=_summary(result, pile, cage))
+    result = result.adding(summary=scope.summary(result, pile))
     return Analysis(result, pile, thermal, cage, history, fit, readings.courses, known, found.resimulated_c)
 
 
@@ -270,38 +271,3 @@ def _peak(history: TemperatureHistory, cage: Cage, fit: Fit | None) -> Peak:
         excess = np.nanmax(history.level_means(cage)) - fit.wire_c[so_far].max()
         core = max(float(fit.core_c[so_far].max() + max(excess, 0)), measured)
     return Peak(measured_c=measured, depth_m=history.depth_m[depth], time_h=history.time_h(time), core_c=core)
-
-
-def _summary(result: ThermalResult, pile: Pile, cage: Cage) -> str:
-    count, practice = len(result.defects), result.effective_radius
-    if count:
-        said = [messages.DEFECTS_FOUND(count=count) if count > 1 else messages.DEFECT_FOUND()]
-    elif any(limit.status == "breached" for limit in result.limits):
-        said = [messages.BREACH()]
-    elif result.verdict == "anomaly":
-        said = [messages.NOT_FILLED()]
-    elif result.peak is None:
-        said = [messages.UNREAD()]
-    elif result.snapshot and result.smallest_loss is None:
-        said = [messages.A_SNAPSHOT(when=at_age(result.peak.time_h))]
-    else:
-        said = [
-            messages.UNDECIDED()
-            if result.verdict != "clear"
-            else messages.NONE_LEFT()
-            if result.dismissed
-            else messages.NO_DEFECT()
-        ]
-    if result.snapshot and practice and result.as_built is None:
-        radius = np.array(practice.radius_m, float)
-        share = radius / pile.profile(practice.depth_m).radius_m - 1
-        at = np.nanargmin(share)
-        side = "under" if share[at] < 0 else "over"
-        said.append(
-            messages.NARROWEST(depth_m=practice.depth_m[at], radius_m=radius[at], off=abs(share[at]), side=side)
-        )
-    if cage.length_m is not None and not (cage.layout == "cage" and cage.central.any()):
-        said.append(messages.OVER_THE_CAGE(length_m=cage.length_m))
-    if result.look_again_h is not None:
-        said.append(messages.STILL_WARMING(again_h=result.look_again_h))
-    return " ".join(map(str, said))

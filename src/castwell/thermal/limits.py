@@ -65,7 +65,7 @@ def _on_peak(
     if peak is None or history is None:
         return [wires, core]
     measured = {"value": peak.measured_c, "depth_m": peak.depth_m, "time_h": peak.time_h}
-    if history.snapshot:
+    if history.probe:
         return [wires.model_copy(update=measured | {"lacking": messages.NO_PEAK()})]
     end, read = history.span_h[1], history.hours[history.read_share > 0.5]
     measured["tested_until_h"] = round(end, 4)
@@ -99,13 +99,9 @@ class _Shape(NamedTuple):
 
 
 def _as_built(built: AsBuilt, result: ThermalResult) -> _Shape:
-    """Where nothing was read, the fit knows only the design."""
-    depth = np.array(built.depth_m)
-    radius = np.array([built.radius_m, built.radius_low_m, built.radius_high_m], float)
+    radius = result.where_seen(built.depth_m, [built.radius_m, built.radius_low_m, built.radius_high_m])
     cover = np.array([built.cover_m, built.cover_low_m, built.cover_high_m], float)
-    for part in (part for part in result.unseen if not part.in_part):
-        radius[:, (depth >= part.top_m) & (depth <= part.bottom_m)] = np.nan
-    return _Shape("radius", "cover", depth, radius, cover)
+    return _Shape("radius", "cover", np.array(built.depth_m), radius, cover)
 
 
 def _effective(practice: EffectiveRadius | None) -> _Shape:
@@ -140,7 +136,9 @@ def _on_shape(
     name = "half thickness" if cage.layout == "panel" and shape.radius == "radius" else shape.radius
     held = []
     if min_cover_m is not None:
-        held.append(along(shape.cover, cover_key, "least", min_cover_m, np.maximum(shape.cover_m - steel_m, 0)))
+        cover = along(shape.cover, cover_key, "least", min_cover_m, np.maximum(shape.cover_m - steel_m, 0))
+        blind = {"value": None, "depth_m": None, "lacking": messages.NO_WIRE_AT_COVER()}
+        held.append(cover.model_copy(update=blind) if cage.layout == "axis" else cover)
     if min_radius_m is not None:
         held.append(along(name, radius_key, "least", min_radius_m, shape.radius_m))
     if max_loss is not None:

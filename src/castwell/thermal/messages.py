@@ -175,7 +175,7 @@ SILENCED = doubt(
 
 # Why a limit has not been tested
 
-NO_PEAK = doubt("thermal.no_peak", "A snapshot doesn't show the peak temperature.")
+NO_PEAK = doubt("thermal.no_peak", "A probe's readings don't show the peak temperature.")
 PEAK_UNKNOWN = doubt("thermal.peak_unknown", "The record doesn't show whether the peak was read.")
 BEFORE_PEAK = doubt(
     "thermal.before_peak",
@@ -183,6 +183,11 @@ BEFORE_PEAK = doubt(
     "Log to {until_h:hours}.",
 )
 PEAK_NOT_READ = doubt("thermal.peak_not_read", "Nothing was read near the peak, at about {peak_h:hours}.")
+NO_WIRE_AT_COVER = doubt(
+    "thermal.no_wire_at_cover",
+    "One wire on the axis can't show the cover.",
+    "Give this pile a limit on its radius in place of the one on cover.",
+)
 DEPTHS_NOT_READ = doubt(
     "thermal.depths_not_read", "Nothing was read from {depths_m:length}.", "Check those depths with another test."
 )
@@ -194,6 +199,12 @@ ASSESSED = scope(
     "Assessed from {depths:list}, {when}. In simulated piles, an inclusion "
     "{height_m:length} tall is found nine times in ten if it takes {at_cage:share} of the section {side}, or "
     "{in_core:share} in the core.",
+)
+BY_WIRES = scope("thermal.by_wires", "until {age_h:hours} after the pour")
+BY_PROBE = scope("thermal.by_probe", "by a probe {age_h:hours} after the pour, which sees less than logged wires do")
+BELOW_THE_CAGE = scope(
+    "thermal.below_the_cage",
+    "Below the cage's end at {length_m:length}, one wire is left, and it must take {loss:share}.",
 )
 BETWEEN_WIRES = scope("thermal.between_wires", "Where a wire is or may be missing, it must take {loss:share}.")
 THINNEST_TOE = scope("thermal.thinnest_toe", "A soft toe {thickness_m:length.2} thick would have shown.")
@@ -248,6 +259,42 @@ UNREAD = note("thermal.unread", "Nothing could be read.")
 A_SNAPSHOT = note("thermal.a_snapshot", "This is a snapshot{when}.")
 NOT_FILLED = note("thermal.not_filled", "Too little concrete was placed.")
 STILL_WARMING = note("thermal.still_warming", "The concrete is still warming: look again at {again_h:hours}.")
+
+# Slender piles, read with their neighbours
+
+_SHARED = "{piles} of {neighbours} neighbouring piles are about as cool at that level"
+_CORE_ONE = "Test one of them another way. If it is sound, dismiss this in each pile, or mark the change of ground."
+SHARED_GROUND = note(
+    "thermal.shared_ground",
+    f"The cool spot from {{depths_m:length}} is taken to be the ground. {_SHARED}, and ground explains their readings.",
+)
+LOGGED_GROUND = note(
+    "thermal.logged_ground",
+    f"The cool spot from {{depths_m:length}} is taken to be the ground. {_SHARED}, and a change of ground is recorded "
+    "there.",
+)
+SHARED_LOSS = doubt(
+    "thermal.shared_loss",
+    f"Possible {{defect}}. {_SHARED}. That may be the ground, or they may all have necked in one layer.",
+    _CORE_ONE,
+)
+SHARED_DEFECT = note(
+    "thermal.shared_defect", f"The loss from {{depths_m:length}} is too large to be the ground, though {_SHARED}."
+)
+AS_COOL_AS_A_LOSS = doubt(
+    "thermal.as_cool_as_a_loss",
+    "From {depths_m:length} the pile is about as cool as {piles} of {neighbours} neighbouring piles, which show a loss "
+    "at that level.",
+    _CORE_ONE,
+)
+NOT_SHARED = doubt(
+    "thermal.not_shared",
+    "A change of ground would explain the cool spot from {depths_m:length}, but none of {neighbours} neighbouring "
+    "piles shows one at that level.",
+    "Check this depth with another test, and check the heads' elevations.",
+)
+PILES_IN_GROUND = note("thermal.piles_in_ground", "A cool spot that they share is the ground: {piles:list}.")
+PILES_SHARE_LOSS = note("thermal.piles_share_loss", "They share a cool spot that may be a loss: {piles:list}.")
 
 # Spliced cages, and the engineer's overrides
 

@@ -19,7 +19,6 @@ from castwell.report.method import (
 )
 from castwell.thermal import messages
 from castwell.thermal.config import Thermal, inputs
-from castwell.thermal.processing import peer_comparison
 from castwell.thermal.result import ThermalResult, at_age, optional
 
 if TYPE_CHECKING:
@@ -67,8 +66,9 @@ THERMAL = Method(
     name="thermal",
     about=(
         "Thermal integrity profiling. Setting cement warms a pile, and soil, slurry or weak concrete warms it less. A "
-        "neural network compares each sensor's history with the rest of the pile, and a heat-conduction model checks "
-        "that the readings are those of such concrete. It can't see a crack or a cold joint, nor depths with no sensor."
+        "neural network points to the cool spots, and a heat-conduction model of the whole pile is fitted to the "
+        "readings. That gives the shape as built, and a defect is named only if no ordinary cause explains it. The "
+        "test can't see a crack or a cold joint, nor depths with no sensor."
     ),
     config=Thermal,
     result=ThermalResult,
@@ -114,5 +114,5 @@ THERMAL = Method(
         "highest reading.",
     ),
     inputs=inputs,
-    site=SiteSteps(peer_comparison.review),
+    site=SiteSteps(later("castwell.thermal.site.review:review")),
 )

@@ -1,5 +1,6 @@
 """What a thermal check says."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -224,8 +225,8 @@ class ThermalResult(Result[Defect]):
         What was found; and indications too faint, or readings too odd, to be called defects.
     snapshot
         The readings are from one time only, and so got only the effective-radius analysis.
-    smallest_loss
-        The smallest inclusion that the record would have shown.
+    smallest_loss, cage_length_m
+        The smallest inclusion that the record would have shown; and the depth of a short cage, if no wire goes on.
     record_h, look_again_h
         The first and last readings' hours after the pour; and when to check again, if the concrete is still warming.
     peak, mix, shaft
@@ -243,6 +244,7 @@ class ThermalResult(Result[Defect]):
     method: str = "thermal"
     snapshot: bool = False
     smallest_loss: Sensitivity | None = None
+    cage_length_m: Number | None = None
     record_h: Interval | None = None
     look_again_h: Number | None = None
     peak: Peak | None = None
@@ -255,3 +257,10 @@ class ThermalResult(Result[Defect]):
     overrides: tuple[Override, ...] = ()
     dismissed: tuple[Defect, ...] = ()
     unaided: Unaided | None = None
+
+    def where_seen(self, depth_m: Sequence[float], values: object) -> NDArray[np.float64]:
+        """Values by depth, on the last axis, with NaN where nothing was read. There the fit knows only the design."""
+        depth, seen = np.array(depth_m), np.array(values, float)
+        for part in (part for part in self.unseen if not part.in_part):
+            seen[..., (depth >= part.top_m) & (depth <= part.bottom_m)] = np.nan
+        return seen

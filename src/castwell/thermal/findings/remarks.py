@@ -23,7 +23,7 @@ def ruled_out(cage: Cage) -> tuple[str, ...]:
 
 
 def explained(zone: Zone, cause: Cause) -> Message:
-    return messages.EXPLAINED(depths_m=(zone.top_m, zone.bottom_m), cause=messages.CAUSES[cause])
+    return messages.EXPLAINED(depths_m=(zone.top_m, zone.bottom_m), cause=messages.CAUSES[cause], by=cause)
 
 
 def unexplained(length: Unexplained) -> Message:

@@ -82,12 +82,9 @@ def _ground(axes: Axes, analysis: Analysis, built: AsBuilt) -> None:
         axes.axhspan(
             *down([stratum.top_m, bottom]), color=_SOILS.get(stratum.soil, "#e4e4e4"), alpha=0.6, lw=0, zorder=0.3
         )
-    buried = ~np.any(analysis.pile.profile(built.depth_m)[2:], axis=0)
-    axes.plot(
-        np.where(buried, values(built.soil_conductivity_w_mk, "conductivity"), np.nan),
-        down(built.depth_m),
-        color="#8a5a2b",
-    )
+    around = analysis.pile.profile(built.depth_m)
+    fitted = values(analysis.result.where_seen(built.depth_m, built.soil_conductivity_w_mk), "conductivity")
+    axes.plot(np.where(around.water | around.air, np.nan, fitted), down(built.depth_m), color="#8a5a2b")
     axes.set(title="The ground", xlabel=f"Fitted conductivity\n({label('conductivity')})")
     axes.set_xlim(0, max(axes.get_xlim()[1], float(values(3.5, "conductivity"))))
 
@@ -124,8 +121,9 @@ def radius_and_cover(analysis: Analysis) -> Figure:
     if practice:
         _draw(radius, practice.radius_m, practice.depth_m, INK, name="effective radius")
     if built:
-        _draw(radius, built.radius_m, built.depth_m, ACCENT, name="as built")
-        _band(radius, built.radius_low_m, built.radius_high_m, built.depth_m, "90 % interval")
+        found, low, high = result.where_seen(built.depth_m, [built.radius_m, built.radius_low_m, built.radius_high_m])
+        _draw(radius, found, built.depth_m, ACCENT, name="as built")
+        _band(radius, low, high, built.depth_m, "90 % interval")
     losses = (limits.max_radius_loss, limits.max_effective_loss)
     least = [
         limits.min_radius_m,
@@ -140,10 +138,11 @@ def radius_and_cover(analysis: Analysis) -> Figure:
         _draw(cover, design - cage.reach_m(pile, depth) - steel, depth, MUTED, "--")
         for profile, colour in ((practice, INK), (built, ACCENT)):
             if profile:
-                _draw(cover, np.array(profile.cover_m, float) - steel, profile.depth_m, colour)
-                _draw(offset, profile.offset_m, profile.depth_m, colour)
+                _draw(cover, (np.array(profile.cover_m, float) - steel).clip(0), profile.depth_m, colour)
+                _draw(offset, result.where_seen(profile.depth_m, profile.offset_m), profile.depth_m, colour)
         if built:
-            _band(cover, *np.array([built.cover_low_m, built.cover_high_m], float) - steel, built.depth_m)
+            low, high = (np.array([built.cover_low_m, built.cover_high_m], float) - steel).clip(0)
+            _band(cover, low, high, built.depth_m)
         drawn += [(cover, limits.min_cover_m), (cover, limits.min_effective_cover_m)]
         cover.set(title=f"Least cover to {'the steel' if steel else 'a wire'}", xlabel=label("small"))
         offset.set(title="The cage's offset", xlabel=label("small"))
@@ -180,10 +179,11 @@ def section(analysis: Analysis, history: TemperatureHistory, defect: Defect) -> 
     near = (history.depth_m > defect.top_m - _NEAR_M) & (history.depth_m < defect.bottom_m + _NEAR_M)
     colours = wire_profiles(lines, history, read, shapes.resimulated(analysis, time), near)
     size = float(np.abs(design).max())
+    cover = (cage.edge_m(analysis.pile, middle) - cage.reach_m(analysis.pile, middle))[0]
     wires = zip(history.wires, shapes.wires_m(analysis, middle)[:, 0], cage.direction, colours, strict=True)
     for wire, place, outward, colour in wires:
         plan.plot(*on_page(place), "o", color=colour, markeredgecolor="white", ms=8)
-        tag = place + (cage.cover_m + 0.12 * size) * outward if outward else place - 0.18 * size
+        tag = place + (cover + 0.14 * size) * outward if outward else place - 0.18 * size
         plan.text(*map(float, on_page(tag)), wire, ha="center", va="center", fontsize=8)
     up = "face + up" if cage.layout == "panel" else "north up"
     plan.set(aspect="equal", title=f"Section at {say(middle[0], 'length')}, {up}")

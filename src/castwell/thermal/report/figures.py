@@ -17,6 +17,7 @@ from castwell.thermal.checking import Analysis
 from castwell.thermal.io.record import Course
 from castwell.thermal.model.features import median
 from castwell.thermal.physics.stack import Array
+from castwell.thermal.processing.fit import typical_wires
 from castwell.thermal.processing.history import TemperatureHistory
 from castwell.thermal.report import shapes
 from castwell.thermal.result import ThermalResult, at_age
@@ -102,7 +103,8 @@ def profiles(analysis: Analysis, history: TemperatureHistory) -> Figure:
     figure.legend(loc="outside lower center", ncols=min(len(history.wires), 8))
     if not sheets:
         return figure
-    every, half = _degrees([sheet.temperature_c for sheet in sheets]), history.spacing_m / 2
+    kind, name = ("difference", "Above the wire's median") if cage.layout == "panel" else ("temperature", "Temperature")
+    every, half = values([sheet.temperature_c for sheet in sheets], kind), history.spacing_m / 2
     limits = at_least(np.nanmin(every), np.nanmax(every), least)
     for axes, sheet, shown in zip(panels, sheets, every, strict=True):
         extent = (*sheet.across, *down([history.depth_m[-1] + half, history.depth_m[0] - half]))
@@ -113,7 +115,7 @@ def profiles(analysis: Analysis, history: TemperatureHistory) -> Figure:
         axes.grid(False)
     if cage.layout == "cage":
         panels[0].set_xticks(range(0, 361, 90))
-    figure.colorbar(image, label=_temperature_label(), aspect=35, ax=panels)
+    figure.colorbar(image, label=f"{name} ({label(kind)})", aspect=35, ax=panels)
     return figure
 
 
@@ -129,8 +131,9 @@ class _Sheet(NamedTuple):
 def _sheets(cage: Cage, history: TemperatureHistory, read_c: Array) -> list[_Sheet]:
     if cage.places_m is not None:
         along, name = np.linspace(-1, 1, 73) * cage.half_width_m, f"Along the width ({label('length')})"
+        above = read_c - median(read_c, 1)[:, None]
         return [
-            _Sheet(title, name, tuple(down(along[[0, -1]])), _spread(read_c[own], cage.places_m[own].real, along))
+            _Sheet(title, name, tuple(down(along[[0, -1]])), _spread(above[own], cage.places_m[own].real, along))
             for title, own in shapes.faces(cage)
             if len(own)
         ]
@@ -156,10 +159,11 @@ def _spread(read_c: Array, places: Array, wanted: Array, period: float | None = 
 def histories(analysis: Analysis, history: TemperatureHistory) -> Figure:
     """The spread of all sensors through time, their median, the fit, and the coolest sensor at each defect."""
     figure, fit, ring = new_figure(3.6), analysis.fit, _degrees(history.hourly_c[analysis.cage.ring])
+    usual = _degrees(history.hourly_c[typical_wires(analysis.cage)])
     axes, hours = figure.subplots(), history.hours
     every = ring.reshape(-1, len(hours))
     axes.fill_between(hours, np.fmin.reduce(every), np.fmax.reduce(every), color="#dfe6ef", lw=0, label="all sensors")
-    typical = median((ring if fit is None else ring[:, fit.plain]).reshape(-1, len(hours)), 0)
+    typical = median((usual if fit is None else usual[:, fit.plain]).reshape(-1, len(hours)), 0)
     axes.plot(hours, typical, "o", color=INK, ms=2.5, label="median of the shaft")
     if fit is not None:
         shown = np.arange(int(max(hours[-1], analysis.result.look_again_h or 0)) + 1)

@@ -14,11 +14,11 @@ from castwell.thermal.result import KIND_NAMES, Defect, Screened, ThermalResult,
 _POSITIONS = {"core": "in the core", "cage": "at the cage", "cover": "in the cover", "whole section": "whole section"}
 _OUTCOMES = {"met": "met", "breached": "BREACHED", "untested": "not tested"}
 _METHOD = (
-    "Setting cement warms the pile, and soil, slurry or weak concrete warms it less. A neural network compares each "
-    "sensor's history with the rest of the pile, and a heat-conduction model fitted to the readings checks that they "
-    "are those of concrete of this size and mix. The network was trained, and its probabilities and 90 % intervals "
-    "were calibrated, on simulated piles only. The result supports an engineer's judgement, and claims conformity "
-    "with no standard."
+    "Setting cement warms the pile, and soil, slurry or weak concrete warms it less. A neural network points to the "
+    "cool spots. A heat-conduction model of the whole pile is then fitted to the readings, and gives its shape as "
+    "built. A cool spot is called a defect only if the ground, the trucks, the bore and the wires' places can't "
+    "explain it. The network was trained, and all probabilities and 90 % intervals were checked, on simulated piles "
+    "only. The result supports an engineer's judgement, and claims conformity with no standard."
 )
 _MOST_ROWS = 16
 _LEGS = (
@@ -26,11 +26,10 @@ _LEGS = (
     "at a step from the air's temperature, and be symmetric about its turn at the toe."
 )
 _SNAPSHOT = (
-    "Setting cement warms the pile, and soil, slurry or weak concrete warms it less. These readings are from one time, "
-    "so they got only the effective-radius analysis, which turns each depth's mean temperature into a radius. It can't "
-    "tell a neck from a change of soil or mix, and it barely sees the core. castwell's own model needs the "
-    "temperatures through time, and was not used. The result supports an engineer's judgement, and claims conformity "
-    "with no standard."
+    "Setting cement warms the pile, and soil, slurry or weak concrete warms it less. These readings are from a probe, "
+    "and got only the effective-radius analysis, which turns each depth's mean temperature into a radius. It can't "
+    "tell a neck from a change of soil or mix, and it barely sees the core. The result supports an "
+    "engineer's judgement, and claims conformity with no standard."
 )
 
 
@@ -49,6 +48,9 @@ def _report(analysis: Analysis) -> Report:
         ),
         defect_table(analysis),
     ]
+    printed = {each.code for each in result.overrides}
+    if remarks := [each.text for each in result.weighing("note") if each.code not in printed]:
+        blocks += [Heading("Remarks"), Bullets(remarks)]
     blocks += _overrides(result)
     if history is not None:
         blocks += _temperatures(analysis, history)
@@ -57,7 +59,7 @@ def _report(analysis: Analysis) -> Report:
         *_unseen(analysis),
         *_inputs(analysis),
         Heading("Method", general=True),
-        Text(_SNAPSHOT if result.snapshot else _METHOD),
+        Text(_SNAPSHOT if result.snapshot and result.as_built is None else _METHOD),
     ]
     cast = f", cast {pile.cast:%Y-%m-%d %H:%M}" if pile.cast else ""
     size = f"{pile.section} × {say(pile.length_m, 'length')}"
@@ -110,8 +112,10 @@ def _overrides(result: ThermalResult) -> list[Block]:
 def _temperatures(analysis: Analysis, history: TemperatureHistory) -> list[Block]:
     result = analysis.result
     caption = "Missing cement shows as a local dip. Both ends are cool in a sound pile too."
-    if analysis.cage.layout != "axis":
+    if analysis.cage.layout == "cage":
         caption += " A cage off centre warms one side as it cools the other."
+    if analysis.cage.layout == "panel":
+        caption += " A wire near a joint is always cooler, so the faces show each wire less its own median."
     if result.as_built:
         misfit = say(result.as_built.misfit_k, "difference", 2)
         caption += f" Dots are readings. Lines are the pile as built, simulated again: they differ by {misfit} rms."
@@ -125,7 +129,7 @@ def _temperatures(analysis: Analysis, history: TemperatureHistory) -> list[Block
             caption += f" These were tried in its place, and don't give the readings: {listed(defect.ruled_out)}."
         blocks.append(Plot(as_built.section(analysis, history, defect), caption))
     blocks += _shape(analysis)
-    if history.snapshot:
+    if history.probe:
         return [*blocks, _heat(analysis)]
     caption = "The fit is a sound pile of this size, with the mix and the soil free to vary."
     if result.look_again_h is not None:
@@ -145,11 +149,8 @@ def _shape(analysis: Analysis) -> list[Block]:
         caption = (
             f"The shape that gives the readings holds {say(built.volume_m3[-1], 'volume')}. Its width is exaggerated."
         )
-        for bulge in built.bulges:
-            caption += (
-                f" From {span(bulge.top_m, bulge.bottom_m, 'length')} it bulges by {say(bulge.extra_m, 'small')}, "
-                f"which takes {say(bulge.volume_m3, 'volume')}."
-            )
+        if figures.hatched(analysis.result):
+            caption += " At the hatched depths it is assumed, not measured."
         blocks += [Heading("The pile as built"), Plot(as_built.beside_the_logs(analysis, built), caption)]
     if not (built or practice):
         return blocks
@@ -161,7 +162,8 @@ def _shape(analysis: Analysis) -> list[Block]:
             f"mean of {say(practice.mean_c, 'temperature')}. It reads a change of soil or mix as a change of radius."
         )
     figure = as_built.radius_and_cover(analysis)
-    return [*blocks, Heading("Radius and cover"), Plot(figure, caption.strip()), _by_depth(analysis)]
+    table = Text("The table gives the least value in each length, and the cage's largest offset."), _by_depth(analysis)
+    return [*blocks, Heading("Radius and cover"), Plot(figure, caption.strip()), *table]
 
 
 def _by_depth(analysis: Analysis) -> Table:
@@ -178,15 +180,15 @@ def _by_depth(analysis: Analysis) -> Table:
         found = (extreme.reduce(np.array(metres, float)[row == n], initial=np.nan) for n in range(len(tops)))
         return ["–" if np.isnan(each) else number(each, "small") for each in found]
 
-    size = "half thickness" if analysis.cage.layout == "panel" else "radius"
-    columns = {f"Design {size}": column(fine, analysis.cage.edge_m(pile, fine))}
+    size = "Half thickness" if analysis.cage.layout == "panel" else "Radius"
+    columns = {size: column(fine, analysis.cage.edge_m(pile, fine))}
     if built:
-        columns[f"Least {size} as built"] = column(built.depth_m, built.radius_m)
+        columns["As built"] = column(built.depth_m, result.where_seen(built.depth_m, built.radius_m))
     if practice:
-        columns["Least effective radius"] = column(practice.depth_m, np.array(practice.radius_m, float))
+        columns["Effective"] = column(practice.depth_m, np.array(practice.radius_m, float))
     if (source := built or practice) and analysis.cage.layout != "axis":
-        columns["Least cover"] = column(source.depth_m, np.maximum(np.array(source.cover_m, float) - steel, 0))
-        columns["Largest offset"] = column(source.depth_m, np.array(source.offset_m, float), np.fmax)
+        columns["Cover"] = column(source.depth_m, np.maximum(np.array(source.cover_m, float) - steel, 0))
+        columns["Offset"] = column(source.depth_m, result.where_seen(source.depth_m, source.offset_m), np.fmax)
     lengths = [
         f"{number(top, 'length', 0)}–{number(bottom, 'length', 0 if bottom in tops else 1)}"
         for top, bottom in zip(tops, bottoms, strict=True)
@@ -229,7 +231,7 @@ def _unseen(analysis: Analysis) -> list[Block]:
     items = items or ["Working sensors reached every depth from the head to the toe."]
     if result.smallest_loss:
         items.append("An inclusion that is smaller than the scope says may have been missed. A thin one must be wider.")
-    if result.snapshot:
+    if result.snapshot and result.as_built is None:
         items.append("A defect in the core, or a small one between the tubes, barely changes the effective radius.")
     items.append("Faults that leave the cement in place, such as a crack or a cold joint, give no thermal signal.")
     rows = [(each.cause.capitalize(), each.wire, _depths(each), f"{each.readings:,}") for each in result.screened]
@@ -261,7 +263,7 @@ def _inputs(analysis: Analysis) -> list[Block]:
     for name, value, kind in [*given, ("Volume placed", concrete.volume_m3, "volume")]:
         rows.append((name, "not given" if value is None else say(value, kind)))
     wired = {
-        "cage": f"{say(2 * cage.radius_m, 'small')} across the wires, with {say(cage.cover_m, 'small')} of cover",
+        "cage": f"{say(2 * cage.radius_m, 'small')} across the wires, with {say(cage.cover_m, 'small')} of cover or more",
         "panel": f"wires on its faces, with {say(cage.cover_m, 'small')} of cover",
         "axis": "one wire, on the axis",
     }[cage.layout]
@@ -280,10 +282,11 @@ def _inputs(analysis: Analysis) -> list[Block]:
         every = f", every {60 * history.interval_h:.0f} min" if np.isfinite(history.interval_h) else ""
         when = "{:.1f} to {:.1f} h after the pour".format(*history.span_h)
         if history.snapshot:
-            when = "read once" + at_age(history.time_h(0))
+            when, every = "read once" + at_age(history.time_h(0)), ""
+        elif history.probe:
+            when, every = f"read by a probe at {listed([f'{hour:g}' for hour in history.hours])} h", ""
         apart = say(history.spacing_m, "length", 2)
         rows.append(("Readings", f"{history.alive.sum()} sensors {apart} apart, {when}{every}"))
-    printed = {each.code for each in analysis.result.overrides}
     fibre: list[Block] = (
         [Heading("The fibre"), Plot(figures.fibre(analysis.courses), _LEGS)] if analysis.courses else []
     )
@@ -291,5 +294,4 @@ def _inputs(analysis: Analysis) -> list[Block]:
         *fibre,
         Heading("Inputs"),
         Table([*rows, *provenance_rows(analysis.result.provenance)]),
-        Bullets([each.text for each in analysis.result.weighing("note") if each.code not in printed]),
     ]

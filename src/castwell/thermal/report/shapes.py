@@ -18,7 +18,10 @@ _THINNEST_BITE_M = 0.1  # of a panel's face, as drawn
 
 def resimulated(analysis: Analysis, time_h: float | None) -> Array | None:
     """The temperatures of the pile as built at this time, as (wire, depth) like the readings."""
-    return None
+    if analysis.resimulated_c is None or analysis.history is None:
+        return None
+    then = analysis.resimulated_c[..., np.abs(analysis.history.hours - (time_h or 0)).argmin()]
+    return None if np.isnan(then).all() else then
 
 
 def marked(result: ThermalResult) -> Iterator[tuple[str, Defect, str]]:

@@ -5,15 +5,14 @@ ground. Its peers stand in much the same ground, so they show what it should hav
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from castwell.core.descriptions import fold_key
-from castwell.core.display import showing
 from castwell.core.reasons import Message
-from castwell.report.method import Checked, Review
+from castwell.report.method import Checked
 from castwell.thermal import messages
 from castwell.thermal.result import SHAFT_AGES_H, Shaft, ThermalResult
 
@@ -35,18 +34,6 @@ class Shortfall(NamedTuple):
     def message(self) -> Message:
         when = "from {:g} to {:g} h".format(*self.ages_h) if np.ptp(self.ages_h) else f"at {self.ages_h[0]:g} h"
         return messages.COOLER_THAN_PEERS(cooler_k=self.cooler_k, peers=self.peers, when=when, cement=self.cement)
-
-
-def review(checked: Sequence[Checked], **settings: Any) -> Review:
-    """The results, with a note on each pile that is cooler than its peers, and a remark that names those piles."""
-    reviewed, cool = list(checked), []
-    for number, shortfall in sorted(shortfalls(checked).items()):
-        each = checked[number]
-        with showing(each.pile.pile.units):
-            note = shortfall.message()
-        reviewed[number] = each._replace(result=each.result.adding(note, unusual=(str(note),)))
-        cool.append(each.result.pile)
-    return Review(reviewed, [messages.COOL_PILES(piles=cool).text] if cool else [])
 
 
 def shortfalls(checked: Sequence[Checked]) -> dict[int, Shortfall]:
