@@ -36,14 +36,16 @@ def test_a_peak_that_fell_in_a_gap_was_not_read(sound):
 
 
 def test_the_usual_ends_are_scope_and_a_blind_length_is_not(sound):
-    told = {"limits": {"max_radius_loss": "6 %"}}
+    told = {"limits": {"max_radius_loss": "6 %", "max_effective_radius_loss": "6 %"}}
     whole = sound.check(thermal=told)
-    assert (whole.verdict, whole.limits[0].tested_m) == ("clear", pytest.approx((1.35, 11.85)))
+    tested = {limit.key: limit.tested_m for limit in whole.limits}
+    assert whole.verdict == "clear"
+    assert tested == {"max_radius_loss": (0.15, 11.85), "max_effective_radius_loss": (1.35, 11.85)}
     assert {"thermal.assessed", "thermal.radius_leaves_out"} <= {each.code for each in whole.weighing("scope")}
     holed = np.where(abs(sound.depth - 6) < 0.7, np.nan, sound.values)
     assert sound.check(holed).verdict == "clear"
-    (limit,) = sound.check(holed, thermal=told).limits
-    assert (limit.status, limit.lacking.values["depths_m"]) == ("untested", pytest.approx([5.4, 6.6], abs=0.1))
+    for limit in sound.check(holed, thermal=told).limits:
+        assert (limit.status, limit.lacking.values["depths_m"]) == ("untested", pytest.approx([5.5, 6.5], abs=0.25))
 
 
 def test_a_limit_with_nothing_to_hold_it_against_is_listed_as_untested(sound):

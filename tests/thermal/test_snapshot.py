@@ -16,8 +16,8 @@ def probed(site, at=24.0, stated=None, **told):
     return site.analyse(np.where(kept, site.values, np.nan), replace(site.readings, hours=hours), **told)
 
 
-def test_a_snapshot_gets_the_effective_radius_and_is_told_so(sound):
-    result = probed(sound, thermal=LIMIT).result
+def test_a_probe_with_no_time_gets_the_effective_radius_and_is_told_so(sound):
+    result = probed(sound, stated=np.nan, thermal=LIMIT).result
     assert (result.verdict, result.snapshot, result.defects, result.mix) == ("inconclusive", True, (), None)
     assert "thermal.snapshot" in result.codes
     assert [limit.met for limit in result.limits] == [True]
@@ -35,13 +35,14 @@ def test_a_neck_breaches_the_users_limit(site, stated):
     assert (analysis.result.verdict, limit.depth_m) == ("anomaly", pytest.approx(6.5, abs=0.2))
     assert THERMAL.strip(analysis).title == ("Temperature" if stated else "Temperature at 24 h")
     page = render_html(THERMAL.report(analysis))
-    assert ("only the effective-radius analysis" in page, "nan h" in page, "network" in page) == (True, False, False)
+    assert ("nan h" in page, "network" in page) == (False, stated is None)
 
 
 def test_an_end_is_judged_once_the_temperature_beyond_it_is_given(site, sound):
     told = LIMIT | {"effective_radius": {"toe": {"temperature": "14 degC"}}}
     soft = site(simulate={"defect": [{"kind": "soft_toe", "top": "11.4 m", "bottom": "12 m"}], "duration": "25 h"})
-    assert [probed(pile, thermal=told).result.verdict for pile in (sound, soft)] == ["inconclusive", "anomaly"]
+    verdicts = [probed(pile, stated=np.nan, thermal=told).result.verdict for pile in (sound, soft)]
+    assert verdicts == ["inconclusive", "anomaly"]
 
 
 def test_a_snapshot_meets_no_limit_that_it_cannot_see(sound):

@@ -29,9 +29,11 @@ def held(
 ) -> ThermalResult:
     """The result with each limit, the reasons that follow, and the lengths that the limits leave out.
 
-    A record that gives no shape as built is held against the effective radius in its place.
+    A fit shows a neck only where one was looked for. So a record that could not be searched for defects is held against
+    the effective radius in its place.
     """
-    given, built, practice = thermal.limits, result.as_built, result.effective_radius
+    given, practice = thermal.limits, result.effective_radius
+    built = result.as_built if result.smallest_loss else None
     dismissed = [(max(each.top_m - FELT_M, 0), min(each.bottom_m + FELT_M, pile.length_m)) for each in result.dismissed]
     plain = {"min_radius": given.min_radius_m, "max_radius_loss": given.max_radius_loss, "min_cover": given.min_cover_m}
     named = {
@@ -40,8 +42,8 @@ def held(
         "min_effective_cover": given.min_effective_cover_m,
     }
     of_built, of_practice = [], []
-    if built is not None:
-        of_built = _on_shape(_as_built(built, result), plain, pile, cage, thermal.steel_m, dismissed)
+    if built is not None and history is not None:
+        of_built = _on_shape(_as_built(built, result, history), plain, pile, cage, thermal.steel_m, dismissed)
     for wanted in (named,) if built is not None else (plain, named):
         of_practice += _on_shape(_effective(practice), wanted, pile, cage, thermal.steel_m, dismissed)
     limits = (*_on_peak(given.max_c, result.peak, history, fit), *of_built, *of_practice)
@@ -98,9 +100,11 @@ class _Shape(NamedTuple):
     left_out_m: Sequence[Interval] = ()
 
 
-def _as_built(built: AsBuilt, result: ThermalResult) -> _Shape:
+def _as_built(built: AsBuilt, result: ThermalResult, history: TemperatureHistory) -> _Shape:
     radius = result.where_seen(built.depth_m, [built.radius_m, built.radius_low_m, built.radius_high_m])
     cover = np.array([built.cover_m, built.cover_low_m, built.cover_high_m], float)
+    to_a_sensor = np.abs(np.array(built.depth_m)[:, None] - history.depth_m[history.alive.any(0)]).min(1)
+    radius[:, to_a_sensor > history.spacing_m / 2 + _FINE_M] = np.nan
     return _Shape("radius", "cover", np.array(built.depth_m), radius, cover)
 
 

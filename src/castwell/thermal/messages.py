@@ -437,7 +437,12 @@ TOO_MUCH_TO_SIMULATE = Refusal(
 )
 PLAN_UNTRAINED = Refusal("thermal.plan_untrained", "the model knows a {name} of {known:small.0}, not {value:small}.")
 PLAN_IMPOSSIBLE = Refusal(
-    "thermal.plan_impossible", "the cover can be at most a third of the diameter, and logging must last 12 h or more."
+    "thermal.plan_impossible",
+    "the cover can be at most a third of the diameter or thickness, and the readings must reach 12 h or more.",
+)
+PLAN_SECTION = Refusal("thermal.plan_section", "give a pile's diameter, or a panel's width and thickness.")
+PLAN_UNTRAINED_FORM = Refusal(
+    "thermal.plan_untrained_form", "this model was trained only on logged wires round a circular cage."
 )
 
 # Ideal sections, and the paper's study

@@ -1,7 +1,7 @@
-"""Planning a test: how warm the pile will get, when to read it, and what each cage of wires would find.
+"""Planning a test: how warm the foundation will get, when to read it, and what each choice of wires would find.
 
-Detection is measured, not assumed: inclusions of growing size are simulated in this pile, read through imperfect
-cages and sensors, and given to the same model that checks real piles.
+Detection is measured, not assumed: inclusions of growing size are simulated in this foundation, read through imperfect
+cages and sensors, and given to the same network that checks real ones.
 """
 
 from dataclasses import dataclass, field, replace
@@ -14,11 +14,11 @@ from scipy.optimize import brentq, isotonic_regression
 from castwell.concrete.mix import Mix
 from castwell.core.display import track
 from castwell.core.pile import Pile
-from castwell.core.reasons import Number, Record
+from castwell.core.reasons import Interval, Number, Record
 from castwell.learning.archive import Arrays
 from castwell.thermal import messages
 from castwell.thermal.cage import Cage
-from castwell.thermal.model import inference
+from castwell.thermal.model import features, inference
 from castwell.thermal.model.trained import MARGIN, PileModel, load_model
 from castwell.thermal.physics.flaws import Flaw, Pocket
 from castwell.thermal.physics.pile import Batch, BuiltPile, Layer, Weather, solve_pile
@@ -26,29 +26,49 @@ from castwell.thermal.physics.stack import Array
 from castwell.thermal.training import batches, dataset
 from castwell.thermal.training.prior import Logging, Stretch, ThermalPrior
 
-Place = Literal["edge", "halfway", "core"]
-PLACES: dict[Place, float] = {"edge": 0.9, "halfway": 0.45, "core": 0.0}  # the inclusion's centre, over the radius
-WIRES = (4, 6, 8)
-LOSSES = np.array([0.02, 0.03, 0.045, 0.07, 0.1, 0.14, 0.2, 0.28, 0.4, 0.55])
+Place = Literal["edge", "halfway", "core", "joint"]
+WIRES = {2: (0, 0.8), 4: (0, 3.2), 6: (0.38, 9), 8: (0.38, 9), 12: (2.5, 9), 16: (3.2, 9)}  # and for which diameters
+FACE_SPACINGS_M = (1.6, 1.1, 0.75)  # between the wires on a panel's face, at most
+LOSSES = np.array([0.02, 0.03, 0.045, 0.07, 0.1, 0.14, 0.2, 0.28, 0.4, 0.55])  # in a panel, half of these
+_OUTER = 0.9  # an inclusion at the edge has its centre at this share of the way out
+_FROM_JOINT_M = 0.2  # a panel's last wires
 _LENGTH_M, _TOPS_M = 14.4, (2.5, 6.5, 10.5)
 _PILES_PER_LOSS, _CAGES_PER_PILE = 4, 3
 
 
 @dataclass(frozen=True)
 class Setting:
-    """The pile that is planned, and for how long it will be logged."""
+    """The foundation that is planned, and how it will be read.
 
-    diameter_m: float
+    Attributes
+    ----------
+    diameter_m, width_m, thickness_m
+        The diameter of a round pile, or else the two sides of a panel.
+    cover_m
+        From the wires to the design edge.
+    mix, soil, placing_c, ground_c
+        The concrete and the ground, and the temperature of each when the concrete is placed.
+    until_h, probe_h
+        For how long wires will be logged; or, in place of that, when a probe will be lowered.
+    """
+
+    diameter_m: float | None = None
     cover_m: float = 0.1
     mix: Mix = field(default_factory=Mix)
     soil: Layer = field(default_factory=Layer)
     placing_c: float = 20.0
     ground_c: float = 14.0
     until_h: float = 72.0
+    width_m: float | None = None
+    thickness_m: float | None = None
+    probe_h: float | None = None
 
 
 class Detection(Record):
-    """The smallest loss, by an inclusion 1 m tall, that is found nine times in ten. Null if none up to 55 % is."""
+    """The smallest loss, by an inclusion 1 m tall, that is found nine times in ten. Null if none that was tried is.
+
+    ``wires`` are those round the cage, or on both faces of a panel.
+    """
 
     wires: int
     central: bool
@@ -56,7 +76,19 @@ class Detection(Record):
 
 
 class Plan(Record):
-    """``best_time_h`` is when a loss of 10 % at each place cools the nearest wire most, by ``dip_k``."""
+    """What a planned test would show.
+
+    Attributes
+    ----------
+    wire_peak_c, wire_peak_h, core_peak_c, core_peak_h
+        The highest temperatures at the wires and in the core, and their hours after the pour.
+    best_time_h, dip_k
+        When a loss of 10 % at each place cools the nearest wire most, and by how much.
+    detection, tried
+        What each choice of wires would find; and the least and the largest loss that were simulated.
+    model
+        The network's identifier.
+    """
 
     version: int = 1
     wire_peak_c: Number
@@ -66,92 +98,143 @@ class Plan(Record):
     best_time_h: dict[Place, Number]
     dip_k: dict[Place, Number]
     detection: tuple[Detection, ...]
+    tried: Interval = (0.02, 0.55)
     model: str
 
 
 def plan(setting: Setting, *, seed: int = 1, model: PileModel | None = None) -> Plan:
-    """How warm a planned pile will get, when to read it, and what each cage of wires would find.
+    """How warm a planned pile or panel will get, when to read it, and what each choice of wires would find.
 
     Parameters
     ----------
     setting
-        The pile, its mix and its ground, in metres, °C and hours.
+        The foundation, its mix and its ground, in metres, °C and hours.
     seed
         For the bores, the cages and the sensors' errors that are drawn. The smallest losses move a little with it.
     model
         One from `load_model`, in place of the model that ships with castwell.
+
+    Returns
+    -------
+    The peaks, the best times and the smallest losses. All are simulated.
+
+    Raises
+    ------
+    InputError
+        If the model doesn't know such a foundation or such a test.
     """
     model = model or load_model()
-    for name, value in (("diameter", setting.diameter_m), ("cover", setting.cover_m)):
-        low, high = model.ranges[f"{name}_m"]
-        if not low / MARGIN <= value <= high * MARGIN:
-            raise messages.PLAN_UNTRAINED(name=name, known=(low, high), value=value)
-    if setting.cover_m > setting.diameter_m / 3 or setting.until_h < 12:
-        raise messages.PLAN_IMPOSSIBLE()
-    world = _Planned(np.random.default_rng(seed), setting)
-    layouts = list(product(WIRES, (False, True)))
-    found = np.zeros((len(LOSSES), len(layouts), len(PLACES)))
-    trials = list(product(range(len(LOSSES)), range(_PILES_PER_LOSS)))
+    cages = _cages(setting, model)
+    world = _Planned(np.random.default_rng(seed), setting, cages)
+    losses = LOSSES / 2 if world.half_width_m else LOSSES
+    found = np.zeros((len(losses), len(cages), len(_TOPS_M)))
+    trials = list(product(range(len(losses)), range(_PILES_PER_LOSS)))
     for size, _ in track(trials, "Simulating inclusions", len(trials)):
-        for case in world.cases(LOSSES[size]):
-            survey = batches.survey(case, world)
-            for central, wires in ((True, slice(None)), (False, slice(-1))):
-                part = replace(survey, temperature_c=survey.temperature_c[wires], azimuth_rad=survey.azimuth_rad[wires])
-                candidates = inference.candidates(inference.read_levels(model.weights, part), part.levels.depth_m)
-                alarms = [c for c in candidates if c.score >= model.calibration.alarm_score]
-                hits = [any(inference.matches(c.top_m, c.bottom_m, top, top + 1) for c in alarms) for top in _TOPS_M]
-                found[size, layouts.index((len(survey.azimuth_rad) - 1, central))] += hits
+        for number, case in enumerate(world.cases(losses[size])):
+            survey = replace(batches.survey(case, world), probe=setting.probe_h is not None)
+            candidates = inference.candidates(inference.read_levels(model.weights, survey), survey.levels.depth_m)
+            alarms = [c for c in candidates if c.score >= model.calibration.of(survey.form).alarm_score]
+            hits = [any(inference.matches(c.top_m, c.bottom_m, top, top + 1) for c in alarms) for top in _TOPS_M]
+            found[size, number % len(cages)] += hits
     found /= _PILES_PER_LOSS * _CAGES_PER_PILE
-    detection = [
+    detection = tuple(
         Detection(
-            wires=wires, central=central, smallest_loss=dict(zip(PLACES, map(_nine_in_ten, rates.T), strict=True))
+            wires=(~cage.central).sum(),
+            central=cage.central.any(),
+            smallest_loss={
+                place: _nine_in_ten(each, losses) for place, each in zip(world.places, rates.T, strict=True)
+            },
         )
-        for (wires, central), rates in zip(layouts, found.swapaxes(0, 1), strict=True)
-    ]
-    return Plan(**_temperatures(world), detection=tuple(detection), model=model.identifier)
+        for cage, rates in zip(cages, found.swapaxes(0, 1), strict=True)
+    )
+    return Plan(**_temperatures(world), detection=detection, tried=losses[[0, -1]], model=model.identifier)
 
 
-def _nine_in_ten(rates: Array) -> float | None:
+def _cages(setting: Setting, model: PileModel) -> list[Cage]:
+    """The choices of wires that suit the foundation, and that the model knows."""
+    diameter, width, thickness, cover = setting.diameter_m, setting.width_m, setting.thickness_m, setting.cover_m
+    ranges = model.ranges
+
+    def knows(name: str, value: float) -> bool:
+        low, high = ranges.get(name, ranges["diameter_m"])
+        return low / MARGIN <= value <= high * MARGIN
+
+    def require(**sizes: float) -> None:
+        for name, value in sizes.items():
+            if not knows(f"{name}_m", value):
+                raise messages.PLAN_UNTRAINED(name=name, known=ranges[f"{name}_m"], value=value)
+
+    if [size is not None for size in (diameter, width, thickness)] not in ([True, False, False], [False, True, True]):
+        raise messages.PLAN_SECTION()
+    if not model.calibration.knows("panel" if width else "cage") or (
+        setting.probe_h is not None and not model.calibration.knows("probe")
+    ):
+        raise messages.PLAN_UNTRAINED_FORM()
+    cages = []
+    if width and thickness:
+        require(width=width, thickness=thickness, cover=cover)
+        counts = {min(int(np.ceil(width / apart)) + 1, int(ranges["wires"][1]) // 2) for apart in FACE_SPACINGS_M}
+        for count in sorted(counts):
+            face = np.linspace(-1, 1, count) * (width / 2 - _FROM_JOINT_M) + 1j * (thickness / 2 - cover)
+            cages.append(Cage.of_panel(np.append(face, -face), width / 2, thickness / 2))
+    elif diameter:
+        require(diameter=diameter)
+        if model.calibration.knows("axis") and knows("axis_diameter_m", diameter):
+            cages.append(Cage.on_axis(diameter / 2))
+        if knows("cage_diameter_m", diameter) and cover <= diameter / 3:
+            require(cover=cover)
+            for (count, (least, most)), central in product(WIRES.items(), ([], [np.nan])):
+                if least <= diameter <= most and knows("wires", count):
+                    azimuth = np.append(2 * np.pi * np.arange(count) / count, central)
+                    cages.append(Cage(azimuth, diameter / 2 - cover, cover))
+    if not cages or cover > (thickness or np.inf) / 3 or min(setting.until_h, setting.probe_h or np.inf) < 12:
+        raise messages.PLAN_IMPOSSIBLE()
+    return cages
+
+
+def _nine_in_ten(rates: Array, losses: Array) -> float | None:
     rates = isotonic_regression(rates).x
     if rates[-1] < 0.9:
         return None
     first = int((rates >= 0.9).argmax())
     pair = slice(max(first - 1, 0), first + 1)
-    return float(np.interp(0.9, rates[pair], LOSSES[pair]))
+    return float(np.interp(0.9, rates[pair], losses[pair]))
 
 
 def _temperatures(world: "_Planned") -> dict[str, Any]:
-    """From a perfect pile, with and without the inclusions, read by a wire in line with them and one on the axis."""
-    setting, hours = world.setting, np.arange(0, 168.5, 0.5)
-    radius = setting.diameter_m / 2
-    sound = replace(world.ideal(), bore_m=lambda azimuth, depth: radius + 0 * depth)
+    """From a perfect foundation, with and without the inclusions, read by wires in line with them and in the core."""
+    hours, reach = np.arange(0, 168.5, 0.5), world.cages[-1].radius_m
+    sound = replace(world.ideal(), bore_m=lambda azimuth, depth: world.edge_m + 0 * depth)
+    wires = [1j * reach, world.half_width_m - _FROM_JOINT_M + 1j * reach] if world.half_width_m else [reach]
 
     def solve(pile: BuiltPile) -> Array:
-        solution = solve_pile(
-            pile, lambda depth: np.outer([radius - setting.cover_m, 0j], np.ones_like(depth)), hours[-1]
-        )
+        solution = solve_pile(pile, lambda depth: np.outer([*wires, 0j], np.ones_like(depth)), hours[-1])
         return solution.at(np.add(_TOPS_M, 0.5), hours)
 
     curves = solve(sound)
-    dips = (curves - solve(replace(sound, flaws=[replace(f, azimuth_rad=0.0) for f in world.inclusions(0.1)])))[0]
-    wire, core = curves[:, 1]
+    dips = (curves - solve(replace(sound, flaws=world.inclusions(0.1, in_line=True))))[:-1].max(0)
+    wire, core = curves[[0, -1], 1]
     return {
         "wire_peak_c": wire.max(),
         "wire_peak_h": hours[wire.argmax()],
         "core_peak_c": core.max(),
         "core_peak_h": hours[core.argmax()],
-        "best_time_h": dict(zip(PLACES, hours[dips.argmax(1)], strict=True)),
-        "dip_k": dict(zip(PLACES, dips.max(1), strict=True)),
+        "best_time_h": dict(zip(world.places, hours[dips.argmax(1)], strict=True)),
+        "dip_k": dict(zip(world.places, dips.max(1), strict=True)),
     }
 
 
 class _Planned(ThermalPrior):
-    """The planned pile. Its bore, its cage's wandering and its sensors' errors are drawn as in the training."""
+    """The planned foundation. Its bore, its cage's wandering and its sensors' errors are drawn as in the training."""
 
-    def __init__(self, rng: np.random.Generator, setting: Setting) -> None:
+    def __init__(self, rng: np.random.Generator, setting: Setting, cages: list[Cage]) -> None:
         super().__init__(rng)
-        self.setting, self.wires = setting, WIRES[0]
-        self.pile = Pile.trusted(diameter_m=setting.diameter_m, design_length_m=_LENGTH_M)
+        self.setting, self.cages, self.chosen = setting, cages, cages[0]
+        self.edge_m, self.half_width_m = cages[0].radius_m + cages[0].cover_m, cages[0].half_width_m
+        self.places: tuple[Place, ...] = ("edge", "joint" if self.half_width_m else "halfway", "core")
+        diameter = setting.diameter_m or 4 * np.sqrt(self.half_width_m * self.edge_m / np.pi)
+        sides = {"diameter_m": diameter, "width_m": setting.width_m, "thickness_m": setting.thickness_m}
+        self.pile = Pile.trusted(**sides, design_length_m=_LENGTH_M)
 
     def ideal(self) -> BuiltPile:
         setting = self.setting
@@ -162,34 +245,49 @@ class _Planned(ThermalPrior):
             ground_c=lambda depth: np.full_like(depth, setting.ground_c),
             layers=[setting.soil],
             weather=Weather(setting.ground_c),
+            half_width_m=self.half_width_m,
         )
 
-    def inclusions(self, loss: float) -> list[Flaw]:
-        radius = self.setting.diameter_m / 2
+    def inclusions(self, loss: float, in_line: bool = False) -> list[Flaw]:
+        """One at each place. Unless they are ``in_line`` with a wire, they lie anywhere round the edge."""
+        edge, half_width = self.edge_m, self.half_width_m
+        anywhere = np.zeros(3) if in_line else self.rng.uniform(-1, 1, 3)
+        centres = np.array([_OUTER, _OUTER / 2, 0]) * edge * np.exp(1j * np.pi * anywhere)
+        if half_width:
+            along = anywhere * (half_width - edge)
+            centres = np.array([along[0] + 1j * _OUTER * edge, half_width + 1j * anywhere[1] * edge, along[2]])
 
-        def inclusion(top: float, out: float) -> Flaw:
+        def inclusion(top: float, centre: complex) -> Flaw:
             def sized(size: float) -> Flaw:
-                return Flaw("inclusion", top, top + 1, Pocket(size, out * radius), azimuth)
+                return Flaw("inclusion", top, top + 1, Pocket(size, abs(centre)), float(np.angle(centre)))
 
-            azimuth = self.between(0, 2 * np.pi)
-            return sized(brentq(lambda size: sized(size).measure(radius).loss - loss, 0, 2 * radius, xtol=1e-4))
+            def surplus(size: float) -> float:
+                return sized(size).measure(edge, half_width).loss - loss
 
-        return [inclusion(top, out) for top, out in zip(_TOPS_M, PLACES.values(), strict=True)]
+            return sized(brentq(surplus, 0, 2 * (edge + half_width), xtol=1e-4))
+
+        return [inclusion(top, centre) for top, centre in zip(_TOPS_M, centres, strict=True)]
 
     def cases(self, loss: float) -> list[Arrays]:
-        """One pile with an inclusion at each place, read by several cages of each size. The last wire is central."""
+        """One foundation with an inclusion at each place, read by each of the cages in turn, several times over."""
         whole: Stretch = (0.0, _LENGTH_M)
         wirings = []
-        for self.wires in WIRES * _CAGES_PER_PILE:
+        for cage in self.cages * _CAGES_PER_PILE:
+            self.chosen = cage
             wirings.append(replace(self.wiring(self.pile, whole, 0.3), blur_m=0.0))
         return dataset.solve_cases(self.pile, replace(self.ideal(), flaws=self.inclusions(loss)), wirings, whole, 0.3)
 
     def cage(self, pile: Pile) -> Cage:
-        azimuth = np.append(2 * np.pi * (np.arange(self.wires) + self.rng.random()) / self.wires, np.nan)
-        return Cage(azimuth, pile.diameter_m / 2 - self.setting.cover_m, self.setting.cover_m)
+        if self.half_width_m:
+            return self.chosen
+        return replace(self.chosen, azimuth_rad=(self.chosen.azimuth_rad + self.between(0, 2 * np.pi)) % (2 * np.pi))
 
     def logging(self, fibre: bool) -> Logging:
-        return replace(super().logging(fibre), interval_h=0.25, start_h=1.0, end_h=self.setting.until_h)
+        usual = super().logging(fibre)
+        if self.setting.probe_h is None:
+            return replace(usual, interval_h=0.25, start_h=1.0, end_h=self.setting.until_h)
+        once = features.KNOTS_H[np.abs(features.KNOTS_H - self.setting.probe_h).argmin()]
+        return replace(usual, interval_h=np.inf, start_h=once, end_h=once)
 
     def lose(self, readings: Array, hours: Array) -> None:
         """A plan supposes that every wire works."""

@@ -10,11 +10,14 @@ from castwell.cli.options import Json, Seed, Units, bounded, quantity
 from castwell.core.errors import InputError
 
 Cement = Annotated[str | None, Parameter(help='The binder content, such as "380 kg/m3".')]
+_PLACES = {"edge": "at the edge", "halfway": "halfway in", "joint": "at a joint", "core": "in the core"}
 
 
 def plan(
     *,
-    diameter: str,
+    diameter: str | None = None,
+    width: str | None = None,
+    thickness: str | None = None,
     cover: str = "100 mm",
     mix: Path | None = None,
     cement: Cement = None,
@@ -23,23 +26,30 @@ def plan(
     soil_conductivity: str = "1.7 W/m/K",
     soil_heat_capacity: str = "2.6 MJ/m3/K",
     until: str = "72 h",
+    probe: str | None = None,
     units: Units = None,
     seed: Seed = 1,
     model: Model = None,
     as_json: Json = False,
 ) -> None:
-    """What 4, 6 or 8 wires would find in a pile, when to read them, and how warm it will get.
+    """What each choice of wires would find in a pile or a panel, when to read them, and how warm it will get.
 
     Parameters
     ----------
     diameter
         Such as "1200 mm" or "48 in".
+    width
+        Of a panel, with its thickness, in place of a diameter.
+    thickness
+        Of a panel.
     cover
         From the wires to the design edge.
     mix
         A mix file, such as one from `thermal fit-mix`; otherwise an ordinary pile mix.
     until
         How long the wires will be logged.
+    probe
+        In place of logging: the age at which a probe is lowered, such as "24 h".
     """
     from castwell.cli.show import show_json, show_table
     from castwell.concrete.mix import Mix
@@ -50,7 +60,10 @@ def plan(
     from castwell.thermal.physics.pile import Layer
 
     setting = planning.Setting(
-        diameter_m=bounded(diameter, "m", "--diameter", 0.1, 6),
+        diameter_m=None if diameter is None else bounded(diameter, "m", "--diameter", 0.1, 6),
+        width_m=None if width is None else bounded(width, "m", "--width", 0.5, 12),
+        thickness_m=None if thickness is None else bounded(thickness, "m", "--thickness", 0.2, 3),
+        probe_h=None if probe is None else bounded(probe, "h", "--probe", 12, 96),
         cover_m=bounded(cover, "m", "--cover", 0.01, 0.6),
         mix=MixDescription.from_options(cement=cement).over(read_mix(mix) if mix else Mix()),
         soil=Layer(
@@ -69,22 +82,27 @@ def plan(
         return show_json(made.model_dump(mode="json"))
     print(f"Expected peak: {wire} at the wires after {made.wire_peak_h:.0f} h, ", end="")
     print(f"{core} in the core after {made.core_peak_h:.0f} h.\n")
-    print(f"The smallest loss of section found nine times in ten by {setting.until_h:g} h (simulated, {tall} tall):")
+    when = f"by {setting.until_h:g} h" if setting.probe_h is None else f"at {setting.probe_h:g} h"
+    print(f"The smallest loss of section found nine times in ten {when} (simulated, {tall} tall):")
     rows = [
-        [f"{each.wires}{' and a central one' * each.central}"] + [_share(loss) for loss in each.smallest_loss.values()]
+        [_wiring(each.wires, each.central), *(_share(loss, *made.tried) for loss in each.smallest_loss.values())]
         for each in made.detection
     ]
     rows.append(["best time to read", *(f"{hours:.0f} h" for hours in made.best_time_h.values())])
     rows.append(["dip then, for a 10 % loss", *dips])
-    return show_table(["wires", "at the edge", "halfway in", "in the core"], rows)
+    return show_table(["wires" if probe is None else "tubes", *(_PLACES[place] for place in made.dip_k)], rows)
 
 
-def _share(loss: float | None) -> str:
-    from castwell.thermal.planning import LOSSES
+def _wiring(wires: int, central: bool) -> str:
+    if not wires:
+        return "a central one only"
+    return f"{wires} and a central one" if central else str(wires)
 
+
+def _share(loss: float | None, least: float, most: float) -> str:
     if loss is None:
-        return f"over {100 * LOSSES[-1]:.0f} %"
-    return f"{100 * loss:.0f} %" + (" or less" if loss <= LOSSES[0] else "")
+        return f"over {100 * most:.0f} %"
+    return f"{100 * loss:.0f} %" + (" or less" if loss <= least else "")
 
 
 def fit_mix(

@@ -263,7 +263,7 @@ def _inputs(analysis: Analysis) -> list[Block]:
     for name, value, kind in [*given, ("Volume placed", concrete.volume_m3, "volume")]:
         rows.append((name, "not given" if value is None else say(value, kind)))
     wired = {
-        "cage": f"{say(2 * cage.radius_m, 'small')} across the wires, with {say(cage.cover_m, 'small')} of cover or more",
+        "cage": f"{say(2 * cage.radius_m, 'small')} across the wires, least cover {say(cage.cover_m, 'small')}",
         "panel": f"wires on its faces, with {say(cage.cover_m, 'small')} of cover",
         "axis": "one wire, on the axis",
     }[cage.layout]
