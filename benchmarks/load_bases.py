@@ -14,7 +14,7 @@ import numpy as np
 from castwell.core.pile import pile_file_from
 from castwell.load import analyse
 
-ABOVE_TOE_M = {"Lakeside": 0.7, "Landmark 81": 1.0, "Exim Bank TP1": 1.4}  # the lowest gauges
+ABOVE_TOE_M = {3853: 0.7, 2794: 1.0, 1470: 1.4}  # the gauges that measured each of these, in kPa
 
 
 def cases(scratch, exim):
@@ -64,11 +64,8 @@ def main(exim):
             print(f"{name:28} measured {measured} kPa")
             for base in analysis.result.base:
                 show(base.source, base.steps[-1].base_kpa, base.steps[-1].interval_kpa, measured)
-            if name in ABOVE_TOE_M:
-                depth, force = analysis.fit.forces()
-                there = [np.interp(depth[-1] - ABOVE_TOE_M[name], depth, each) for each in force[..., -1].T]
-                kpa = np.array(there) / analysis.pile.area_m2
-                show("fit, at the gauge's level", kpa.mean(), np.quantile(kpa, (0.05, 0.95)), measured)
+            kpa = analysis.fit.stress_at(analysis.pile.length_m - ABOVE_TOE_M[measured])
+            show("fit, at the gauge's level", kpa.mean(), np.quantile(kpa, (0.05, 0.95)), measured)
 
 
 if __name__ == "__main__":

@@ -159,6 +159,18 @@ def test_the_points_that_a_criterion_fits_can_be_chosen(page, server):
     assert_fit_to_show(page)
 
 
+def test_a_load_tests_record_is_shown(page):
+    open_pile(page, "T1", "Load")
+    expect(plot(page, "Settlement").locator(".scatter")).to_have_count(1)
+    press(page, "Creep")
+    expect(plot(page, "Creep in each stage").locator(".scatter")).to_have_count(16)
+    press(page, "Stages")
+    expect(row(page, "16000 kN")).to_contain_text("loading")
+    press(page, "Readings")
+    expect(page.get_by_text("Elapsed (min)")).to_be_visible()
+    assert_fit_to_show(page)
+
+
 def test_a_finding_and_a_core_count_in_the_verdict(page, server):
     open_pile(page, "P105")
     press(page, "Finding")

@@ -57,6 +57,12 @@ def test_simulate_keeps_readings_unless_told(run, site):
     )
 
 
+def test_a_schedule_is_written_once(run, tmp_path):
+    assert run("schedule", "quick", "--out", tmp_path / "ours.toml")[0] == 0
+    assert run("schedule", "quick")[1] == (tmp_path / "ours.toml").read_text()
+    assert run("schedule", "proof", "--out", tmp_path / "ours.toml")[0] == 2
+
+
 def test_chart(run, tmp_path):
     options = ["--width", "2.8 m", "--thickness", "0.8 m", "--toe-n", "50", "--cell-depth", "50 m"]
     status, out, err = run("chart", "8 m", "20 m", "45 m", *options, "--json", "--out", tmp_path)

@@ -49,7 +49,7 @@ def test_a_shaft_that_still_gains_does_not_converge(run):
     [
         (lambda e: 2.2 * e, "pairs differ"),
         (lambda e: np.minimum(e, 200), "stuck"),
-        (lambda e: -e, "tension"),
+        (lambda e: -e, "against"),
         (lambda e: np.where(LOAD > 4000, np.nan, e), "stopped"),
         (lambda e: np.where(LOAD > 4000, 999999, e), "stopped"),
         (lambda e: np.where(LOAD == 3000, e + 400, e), "falls"),

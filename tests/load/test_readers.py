@@ -99,9 +99,72 @@ def test_spt_results(written, blows, refusal):
     assert read_drive(written) == (pytest.approx(blows), refusal)
 
 
-def test_soils():
-    described = ["silty sand", "Sandy CLAY with gravel", "sand with clay", "Weak MUDSTONE", "topsoil"]
-    assert list(map(soil_named, described)) == ["sand", "clay", "sand", "rock", None]
+@pytest.mark.parametrize(
+    ("described", "soil"),
+    [
+        *[("silty sand", "sand"), ("Sandy CLAY with gravel", "clay"), ("sand with clay", "sand"), ("topsoil", None)],
+        ("Firm grey sandy clay. Thin lenses of gravel", "clay"),
+        ("Firm grey clay, occasional pockets of sand", "clay"),
+        ("Dense angular gravel of limestone", "sand"),
+        ("Weak MUDSTONE", "rock"),
+        ("Very strong pink GNEISS. Joints filled with CLAY", "rock"),
+        ("OXFORD CLAY: Weak grey siltstone", "rock"),
+        ("Sherwood Sandstone Group. Very dense red SAND", "sand"),
+        ("WEATHERED SHALE - stiff grey clay", "clay"),
+        ("Dense green sand (LONDON CLAY FORMATION)", "sand"),
+        ("Soft CLAY - becoming sand from 3.5 m", "clay"),
+        ("CHALK: white, with flints", "rock"),
+    ],
+)
+def test_soils(described, soil):
+    assert soil_named(described) == soil
+
+
+def spts(tmp_path, headings, *rows):
+    lines = ["GROUP,ISPT", "HEADING,LOCA_ID,ISPT_TOP," + ",".join(f"ISPT_{each}" for each in headings.split())]
+    (tmp_path / "x.ags").write_text("\n".join([*lines, *(f"DATA,{row}" for row in rows)]))
+    return read_boreholes(tmp_path / "x.ags")[0]
+
+
+@pytest.mark.parametrize(
+    ("headings", "row", "blows", "refusal"),
+    [
+        ("SEAT MAIN NPEN NVAL", "12,50,400,0", 60, True),
+        ("SEAT MAIN NPEN NVAL", "3,17,450,0", 17, False),
+        ("SEAT MAIN NPEN NVAL", "0,0,450,0", 0, False),
+        ("SEAT MAIN NPEN NVAL", "40,,,", 50, True),
+        ("SEAT MAIN NPEN NVAL", "25,0,,0", 50, True),
+        ("INC1 INC2 INC3 PEN1 PEN2 PEN3", "9,11,50,75,75,60", 100, True),
+    ],
+)
+def test_a_refusal_is_never_soft_ground(tmp_path, headings, row, blows, refusal):
+    hole = spts(tmp_path, headings, f"A,5,{row}")
+    assert (hole.blows.tolist(), hole.refusal.tolist()) == ([blows], [refusal])
+
+
+def test_an_unfilled_row_is_left_out_and_a_repeated_heading_refused(tmp_path):
+    hole = spts(tmp_path, "NVAL REP", "A,5,21,", 'B,,,"0 (,/,)"')
+    assert hole.blows.tolist() == [21] and hole.messages[0].values == {"places": ["line 4"]}
+    with pytest.raises(InputError) as caught:
+        spts(tmp_path, "NVAL NVAL", "A,5,21,9")
+    assert caught.value.values == {"name": "ISPT_NVAL"}
+
+
+def test_version_3_continues_a_row(tmp_path):
+    (tmp_path / "x.ags").write_text(
+        '"**HOLE"\n"*HOLE_ID","*HOLE_REM","*HOLE_GL"\n"H","long",""\n"<CONT>"," words","8.5"\n\n'
+        '"**GEOL"\n"*HOLE_ID","*GEOL_TOP","*GEOL_BASE","*GEOL_DESC"\n"H","0","9","Dense clayey "\n"<CONT>","","","SA"\n'
+        '"<CONT>","","","ND"\n\n"**ISPT"\n"*HOLE_ID","*ISPT_TOP","*ISPT_NVAL"\n"H","4","31"\n'
+    )
+    (hole,) = read_boreholes(tmp_path / "x.ags")
+    assert (hole.ground_level_m, hole.strata, hole.descriptions) == (8.5, ((0, 9, "sand"),), ("Dense clayey SAND",))
+
+
+def test_the_rules_cap_a_refusal(run, tmp_path):
+    (tmp_path / "log.csv").write_text("depth (m),N,soil\n1,50/50,Very dense SAND\n10,50/50,\n20,50/50,\n")
+    ground = run(ROWS, spt="log.csv").result.ground
+    assert [each.base_kpa for each in ground.formulas] == pytest.approx([20000 / 3, 10000, 2875, 6000, 7500])
+    assert (ground.toe_n, ground.toe_description) == (100, "Very dense SAND")
 
 
 def test_the_ground_below_the_toe(run, refused, tmp_path):

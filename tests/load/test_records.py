@@ -50,7 +50,7 @@ def dated(n):
 
 FORMS = {
     "clock": [["Time", *HEADER[1:]], *each(lambda n, m, q, s: (CLOCK[n].strftime("%H:%M"), q, s))],
-    "am_pm": [["Time", *HEADER[1:]], *each(lambda n, m, q, s: (CLOCK[n].strftime("%I:%M %p"), q, -s))],
+    "am_pm": [["Time", *HEADER[1:]], *each(lambda n, m, q, s: (CLOCK[n].strftime("%I:%M %p"), q, s))],
     "date_once": [["Date", "Time", *HEADER[1:]], *each(lambda n, m, q, s: (dated(n), CLOCK[n].time(), q, s))],
     "date_alone": [["Date", "held (min)", *HEADER[1:]], *each(lambda n, *row: ("2026-03-02", *row))],
     "stopwatch": [["Elapsed (hh:mm)", *HEADER[1:]], *each(lambda n, m, q, s: (f"{m // 60}:{m % 60:02}", q, s))],
@@ -76,6 +76,23 @@ FORMS = {
     "other_units": [[*HEADER, "Load (tonnes)", "Level 1 (m)"], *each(lambda n, m, q, s: (m, q, s, q / 10, 4))],
     "short_tons": [[HEADER[0], "Load (short tons)", HEADER[2]], *each(lambda n, m, q, s: (m, q / 8.896443230521, s))],
     "vietnam": [["Thời gian (phút)", "Tải trọng (tấn)", "Độ lún (mm)"], *each(lambda n, m, q, s: (m, q / 9.80665, s))],
+    "campbell": [
+        ['"TOA5"', '"Rig"', '"CR1000X"', '"4411"', '"Std.07"', '"CPU:pile.CR1X"', '"2210"', '"Table1"'],
+        ["TIMESTAMP", "RECORD", "BattV_Min", "PTemp_C_Avg", "Load_Avg", "LVDT(1)", "LVDT_Avg(2)"],
+        ["TS", "RN", "Volts", "Deg C", "kN", "mm", "mm"],
+        ["", "", "Min", "Avg", "Avg", "Smp", "Avg"],
+        *each(lambda n, m, q, s: (f'"{CLOCK[n]}"', 700 + n, 12.9 - n / 90, 9 + n / 7, q, 1.1 * s, 0.9 * s)),
+    ],
+    "hobo": [
+        ['"Plot Title: TP1"'],
+        [
+            '"#"',
+            '"Date Time, GMT+01:00"',
+            '"Load, kN (LGR S/N: 2044, SEN S/N: 2044)"',
+            '"Settlement, mm (LGR S/N: 2044)"',
+        ],
+        *each(lambda n, m, q, s: (n + 1, CLOCK[n].strftime("%m/%d/%y %I:%M:%S %p"), q, s)),
+    ],
     "germany": [["Zeit [min]", "Last [kN]", "Setzung [mm]"], *ROWS],
     "results": [HEADER, *ROWS, ["Maximum", 3000, 11.12], [], ["Summary"], ["", 4500, 60], ["Tested by", "A B", ""]],
     "labelled_results": [["stage", *HEADER], *each(lambda *row: row), [], ["Ultimate", "", 4500, 60]],

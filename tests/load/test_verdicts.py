@@ -146,7 +146,7 @@ def test_one_dial_is_held_against_the_next(judged):
         ("Weg 5 (mm)", lambda t: 1.3 * t["dial 1 (mm)"], ["input.unexplained"]),
         ("CH5", lambda t: 1.3 * t["dial 1 (mm)"], ["input.unexplained"]),
         ("Dose (kN)", lambda t: 0.8 * t["load (kN)"], ["input.unexplained"]),
-        ("load cell (kN)", lambda t: 1.2 * t["load (kN)"], ["load.load_cell_high"]),
+        ("load cell (kN)", lambda t: 1.2 * t["load (kN)"], ["load.load_reads_high"]),
         ("toe (mm)", lambda t: 2 * t["dial 1 (mm)"], ["load.telltale_outruns"]),
         ("GL1", lambda t: t["load (kN)"] / 20, ["input.unexplained"]),
         ("Mittel (in)", lambda t: t.filter(like="dial").mean(axis=1) / 25.4, []),

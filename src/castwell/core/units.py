@@ -104,6 +104,7 @@ _SPELLINGS = (
     (r"\.$", ""),
     (r"^cu(?:bic)?\.? +([a-z]+)$", r"\g<1>3"),
     (r"[ _]per[ _]", "/"),
+    (r"^(kgf?|t|[km]?n|lbf?)_((?:[cm]?m|ft|in)2)$", r"\1/\2"),  # a pressure, in a heading that can hold no stroke
     (r"^mg(?= ?/ ?m\^?3$)", "tonne"),  # no soil or concrete is weighed in milligrams
     (r"/ ?(m|m3|kg) ?(k|deg[cf])$", r"/\1/\2"),
     (r"−", "-"),

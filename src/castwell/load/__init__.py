@@ -9,6 +9,7 @@ __getattr__, __dir__, __all__ = exports(
         "model.trained": ("load_model",),
         "io.spt": ("read_boreholes",),
         "result": ("LoadResult",),
+        "site": ("learn_site",),
         "simulation": ("simulate",),
     },
 )

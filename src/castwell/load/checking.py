@@ -2,19 +2,24 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from castwell.core.limits import account
 from castwell.core.pile import Pile, PileFile, read_pile_file
 from castwell.core.reasons import Message
 from castwell.core.result import Provenance, checking, digests
 from castwell.load import messages, summary
-from castwell.load.config import LoadTest, offset_mm
+from castwell.load.config import Direction, LoadTest, level_of, offset_mm
+from castwell.load.io.columns import TWO_CELLS
 from castwell.load.io.files import read_recording
 from castwell.load.model.case import PileInGround
 from castwell.load.model.fit import TransferFit
+from castwell.load.model.neighbours import SiteEvidence
 from castwell.load.model.trained import LoadModel, load_model
-from castwell.load.processing import bidirectional, criteria, plausibility
+from castwell.load.processing import bidirectional, criteria, plausibility, schedule, tension
+from castwell.load.processing.bidirectional import Directions
 from castwell.load.processing.curve import Curve, Loading, trace
 from castwell.load.processing.estimates import Estimates, case_of, estimate
 from castwell.load.processing.forces import Side, reduce
@@ -22,10 +27,11 @@ from castwell.load.processing.gauges import GaugeLevels, screen
 from castwell.load.processing.ground import GroundSurvey, survey
 from castwell.load.processing.stiffness import secant_method, tangent_method
 from castwell.load.recording import LoadRecord, Movements
-from castwell.load.result import Bidirectional, LoadResult, ModelPoint, Stiffness
+from castwell.load.result import Base, Bidirectional, Gauges, LoadResult, ModelPoint, Stiffness
 from castwell.load.rules import Observed, judge
 
 USUAL_MODULUS_MPA, MOST_CYCLES = 30e3, 500
+_KINDS: dict[Direction | None, Any] = {"compression": "head_down", "tension": "tension", None: "axial"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,7 @@ class LoadAnalysis:
     test: LoadTest
     setting: PileInGround
     recording: LoadRecord
+    history: Loading
     curve: Curve
     site: GroundSurvey
     levels: GaugeLevels | None
@@ -51,7 +58,9 @@ class LoadAnalysis:
         return self.setting.pile
 
 
-def check(pile: PileFile | Path | str, *, model: LoadModel | None = None) -> LoadResult:
+def check(
+    pile: PileFile | Path | str, *, model: LoadModel | None = None, site: SiteEvidence | None = None
+) -> LoadResult:
     """Judge a pile by its static load test.
 
     Parameters
@@ -60,6 +69,8 @@ def check(pile: PileFile | Path | str, *, model: LoadModel | None = None) -> Loa
         A pile file with a ``[load]`` table, or its path.
     model
         A network of base resistance, in place of the shipped one.
+    site
+        What the site's gauged piles showed, from `learn_site`. It improves the estimate of the base, and nothing else.
 
     Returns
     -------
@@ -70,14 +81,16 @@ def check(pile: PileFile | Path | str, *, model: LoadModel | None = None) -> Loa
     InputError
         If a key or a file is refused.
     """
-    return analyse(pile, model=model).result
+    return analyse(pile, model=model, site=site).result
 
 
-def analyse(pile: PileFile | Path | str, *, model: LoadModel | None = None) -> LoadAnalysis:
+def analyse(
+    pile: PileFile | Path | str, *, model: LoadModel | None = None, site: SiteEvidence | None = None
+) -> LoadAnalysis:
     """As `check`, with the readings, the ground and the fitted model that a report draws."""
     file = pile if isinstance(pile, PileFile) else read_pile_file(pile)
     with checking(file.path, file.pile.units):
-        return _analyse(file, model)
+        return _analyse(file, model, site)
 
 
 def describe(test: LoadTest, pile: Pile, site: GroundSurvey) -> PileInGround:
@@ -101,80 +114,158 @@ def describe(test: LoadTest, pile: Pile, site: GroundSurvey) -> PileInGround:
     )
 
 
-def _analyse(file: PileFile, model: LoadModel | None) -> LoadAnalysis:
+def _analyse(file: PileFile, model: LoadModel | None, site: SiteEvidence | None) -> LoadAnalysis:
     test = file.section("load", LoadTest)
     pile, model = test.pile_as_tested(file.pile), model or load_model(test.model)
-    recording = read_recording(test, pile)
-    moved, site = recording.movements, survey(recording.boreholes, test, pile)
-    notes = [*recording.messages, *site.notes]
-    history, setting = _history(moved, test), describe(test, pile, site)
-    levels = screen(recording, test, pile.length_m, notes) if recording.strains else None
-    stiffness, slope = _stiffness(setting, levels, notes)
-    setting = replace(setting, stiffness_mn=stiffness.stiffness_mn, stiffness_known=stiffness.source != "assumed")
-
-    down = curve = history.curve(moved.down_mm)
-    sides, both = [Side(pile.length_m, down, test.water_kn if test.cell_m else 0.0)], None
-    if moved.up_mm is not None:
-        both = bidirectional.directions(history, moved.up_mm, moved.down_mm, test, setting)
-        curve = bidirectional.top_down(both, setting)
-        sides.append(Side(0.0, history.curve(moved.up_mm), -both.weight_kn))
-    telltales = {name: history.curve(values) for name, values in moved.telltales.items()}
-    gauges, measured = reduce(levels, setting, slope, sides, telltales, test, notes) if levels else (None, None)
-
-    # Where the concrete softens, one stiffness stands for it: the secant at half of the largest strain.
-    mean_strain = 5e2 * down.load_kn.max() / setting.stiffness_mn
-    setting = replace(setting, stiffness_mn=setting.stiffness_mn + slope * mean_strain)
-    case = case_of(setting, down, both and both.up, telltales["TOE"].movement_mm if "TOE" in telltales else None)
-    estimates = estimate(case, model, notes) if case and test.installation == "bored" else Estimates()
-
+    recording, specified = read_recording(test, pile), schedule.read_schedule(test)
+    moved, notes = recording.movements, list(recording.messages)
+    test = _as_meant(test, tension.direction_of(test, moved.tension, notes), schedule.proof_kn(specified, test))
+    ground, history = survey(recording.boreholes, test, pile), _history(moved, test)
+    notes += ground.notes
+    both = bidirectional.directions(moved, history, test, pile, notes) if test.cell_m else None
+    along = _along(recording, history, both, test, describe(test, pile, ground), notes)
+    setting, down = along.setting, both.down if both else history.curve(moved.down_mm)
     if both is None and moved.down_mm.max() < down.load_kn.max() * setting.flexibility(0, pile.diameter_m) / 4:
         raise messages.MOVEMENT_TINY(test.readings[0], moved_mm=moved.down_mm.max())
-    flexibility, failure_mm = setting.flexibility(0, pile.length_m), 1e3 * test.failure_share * pile.diameter_m
-    offset = offset_mm(test.davisson_offset, pile.diameter_m)
-    found = criteria.assess(curve, flexibility, offset, failure_mm, test.fit_points)
-    holds = history.holds(moved.down_mm, *([] if moved.up_mm is None else [moved.up_mm]))
-    if both:
-        gave, head = criteria.plunge(curve, pile.diameter_m), None
-        carried, sides_failed = bidirectional.carried_kn(both, failure_mm, pile.diameter_m)
-    else:
-        gave, head, sides_failed = criteria.plunge(curve, pile.diameter_m, holds, history.cycle), moved.down_mm, 0
-        carried = min(gave.held_kn if gave else curve.load_kn.max(), curve.load_at(failure_mm) or np.inf)
-    found["plunge"] = criteria.as_criterion(gave)
-    cell = both and _bidirectional(both, setting, carried, estimates.fit)
+
+    toe = history.curve(moved.telltales["TOE"]).movement_mm if "TOE" in moved.telltales and not moved.cells else None
+    case, estimates = case_of(setting, down, None if moved.cells else both and both.up, toe), Estimates()
+    if case and test.installation == "bored" and test.direction == "compression":
+        estimates = estimate(case, model, None if along.base else site, notes, measured=along.base is not None)
+
     disagreements, dial_excess = plausibility.screen_movements(moved)
-    cycles = history.cycles(moved.down_mm)
-    shown = Observed(curve, history, cycles, holds, found, gave, carried, head, dial_excess, sides_failed)
-    limits, judged = judge(test, shown)
-    slips, at_working = plausibility.screen_units(moved, history, setting, test), shown.settlement_at(test.working_kn)
+    shown, scheduled = _observe(moved, history, both, setting, test, dial_excess), schedule.ScheduleOutcome()
+    if specified:
+        failed_kn = moved.load_kn.max() if shown.sides_failed else None if both else shown.failed_kn
+        scheduled = schedule.hold_against(specified, test, moved, history, failed_kn, dial_excess)
+    limits, judged = judge(test, shown, scheduled)
+    slips = plausibility.screen_units(moved, history, both, setting, test) + plausibility.lapsed_calibrations(
+        test, moved
+    )
+    at_working, at_proof = (shown.settlement_at(load) for load in (test.working_kn, test.limits.proof_kn))
     result = LoadResult(
         pile=pile.name,
         summary="",
         messages=tuple(dict.fromkeys([*judged, *slips, *disagreements, *notes])),
         limits=tuple(limits),
-        test="bidirectional" if cell else "head_down",
-        largest_load_kn=down.load_kn.max(),
+        test="bidirectional" if both else _KINDS[test.direction],
+        direction=test.direction,
+        largest_load_kn=history.load_kn.max() if not moved.cells else max(step.load_kn for step in history.steps),
         largest_settlement_mm=moved.down_mm.max(),
         working_load_kn=test.working_kn,
         working_settlement_mm=at_working[0] if at_working else None,
-        criteria=found,
-        curve=curve.points(),
+        proof_load_kn=test.limits.proof_kn,
+        proof_settlement_mm=at_proof[0] if at_proof else None,
+        residual_settlement_mm=None if both else shown.cycles[-1].residual_mm,
+        criteria=shown.criteria,
+        curve=shown.curve.points(),
         cycles=shown.cycles,
-        holds=holds,
-        stiffness=stiffness,
-        gauges=gauges,
-        bidirectional=cell,
-        ground=site.ground,
-        base=(*filter(None, [measured]), *estimates.bases),
+        holds=shown.holds,
+        stages=history.stages(moved),
+        schedule=scheduled.check,
+        tension=tension.describe_tension(test, setting, shown.carried_kn) if test.direction == "tension" else None,
+        stiffness=along.stiffness,
+        gauges=along.gauges,
+        bidirectional=both and _bidirectional(both, test, shown.carried_kn, None if moved.cells else estimates.fit),
+        ground=ground.ground,
+        base=(*filter(None, [along.base]), *estimates.bases),
         provenance=Provenance(
             inputs=digests([*filter(Path.is_file, [file.path]), *test.files()]), model=estimates.model
         ),
         **test.conditions(file.pile),
     )
     result = result.adding(*summary.cautions(result, test, pile), summary=summary.summary(result, test))
-    return LoadAnalysis(result, test, setting, recording, curve, site, levels, estimates.fit)
+    return LoadAnalysis(result, test, setting, recording, history, shown.curve, ground, along.levels, estimates.fit)
+
+
+def _as_meant(test: LoadTest, direction: Direction | None, proof_kn: float | None) -> LoadTest:
+    """With the direction and the proof load that were found, and with any limits on uplift in their place."""
+    limits = test.limits.model_copy(update=test.limits.on_uplift() | {"proof_kn": proof_kn})
+    if proof_kn is None and (limits.hold_min, limits.proof_settlement_mm) != (None, None):
+        raise messages.NO_PROOF_LOAD(None, "load.limits")
+    return test.model_copy(update={"direction": direction, "limits": limits})
+
+
+class _Along(NamedTuple):
+    """What is known along the pile: its stiffness, and what any gauges gave."""
+
+    setting: PileInGround
+    stiffness: Stiffness
+    levels: GaugeLevels | None = None
+    gauges: Gauges | None = None
+    base: Base | None = None
+
+
+def _along(
+    recording: LoadRecord,
+    history: Loading,
+    both: Directions | None,
+    test: LoadTest,
+    setting: PileInGround,
+    notes: list[Message],
+) -> _Along:
+    moved, length, levels = recording.movements, setting.pile.length_m, None
+    if moved.cells:
+        names = sorted({level_of(name) for table in recording.strains for name in table.microstrain})
+        notes += account("sensors", names, test.set_aside, "Strains are not reduced for cells at two levels.")
+    elif recording.strains:
+        levels = screen(recording, test, length, notes)
+    stiffness, slope = _stiffness(setting, levels)
+    if stiffness.source == "assumed" and (levels or test.direction != "tension" or not test.steel_area_m2):
+        notes.append(messages.STIFFNESS_ASSUMED(stiffness_mn=setting.stiffness_mn, modulus_mpa=USUAL_MODULUS_MPA))
+    setting = replace(setting, stiffness_mn=stiffness.stiffness_mn, stiffness_known=stiffness.source != "assumed")
+    if levels is None:
+        return _Along(setting, stiffness)
+    sides = [Side(length, history.curve(moved.down_mm), test.water_kn if both else 0.0)]
+    if both and moved.up_mm is not None:
+        sides.append(Side(0.0, history.curve(moved.up_mm), -both.weight_kn))
+    telltales = {name: history.curve(values) for name, values in moved.telltales.items()}
+    gauges, base = reduce(levels, setting, slope, sides, telltales, test, notes)
+    # Where the concrete softens, one stiffness stands for it: the secant at half of the largest strain.
+    mean_strain = 5e2 * history.load_kn.max() / setting.stiffness_mn
+    return _Along(
+        replace(setting, stiffness_mn=setting.stiffness_mn + slope * mean_strain), stiffness, levels, gauges, base
+    )
+
+
+def _observe(
+    moved: Movements,
+    history: Loading,
+    both: Directions | None,
+    setting: PileInGround,
+    test: LoadTest,
+    dial_excess: float,
+) -> Observed:
+    """The curve at the head, measured or constructed; its criteria; and the load that the pile carried."""
+    diameter, pulled = setting.pile.diameter_m, test.direction == "tension"
+    if both is None:
+        curve = history.curve(moved.down_mm)
+    elif test.upper_cell_m:
+        curve = bidirectional.two_level_top_down(both, setting, test.upper_cell_m)
+    else:
+        curve = bidirectional.top_down(both, setting)
+    flexibility = tension.flexibility_mm_kn(test, setting) if pulled else setting.flexibility(0, setting.pile.length_m)
+    failure_mm = 1e3 * test.failure_share * diameter
+    found = criteria.assess(curve, flexibility, offset_mm(test.offset, diameter), failure_mm, test.fit_points)
+    if pulled:
+        found = tension.in_tension(found, curve, flexibility, test)
+    holds = history.holds(*moved.plates)
+    if both:
+        gave, head = criteria.plunge(curve, diameter), None
+        carried, sides_failed = bidirectional.carried_kn(both, failure_mm, diameter)
+    else:
+        gave, head, sides_failed = criteria.plunge(curve, diameter, holds, history.cycle), moved.down_mm, 0
+        far_kn = found["uplift"].load_kn if pulled else curve.load_at(failure_mm)
+        carried = min(gave.held_kn if gave else curve.load_kn.max(), far_kn or np.inf)
+    found["plunge"] = criteria.as_criterion(gave)
+    cycles = history.cycles(moved.down_mm)
+    return Observed(curve, history, cycles, holds, found, gave, carried, head, dial_excess, sides_failed)
 
 
 def _history(moved: Movements, test: LoadTest) -> Loading:
+    if (moved.cells is None) != (test.upper_cell_m is None):
+        refusal = messages.NO_UPPER_CELL if moved.cells else messages.NO_TWO_CELLS
+        raise refusal(None, "load.upper_cell_depth", names=[column.key for column in TWO_CELLS])
     if (moved.up_mm is None) != (test.cell_m is None):
         raise (messages.NO_PLATES if test.cell_m else messages.NO_CELL_DEPTH)(None, "load.cell_depth")
     history = trace(moved)
@@ -190,7 +281,7 @@ def _history(moved: Movements, test: LoadTest) -> Loading:
     return history
 
 
-def _stiffness(setting: PileInGround, levels: GaugeLevels | None, notes: list[Message]) -> tuple[Stiffness, float]:
+def _stiffness(setting: PileInGround, levels: GaugeLevels | None) -> tuple[Stiffness, float]:
     """The engineer's value outranks the gauges'. Also gives the secant's change for each microstrain."""
     tangent, secant = (method(levels, setting) if levels else None for method in (tangent_method, secant_method))
     used = Stiffness(stiffness_mn=setting.stiffness_mn, source="stated", tangent=tangent, secant=secant)
@@ -199,16 +290,15 @@ def _stiffness(setting: PileInGround, levels: GaugeLevels | None, notes: list[Me
     for source, trial in (("secant", secant), ("tangent", tangent)):
         if trial and trial.stiffness_mn:
             return used.model_copy(update={"stiffness_mn": trial.stiffness_mn, "source": source}), trial.slope
-    notes.append(messages.STIFFNESS_ASSUMED(stiffness_mn=setting.stiffness_mn, modulus_mpa=USUAL_MODULUS_MPA))
     return used.model_copy(update={"source": "assumed"}), 0.0
 
 
-def _bidirectional(
-    both: bidirectional.Directions, setting: PileInGround, shown_kn: float, fit: TransferFit | None
-) -> Bidirectional:
+def _bidirectional(both: Directions, test: LoadTest, shown_kn: float, fit: TransferFit | None) -> Bidirectional:
     band = np.array(fit.top_down()).T.tolist() if fit else []
     return Bidirectional(
-        cell_m=setting.cell_m,
+        cell_m=test.cell_m or 0,
+        upper_cell_m=test.upper_cell_m,
+        middle=both.middle.points() if both.middle else (),
         buoyant_weight_kn=both.weight_kn,
         up=both.up.points(),
         down=both.down.points(),

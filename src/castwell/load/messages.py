@@ -1,6 +1,24 @@
 """The words for what a load check finds, and for what it refuses."""
 
+from typing import NamedTuple
+
 from castwell.core.reasons import Refusal, doubt, fault, note, scope
+
+
+class MovementWords(NamedTuple):
+    """What the head's movement is called, what the pile did, how it gave way, and the kind of test."""
+
+    noun: str
+    moved: str
+    gave: str
+    test: str
+
+
+WORDS = {
+    "compression": MovementWords("settlement", "settled", "plunged", "Head-down"),
+    "tension": MovementWords("uplift", "rose", "pulled out", "Tension"),
+    None: MovementWords("movement", "moved", "gave way", "Axial"),
+}
 
 SCOPE = scope(
     "load.scope",
@@ -10,7 +28,7 @@ SCOPE = scope(
 
 # Failure and the limits
 PLUNGE = fault(
-    "load.plunge", "The pile plunged to {moved_mm:movement} under {load_kn:force}. It had to carry {needed_kn:force}."
+    "load.plunge", "The pile {gave} to {moved_mm:movement} under {load_kn:force}. It had to carry {needed_kn:force}."
 )
 FAILED = fault(
     "load.failed",
@@ -24,7 +42,7 @@ YIELDED = fault(
 )
 FAILED_BETWEEN = doubt(
     "load.failed_between",
-    "The pile held {held_kn:force} and plunged under {load_kn:force}, so the test does not show whether it can carry "
+    "The pile held {held_kn:force} and {gave} under {load_kn:force}, so the test does not show whether it can carry "
     "{needed_kn:force}.",
 )
 FAILED_UNJUDGED = doubt(
@@ -65,6 +83,55 @@ RATE_ROSE = note(
 )
 PAST_DAVISSON = note("load.past_davisson", "The pile passed Davisson's line at {load_kn:force}, below its proof load.")
 NO_LIMIT_ON = note("load.no_limit_on", "No limit on {name} was given, so that was not judged.")
+
+WHICH_DIRECTION = doubt(
+    "load.which_direction",
+    "The test could be in compression or in tension, since {why}.",
+    'Give `direction = "compression"` or `direction = "tension"`.',
+)
+TENSION_TAKEN = note("load.tension_taken", "The test was taken to be in tension, since {why}.")
+DIRECTION_DISPUTED = doubt(
+    "load.direction_disputed",
+    "The test is said to be in compression, but {why}.",
+    "Correct `direction`, or say what the column is under [columns].",
+)
+STEEL_UNKNOWN = note(
+    "load.steel_unknown",
+    "The elastic line is that of the uncracked pile, so a cracked pile crosses it early.",
+    "Give `steel_area` to allow for the lengthening of the steel.",
+)
+
+# A specified schedule
+AS_SPECIFIED = note("load.as_specified", "The test was run as specified by {name}, in {count} stages.")
+STAGES_MISSED = doubt(
+    "load.stages_missed",
+    "These stages of {name} were not applied: {stages:list.8}.",
+    'If the engineer accepts that, list each under `set_aside`, as in "stage 4".',
+)
+STAGE_SHORT = doubt(
+    "load.stage_short",
+    "Stage {number} was held for {held_min:.0f} of the {least_min:minutes} specified.",
+    'If the engineer accepts that, list "stage {number}" under `set_aside`.',
+)
+STAGE_UNSETTLED = doubt(
+    "load.stage_unsettled",
+    "Stage {number} ended with the pile moving at {rate_mm_h:creep}, where {most_mm_h:creep} was specified.",
+    STAGE_SHORT.advice,
+)
+STAGE_UNTIMED = doubt(
+    "load.stage_untimed",
+    "Stage {number} has too few timed readings to show that it ran as specified.",
+    STAGE_SHORT.advice,
+)
+STAGES_DEPART = doubt("load.stages_depart", "Another {count} stages were not run as specified.")
+STAGE_NOT_APPLIED = doubt("load.stage_not_applied", "The stage was not applied in full.")
+DEPARTURE_ACCEPTED = note(
+    "load.departure_accepted", "The engineer accepted that {stages:list} did not run as specified."
+)
+STAGES_ADDED = note("load.stages_added", "The test has stages that {name} does not: {loads:list.8}.")
+STAGES_EXCUSED = note(
+    "load.stages_excused", "The pile failed, so these stages could not run as specified: {stages:list.8}."
+)
 
 # Why a limit was not tested
 LOAD_NOT_REACHED = doubt("load.not_reached", "The test's curve ends at {load_kn:force}.")
@@ -116,15 +183,24 @@ RECOVERED_TOO_MUCH = doubt(
     "When the load came off, the pile came back {moved_mm:movement} beyond where it began.",
     "Check whether a dial was reset, or its reference beam moved, and correct the readings.",
 )
-LOAD_CELL_HIGH = doubt(
-    "load.load_cell_high",
-    "The load cell read {cell_kn:force}, where the other measure of the load gives only {other_kn:force}.",
-    "Check both calibrations, and list the wrong column under `set_aside`.",
+_LOADS = "The {used} gave {used_kn:force}, where the {other} gave {other_kn:force}."
+LOAD_READS_HIGH = doubt(
+    "load.load_reads_high", _LOADS, "Check both calibrations, and list the wrong column under `set_aside`."
 )
-LOADS_DIFFER = note(
-    "load.loads_differ",
-    "The load cell read {cell_kn:force}, where the other measure of the load gives {other_kn:force}. The load cell's "
-    "reading was used.",
+LOADS_DIFFER = note("load.loads_differ", _LOADS + " The {used} was used.")
+OVER_REACTION = doubt(
+    "load.over_reaction",
+    "The largest load, {load_kn:force}, is more than the reaction's capacity of {reaction_kn:force}.",
+    _UNITS,
+)
+CALIBRATION_LAPSED = doubt(
+    "load.calibration_lapsed",
+    "The calibration of {instrument} ran out on {until}, before the test on {tested}.",
+    "Have it calibrated again, and give the new certificate.",
+)
+LOWER_CELL_CLOSED = note(
+    "load.lower_cell_closed",
+    "In {count} readings the lower cell passed on a load that was not read. The middle length does not use them.",
 )
 
 # What was assumed in reading
@@ -142,6 +218,7 @@ SEATING_LOAD = note(
     "The readings count from those under the first, small load, which was taken for a seating load.",
 )
 ROWS_UNREAD = note("load.rows_unread", "Rows with no movement were left out: {count}, the first on {place}.")
+FROM_PRESSURE = note("load.from_pressure", "The load is the jack's pressure {how}.")
 BLANK_LOAD = note("load.blank_load", "A blank load was taken as the one above it, first on {place}.")
 STRAINS_EMPTY = note("load.strains_empty", "The columns of strains in {name} are empty.")
 BARRETTE = note("load.barrette", "The barrette's diameter is taken as that of equal area, {diameter_m:small}.")
@@ -190,6 +267,7 @@ SPT_BLANK = note(
     "The SPT has no result at {depths:list.8}, which was left out.",
     'If it met refusal, write "R" or "50/75".',
 )
+SPT_ROWS_EMPTY = note("load.spt_rows_empty", "SPT rows with no depth and no result were left out: {places:list.8}.")
 ENERGY_ODD = note("load.energy_odd", "The SPT's energy ratio of {ratio:g} % can't be right, and was not used.")
 WHICH_BOREHOLE = note(
     "load.which_borehole", "No SPT was used: there are {count} boreholes ({names:list}).", "Choose one with `borehole`."
@@ -219,6 +297,16 @@ NO_MODEL_FITS = note(
     "The base was not estimated: no load-transfer model of such a pile follows this curve.",
     "Check the pile's stiffness and its SPT, and say if it is `grouted` or `sleeved`.",
 )
+UNLIKE_NEIGHBOURS = note(
+    "load.unlike_neighbours", "The pile did not behave as the gauges of {names:list} suggest, so they were not used."
+)
+CURVE_SAYS_LITTLE = note(
+    "load.curve_says_little",
+    "The curve says little about the base, which may carry anything from {interval_kpa:pressure}. A level of strain "
+    "gauges within {within_m:length} of the toe would measure it. {telltale}",
+)
+TELLTALE_HELPS = "A telltale to the toe would narrow the interval by about {} %."
+TELLTALE_NO_HELP = "A telltale alone would not settle it."
 NETWORK_DECLINES = note("load.network_declines", "The network gave no estimate of the base: {why}.")
 
 # Refusals of a record
@@ -228,11 +316,22 @@ TWO_RECORDS = Refusal("load.two_records", "{names} each hold movements.", "Join 
 TOO_MANY = Refusal("load.too_many", "there are {count:,} {what}, and the limit is {most:,}.")
 SHARES_ONLY = Refusal("load.shares_only", "its loads are shares, so give working_load.", key="load.working_load")
 SHARES_SMALL = Refusal("load.shares_small", "no load is over 10 % of the working load.", "Write 150 for 150 %.")
+NO_RAM_AREA = Refusal(
+    "load.no_ram_area", "its load is a jack's pressure.", "Give `ram_area` or `jack_calibration`.", "load.ram_area"
+)
+CALIBRATION_ODD = Refusal(
+    "load.calibration_odd", "a jack's calibration needs two rows, and loads that rise with pressure."
+)
+PAST_CALIBRATION = Refusal(
+    "load.past_calibration", "this pressure is over a tenth beyond the jack's calibration.", _UNIT
+)
 NO_LOAD = Refusal("load.no_load", "this reading has no load.")
 NO_READING = Refusal("load.no_reading", "no row has both a load and a movement.")
 LOAD_HUGE = Refusal("load.load_huge", "this load is over 1000 MN.", _UNIT)
 LOAD_TINY = Refusal("load.load_tiny", "no load is as much as 1 kN.", _UNIT)
-LOAD_REVERSED = Refusal("load.load_reversed", "this load has the other sign.", "Give compression tests only.")
+LOAD_REVERSED = Refusal(
+    "load.load_reversed", "this load has the other sign.", "Give compression and tension as two tests."
+)
 LOAD_SPIKE = Refusal("load.load_spike", "this load is far above the rest, yet moved the pile no more.")
 LOAD_FALLS = Refusal("load.load_falls", "the load only falls from here.", _IN_ORDER)
 TIME_ODD = Refusal("load.time_odd", "this time is below zero, or beyond belief.")
@@ -265,10 +364,20 @@ DIAL_STUCK = Refusal(
 )
 NO_CELL_DEPTH = Refusal("load.no_cell_depth", "this is a bidirectional test.", "Give `cell_depth`.", "load.cell_depth")
 NO_PLATES = Refusal("load.no_plates", "a bidirectional test needs the columns cell_top and cell_bottom.")
+NO_UPPER_CELL = Refusal(
+    "load.no_upper_cell",
+    "this test has two cells.",
+    "Give `cell_depth` and `upper_cell_depth`.",
+    "load.upper_cell_depth",
+)
+NO_TWO_CELLS = Refusal("load.no_two_cells", "a test with cells at two levels needs the columns {names:list}.")
+LENGTH_UNTESTED = Refusal("load.length_untested", "no stage loads the {which} length of the pile alone.", "{advice}")
 UNDER_WEIGHT = Refusal("load.under_weight", "the cell never lifts the weight above it, {weight_kn:force}.", _UNIT)
 
 # Refusals of a key, a gauge or a borehole
 BELOW_TOE = Refusal("load.below_toe", "{what} is not above the toe, at {toe_m:length}.")
+SHARE_OF_NOTHING = Refusal("load.share_of_nothing", 'the schedule has a stage of "{formula}".', "Give `{name}`.")
+NO_PROOF_LOAD = Refusal("load.no_proof_load", "the limits at the proof load need `proof_load`.")
 MODULUS_ODD = Refusal("load.modulus_odd", "this is a modulus of {gpa:.3g} GPa.", "Check the number and its unit.")
 NO_SUCH_POINT = Refusal(
     "load.no_such_point",
@@ -278,9 +387,8 @@ NO_SUCH_GAUGE = Refusal("load.no_such_gauge", "there is no {name}. The levels ar
 LEVELS_MEET = Refusal("load.levels_meet", "{a} and {b} have one depth.", "Name a level's gauges {a}A, {a}B and so on.")
 NO_SUCH_HOLE = Refusal("load.no_such_hole", 'there is no borehole "{name}". Those in `spt` with SPTs are: {holes}.')
 NO_SPTS = Refusal("load.no_spts", "this AGS file has no SPTs: its ISPT group is missing or empty.")
-AGS_FIELDS = Refusal("load.ags_fields", "this row has {count} fields, and its heading {wanted}.")
-AGS_QUOTE = Refusal("load.ags_quote", "a quotation mark is never closed.")
 SPT_DEPTH = Refusal("load.spt_depth", "this SPT has no depth from 0 to 1000 m.")
 SPT_UNREAD = Refusal("load.spt_unread", '"{text}" is no plain SPT result.', "Write one such as 23, 50/75 mm or R.")
 NO_SOIL = Refusal("load.no_soil", "a simulation needs soil at the toe.", "Give `spt` or `toe_n`.")
 OUT_OF_RANGE = Refusal("load.out_of_range", "this must be from {low} to {high}.")
+FILE_EXISTS = Refusal("load.file_exists", "this file exists.", "Choose another name.")

@@ -7,7 +7,7 @@ from typing import Any
 from castwell.core.lazy import later
 from castwell.load.config import LoadTest
 from castwell.load.result import LoadResult
-from castwell.report.method import Columns, Files, Method
+from castwell.report.method import Columns, Files, Method, SiteSteps
 
 
 def _figures(result: LoadResult) -> Iterator[tuple[Any, ...]]:
@@ -35,7 +35,8 @@ LOAD = Method(
         words="load|slt",
         headings={
             "load": ("kN", "MN", "kip", "lbf", "tonne"),
-            **dict.fromkeys(("settlement", "cell top", "cell bottom", "toe"), ("mm", "in")),
+            **dict.fromkeys(("settlement", "cell top", "cell bottom", "toe", "uplift"), ("mm", "in")),
+            "pressure": ("bar", "kgf/cm2", "MPa", "psi"),
             "time": (),
             **dict.fromkeys(("elapsed", "held"), ("min", "h", "s")),
             **{f"dial {number}": ("mm", "in") for number in range(1, 5)},
@@ -46,6 +47,11 @@ LOAD = Method(
     analyse=later("castwell.load.checking:analyse"),
     report=later("castwell.load.report.pages:report"),
     strip=later("castwell.load.report.strip:strip"),
+    site=SiteSteps(
+        review=later("castwell.load.site:review"),
+        prepare=later("castwell.load.site:prepare"),
+        report=later("castwell.load.report.site_sheet:site_report"),
+    ),
     workbook=[
         Columns(
             (("Largest load", "force"), ("Largest settlement", "movement"), ("Base resistance", "pressure"), "Base is"),

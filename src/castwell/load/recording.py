@@ -1,6 +1,7 @@
 """A load test's readings, as its files have them."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +10,25 @@ from castwell.core.reasons import Message
 from castwell.load.config import SoilName
 
 Array = NDArray[np.float64]
+UNDATED = np.datetime64("2001-02-01")
+"""Times of day that came with no date are given one before this."""
 WANDER = 0.02
 """How far a jack's load may wander during a hold, as a share of the largest."""
+
+
+class TwoCells(NamedTuple):
+    """The load in each of two cells, and the downward movement of the upper cell's bottom plate."""
+
+    lower_kn: Array
+    upper_kn: Array
+    middle_mm: Array
+
+
+class DirectionClue(NamedTuple):
+    """Why a record is, or may be, of a tension test."""
+
+    why: str
+    certain: bool
 
 
 @dataclass(frozen=True)
@@ -29,6 +47,11 @@ class Movements:
         Each of the head's dials, NaN where it was stuck or unread.
     minutes, held
         The time of each reading; and whether it counts from the start of its own step, or from the test's.
+    clock, pressure_mpa
+        For the table of readings: the time as it was written, and the jack's pressure.
+    cells
+        With cells at two levels, ``load_kn`` is the greater load, ``down_mm`` is below the lower cell and ``up_mm`` is
+        above the upper.
     """
 
     load_kn: Array
@@ -38,6 +61,15 @@ class Movements:
     minutes: Array | None = None
     held: bool = False
     dials: dict[str, Array] = field(default_factory=dict)
+    clock: NDArray[np.datetime64] | None = None
+    pressure_mpa: Array | None = None
+    cells: TwoCells | None = None
+    tension: DirectionClue | None = None
+
+    @property
+    def plates(self) -> list[Array]:
+        """The movement of each point that is loaded: the head, or the plates of the cells."""
+        return [each for each in (self.down_mm, self.up_mm, self.cells and self.cells.middle_mm) if each is not None]
 
 
 @dataclass(frozen=True)
@@ -58,8 +90,8 @@ class Borehole:
         N, scaled to a full drive where the test met refusal.
     energy
         The hammer's share of its free-fall energy; NaN if unknown.
-    strata
-        The top, the bottom and the kind of each layer whose kind is known.
+    strata, descriptions
+        The top, the bottom and the kind of each layer whose kind is known; and the log's words for each.
     """
 
     name: str
@@ -70,6 +102,7 @@ class Borehole:
     strata: tuple[tuple[float, float, SoilName], ...] = ()
     ground_level_m: float | None = None
     messages: tuple[Message, ...] = ()
+    descriptions: tuple[str, ...] = ()
 
     @property
     def notes(self) -> tuple[str, ...]:

@@ -71,6 +71,57 @@ class Hold(Record):
         return self.creep_mm_h * min(60, self.minutes / 2) / 60
 
 
+class LoadStage(Record):
+    """One load, as it was applied. ``settlement_mm`` is the total at its end, and ``minutes`` None if untimed."""
+
+    cycle: int
+    phase: Literal["loading", "reloading", "unloading"]
+    load_kn: Number
+    minutes: Number | None
+    settlement_mm: Number
+    creep_mm_h: Number | None
+
+
+class StageCheck(Record):
+    """A specified stage against the test. ``applied`` is its number among the result's ``stages``, from 1."""
+
+    load: str
+    load_kn: Number
+    least_min: Number
+    most_mm_h: Number | None
+    applied: int | None = None
+    applied_kn: Number | None = None
+    minutes: Number | None = None
+    rate_mm_h: Number | None = None
+    settlement_mm: Number | None = None
+    status: Literal["as specified", "not applied", "too short", "not at rest", "not timed", "pile had failed"]
+
+
+class ScheduleCheck(Record):
+    """Whether the test was run as specified. Whether the pile passed is in the result's limits."""
+
+    name: str
+    as_specified: bool
+    stages: tuple[StageCheck, ...]
+
+
+class Tension(Record):
+    """Under the largest load that the pile held.
+
+    Attributes
+    ----------
+    buoyant_weight_kn, friction_kpa
+        The pile's weight, and the mean friction that took the rest of the load.
+    lengthening_mm
+        If the whole length carried the whole load, in the steel alone if its area is known. It is an upper bound.
+    """
+
+    buoyant_weight_kn: Number
+    friction_kpa: Number
+    lengthening_mm: Number
+    steel_stress_mpa: Number | None
+
+
 class StiffnessTrial(Record):
     """One way of finding the pile's ``EA``, at one level of gauges. ``slope`` is its change for each microstrain."""
 
@@ -150,12 +201,16 @@ class BaseStep(Record):
 
 
 class Base(Record):
-    """The base resistance at each step. Only that from the gauges is measured; the rest never move a verdict."""
+    """The base resistance at each step. Only that from the gauges is measured; the rest never move a verdict.
+
+    ``learnt_from`` names the site's gauged piles that an estimate used.
+    """
 
     source: Source
     status: Literal["measured", "estimate"]
     steps: tuple[BaseStep, ...]
     basis: str
+    learnt_from: tuple[str, ...] = ()
 
 
 class ModelPoint(Point):
@@ -165,7 +220,8 @@ class ModelPoint(Point):
 class Bidirectional(Record):
     """Each direction's first loading, in net loads; and the equivalent top-down curve of the fitted model.
 
-    The result's own ``curve`` is the top-down curve by construction.
+    The result's own ``curve`` is the top-down curve by construction. With cells at two levels, ``up`` is the length
+    above the upper, ``middle`` that between them, and ``down`` that below the lower.
     """
 
     cell_m: Number
@@ -174,6 +230,8 @@ class Bidirectional(Record):
     down: tuple[Point, ...]
     shown_kn: Number
     fitted_top_down: tuple[ModelPoint, ...] = ()
+    upper_cell_m: Number | None = None
+    middle: tuple[Point, ...] = ()
 
 
 class Formula(Record):
@@ -192,6 +250,7 @@ class ToeGround(Record):
     refusals: int = 0
     toe_n: Number | None
     toe_soil: str
+    toe_description: str | None = None
     formulas: tuple[Formula, ...] = ()
 
 
@@ -203,21 +262,32 @@ class LoadResult(Result[Finding]):
     curve
         The first loading, from its origin, which is point 0.
     criteria
-        davisson, chin, decourt, brinch_hansen, de_beer, ten_percent and plunge.
+        davisson, chin, decourt, brinch_hansen, de_beer, ten_percent and plunge. A tension test has uplift in place of
+        ten_percent.
+    direction
+        None if the record could be either. Loads and movements are positive in the test's own direction, so in tension
+        each ``settlement_mm`` is an uplift.
     base
         What each source says of the base, with the one to lead with first.
     """
 
     method: str = "load"
-    test: Literal["head_down", "bidirectional"]
+    test: Literal["head_down", "bidirectional", "tension", "axial"]
+    direction: Literal["compression", "tension"] | None = "compression"
     largest_load_kn: Number
     largest_settlement_mm: Number
     working_load_kn: Number | None = None
     working_settlement_mm: Number | None = None
+    proof_load_kn: Number | None = None
+    proof_settlement_mm: Number | None = None
+    residual_settlement_mm: Number | None = None
     criteria: dict[str, Criterion]
     curve: tuple[Point, ...]
     cycles: tuple[Cycle, ...] = ()
     holds: tuple[Hold, ...] = ()
+    stages: tuple[LoadStage, ...] = ()
+    schedule: ScheduleCheck | None = None
+    tension: Tension | None = None
     stiffness: Stiffness
     gauges: Gauges | None = None
     bidirectional: Bidirectional | None = None

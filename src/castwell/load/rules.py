@@ -9,14 +9,13 @@ from castwell.core.reasons import Message
 from castwell.load import messages
 from castwell.load.config import LoadTest
 from castwell.load.processing.criteria import Plunge
-from castwell.load.processing.curve import APPLIED, OVERSHOOT, Curve, Loading
+from castwell.load.processing.curve import APPLIED, HELD, OVERSHOOT, Curve, Loading
+from castwell.load.processing.schedule import ScheduleOutcome
 from castwell.load.recording import Array
 from castwell.load.result import Criterion, Cycle, Hold
 
 LEAST_SAFETY = 2.0
 """With no proof load given, a pile that fails below this many times its working load has plainly failed."""
-HELD = 0.98
-"""A hold counts as whole at this share of its time, since its first reading comes after the load is on."""
 CREEP_HOLD_MIN = 10
 """A shorter hold can breach a limit on creep, but a dial is too coarse for it to meet one."""
 AT_REST_MM_H, MOVING_MM = 0.25, 1.0
@@ -34,7 +33,7 @@ class Observed:
     dial_excess
         The movement of the dial that read most over the one used, if the dials differ; else 1.
     sides_failed
-        How many of a bidirectional test's two directions failed.
+        The share of a bidirectional test's lengths that failed.
     """
 
     curve: Curve
@@ -46,7 +45,17 @@ class Observed:
     carried_kn: float
     head_mm: Array | None
     dial_excess: float = 1.0
-    sides_failed: int = 0
+    sides_failed: float = 0.0
+
+    @property
+    def far(self) -> Criterion:
+        """The criterion of a movement that counts as failure."""
+        return self.criteria.get("uplift") or self.criteria["ten_percent"]
+
+    @property
+    def failed_kn(self) -> float | None:
+        """The load under which the pile gave way, or moved so far as to have failed."""
+        return self.plunge.load_kn if self.plunge else self.far.load_kn if self.far.status == "measured" else None
 
     def settlement_at(self, load_kn: float | None) -> tuple[float, float] | None:
         """At the end of the stage that stands for a load; and at exactly that load, between the ends of two stages.
@@ -69,9 +78,9 @@ class Observed:
         return 0.0 if self.head_mm is None else self.history.furthest(self.head_mm, load_kn / APPLIED)
 
 
-def judge(test: LoadTest, measured: Observed) -> tuple[list[Limit], list[Message]]:
+def judge(test: LoadTest, measured: Observed, scheduled: ScheduleOutcome) -> tuple[list[Limit], list[Message]]:
     """Every limit that was given, and all that the verdict rests on."""
-    given, top_kn = test.limits, _judged_up_to(test, measured)
+    given, top_kn, noun = test.limits, _judged_up_to(test, measured), test.words.noun
     holds = [hold for hold in measured.holds if APPLIED * hold.load_kn <= top_kn]
     said, loading = _failure(test, measured), []
     if given.proof_kn is not None:
@@ -85,19 +94,21 @@ def judge(test: LoadTest, measured: Observed) -> tuple[list[Limit], list[Message
         if hold.lacking and loading[0].met:
             said.append(hold.lacking)
     limits = [
-        *_settlement("working", test.working_kn, given.settlement_mm, measured),
-        *_settlement("proof", given.proof_kn, given.proof_settlement_mm, measured, held_under),
-        *_residual(given.residual_mm, measured, top_kn),
+        *_settlement(f"{noun} at working load", test.working_kn, given.settlement_mm, measured),
+        *_settlement(f"{noun} at proof load", given.proof_kn, given.proof_settlement_mm, measured, held_under),
+        *_residual(f"residual {noun}", given.residual_mm, measured, top_kn),
         *_creep(test, holds, top_kn),
     ]
     said += limit_reasons(limits)
-    if not loading and not limits:
+    said += scheduled.messages
+    if not loading and not limits and not scheduled.limits:
         said.append(messages.NO_LIMITS())
-    if measured.plunge is None and measured.head_mm is not None:
-        said += _cut_short(measured.history, top_kn) if held_under is None else []
-    if given.creep_mm_h is None and given.creep_mm is None and measured.head_mm is not None:
-        said += _still_moving(holds, measured.plunge)
-    return [*loading, *limits], [*said, *_quickenings(measured.holds), _scope(measured)]
+    if measured.head_mm is not None:
+        if not (measured.plunge or held_under or scheduled.check):
+            said += _cut_short(measured.history, top_kn)
+        if given.creep_mm_h is None and given.creep_mm is None:
+            said += _still_moving(holds, measured.plunge)
+    return [*loading, *limits, *scheduled.limits], [*said, *_quickenings(measured.holds), _scope(measured)]
 
 
 def _needed_kn(test: LoadTest) -> float | None:
@@ -113,8 +124,7 @@ def _judged_up_to(test: LoadTest, measured: Observed) -> float:
     if test.limits.proof_kn is not None:
         stage = measured.history.stage_for(test.limits.proof_kn)
         return stage.load_kn if stage else largest
-    failed = measured.plunge or measured.criteria["ten_percent"].status == "measured"
-    if test.working_kn is None or not failed:
+    if test.working_kn is None or not measured.failed_kn:
         return largest
     most = min(LEAST_SAFETY * test.working_kn / APPLIED, measured.carried_kn)
     return max(step.load_kn for step in measured.history.steps if step.first and step.load_kn <= most)
@@ -122,23 +132,29 @@ def _judged_up_to(test: LoadTest, measured: Observed) -> float:
 
 def _failure(test: LoadTest, measured: Observed) -> list[Message]:
     """A plunge, or a movement that counts as failure. Above the load that was needed, either is a capacity."""
-    needed, gave, far = _needed_kn(test), measured.plunge, measured.criteria["ten_percent"]
+    needed, gave, far = _needed_kn(test), measured.plunge, measured.far
     far_kn = far.load_kn if far.status == "measured" else None
     if needed is None:
-        failed_kn = gave.load_kn if gave else far_kn
         limited = any(value is not None for _, value in test.limits)
-        return [messages.FAILED_UNJUDGED(load_kn=failed_kn)] if failed_kn and limited else []
+        return [messages.FAILED_UNJUDGED(load_kn=measured.failed_kn)] if measured.failed_kn and limited else []
     if measured.carried_kn >= APPLIED * needed and not (gave and test.limits.proof_kn and gave.load_kn <= needed):
         return []
     if gave and gave.load_kn < needed * (OVERSHOOT if test.limits.proof_kn else APPLIED):
-        return [messages.PLUNGE(moved_mm=gave.moved_mm, load_kn=gave.load_kn, needed_kn=needed)]
+        return [messages.PLUNGE(moved_mm=gave.moved_mm, load_kn=gave.load_kn, needed_kn=needed, gave=test.words.gave)]
     if far_kn and far_kn < APPLIED * needed and (not gave or far_kn <= gave.held_kn):
         return [messages.FAILED(moved_mm=far.settlement_mm, load_kn=far_kn, needed_kn=needed)]
     if gave and test.limits.proof_kn:
-        return [messages.FAILED_BETWEEN(held_kn=gave.held_kn, load_kn=gave.load_kn, needed_kn=needed)]
-    if measured.sides_failed == 2:
         return [
-            messages.PLUNGE(moved_mm=measured.curve.movement_mm.max(), load_kn=measured.carried_kn, needed_kn=needed)
+            messages.FAILED_BETWEEN(held_kn=gave.held_kn, load_kn=gave.load_kn, needed_kn=needed, gave=test.words.gave)
+        ]
+    if measured.sides_failed == 1:
+        return [
+            messages.PLUNGE(
+                moved_mm=measured.curve.movement_mm.max(),
+                load_kn=measured.carried_kn,
+                needed_kn=needed,
+                gave=test.words.gave,
+            )
         ]
     if measured.sides_failed and not test.limits.proof_kn:
         return [messages.ONE_SIDE_FAILED(carried_kn=measured.carried_kn)]
@@ -147,8 +163,8 @@ def _failure(test: LoadTest, measured: Observed) -> list[Message]:
 
 def _proof_load(proof_kn: float, measured: Observed) -> Limit:
     """A test that stopped short is the pile's fault only if the pile had yielded."""
-    carried, gave, far = measured.carried_kn, measured.plunge, measured.criteria["ten_percent"]
-    yielded = measured.criteria["davisson"].load_kn or gave or far.status == "measured" or measured.sides_failed == 2
+    carried, gave, far = measured.carried_kn, measured.plunge, measured.far
+    yielded = measured.criteria["davisson"].load_kn or gave or far.status == "measured" or measured.sides_failed == 1
     passed_over = gave and gave.load_kn >= OVERSHOOT * proof_kn and carried >= gave.held_kn
     unknown = carried < APPLIED * proof_kn and (passed_over or not yielded)
     return Limit(
@@ -194,7 +210,7 @@ def _settlement(
     """A pile that passed the limit under a smaller load has breached it, though the load was never applied."""
     if limit_mm is None:
         return []
-    known = {"name": f"settlement at {name} load", "kind": "movement", "limit": limit_mm}
+    known = {"name": name, "kind": "movement", "limit": limit_mm}
     if (settled := measured.settlement_at(load_kn)) is None:
         furthest = max(measured.curve.movement_mm.max(), measured.after(np.inf))
         lacking = messages.LOAD_NOT_REACHED(load_kn=measured.curve.load_kn.max())
@@ -204,7 +220,7 @@ def _settlement(
     return [Limit.model_validate(known | {"value": at_end, "at_best": exact, "at_worst": at_worst})]
 
 
-def _residual(limit_mm: float | None, measured: Observed, top_kn: float) -> list[Limit]:
+def _residual(name: str, limit_mm: float | None, measured: Observed, top_kn: float) -> list[Limit]:
     """After the last load that is judged. What remains of a greater load can only meet the limit."""
     if limit_mm is None:
         return []
@@ -219,11 +235,7 @@ def _residual(limit_mm: float | None, measured: Observed, top_kn: float) -> list
         lacking = messages.UNLOADED_FROM_MORE(load_kn=unloaded[0].peak_kn)
         left = unloaded[0].residual_mm if (unloaded[0].residual_mm or 0) <= limit_mm else None
     found = {"lacking": lacking} if left is None else {"at_worst": left * measured.dial_excess}
-    return [
-        Limit.model_validate(
-            {"name": "residual settlement", "kind": "movement", "limit": limit_mm, "value": left} | found
-        )
-    ]
+    return [Limit.model_validate({"name": name, "kind": "movement", "limit": limit_mm, "value": left} | found)]
 
 
 def _creep(test: LoadTest, holds: list[Hold], top_kn: float) -> list[Limit]:

@@ -16,7 +16,7 @@ from castwell.load import messages
 from castwell.load.checking import describe
 from castwell.load.config import Load, LoadTest, Minutes, Movement
 from castwell.load.io.spt import read_boreholes
-from castwell.load.model.springs import DIMENSIONS, peak_kn, springs_of
+from castwell.load.model.springs import DIMENSIONS, Springs, peak_kn, springs_of
 from castwell.load.physics.laws import FAMILIES
 from castwell.load.physics.transfer import Array, PileResponse, Places, end_movements
 from castwell.load.processing.bidirectional import buoyant_weight
@@ -73,8 +73,10 @@ def simulate(pile: PileFile | Path | str) -> Simulated:
     setting = describe(test, design, survey(holes, test, design))
     if setting.toe_blows is None or setting.toe_soil == "rock":
         raise messages.NO_SOIL(file.path, "load")
+    if (pulled := test.direction == "tension") and test.steel_area_m2:
+        setting = replace(setting, stiffness_mn=1e3 * test.steel_modulus_gpa * test.steel_area_m2)
     slices = setting.slices(100)
-    median = springs_of(setting, slices, np.zeros((1, DIMENSIONS)), FAMILIES[plan.family])
+    median = springs_of(setting, slices, np.zeros((1, DIMENSIONS)), FAMILIES[plan.family], plain=True)
     piles = replace(
         median,
         shaft_kpa=plan.shaft * median.shaft_kpa,
@@ -82,9 +84,12 @@ def simulate(pile: PileFile | Path | str) -> Simulated:
         gap_mm=median.gap_mm + plan.soft_toe_mm,
     )
     far = 200 * design.diameter_m
-    down, up = piles.down(end_movements(far, 300)), piles.up(end_movements(far, 300)) if setting.cell_m else None
-    weight = buoyant_weight(setting, test) if up else 0.0
-    most = min(peak_kn(down, far), peak_kn(up, far) + weight if up else np.inf)
+    ends, weight = end_movements(far, 300), buoyant_weight(design, test) if setting.cell_m or pulled else 0.0
+    if test.upper_cell_m:
+        return _two_levels(piles, test.upper_cell_m, weight, plan)
+    down = piles.free(reversed(range(100)), ends) if pulled else piles.down(ends)
+    up, lifted = piles.up(ends) if setting.cell_m else None, weight if pulled else 0.0
+    most = min(peak_kn(down, far) + lifted, peak_kn(up, far) + weight if up else np.inf)
     wanted = plan.cycles or (test.limits.proof_kn or 2 * (test.working_kn or most / 2.5),)
     peaks = [min(peak, float(np.floor(most))) for peak in np.maximum.accumulate(wanted)]
     schedule = _schedule(peaks, plan)
@@ -100,7 +105,8 @@ def simulate(pile: PileFile | Path | str) -> Simulated:
 
     rng, count = np.random.default_rng(plan.seed), len(schedule)
     crept = 1 + plan.creep * np.log10(schedule["share"].to_numpy())
-    moving = {"cell_bottom_mm" if up else "settlement_mm": read(down, down.movement_mm[-1])}
+    name = "cell_bottom_mm" if up else "uplift_mm" if pulled else "settlement_mm"
+    moving = {name: read(down, down.movement_mm[-1], lifted)}
     moving |= {"cell_top_mm": read(up, up.movement_mm[-1], weight)} if up else {}
     table = schedule[["time_min", "load_kN"]].round(1)
     for name, moved in moving.items():
@@ -113,13 +119,63 @@ def simulate(pile: PileFile | Path | str) -> Simulated:
         )
         order = np.argsort(edges)
         force = np.array([np.interp(depth, edges[order], each[order]) for each in np.array(side.force_kn)[:, 0].T])
-        strain = 1e3 * read(side, force[None], weight if side is up else 0) / setting.stiffness_at(np.array([depth]))
+        strain = (
+            1e3 * read(side, force[None], weight if side is up else lifted) / setting.stiffness_at(np.array([depth]))
+        )
         bending = rng.normal(0, 0.05)
         for letter, sign in (("A", 1), ("B", -1)):
             table[f"{level}{letter}_microstrain"] = (strain * (1 + sign * bending) + rng.normal(0, 0.5, count)).round(1)
     return Simulated(
         table, float(Places(down.force_kn[-1], np.array(peaks[-1:]))(down.force_kn[0])[0, 0]) / setting.toe_area_m2
     )
+
+
+def _two_levels(piles: Springs, upper_m: float, weight_kn: float, plan: SimulatedLoading) -> Simulated:
+    """Three stages, each until a length has moved a twentieth of the diameter. A length keeps what it has moved.
+
+    The lower cell pushes the bottom down. With that cell open, the upper pushes the middle down. With it closed, the
+    upper lifts the top against the other two. The upper cell stands at the slices' nearest joint.
+    """
+    setting, lower = piles.setting, piles.slices.loaded
+    upper, far = int(np.abs(piles.slices.edges_m[1:lower] - upper_m).argmin()) + 1, 50 * setting.pile.diameter_m
+    ends = end_movements(2 * far, 300)
+    bottom, middle, top = (
+        piles.down(ends),
+        piles.free(reversed(range(upper, lower)), ends),
+        piles.free(range(upper), ends),
+    )
+    both_up, both_down = piles.up(ends), replace(piles, slices=piles.slices._replace(loaded=upper)).down(ends)
+    stages = [  # each plate's response, and the joint of it that the plate is at
+        ("lower", {"lower_cell_bottom": (bottom, -1)}, {"upper_cell_top": (both_up, upper)}),
+        ("upper", {"upper_cell_bottom": (middle, -1)}, {"upper_cell_top": (top, -1)}),
+        (
+            "upper",
+            {"upper_cell_bottom": (both_down, -1), "lower_cell_bottom": (both_down, upper - lower - 1)},
+            {"upper_cell_top": (top, -1)},
+        ),
+    ]
+    rows = [
+        dict.fromkeys(
+            ("lower_cell_load", "upper_cell_load", "lower_cell_bottom", "upper_cell_top", "upper_cell_bottom"), 0.0
+        )
+    ]
+    for number, (cell, downward, upward) in enumerate(stages):
+        plates = {name: (*each, 0.0) for name, each in downward.items()} | {
+            name: (*each, weight_kn) for name, each in upward.items()
+        }
+        most, before = min(peak_kn(response, far) + less for response, _, less in plates.values()), rows[-1]
+        for load in most * np.arange(1, plan.steps + 1) / plan.steps:
+            row = before | {f"{cell}_cell_load": load}
+            for name, (response, joint, less) in plates.items():
+                moved = float(
+                    Places(response.force_kn[-1], np.array([max(load - less, 1e-6)]))(response.movement_mm[joint])[0, 0]
+                )
+                row[name] = before[name] + moved if number == 2 and name in downward else max(before[name], moved)
+            rows.append(row)
+        rows.append(rows[-1] | {f"{cell}_cell_load": 0.0})
+    table = pd.DataFrame(rows).round(2).rename(columns=lambda name: name + ("_kN" if name.endswith("load") else "_mm"))
+    largest = np.array([table["lower_cell_load_kN"].max()])
+    return Simulated(table, float(Places(bottom.force_kn[-1], largest)(bottom.force_kn[0])[0, 0]) / setting.toe_area_m2)
 
 
 def _plan(file: PileFile) -> SimulatedLoading:

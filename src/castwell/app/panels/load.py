@@ -1,6 +1,6 @@
-"""A load test: the curve, its criteria, and the points that each of them fits."""
+"""A load test: the curve, its criteria and the points that each of them fits; and the record behind them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -16,14 +16,25 @@ from castwell.core.display import label, say
 from castwell.core.errors import InputError
 from castwell.load.config import FITTED
 from castwell.load.processing.criteria import TITLES
+from castwell.load.report import record
 from castwell.load.report.straightened import straightened
 from castwell.load.summary import criteria_rows
+from castwell.report.blocks import Table
 
 if TYPE_CHECKING:
     from castwell.load.checking import LoadAnalysis
 
 _MOST_BUTTONS = 40
 _CONFIG = {"displayModeBar": False}
+_PARTS: dict[str, list[Callable[..., Any]]] = {
+    "Against time": [record.against_time],
+    "Dials": [record.dials],
+    "Creep": [record.creep_by_stage],
+    "Stages": [record.stages_table],
+    "Schedule": [record.schedule_table],
+    "Readings": [record.readings_caption, record.readings_table],
+    "Rig": [record.rig_table, record.calibrations_table],
+}
 
 
 class LoadPanel(Panel):
@@ -33,7 +44,12 @@ class LoadPanel(Panel):
     analysis: Any
 
     def shape(self, analysis: "LoadAnalysis") -> Any:
-        return True
+        offered = {
+            "Dials": record.dials(analysis),
+            "Creep": record.creep_by_stage(analysis),
+            "Schedule": analysis.result.schedule,
+        }
+        return [name for name in _PARTS if offered.get(name, True)]
 
     def build(self, analysis: "LoadAnalysis") -> None:
         self.wanted: dict[str, list[int] | None] = {}
@@ -49,6 +65,10 @@ class LoadPanel(Panel):
             plot.on("point", handler(lambda event: self._toggle(event.args.get("data")), self.problem))
             plot.on("points", handler(lambda event: self._choose(event.args["data"]), self.problem))
         self.buttons, self.table = group("tools points"), group("")
+        with group("tools"):
+            self.part = segments({name: name for name in self.shape(analysis)}, "Against time")
+            self.part.on_value_change(handler(lambda: self._show_record(self.analysis)))
+        self.record = group("stack")
 
     def show(self, analysis: "LoadAnalysis") -> None:
         name, criteria = self.criterion.value, analysis.result.criteria
@@ -65,6 +85,19 @@ class LoadPanel(Panel):
             text("Click a point to fit it or leave it out, or drag a box round those to fit.", "note")
         with self.table.clear(), group("criteria"):
             facts(("Criterion", "Capacity", "Status", "Why"), criteria_rows(analysis.result, analysis.test))
+        self._show_record(analysis)
+
+    def _show_record(self, analysis: "LoadAnalysis") -> None:
+        with self.record.clear():
+            for part in _PARTS[self.part.value]:
+                found = part(analysis)
+                if isinstance(found, str):
+                    text(found, "note")
+                elif not isinstance(found, Table):
+                    for plot in found:
+                        Plot(plot.title, 380 if plot.by_stage else 280).show(_record_plot(plot))
+                elif found.rows:
+                    facts(found.header or ("", ""), found.rows)
 
     def _fitted(self) -> list[int]:
         name = self.criterion.value
@@ -88,6 +121,17 @@ class LoadPanel(Panel):
             await self.change({"load.fit_points": every or None})
         finally:
             self.wanted = {name: points for name, points in self.wanted.items() if sent.get(name, ...) != points}
+
+
+def _record_plot(plot: record.RecordPlot) -> Figure:
+    said = f"{hover('x', plot.x[1], 1)}<br><b>{hover('y', plot.y[1], 1)}</b>"
+    traces = [
+        line(numbers(x, plot.x[1]), numbers(y, plot.y[1]), name, hovertemplate=said) | {"line": plots.pen(number)}
+        for number, (name, (x, y)) in enumerate(plot.lines.items())
+    ]
+    x = axis(titled(*plot.x).removesuffix(" ()"), type="log" if plot.by_stage else "linear")
+    y = axis(titled(*plot.y), autorange="reversed" if plot.downward else True, tickformat="~f")
+    return chart(traces, xaxis=x, yaxis=y, annotations=[heading(plot.title, 0)], showlegend=len(traces) > 1)
 
 
 def _points(x: Any, y: Any, usable: list[int], fitted: list[int], said: str) -> list[Figure]:
@@ -124,6 +168,8 @@ def _curve(analysis: "LoadAnalysis", name: str, usable: list[int], fitted: list[
     right = 1.08 * max(load_kn.max(), found.load_kn or 0)
     bottom = 1.1 * max(moved_mm.max(), 0 if result.bidirectional else read.down_mm.max())
     across, down = numbers([0, right], "force"), numbers([bottom, -0.05 * bottom], "movement")
+    if result.tension:
+        down.reverse()
     thinned = slice(None, None, -(-len(read.load_kn) // 2000))
     readings = numbers(read.load_kn[thinned], "force"), numbers(read.down_mm[thinned], "movement")
     every = line(*readings, "All readings", plots.FAINT, 1, **skip)
@@ -131,7 +177,9 @@ def _curve(analysis: "LoadAnalysis", name: str, usable: list[int], fitted: list[
     traces = [] if result.bidirectional else [every]
     traces += [
         line(load, moved, "First loading", showlegend=False, **skip),
-        line(across, davisson, "Davisson's line", plots.MUTED, 1.2, "dash", **skip),
+        line(
+            across, davisson, "Offset line" if result.tension else "Davisson's line", plots.MUTED, 1.2, "dash", **skip
+        ),
     ]
     notes = [heading("By construction, from the head" if result.bidirectional else "At the head", 0)]
     if found.load_kn is not None:
@@ -142,7 +190,7 @@ def _curve(analysis: "LoadAnalysis", name: str, usable: list[int], fitted: list[
     traces += _points(load, moved, usable, fitted, f"<br><b>{hover('x', 'force')}</b>, {hover('y', 'movement')}")
     x, y = (
         axis(titled("Load, Q", "force"), range=across, tickformat="~f"),
-        axis(titled("Settlement, s", "movement"), range=down),
+        axis(titled(f"{analysis.test.words.noun.capitalize()}, s", "movement"), range=down),
     )
     return _chart(traces, name, fitted, xaxis=x, yaxis=y, annotations=notes)
 

@@ -1,7 +1,7 @@
 """``castwell load``: checking and simulating tests."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import App
 
@@ -66,10 +66,35 @@ def simulate(pile: Path, /, *, out: Path | None = None, overwrite: bool = False)
     with showing(file.pile.units):
         readings, base_kpa = simulate(file)
         write_atomically(out, readings.to_csv(index=False, lineterminator="\n"))
-        tell(
-            f"Wrote {len(readings)} simulated readings to {out}. Under {say(readings['load_kN'].max(), 'force')}, the "
-            f"base truly carried {say(base_kpa, 'pressure')}."
-        )
+        base = f" Under the largest load, the base truly carried {say(base_kpa, 'pressure')}." if base_kpa > 0.5 else ""
+        tell(f"Wrote {len(readings)} simulated readings to {out}.{base}")
+
+
+@app.command(sort_key=1)
+def schedule(name: Literal["proof", "verification", "quick"], /, *, out: Path | None = None) -> None:
+    """Print a schedule of load stages, to copy and edit. Name your copy with the key `schedule`.
+
+    Parameters
+    ----------
+    name
+        A maintained proof test; a test in two cycles to a verification load; or a quick test.
+    out
+        A new file to write it to.
+    """
+    from importlib.resources import files
+
+    from castwell.cli.show import tell
+    from castwell.core.files import write_atomically
+    from castwell.load.messages import FILE_EXISTS
+
+    written = files("castwell.load").joinpath("schedules", f"{name}.toml").read_text("utf-8")
+    if out is None:
+        print(written, end="")
+    elif out.exists():
+        raise FILE_EXISTS(out)
+    else:
+        write_atomically(out, written)
+        tell(f"Wrote {out}. Edit it to match your specification, and name it with the key `schedule`.")
 
 
 for order, command in enumerate(load_learning.COMMANDS, 2):

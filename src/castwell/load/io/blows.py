@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from castwell.core.display import say
+from castwell.core.ground.soils import main_soil
+from castwell.core.reasons import Message
 from castwell.load import messages
 from castwell.load.config import SoilName
 from castwell.load.recording import Borehole
@@ -16,11 +18,13 @@ REFUSAL_BLOWS = (50.0, 100.0)
 
 _NUMBER = r"(\d{1,3}(?:[.,]\d{1,3})?)"
 _PARTIAL = re.compile(rf"{_NUMBER} ?(?:blows?)? ?(?:/|for|in) ?{_NUMBER} ?(mm|cm|in(?:ch(?:es)?)?|\"|”)?[ *)]*$")
-_SOILS: dict[SoilName, str] = {
-    "rock": "chalk|rock|[a-z]+stone|shale|granite|basalt|marl",
-    "sand": "sand|gravel|cobbles",
+_SOILS: dict[Any, SoilName] = {
+    "rock": "rock",
+    "gravel": "sand",
+    "sand": "sand",
     "silt": "silt",
-    "clay": "clay|peat",
+    "clay": "clay",
+    "peat": "clay",
 }
 
 
@@ -67,27 +71,27 @@ def read_drive(written: str, unit: str | None = "mm") -> Drive | None:
 
 
 def soil_named(description: str) -> SoilName | None:
-    """Logs put the main soil in capitals, or else last: "sandy CLAY with gravel", "silty sand"."""
-    pattern = rf"\b(?:{'|'.join(_SOILS.values())})s?\b"
-    words = re.findall(pattern, description[:500], re.IGNORECASE)
-    main = [word for word in words if word.isupper()][:1] or re.findall(pattern, description.lower().split("with")[0])
-    return next((kind for kind, names in _SOILS.items() if main and re.match(names, main[-1].lower())), None)
+    """The main soil, as the SPT rules class it."""
+    return _SOILS.get(main_soil(description))
 
 
 def borehole(
     name: str,
     tests: Sequence[tuple[float, Drive, float]],
-    strata: Sequence[tuple[float, float, SoilName | None]],
+    strata: Sequence[tuple[float, float, str]],
     ground_level_m: float | None = None,
+    remarks: Sequence[Message] = (),
 ) -> Borehole:
-    """From each test's depth, result, and energy ratio in per cent or as a share."""
+    """From each test's depth, result, and energy ratio in per cent or as a share; and each layer's depths and words."""
     rows = np.array(sorted((depth, *drive, energy) for depth, drive, energy in tests), dtype=float).reshape(-1, 4)
-    blank, notes = np.isnan(rows[:, 1]), []
+    blank, notes = np.isnan(rows[:, 1]), list(remarks)
     if blank.any():
         notes.append(messages.SPT_BLANK(depths=[say(depth, "length") for depth in rows[blank, 0]]))
     depth, blows, refused, energy = rows[~blank].T
     energy = np.where(energy > 1, energy / 100, energy)
     if (odd := (energy < 0.3) | (energy > 1)).any():
         notes.append(messages.ENERGY_ODD(ratio=100 * energy[odd][0]))
-    known = tuple((top, bottom, kind) for top, bottom, kind in sorted(strata, key=lambda layer: layer[0]) if kind)
-    return Borehole(name, depth, blows, refused > 0, np.where(odd, np.nan, energy), known, ground_level_m, tuple(notes))
+    layers = [((top, bottom, kind), words) for top, bottom, words in sorted(strata) if (kind := soil_named(words))]
+    known, described = zip(*layers, strict=True) if layers else ((), ())
+    energy = np.where(odd, np.nan, energy)
+    return Borehole(name, depth, blows, refused > 0, energy, known, ground_level_m, tuple(notes), described)

@@ -47,5 +47,23 @@ HELD = _number("held", "min", "hold(?:ing)?(?: time)?", "time held", "duration")
 TOE = _number("toe", "mm", f"(?:pile )?(?:toe|tip|base)(?: (?:{_MOVES}|telltale))?")
 TELLTALES = _number("telltale", "mm", r"((?:tt|tell tale) \d+)", family=True)
 
-LOADS, MOVEMENTS, TIMES = (LOAD, LOAD_CELL, SHARE), (SETTLEMENT, TOTAL, UP, DOWN, DIALS), (CLOCK, ELAPSED, HELD)
+PRESSURE = _number(
+    "pressure", "MPa", "(?:jack|gau?ge|hydraulic|oil|pump|ram) pressure|pressure (?:gau?ge)?(?: reading)?"
+)
+UPLIFT = _number("uplift", "mm", f"(?:{_MEAN} |{_TOTAL} )?(?:head )?(?:uplift|heave|extension)(?: {_MOVES})?")
+PULL = _number("tension", "kN", "(?:applied )?(?:tension|tensile|uplift|pull(?: out)?)(?: load| force)")
+
+LOWER_LOAD, UPPER_LOAD = (
+    _number(f"{n}_cell_load", "kN", f"{n} (?:o )?cell(?: load| force)?") for n in ("lower", "upper")
+)
+LOWER_TOP, LOWER_BOTTOM, UPPER_TOP, UPPER_BOTTOM = (
+    _number(f"{level}_cell_{side}", "mm", f"{level} (?:o )?cell (?:{side}|{way}(?:ward)?)(?: plate)?(?: {_MOVES})?")
+    for level in ("lower", "upper")
+    for side, way in (("top", "up"), ("bottom", "down"))
+)
+TWO_CELLS = (LOWER_LOAD, UPPER_LOAD, LOWER_BOTTOM, UPPER_TOP, UPPER_BOTTOM)
+
+LOADS = (LOAD, LOAD_CELL, SHARE, PRESSURE, PULL, LOWER_LOAD, UPPER_LOAD)
+MOVEMENTS = (SETTLEMENT, TOTAL, UP, DOWN, DIALS, UPLIFT, LOWER_TOP, LOWER_BOTTOM, UPPER_TOP, UPPER_BOTTOM)
+TIMES = (CLOCK, ELAPSED, HELD)
 COLUMNS = (*LOADS, *MOVEMENTS, TOE, TELLTALES, STRAINS, *TIMES)

@@ -3,11 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from castwell.core.errors import InputError
+from castwell.core.ground.ags import is_ags
 from castwell.core.limits import account, is_set_aside
 from castwell.core.messages import NO_COLUMN
 from castwell.core.pile import Pile
@@ -20,14 +23,33 @@ from castwell.core.tables.sheets import Sheet, WorkSheet, open_sheets
 from castwell.load import messages
 from castwell.load.config import LoadTest, gauge_name
 from castwell.load.io import readings, spt, unused
-from castwell.load.io.ags import is_ags
-from castwell.load.io.columns import COLUMNS, DIALS, LOAD_CELL, LOADS, MOVEMENTS, SHARE, STRAINS, TIMES, TOTAL
+from castwell.load.io.columns import (
+    COLUMNS,
+    DIALS,
+    LOAD,
+    LOAD_CELL,
+    LOADS,
+    LOWER_TOP,
+    MOVEMENTS,
+    PRESSURE,
+    PULL,
+    SETTLEMENT,
+    SHARE,
+    STRAINS,
+    TIMES,
+    TOTAL,
+    TWO_CELLS,
+    UPLIFT,
+)
 from castwell.load.io.layout import has, log_header, own_sheets, settled, without_results
+from castwell.load.io.loads import choose_load
 from castwell.load.io.timing import read_timed
-from castwell.load.recording import Borehole, LoadRecord, Movements, Strains
+from castwell.load.recording import Borehole, DirectionClue, LoadRecord, Movements, Strains
 
 _LEVELS = (Column("level", "text", ("gauge level", "gauge", "gage")), spt.DEPTH)
-_OFFERED = [column for column in COLUMNS if column not in (LOAD_CELL, SHARE, TOTAL)]
+_OFFERED = [column for column in COLUMNS if column not in (LOAD_CELL, SHARE, TOTAL, PULL, LOWER_TOP, *TWO_CELLS)]
+MOST_ROWS = 200_000
+_PULLING = re.compile(r"(?<![a-z])(?:tension|tensile|uplift|pull[ _-]?out|traction|zugversuch)(?![a-z])", re.I)
 _DIGEST = re.compile(r"summary|results?|charts?|graphs?|plots?|report|cover", re.I)
 
 
@@ -48,6 +70,8 @@ def read_recording(test: LoadTest, pile: Pile) -> LoadRecord:
     holes: list[Borehole] = []
     notes: list[Message] = []
     for path in test.files():
+        if path in (test.schedule, test.jack_calibration) and path not in test.readings:
+            continue
         if path == test.spt or is_ags(path):
             holes += spt.read_boreholes(path, pile.columns) if test.spt in (None, path) else []
             if path not in test.readings or is_ags(path):
@@ -116,13 +140,36 @@ def _read_log(
     header: Header, test: LoadTest, pile: Pile, notes: list[Message]
 ) -> tuple[Movements | None, Strains | None]:
     header, aside = unused.without_set_aside(header, test.set_aside)
-    header = without_results(settled(header), notes)
+    header = without_results(settled(_without_idle(header, test)), notes)
     _require(header)
     table = read_timed(unused.with_others(header), pile.name, test.date_order, pile.timezone)
+    if len(table.lines) > MOST_ROWS:
+        raise messages.TOO_MANY(table.path, count=len(table.lines), what="rows", most=MOST_ROWS)
     notes += [*aside, *table.notes]
-    readings.choose_columns(table, test.working_kn, notes)
+    choose_load(table, test, pile.columns, notes)
     notes += unused.unexplained(table)
-    return readings.read_movements(table, test.set_aside, notes), readings.read_strains(table, notes)
+    moved = readings.read_movements(table, test.set_aside, notes)
+    if moved and moved.up_mm is None and not moved.tension and (word := _pulling(header)):
+        moved = replace(moved, tension=DirectionClue(f'its file\'s name or title says "{word}"', False))
+    return moved, readings.read_strains(table, notes)
+
+
+def _without_idle(header: Header, test: LoadTest) -> Header:
+    """Beside a load, a pressure that nothing can turn into one is not read. Beside a settlement, an uplift is not the
+    head's, unless the test is in tension."""
+    idle = []
+    if has(header, LOAD, LOAD_CELL, SHARE, PULL) and not (test.ram_area_m2 or test.jack_calibration):
+        idle.append(PRESSURE)
+    if has(header, SETTLEMENT, TOTAL) and has(header, UPLIFT):
+        idle += [SETTLEMENT, TOTAL] if test.direction == "tension" else [UPLIFT]
+    return header._replace(matches=[match for match in header.matches if match.column not in idle])
+
+
+def _pulling(header: Header) -> str | None:
+    """A word for a tension test in the file's name, the sheet's, or the rows above the header."""
+    title = [str(cell) for _, cells in islice(header.sheet.rows(), header.line - 1) for cell in cells]
+    found = _PULLING.search(" ".join([_name(header), *title]))
+    return found[0] if found else None
 
 
 def _is_half_a_log(header: Header) -> bool:

@@ -132,5 +132,7 @@ def _stacked(sheet: Sheet, after: int, renames: Mapping[str, str]) -> Iterator[H
 
 
 def _translated(header: Header) -> Header:
+    """With English words for a few others, and without the serial numbers that a HOBO logger adds."""
+    header = header._replace(headings=[re.sub(r" ?\(LGR S/N:.*\)$", "", each) for each in header.headings])
     headings = [re.sub(r"\w+", lambda word: _WORDS.get(word[0].lower(), word[0]), each) for each in header.headings]
     return header._replace(headings=headings, matches=match_header(headings, _COLUMNS))

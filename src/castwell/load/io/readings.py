@@ -3,66 +3,51 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from castwell.core.limits import account
 from castwell.core.reasons import Message, Refusal
-from castwell.core.tables import Table
+from castwell.core.tables import Column, Table
 from castwell.load import messages
 from castwell.load.config import gauge_name
-from castwell.load.io.columns import DIALS, DOWN, ELAPSED, HELD, LOAD, LOAD_CELL, SETTLEMENT, SHARE, STRAINS, TOTAL, UP
+from castwell.load.io.columns import (
+    CLOCK,
+    DIALS,
+    DOWN,
+    ELAPSED,
+    HELD,
+    LOAD,
+    LOWER_BOTTOM,
+    LOWER_LOAD,
+    PRESSURE,
+    PULL,
+    SETTLEMENT,
+    STRAINS,
+    TELLTALES,
+    TOE,
+    TOTAL,
+    TWO_CELLS,
+    UP,
+    UPLIFT,
+    UPPER_BOTTOM,
+    UPPER_LOAD,
+    UPPER_TOP,
+)
 from castwell.load.io.dials import mean_of_dials, read_dials
-from castwell.load.recording import WANDER, Array, Movements, Strains
+from castwell.load.recording import WANDER, Array, DirectionClue, Movements, Strains, TwoCells
 
-MOST_ROWS, MOST_GAUGES = 200_000, 500
-LOADS_DIFFER = 0.05
-"""Two measures of the load that differ by more than this share are reported."""
+MOST_GAUGES = 500
 SEATING = 0.06
 """Gauges may be zeroed under a load of up to this share of the largest."""
 
 
-def choose_columns(table: Table, working_kn: float | None, notes: list[Message]) -> None:
-    """A load cell outranks any other load, which may be the jack's. A total outranks what may be one step's share."""
-    numbers = table.numbers
-    if len(table.lines) > MOST_ROWS:
-        raise messages.TOO_MANY(table.path, count=len(table.lines), what="rows", most=MOST_ROWS)
-    for better, usual in ((LOAD_CELL, LOAD), (TOTAL, SETTLEMENT)):
-        if better.key in numbers and usual.key not in numbers:
-            numbers[usual.key] = numbers[better.key]
-        elif better.key in numbers and not np.isnan(values := numbers[better.key]).all():
-            notes += _cell_against(values, numbers[usual.key]) if usual is LOAD else [messages.TOTAL_USED()]
-            numbers[usual.key] = values
-    if LOAD.key in numbers:
-        return
-    if working_kn is None:
-        raise messages.SHARES_ONLY(table.path)
-    if not np.nanmax(numbers[SHARE.key], initial=0) > 10:
-        raise messages.SHARES_SMALL(table.path)
-    numbers[LOAD.key] = numbers[SHARE.key] * working_kn / 100
-
-
-def _cell_against(cell_kn: Array, other_kn: Array) -> list[Message]:
-    """A jack's friction makes it read high. A load cell that reads higher still would flatter the pile."""
-    both = np.flatnonzero(~np.isnan(cell_kn + other_kn))
-    if len(both) == 0:
-        return []
-    cell, other = np.abs(cell_kn[both]).max(), np.abs(other_kn[both]).max()
-    if abs(cell - other) <= LOADS_DIFFER * cell:
-        return []
-    return [(messages.LOAD_CELL_HIGH if cell > other else messages.LOADS_DIFFER)(cell_kn=cell, other_kn=other)]
-
-
 def read_movements(table: Table, set_aside: Sequence[str], notes: list[Message]) -> Movements | None:
-    """None if the table has no movements."""
-    numbers, bidirectional = table.numbers, UP.key in table.numbers and DOWN.key in table.numbers
-    head, dials = numbers.get(SETTLEMENT.key), read_dials(table)
-    if UP.key in numbers and not bidirectional:
-        raise messages.NO_PLATES(table.path)
-    if DIALS.key in table.families and (head is None or np.isnan(head).all()):
-        head = mean_of_dials(dials, table, notes)
-    down = numbers[DOWN.key] if bidirectional else head
-    if down is None:
+    """None if the table has no movements. Its column ``load`` has been chosen."""
+    numbers, dials = table.numbers, read_dials(table)
+    head = _head(table, dials, notes)
+    if not (moving := _plates(table) or ([] if head is None else [head])):
         return None
-    rows = _complete_rows(table, [down, numbers[UP.key]] if bidirectional else [down], set_aside, notes)
+    down, rows = moving[0], _complete_rows(table, moving, set_aside, notes)
     _refuse(np.abs(down[rows] - down[rows[0]]) > 3000, messages.MOVEMENT_HUGE, table, rows)
     load = _loads(table, rows)
     minutes, held = _minutes(table, rows)
@@ -71,26 +56,83 @@ def read_movements(table: Table, set_aside: Sequence[str], notes: list[Message])
     start = _start(table, rows, load, abs(down[rows[0]]) > 0.5 * np.ptp(down[rows]) + 1, notes)
     if start == 0:
         notes.append(messages.NO_ZERO())
+    kept = rows[np.r_[max(start - 1, 0), start : len(rows)]]  # with the row that stands for the origin
 
-    def from_zero(values: Array) -> Array:
-        """From the last reading before the load, and positive the way that it went."""
+    def from_zero(values: Array, loaded: np.ndarray | None = None) -> Array:
+        """From the last reading before the load, and positive the way that it went, or went in the ``loaded`` rows."""
         before = values[rows[:start]]
         values = np.append(0, values[rows[start:]] - before[~np.isnan(before)][-1:].sum())
-        return values * (np.sign(np.nansum(values)) or 1) + 0.0
+        way = np.nansum(values) if loaded is None else np.sum(values[loaded] - values[loaded.argmax() - 1])
+        return values * (np.sign(way) or 1) + 0.0
 
-    others = {gauge_name(name): values for name, values in table.families.get("telltale", {}).items()}
-    others |= {"TOE": numbers["toe"]} if "toe" in numbers else {}
-    others |= {"HEAD": head} if bidirectional and head is not None else {}
-    _refuse_slips(table, rows[start:], load[start:], from_zero(down)[1:])
+    def from_nothing(values: Array) -> Array:
+        return np.append(0, np.abs(values[rows[start:]]))
+
+    others = {gauge_name(name): values for name, values in table.families.get(TELLTALES.key, {}).items()}
+    others |= {"TOE": numbers[TOE.key]} if TOE.key in numbers else {}
+    others |= {"HEAD": head} if len(moving) > 1 and head is not None else {}
+    cells, clock = None, table.times.get(CLOCK.key)
+    if len(moving) == 3:
+        lower, upper = (np.nan_to_num(from_nothing(_cell_load(table, each))) for each in (LOWER_LOAD, UPPER_LOAD))
+        cells = TwoCells(lower, upper, from_zero(moving[2], upper > lower + WANDER * load.max()))
+    else:
+        _refuse_slips(table, rows[start:], load[start:], from_zero(down)[1:])
     return Movements(
-        np.append(0, load[start:]),
-        from_zero(down),
-        from_zero(numbers[UP.key]) if bidirectional else None,
-        {name: from_zero(values) for name, values in others.items()},
-        None if minutes is None else np.append(minutes[start - 1] if start else np.nan, minutes[start:]),
-        held,
-        {str(name): from_zero(values.to_numpy()) for name, values in dials.items()},
+        load_kn=np.append(0, load[start:]),
+        down_mm=from_zero(down),
+        up_mm=from_zero(moving[1]) if len(moving) > 1 else None,
+        telltales={name: from_zero(values) for name, values in others.items()},
+        minutes=None if minutes is None else np.append(minutes[start - 1] if start else np.nan, minutes[start:]),
+        held=held,
+        dials={str(name): from_zero(values.to_numpy()) for name, values in dials.items()},
+        clock=clock.clock[clock.codes[kept]] if clock and minutes is not None and not held else None,
+        pressure_mpa=from_nothing(numbers[PRESSURE.key]) if PRESSURE.key in numbers else None,
+        cells=cells,
+        tension=_tension(table, rows) if len(moving) == 1 else None,
     )
+
+
+def _head(table: Table, dials: pd.DataFrame, notes: list[Message]) -> Array | None:
+    """A total outranks what may be one step's share, and either outranks the dials."""
+    stated = [table.numbers[each.key] for each in (TOTAL, SETTLEMENT, UPLIFT) if each.key in table.numbers]
+    if len(read := [each for each in stated if not np.isnan(each).all()]) > 1 and TOTAL.key in table.numbers:
+        notes.append(messages.TOTAL_USED())
+    if not read and DIALS.key in table.families:
+        return mean_of_dials(dials, table, notes)
+    return next(iter(read or stated), None)
+
+
+def _plates(table: Table) -> list[Array]:
+    """A bidirectional test's movements: below the lowest cell, above the highest, and below an upper one."""
+    numbers = table.numbers
+    if any(column.key in numbers for column in TWO_CELLS):
+        if not all(column.key in numbers for column in TWO_CELLS):
+            raise messages.NO_TWO_CELLS(table.path, names=[column.key for column in TWO_CELLS])
+        return [numbers[column.key] for column in (LOWER_BOTTOM, UPPER_TOP, UPPER_BOTTOM)]
+    if UP.key in numbers and DOWN.key not in numbers:
+        raise messages.NO_PLATES(table.path)
+    return [numbers[DOWN.key], numbers[UP.key]] if UP.key in numbers else []
+
+
+def _cell_load(table: Table, cell: Column) -> Array:
+    """A cell whose load is blank is idle, unless the other's is blank too."""
+    idle = np.isnan(table.numbers[LOWER_LOAD.key]) != np.isnan(table.numbers[UPPER_LOAD.key])
+    own = table.numbers[cell.key]
+    return pd.Series(np.where(idle & np.isnan(own), 0, own)).ffill().to_numpy()
+
+
+def _tension(table: Table, rows: np.ndarray) -> DirectionClue | None:
+    """A dial may count down from its own zero in any test. Readings that go below zero may mean uplift."""
+    numbers = table.numbers
+    if PULL.key in numbers or UPLIFT.key in numbers:
+        return DirectionClue("its columns are headed so", True)
+    if np.nansum(numbers[LOAD.key][rows]) < 0:
+        return DirectionClue("its loads are negative", False)
+    heads = [numbers[each.key] for each in (TOTAL, SETTLEMENT) if each.key in numbers]
+    moved = np.nan_to_num([each[rows] for each in heads or table.families.get(DIALS.key, {}).values()])
+    if moved.sum() < 0 and (moved - moved[:, :1]).sum() < 0:
+        return DirectionClue("its movements are negative", False)
+    return None
 
 
 def read_strains(table: Table, notes: list[Message]) -> Strains | None:

@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from castwell.core.ground.ags import is_ags
 from castwell.core.tables import Column
 from castwell.core.tables.header import Header, find_header
 from castwell.core.tables.reader import read_rows
 from castwell.load import messages
-from castwell.load.io.ags import is_ags, read_ags
-from castwell.load.io.blows import borehole, read_drive, soil_named
+from castwell.load.io.ags import read_ags
+from castwell.load.io.blows import borehole, read_drive
 from castwell.load.recording import Borehole
 
 MOST_TESTS = 100_000
@@ -66,8 +67,8 @@ def boreholes_below(header: Header) -> list[Borehole]:
             if not abs(depths[row]) <= 1000:
                 raise messages.SPT_DEPTH(path, table.place(row))
             tests.append((abs(depths[row]), drive, energy[row]))
-            layers.append((abs(depths[row]), soil_named(soils[row])))
+            layers.append((abs(depths[row]), soils[row]))
         layers.sort(key=lambda layer: layer[0])
-        strata = [(top, bottom, kind) for (top, kind), (bottom, _) in pairwise([*layers, (np.inf, None)])]
+        strata = [(top, bottom, words) for (top, words), (bottom, _) in pairwise([*layers, (np.inf, "")])]
         found.append(borehole(str(name), tests, strata))
     return found

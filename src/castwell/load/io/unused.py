@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from castwell.core.limits import account, is_set_aside
+from castwell.core.loggers.channels import is_housekeeping
 from castwell.core.reasons import Message
 from castwell.core.tables import Column, Table
 from castwell.core.tables.columns import Match
@@ -29,6 +30,8 @@ _OTHER = "other: "
 def without_set_aside(header: Header, set_aside: Sequence[str]) -> tuple[Header, list[Message]]:
     """The header without the columns that the engineer set aside, or told castwell to ignore."""
     aside = {n: each for n, each in enumerate(header.headings) if each and _is_aside(each, set_aside)}
+    dials = (match for match in header.matches if match.column is DIALS)
+    aside |= {match.position: match.heading for match in dials if is_set_aside(f"dial {match.label}", set_aside)}
     headings = ["" if n in aside or each == IGNORED else each for n, each in enumerate(header.headings)]
     matches = [match for match in header.matches if match.position not in aside]
     return header._replace(headings=headings, matches=matches), account(
@@ -70,6 +73,8 @@ def _split(heading: str) -> tuple[str, str]:
 def _may_matter(heading: str) -> bool:
     name, unit = _split(heading)
     if unit and (unit == "%" or not any(is_unit(unit, column.unit) for column in (LOAD, DIALS, STRAINS))):
+        return False
+    if not unit and is_housekeeping(heading):
         return False
     return not _HARMLESS.search(name) or bool(_NUMBERED.search(name) and _MOVING.search(name))
 

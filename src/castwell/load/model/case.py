@@ -102,6 +102,13 @@ class PileInGround:
         return 2 * self.pile.profile(depth_m).radius_m / self.pile.diameter_m
 
 
+class GaugeForces(NamedTuple):
+    """The depths of the gauges below the load, and the share of the load at each as (level, step); NaN if unread."""
+
+    depth_m: Array
+    share: Array
+
+
 @dataclass(frozen=True)
 class Case:
     """``down`` is the head's loading, or the cell's downward. ``toe_mm`` is a telltale's reading at each such step."""

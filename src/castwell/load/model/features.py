@@ -36,7 +36,7 @@ def view(case: Case) -> Array:
     """The step, the whole curve and the pile; each also against what the prior's median pile would have done."""
     setting, (load, moved) = case.setting, case.down
     pile, slices = setting.pile, setting.slices(16)
-    median = springs_of(setting, slices, np.zeros((1, DIMENSIONS)))
+    median = springs_of(setting, slices, np.zeros((1, DIMENSIONS)), plain=True)
     response = median.down(end_movements(float(moved.max()), 32))
     places = Places(response.movement_mm[-1], moved)
     expected, base, toe = (places(q)[0] for q in (response.force_kn[-1], response.force_kn[0], response.movement_mm[0]))

@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castwell.load.model.case import Case, Estimate, Steps
+from castwell.load.model.case import Case, Estimate, GaugeForces, Slices, Steps
+from castwell.load.model.neighbours import Belief
 from castwell.load.model.springs import DIMENSIONS, Springs, springs_of
 from castwell.load.physics.transfer import Array, PileResponse, Places, end_movements
 
 _PILES, _SLICES, _ENDS, _MOST_STEPS, _MOVES, _MOST_STAGES = 384, 20, 22, 10, 4, 40
 _ENDS_OF_INTERVAL = (0.05, 0.95)
+GAUGE_ERROR, GAUGE_FLOOR = 0.1, 0.005
+"""A gauge's force is allowed an error of this share of itself and this share of the load, beside that of ``EA``."""
 WORST_MISFIT = 2.0
 """In standard deviations. Beyond it the model does not follow the curve, and its split is not given."""
 
@@ -27,11 +30,15 @@ class LoadBand(NamedTuple):
 
 @dataclass(frozen=True)
 class TransferFit:
-    """``misfit`` is the root mean square of the residuals, over what they are allowed."""
+    """``misfit`` is the root mean square of the residuals, over what they are allowed.
+
+    ``normal`` holds each pile's standard normal numbers, from which its springs are made.
+    """
 
     case: Case
     springs: Springs
     misfit: float
+    normal: Array
 
     def base(self) -> Estimate:
         response, places = self._down()
@@ -44,6 +51,20 @@ class TransferFit:
         response, places = self._down()
         shares = np.array([places(force / response.force_kn[-1]) for force in reversed(response.force_kn)])
         return self.springs.slices.edges_m[self.springs.slices.loaded :], shares * self.case.down.load_kn
+
+    def stress_at(self, depth_m: float) -> Array:
+        """What a gauge at this depth would give at the last step, over the toe's area: in kPa, for each pile."""
+        response, places = self._down()
+        return (
+            _shares_at(response, places, self.springs.slices, np.array([depth_m]))[0, :, -1] * self.case.applied_kpa[-1]
+        )
+
+    def telltale_gain(self) -> float:
+        """The share by which a telltale to the toe would narrow the last base's scatter, by a linear regression."""
+        response, places = self._down()
+        toe, base = (places(each[0])[:, -1] for each in (response.movement_mm, response.force_kn))
+        (of_toe, both), (_, of_base) = np.cov(toe, base)
+        return float(1 - np.sqrt(1 - both**2 / (of_base + 1e-9) / (of_toe + (0.55 + 0.2 * toe.mean()) ** 2)))
 
     def top_down(self) -> LoadBand:
         """The whole pile loaded at its head, until its toe has moved as far as it did in the test."""
@@ -61,8 +82,16 @@ class TransferFit:
         return response, _beside(response, self.case.down)
 
 
-def fit(case: Case, seed: int = 0) -> TransferFit:
-    """Sample the piles that the prior allows and the readings bear out. The same case always gives the same sample."""
+def fit(case: Case, seed: int = 0, *, gauges: GaugeForces | None = None, belief: Belief | None = None) -> TransferFit:
+    """Sample the piles that the prior allows and the readings bear out. The same case always gives the same sample.
+
+    Parameters
+    ----------
+    gauges
+        Forces along the pile, to be fitted with its curve.
+    belief
+        What the site's gauged piles say of the ground, in place of the prior.
+    """
     slices = case.setting.slices(_SLICES)
     chosen = _spread(case.down)
     down = Steps(*(each[chosen] for each in case.down))
@@ -71,13 +100,21 @@ def fit(case: Case, seed: int = 0) -> TransferFit:
     whiten_down, whiten_up = _load_whitening(down), _load_whitening(up or down)
     whiten_toe = None if toe is None else _whitening(down, 0.45 + 0.06 * toe, 0.3 + 0.18 * toe)
 
+    def believed(normal: Array) -> Array:
+        return normal if belief is None else belief.mean + normal @ belief.root.T
+
     def residuals(normal: Array) -> Array:
-        piles = springs_of(case.setting, slices, normal)
+        piles = springs_of(case.setting, slices, believed(normal))
         response = piles.down(_ends(down, _ENDS))
         places = _beside(response, down)
         parts = [np.log(places(response.force_kn[-1]) / down.load_kn) @ whiten_down]
         if toe is not None and whiten_toe is not None:
             parts.append((places(response.movement_mm[0]) - toe) @ whiten_toe)
+        if gauges is not None:
+            told = np.unique([len(chosen) // 3, 2 * len(chosen) // 3, len(chosen) - 1])
+            read, found = gauges.share[:, chosen[told]], _shares_at(response, places, slices, gauges.depth_m)[..., told]
+            off = (found / piles.stiffness - read[:, None]) / (GAUGE_ERROR * np.abs(read[:, None]) + GAUGE_FLOOR)
+            parts.append(np.concatenate(np.nan_to_num(off), axis=1))
         if up is not None:
             response = piles.up(_ends(up, _ENDS))
             parts.append(np.log(_beside(response, up)(response.force_kn[-1]) / up.load_kn) @ whiten_up)
@@ -86,7 +123,20 @@ def fit(case: Case, seed: int = 0) -> TransferFit:
     normal = _sample(lambda normal: 0.5 * np.square(residuals(normal)).sum(1), np.random.default_rng(seed))
     typical = np.median(np.square(residuals(normal)).mean(1))
     strain = np.median(np.square(normal).mean(1))  # a curve that only an outlandish pile follows is not followed
-    return TransferFit(case, springs_of(case.setting, slices, normal), float(np.sqrt(max(typical, strain))))
+    normal = believed(normal)
+    return TransferFit(case, springs_of(case.setting, slices, normal), float(np.sqrt(max(typical, strain))), normal)
+
+
+def _shares_at(response: PileResponse, places: Places, slices: Slices, depth_m: Array) -> Array:
+    """The share of the load at some depths below it, as (depth, pile, step)."""
+    edges = slices.edges_m[slices.loaded :][::-1]
+    joint = np.interp(-depth_m, -edges, np.arange(len(edges)))
+    low = np.minimum(joint.astype(int), len(edges) - 2)
+    force = response.force_kn
+    between = (
+        force[n] + np.float32(part) * (force[n + 1] - force[n]) for n, part in zip(low, joint - low, strict=True)
+    )
+    return np.array([places(each / force[-1]) for each in between])
 
 
 def _ends(steps: Steps, count: int) -> Array:

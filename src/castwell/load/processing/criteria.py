@@ -25,6 +25,8 @@ FURTHEST = 1.5
 """No extrapolation beyond this many times the largest load is a capacity."""
 _STRAIGHT = {"chin": 0.95, "decourt": 0.8, "brinch_hansen": 0.8}  # the least R²
 
+EXTRAPOLATED = tuple(_STRAIGHT)
+
 Points = tuple[int, ...]
 
 

@@ -5,10 +5,11 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from castwell.load.recording import WANDER, Array, Movements
-from castwell.load.result import Cycle, Hold, Point
+from castwell.load.result import Cycle, Hold, LoadStage, Point
 
 SAG = 0.05
 """How far a timed hold's load may sag before it is pumped up again, as a share of that load."""
@@ -16,6 +17,8 @@ MOST_POINTS = 400
 """A curve of more readings is thinned to these."""
 APPLIED = 0.99
 """A load counts as applied when the jack reads this share of it."""
+HELD = 0.98
+"""A hold counts as whole at this share of its time, since its first reading comes after the load is on."""
 OVERSHOOT = 1.05
 """A stage stands for a specified load up to this multiple of it, since a jack is set to a round pressure."""
 PAUSE_MIN, PAUSE_MM = 2, 0.5
@@ -88,6 +91,13 @@ class Step:
     def held_min(self) -> float:
         return 0.0 if self.minutes is None else float(self.minutes[-1])
 
+    def rate_mm_h(self, movement_mm: Array, over_min: float | None = None) -> float | None:
+        """At the end: over so long, or else over the last hour or the last half. None without two timed readings."""
+        if self.minutes is None or (read := self.minutes[-1] - self.minutes[0]) == 0:
+            return None
+        moved, window = movement_mm[self.rows.start : self.rows.stop], min(over_min or min(60, self.held_min / 2), read)
+        return float(60 * (moved[-1] - np.interp(self.held_min - window, self.minutes, moved)) / window)
+
 
 @dataclass(frozen=True)
 class Loading:
@@ -140,6 +150,24 @@ class Loading:
             )
         return tuple(found)
 
+    def stages(self, moved: Movements) -> tuple[LoadStage, ...]:
+        """Each load after the origin, unless there are too many to list. At a cell, the rate is the fastest plate's."""
+        found = []
+        for step in self.steps[1:] if len(self.steps) <= MOST_POINTS else []:
+            rates = [rate for each in moved.plates if (rate := step.rate_mm_h(each)) is not None]
+            again = not step.first and moved.cells is None  # of two cells, each has its own first loading
+            found.append(
+                LoadStage(
+                    cycle=step.cycle,
+                    phase="unloading" if not step.loading else "reloading" if again else "loading",
+                    load_kn=step.load_kn,
+                    minutes=None if step.minutes is None else step.held_min,
+                    settlement_mm=moved.down_mm[step.rows[-1]],
+                    creep_mm_h=max(rates, default=None),
+                )
+            )
+        return tuple(found)
+
     def holds(self, *movements_mm: Array) -> tuple[Hold, ...]:
         """Each timed hold under a rising load, by whichever of the movements crept most."""
         holds = (
@@ -176,6 +204,18 @@ def trace(movements: Movements) -> Loading:
     points, levels, cycles = map(np.array, zip(*((row, step.load_kn, step.cycle) for row, step in chosen), strict=True))
     kept = np.union1d(spread(len(chosen), MOST_POINTS), [levels.argmax()])
     return Loading(steps, points[kept], levels[kept], cycles[kept], maintained)
+
+
+def elapsed_min(movements: Movements, loading: Loading) -> Array | None:
+    """Each reading's time since the test began, where the record's times start again with each stage too."""
+    if movements.minutes is None or np.isnan(movements.minutes).all():
+        return None
+    minutes = pd.Series(movements.minutes).interpolate().bfill().to_numpy()
+    passed = np.diff(minutes, prepend=minutes[0])
+    anew = passed < 0
+    if movements.held:
+        anew[[step.rows.start for step in loading.steps[1:]]] = True
+    return np.cumsum(np.where(anew, minutes, passed))
 
 
 def _level(load: Array) -> float:
@@ -282,7 +322,6 @@ def _hold(step: Step, movement_mm: Array, maintained: bool) -> Hold | None:
     if minutes[-1] - minutes[0] < PAUSE_MIN and not (maintained and moved[-1] - moved[0] >= PAUSE_MM):
         return None
     end = minutes[-1]
-    window = min(60, end / 2, end - minutes[0])
     positive = minutes > 0
     decade = None
     if positive.sum() > 1 and minutes[positive][0] <= end / 4:
@@ -296,7 +335,7 @@ def _hold(step: Step, movement_mm: Array, maintained: bool) -> Hold | None:
         load_kn=step.load_kn,
         minutes=end,
         moved_mm=moved[-1] - moved[0],
-        creep_mm_h=60 * (moved[-1] - np.interp(end - window, minutes, moved)) / window,
+        creep_mm_h=step.rate_mm_h(movement_mm) or 0.0,
         creep_per_log_cycle_mm=decade,
         settlement_mm=moved[-1],
         peak_mm_h=peak_mm_h,

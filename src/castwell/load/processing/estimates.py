@@ -4,16 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from castwell.core.names import listed
 from castwell.core.reasons import Message
 from castwell.load import messages
 from castwell.load.model.case import Case, Estimate, PileInGround, Steps
 from castwell.load.model.fit import WORST_MISFIT, TransferFit, fit
-from castwell.load.model.trained import LoadModel, load_model
+from castwell.load.model.neighbours import SiteEvidence
+from castwell.load.model.trained import LoadModel
 from castwell.load.processing.curve import Curve, spread
 from castwell.load.recording import Array
 from castwell.load.result import Base, BaseStep, Source
 
 _MOST_STEPS = 40
+SAYS_LITTLE = 3.0
+"""The curve says little if the top of the base's interval is more than this many times its bottom."""
 
 
 class Estimates(NamedTuple):
@@ -36,29 +40,55 @@ def case_of(setting: PileInGround, down: Curve, up: Curve | None, toe_mm: Array 
     return Case(setting, Steps(*(each[rows] for each in down)), lifted)
 
 
-def estimate(case: Case, model: LoadModel | None, notes: list[Message]) -> Estimates:
-    """A bidirectional test is fitted even without an SPT, for the sake of its top-down curve."""
+def estimate(
+    case: Case, model: LoadModel, site: SiteEvidence | None, notes: list[Message], measured: bool = False
+) -> Estimates:
+    """A bidirectional test is fitted even without an SPT, for the sake of its top-down curve.
+
+    A gauged neighbour stands in for an SPT, and puts the fit before the network, which knows of no neighbours.
+    """
     setting = case.setting
     if setting.toe_soil == "rock":
         notes.append(messages.TOE_IN_ROCK())
         return Estimates()
-    if setting.toe_blows is None and not setting.cell_m:
+    belief = site.belief(setting) if site else None
+    if setting.toe_blows is None and not setting.cell_m and belief is None:
         return Estimates()
-    fitted = fit(case)
+    fitted = fit(case, belief=belief)
+    if belief and fitted.misfit > WORST_MISFIT:
+        notes.append(messages.UNLIKE_NEIGHBOURS(names=belief.names))
+        return estimate(case, model, None, notes)
     if fitted.misfit > WORST_MISFIT:
         notes.append(messages.NO_MODEL_FITS())
         return Estimates()
-    if setting.toe_blows is None:
+    if setting.toe_blows is None and belief is None:
         return Estimates(fit=fitted)
-    ground = "the SPT profile" if setting.profile else "N at the toe"
-    bases = [_base("fit", case, fitted.base(), f"From a load-transfer model fitted to the curve and {ground}.")]
-    model = model or load_model()
+    known = (
+        ["the curve"]
+        if setting.toe_blows is None
+        else ["the curve", "the SPT profile" if setting.profile else "N at the toe"]
+    )
+    known += [f"the gauges of {listed(belief.names)}"] if belief else []
+    basis = f"From a load-transfer model fitted to {', '.join(known[:-1])} and {known[-1]}."
+    found = fitted.base()
+    bases = [_base("fit", case, found, basis, belief.names if belief else ())]
+    if not measured and found.high[-1] > SAYS_LITTLE * found.low[-1]:
+        notes.append(_says_little(fitted, (found.low[-1], found.high[-1])))
+    if setting.toe_blows is None:
+        return Estimates(tuple(bases), fitted)
     if why := model.refusal(case):
         notes.append(messages.NETWORK_DECLINES(why=why))
         return Estimates(tuple(bases), fitted)
     answer = _base("network", case, model.estimate(case), f"From {model.evidence}.")
-    bases.insert(0 if model.calibration.leads else 1, answer)
+    bases.insert(0 if model.calibration.leads and not belief else 1, answer)
     return Estimates(tuple(bases), fitted, model.identifier)
+
+
+def _says_little(fitted: TransferFit, interval_kpa: tuple[float, float]) -> Message:
+    gain = fitted.telltale_gain() if fitted.case.toe_mm is None else 0
+    telltale = messages.TELLTALE_HELPS.format(5 * round(20 * gain)) if gain >= 0.2 else messages.TELLTALE_NO_HELP
+    within_m = max(fitted.case.setting.pile.diameter_m / 2, 0.5)
+    return messages.CURVE_SAYS_LITTLE(interval_kpa=interval_kpa, within_m=within_m, telltale=telltale)
 
 
 def _usable(curve: Curve) -> np.ndarray:
@@ -69,10 +99,10 @@ def _usable(curve: Curve) -> np.ndarray:
     return rows[spread(len(rows), _MOST_STEPS)]
 
 
-def _base(source: Source, case: Case, found: Estimate, basis: str) -> Base:
+def _base(source: Source, case: Case, found: Estimate, basis: str, learnt_from: tuple[str, ...] = ()) -> Base:
     area = case.setting.toe_area_m2
     steps = tuple(
         BaseStep(load_kn=load, base_kpa=mean, base_kn=area * mean, share=area * mean / load, interval_kpa=(low, high))
         for load, low, mean, high in zip(case.down.load_kn.tolist(), *np.array(found).tolist(), strict=True)
     )
-    return Base(source=source, status="estimate", steps=steps, basis=basis)
+    return Base(source=source, status="estimate", steps=steps, basis=basis, learnt_from=learnt_from)

@@ -78,6 +78,8 @@ def reduce(
         shaft=tuple(shaft),
         telltales=tuple(checks),
     )
+    if test.direction != "compression":
+        return gauges, None
     return gauges, _base(runs[0], levels.load_kn, setting, telltales.get("TOE"), residual[-1], notes)
 
 

@@ -142,7 +142,7 @@ def _broken(name: str, gauges: dict[str, Array], test: LoadTest) -> str | None:
     if np.abs(read).max() > 5000:
         return "it reads more than concrete can bear"
     if _size(read) < -_NOISE and usual >= 0:
-        return "it reads tension under compression"
+        return "it reads against the load"
     rose = [np.ptp(each[~np.isnan(each)][-3:]) for each in others] or [np.ptp(read) / 5]
     if len(read) >= 4 and np.ptp(read[-3:]) <= 0.05 * np.median(rose) and np.median(rose) > 2 * _NOISE:
         return "it is stuck"

@@ -19,21 +19,27 @@ _NEAR_M = 3.0  # an SPT further than this from a zone says nothing of it
 
 
 class Rule(NamedTuple):
-    """N is averaged over a zone about the toe, given in diameters plus metres, and is capped at ``most_blows``."""
+    """Each N is capped at `MOST_BLOWS`, and averaged over a zone about the toe.
+
+    A zone is (diameters, metres) above the toe and below it. Where sources differ on it, the lower mean is taken.
+    """
 
     title: str
     kpa_per_blow: dict[str, float]
-    above: tuple[float, float]
-    below: tuple[float, float]
-    most_blows: float = np.inf
+    zones: tuple[tuple[tuple[float, float], tuple[float, float]], ...]
 
 
+MOST_BLOWS = 50.0
+"""O'Neill and Reese's cap, and that of open programs for TCVN's Japanese form. None was found for the other rules."""
+_TCVN = (((4, 0), (1, 0)), ((1, 0), (4, 0)))
 RULES = {
-    "meyerhof": Rule("Meyerhof (1976), bored", {"sand": 400 / 3}, (10, 0), (4, 0)),
-    "decourt_quaresma": Rule("Decourt-Quaresma", {"sand": 200, "silt": 120, "clay": 102}, (0, 1), (0, 1)),
-    "oneill_reese": Rule("O'Neill and Reese (1999)", {"sand": 57.5, "clay": 9 * 6.25}, (0, 0), (2, 0), 50),
-    "tcvn_meyerhof": Rule("TCVN 10304, Meyerhof's form", {"sand": 120}, (4, 0), (1, 0)),
-    "tcvn_japanese": Rule("TCVN 10304, Japanese form", {"sand": 150, "clay": 6 * 6.25}, (4, 0), (1, 0)),
+    "meyerhof": Rule("Meyerhof (1976), bored", {"sand": 400 / 3}, (((10, 0), (4, 0)),)),
+    "decourt_quaresma": Rule(
+        "Decourt-Quaresma (1978, 1996)", {"sand": 200, "silt": 120, "clay": 102}, (((0, 1), (0, 1)),)
+    ),
+    "oneill_reese": Rule("O'Neill and Reese (1999)", {"sand": 57.5, "clay": 9 * 6.25}, (((0, 0), (2, 0)),)),
+    "tcvn_meyerhof": Rule("TCVN 10304:2014, Meyerhof's form", {"sand": 120}, _TCVN),
+    "tcvn_japanese": Rule("TCVN 10304:2014, Japanese form", {"sand": 150, "clay": 6 * 6.25}, _TCVN),
 }
 
 
@@ -51,12 +57,15 @@ def survey(holes: tuple[Borehole, ...], test: LoadTest, pile: Pile) -> GroundSur
     """What the borehole, and anything that the engineer stated, say of this pile's ground."""
     notes: list[Message] = []
     hole, toe_blows, soil, profile = _choose(holes, test.borehole, notes), test.toe_blows, test.toe_soil, None
+    description = None
     if hole is not None:
         head_m = _head_depth(hole, test, pile, notes)
         energy = np.nan_to_num(hole.energy, nan=0.6) if test.energy_ratio is None else test.energy_ratio
         profile = hole.depth_m - head_m, hole.blows * energy / 0.6
         toe = pile.length_m + head_m + 0.01
-        soil = soil or next((kind for top, bottom, kind in hole.strata if top <= toe < bottom), None)
+        for (top, bottom, kind), words in zip(hole.strata, hole.descriptions, strict=True):
+            if soil is None and top <= toe < bottom:
+                soil, description = kind, " ".join(words.split())[:200]
         if toe_blows is None:
             toe_blows = _at_toe(profile, hole.refusal, pile, notes)
     if hole is None and toe_blows is None:
@@ -65,21 +74,32 @@ def survey(holes: tuple[Borehole, ...], test: LoadTest, pile: Pile) -> GroundSur
         notes.append(messages.SAND_ASSUMED())
     soil = soil or "sand"
     formulas = []
-    for name, rule in RULES.items() if toe_blows is not None and test.installation == "bored" else ():
-        above, below = (pile.diameter_m * diameters + metres for diameters, metres in (rule.above, rule.below))
-        zone = pile.length_m - above, pile.length_m + below
-        blows = mean_blows(profile, *zone) if profile and test.toe_blows is None else toe_blows
+    for name, rule in (
+        RULES.items()
+        if toe_blows is not None and test.installation == "bored" and test.direction == "compression"
+        else ()
+    ):
+        blows = _by_rule(rule, profile, pile) if profile and test.toe_blows is None else min(toe_blows or 0, MOST_BLOWS)
         if blows is not None and (factor := test.spt_factors.get(name, rule.kpa_per_blow.get(soil))):
-            formulas.append(Formula(name=rule.title, blows=blows, base_kpa=factor * min(blows, rule.most_blows)))
+            formulas.append(Formula(name=rule.title, blows=blows, base_kpa=factor * blows))
     ground = ToeGround(
         borehole=hole.name if hole else None,
         tests=len(hole.blows) if hole else 0,
         refusals=int(hole.refusal.sum()) if hole else 0,
         toe_n=toe_blows,
         toe_soil=soil,
+        toe_description=description,
         formulas=tuple(formulas),
     )
     return GroundSurvey(ground, soil, profile, hole.refusal if hole else None, notes)
+
+
+def _by_rule(rule: Rule, profile: tuple[Array, Array], pile: Pile) -> float | None:
+    capped, means = (profile[0], np.minimum(profile[1], MOST_BLOWS)), []
+    for zone in rule.zones:
+        above, below = (pile.diameter_m * diameters + metres for diameters, metres in zone)
+        means.append(mean_blows(capped, pile.length_m - above, pile.length_m + below))
+    return min((each for each in means if each is not None), default=None)
 
 
 def mean_blows(profile: tuple[Array, Array], top_m: float, bottom_m: float) -> float | None:

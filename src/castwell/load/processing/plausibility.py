@@ -1,13 +1,16 @@
 """A record against physics and against what is stated. A slip of a unit, or a bad dial, can flatter a pile."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from castwell.core.reasons import Message
 from castwell.load import messages
 from castwell.load.config import LoadTest
 from castwell.load.model.case import PileInGround
+from castwell.load.processing.bidirectional import Directions
 from castwell.load.processing.curve import Curve, Loading
-from castwell.load.recording import Movements
+from castwell.load.recording import UNDATED, Movements
 
 STIFFEST_SOIL, STIFFEST_SHARE = 5.0, 0.25
 """A pile moves at least as much as this many diameters of it shorten, or this share of it if that is less.
@@ -17,6 +20,8 @@ allowed where the pile is said to be in rock, and half at a cell.
 """
 MOST_STRAIN = {False: 0.002, True: 0.003}
 """About where concrete reaches its strength; and strong steel yields, which a pile of stated stiffness may be."""
+STRONGEST_BAR_MPA = 1100.0
+"""About the strength of a prestressing bar."""
 MOST_OVER_PROOF, MOST_OVER_WORKING = 3.0, 6.0
 """A rig is seldom built for more. Kilonewtons that are read as kips give 4.4 times the load."""
 SLOWEST_STAGE_H = 24.0
@@ -25,14 +30,22 @@ DIALS_DIFFER, DIALS_DISAGREE = (0.25, 0.5), (0.5, 2.0)
 """A share of the movement, and a size in mm. A head that tilts parts its dials by less than the first."""
 
 
-def screen_units(moved: Movements, history: Loading, setting: PileInGround, test: LoadTest) -> list[Message]:
+def screen_units(
+    moved: Movements, history: Loading, both: Directions | None, setting: PileInGround, test: LoadTest
+) -> list[Message]:
     """What suggests that a column, or a key, is in another unit than it says."""
     pile, limits, largest = setting.pile, test.limits, float(history.load_kn.max())
-    found = _too_stiff(history.curve(moved.down_mm), setting, pile.length_m)
-    if moved.up_mm is not None and not found:
-        found = _too_stiff(history.curve(moved.up_mm), setting, 0.0)
+    if both is None:
+        found = _too_stiff(history.curve(moved.down_mm), setting, pile.length_m)
+    else:
+        above = replace(setting, cell_m=test.upper_cell_m or setting.cell_m)
+        found = _too_stiff(both.down, setting, pile.length_m) or _too_stiff(both.up, above, 0.0)
     stress = 1e-3 * largest / pile.area_m2
     strength = test.strength_mpa or MOST_STRAIN[setting.stiffness_known] * setting.stiffness_mn / pile.area_m2
+    if test.direction == "tension" and test.steel_area_m2:
+        stress, strength = 1e-3 * largest / test.steel_area_m2, STRONGEST_BAR_MPA
+    if test.reaction_kn and largest > test.reaction_kn:
+        found.append(messages.OVER_REACTION(load_kn=largest, reaction_kn=test.reaction_kn))
     if stress > strength:
         found.append(messages.OVERSTRESSED(load_kn=largest, stress_mpa=stress, strength_mpa=strength))
     for name, stated, most in (
@@ -47,6 +60,18 @@ def screen_units(moved: Movements, history: Loading, setting: PileInGround, test
     if (limits.settlement_mm or 0) > (failure_mm := 1e3 * test.failure_share * pile.diameter_m):
         found.append(messages.LOOSE_LIMIT(limit_mm=limits.settlement_mm, failure_mm=failure_mm))
     return [messages.UNITS_CONFIRMED(what=each) for each in found] if test.units_confirmed else found
+
+
+def lapsed_calibrations(test: LoadTest, moved: Movements) -> list[Message]:
+    """By the date that is stated for the test, or else by the record's own."""
+    dates = [] if moved.clock is None else moved.clock[moved.clock > UNDATED].astype("datetime64[D]").tolist()
+    if (tested := test.tested or max(dates, default=None)) is None:
+        return []
+    return [
+        messages.CALIBRATION_LAPSED(instrument=each.instrument, until=each.valid_until, tested=f"{tested:%Y-%m-%d}")
+        for each in test.calibrations
+        if each.valid_until and each.valid_until.toordinal() < tested.toordinal()
+    ]
 
 
 def screen_movements(moved: Movements) -> tuple[list[Message], float]:

@@ -1,5 +1,6 @@
 """The figures of the load report. Settlement and depth run downward."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from castwell.load.checking import LoadAnalysis
 from castwell.load.config import FITTED
 from castwell.load.processing.gauges import GaugeLevels
 from castwell.load.processing.stiffness import tangents
+from castwell.load.report.record import RecordPlot, movements
 from castwell.load.report.straightened import straightened
 from castwell.load.result import Base, Bidirectional, Gauges, LoadResult
 from castwell.load.summary import title
@@ -44,7 +46,9 @@ class Frame:
 @styled
 def settlement(analysis: LoadAnalysis) -> Figure:
     figure, result, (load, moved) = new_figure(4.8), analysis.result, analysis.curve
-    frame = Frame(axes := figure.subplots(), ("Load at the head", "force"), ("Settlement", "movement"))
+    frame = Frame(
+        axes := figure.subplots(), ("Load at the head", "force"), (analysis.test.words.noun.capitalize(), "movement")
+    )
     readings, cell, limits = analysis.recording.movements, result.bidirectional, analysis.test.limits
     if cell is None:
         frame.plot(readings.load_kn, readings.down_mm, color=MUTED, lw=0.7, label="all readings")
@@ -67,9 +71,16 @@ def settlement(analysis: LoadAnalysis) -> Figure:
     corners = [(result.working_load_kn, limits.settlement_mm), (limits.proof_kn, limits.proof_settlement_mm)]
     if marked := [corner for corner in corners if None not in corner]:
         frame.plot(*np.array(marked).T, marker="x", ls="", color=ALARM, ms=8, mew=2, label="limit")
-    axes.set(xlim=(0, 1.05 * axes.dataLim.x1), ylim=(1.1 * axes.dataLim.y1, 0))
+    axes.set(xlim=(0, 1.05 * axes.dataLim.x1), ylim=(0, 1.1 * axes.dataLim.y1))
+    axes.yaxis.set_inverted(result.tension is None)
     (line,), ends = result.criteria["davisson"].lines, np.array([0, 2 * load.max()])
-    frame.plot(ends, line.intercept + line.slope * ends, "--", color=MUTED, label="Davisson's line")
+    frame.plot(
+        ends,
+        line.intercept + line.slope * ends,
+        "--",
+        color=MUTED,
+        label="offset line" if result.tension else "Davisson's line",
+    )
     figure.legend(loc="outside lower center", ncols=3)
     return figure
 
@@ -98,15 +109,45 @@ def fitted_lines(analysis: LoadAnalysis) -> Figure:
 
 
 @styled
+def record(plots: Sequence[RecordPlot], stacked: bool = False) -> Figure:
+    """Plots side by side, or ``stacked`` on one x axis."""
+    figure = new_figure(4.6 if stacked else 3.3)
+    shape = (len(plots), 1) if stacked else (1, len(plots))
+    for axes, plot in zip(figure.subplots(*shape, sharex=stacked, squeeze=False).ravel(), plots, strict=True):
+        frame = Frame(axes, plot.x, plot.y, "" if stacked else plot.title)
+        for number, (name, (x, y)) in enumerate(plot.lines.items(), 1):
+            look: dict[str, Any] = {"marker": "o" if len(x) < 60 else "", "ms": 2.5}
+            if plot.by_stage:
+                look |= {"color": colormaps["viridis"](0.9 * (1 - number / len(plot.lines))), "ls": "-"}
+            frame.plot(x, y, label=name, **look)
+        axes.yaxis.set_inverted(plot.downward)
+        if plot.by_stage:
+            axes.set_xscale("log")
+            axes.xaxis.set_major_formatter("{x:g}")
+            axes.xaxis.set_minor_formatter("")
+            axes.legend(loc="upper left", bbox_to_anchor=(1, 1.05), ncols=1 + len(plot.lines) // 14, fontsize=7)
+        elif len(plot.lines) > 1 and (stacked or plot is plots[0]):
+            axes.legend()
+        if stacked:
+            axes.label_outer()
+    return figure
+
+
+@styled
 def cell_movements(analysis: LoadAnalysis, cell: Bidirectional) -> Figure:
-    figure, readings = new_figure(3.6), analysis.recording.movements
-    where = f"Load in the cell, at {say(cell.cell_m, 'length')}"
+    """Each plate against the cell's load; or, for two cells, each length's own first loading."""
+    figure, load = new_figure(3.6), analysis.recording.movements.load_kn
+    where = "Net load on each length" if cell.upper_cell_m else f"Load in the cell, at {say(cell.cell_m, 'length')}"
     frame = Frame(figure.subplots(), (where, "force"), ("Upward movement", "movement"))
-    lines = {"top of the cell": readings.up_mm, "bottom of the cell": -readings.down_mm}
-    for name, sign in (("HEAD", 1), ("TOE", -1)):
-        lines |= {name.lower(): sign * readings.telltales[name]} if name in readings.telltales else {}
-    for name, moved in lines.items():
-        frame.plot(readings.load_kn, moved, "o-" if len(readings.load_kn) < 80 else "-", ms=2.5, label=name)
+    lines = {name: (load, moved) for name, moved in movements(analysis).items()}
+    if cell.upper_cell_m:
+        lengths = {"top length": (cell.up, 1), "middle length": (cell.middle, -1), "bottom length": (cell.down, -1)}
+        lines = {
+            name: tuple(np.array([(p.load_kn, way * p.settlement_mm) for p in own]).T)
+            for name, (own, way) in lengths.items()
+        }
+    for name, (x, y) in lines.items():
+        frame.plot(x, y, "o-" if len(x) < 80 else "-", ms=2.5, label=name)
     frame.axes.axhline(0, color=MUTED, lw=0.8)
     frame.axes.set_xlim(0)
     figure.legend(loc="outside lower center", ncols=4)

@@ -1,12 +1,10 @@
 """A pile's load report, as blocks."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
-
-from castwell.core.display import label, say, showing, shown, span
+from castwell.core.display import label, say, showing, span
 from castwell.core.names import capitalised
 from castwell.load.checking import LoadAnalysis
-from castwell.load.report import figures
+from castwell.load.report import figures, record
+from castwell.load.report.record import table_of
 from castwell.load.result import Base, LoadResult
 from castwell.load.summary import base_sentence, criteria_rows, or_blank, section, title
 from castwell.report.blocks import Banner, Block, Bullets, Heading, Plot, Report, Table, Text, provenance_rows
@@ -31,24 +29,25 @@ def report(analysis: LoadAnalysis) -> Report:
             ),
             Bullets([each.text for each in result.weighing("note")]),
         ]
-        for part in (_limits, _directions, _capacity, _holds, _along, _base, _ground, _inputs):
+        for part in (
+            _limits,
+            _schedule,
+            _directions,
+            _capacity,
+            _tension,
+            _history,
+            _holds,
+            _along,
+            _base,
+            _ground,
+            _rig,
+            _inputs,
+        ):
             blocks += part(analysis)
-        kind = "Bidirectional" if result.bidirectional else "Head-down"
+        kind = "Bidirectional" if result.bidirectional else analysis.test.words.test
         subtitle = f"{kind} static load test. {section(pile)}, {say(pile.length_m, 'length')} long"
-        return Report(f"Pile {result.pile}", subtitle, [*blocks, Heading("Method", general=True), Text(_METHOD)])
-
-
-def _table(columns: Mapping[str, str | None], rows: Iterable[Sequence[Any]]) -> Table:
-    """``columns`` gives each heading's kind of quantity, or None for text. A pair is a span, and None a blank."""
-
-    def cell(value: Any, kind: str | None) -> str:
-        if value is None or kind is None:
-            return "" if value is None else str(value)
-        if kind == "dial":
-            return say(value, "movement", max(shown("movement").decimals, 2))
-        return span(value[0], value[1], kind) if isinstance(value, tuple) else say(value, kind)
-
-    return Table([list(map(cell, row, columns.values())) for row in rows], list(columns))
+        blocks += [*_readings(analysis), Heading("Method", general=True), Text(_METHOD)]
+        return Report(f"Pile {result.pile}", subtitle, blocks)
 
 
 def _limits(analysis: LoadAnalysis) -> list[Block]:
@@ -60,17 +59,74 @@ def _limits(analysis: LoadAnalysis) -> list[Block]:
     )
 
 
+def _schedule(analysis: LoadAnalysis) -> list[Block]:
+    if (check := analysis.result.schedule) is None:
+        return []
+    words = f"The test {'was' if check.as_specified else 'was not wholly'} run as specified by {check.name}."
+    return [Heading("The specified schedule"), Text(words), record.schedule_table(analysis)]
+
+
+def _tension(analysis: LoadAnalysis) -> list[Block]:
+    if (found := analysis.result.tension) is None:
+        return []
+    of = "the uncracked pile" if found.steel_stress_mpa is None else "the steel"
+    rows = {
+        "Buoyant weight of the pile": say(found.buoyant_weight_kn, "force"),
+        "Mean friction on the shaft": say(found.friction_kpa, "pressure"),
+        "Stress in the steel": or_blank(found.steel_stress_mpa, "stress"),
+        f"Lengthening of {of}": say(found.lengthening_mm, "movement"),
+    }
+    words = (
+        "These hold under the largest load that the pile held. The lengthening takes that load down the whole length."
+    )
+    return [Heading("The shaft in tension"), Text(words), Table([row for row in rows.items() if row[1]])]
+
+
+def _history(analysis: LoadAnalysis) -> list[Block]:
+    plots = record.against_time(analysis)
+    timed = analysis.recording.movements.minutes is not None
+    blocks: list[Block] = [
+        Heading("Load and movement against time" if timed else "Load and movement, as read"),
+        Plot(figures.record(plots, stacked=True), "" if timed else "The record has no times."),
+    ]
+    if dials := record.dials(analysis):
+        blocks.append(Plot(figures.record(dials), "Dials that part steadily show a tilt. A jump shows a slip."))
+    return blocks
+
+
+def _rig(analysis: LoadAnalysis) -> list[Block]:
+    return [
+        Heading("Reaction system and calibrations"),
+        record.rig_table(analysis),
+        record.calibrations_table(analysis),
+    ]
+
+
+def _readings(analysis: LoadAnalysis) -> list[Block]:
+    return [Heading("Table of readings"), Text(record.readings_caption(analysis)), record.readings_table(analysis)]
+
+
 def _directions(analysis: LoadAnalysis) -> list[Block]:
     if (cell := analysis.result.bidirectional) is None:
         return []
-    caption = f"The upward resistance is this load less a buoyant weight of {say(cell.buoyant_weight_kn, 'force')}."
-    return [Heading("Both directions"), Plot(figures.cell_movements(analysis, cell), caption)]
+    caption = (
+        f"The upward resistance is the cell's load less a buoyant weight of {say(cell.buoyant_weight_kn, 'force')}."
+    )
+    return [
+        Heading("Each length" if cell.upper_cell_m else "Both directions"),
+        Plot(figures.cell_movements(analysis, cell), caption),
+    ]
 
 
 def _capacity(analysis: LoadAnalysis) -> list[Block]:
     result = analysis.result
-    caption = "The numbers are those of the points that the criteria fit."
-    if result.bidirectional:
+    caption = "The numbers are those of the points of first loading, which the criteria use."
+    if analysis.test.upper_cell_m:
+        caption = (
+            "The construction works up from the bottom length. It adds the shortening of each length, and what that "
+            "length resisted at the same movement in the test. Beyond its test, a length resists no more."
+        )
+    elif result.bidirectional:
         caption = (
             "The construction adds the two loads at equal movement, and then the pile's shortening. A load on the head "
             "mobilises the upper shaft first, which the fitted model allows for. It is an estimate, and ends where "
@@ -78,28 +134,32 @@ def _capacity(analysis: LoadAnalysis) -> list[Block]:
         )
     lines = (
         f"Each criterion's line through its points, which are filled. Q is the load ({label('force')}), and s the "
-        f"settlement ({label('movement')}). A red line gave no capacity."
+        f"{analysis.test.words.noun} ({label('movement')}). A red line gave no capacity."
     )
     return [
-        Heading("Equivalent top-down curve" if result.bidirectional else "Load against settlement"),
+        Heading("Equivalent top-down curve" if result.bidirectional else f"Load against {analysis.test.words.noun}"),
         Plot(figures.settlement(analysis), caption),
         Table(criteria_rows(result, analysis.test), ["Criterion", "Load", "Status", "Basis"]),
-        Plot(figures.fitted_lines(analysis), lines),
+        *([] if result.tension else [Plot(figures.fitted_lines(analysis), lines)]),
     ]
 
 
 def _holds(analysis: LoadAnalysis) -> list[Block]:
     result = analysis.result
-    moved = "Downward movement" if result.bidirectional else "Settlement"
+    moved = "Downward movement" if result.bidirectional else capitalised(analysis.test.words.noun)
     columns = {"Cycle": None, "Largest load": "force", moved: "movement", "Left after unloading": "movement"}
     cycles = [(n, c.peak_kn, c.settlement_mm, c.residual_mm) for n, c in enumerate(result.cycles[:_MOST_ROWS], 1)]
-    blocks: list[Block] = [Heading("Cycles and holds"), _table(columns, cycles)]
+    blocks: list[Block] = [
+        Heading("Stages and creep"),
+        table_of(columns, [] if analysis.test.upper_cell_m else cycles),
+        record.stages_table(analysis),
+    ]
+    if creep := record.creep_by_stage(analysis):
+        blocks.append(Plot(figures.record(creep), "Creep that is dying away follows a straight or flattening line."))
     if len(result.holds) > 2:
         caption = "The rate over the last hour of each hold, or over its last half if that is shorter."
         blocks.append(Plot(figures.creep(result, analysis.test.limits.creep_mm_h), caption))
-    columns = {"Cycle": None, "Load": "force", "Held": "minutes", "Moved while read": "dial"}
-    holds = [(h.cycle, h.load_kn, h.minutes, h.moved_mm, h.creep_mm_h, h.creep_per_log_cycle_mm) for h in result.holds]
-    return [*blocks, _table(columns | {"Rate at the end": "creep", "Per log cycle": "dial"}, holds[-_MOST_ROWS:])]
+    return blocks
 
 
 def _along(analysis: LoadAnalysis) -> list[Block]:
@@ -115,23 +175,23 @@ def _along(analysis: LoadAnalysis) -> list[Block]:
     return [
         Heading("Force by depth"),
         Plot(figures.forces(analysis), f"From the gauges, {residual}."),
-        _table(
+        table_of(
             {"Level": None, "Depth": "length", "Gauges used": None, "Microstrain": "count", force: "force"},
             [(v.name, v.depth_m, ", ".join(v.gauges), v.microstrain[-1], v.force_kn[-1]) for v in gauges.levels],
         ),
-        _table(
+        table_of(
             {"Telltale": None, "Depth": "length", "Shortening by it": "movement", "By the strains": "movement"},
             [(t.name, t.depth_m, t.by_telltale_mm, t.by_strain_mm) for t in gauges.telltales],
         ),
         Heading("Transfer curves"),
         Plot(figures.transfer(analysis, gauges), "Friction is a difference of two forces, and less sure than either."),
-        _table(
+        table_of(
             {"Between": None, "Depth": "length", "Unit friction at the last step": "pressure", "Movement": "movement"},
             [(t.name, (t.top_m, t.bottom_m), t.shear_kpa[-1], t.movement_mm[-1]) for t in gauges.shaft],
         ),
         Heading("Axial stiffness"),
         Plot(figures.stiffness(analysis.levels, stiffness.stiffness_mn), tangents),
-        _table(
+        table_of(
             {"Method": None, "Level": None, "Outcome": None, "Stiffness": "stiffness", "Why": None},
             [(name, t.level, t.status, t.stiffness_mn, capitalised(t.why)) for name, t in trials if t],
         ),
@@ -160,7 +220,7 @@ def _steps(base: Base) -> Table:
     rows = [
         (s.load_kn, s.base_kpa, s.interval_kpa or s.toe_mm, s.base_kn, f"{100 * s.share:z.0f} %") for s in base.steps
     ]
-    return _table({"Load": "force", **columns, "Base's force": "force", "Share": None}, rows[-_MOST_ROWS:])
+    return table_of({"Load": "force", **columns, "Base's force": "force", "Share": None}, rows[-_MOST_ROWS:])
 
 
 def _ground(analysis: LoadAnalysis) -> list[Block]:
@@ -168,12 +228,18 @@ def _ground(analysis: LoadAnalysis) -> list[Block]:
     if ground is None or ground.toe_n is None:
         return []
     words = f"The toe is taken to be in {ground.toe_soil}, with an N of {ground.toe_n:.0f} over one diameter below it."
+    if ground.toe_description:
+        words += f' The log describes it as "{ground.toe_description}".'
     if ground.borehole:
         words += f" Borehole {ground.borehole} has {ground.tests} SPTs, of which {ground.refusals} met refusal."
     if ground.formulas:
         words += " These rules give the base's resistance at a large movement, which a test seldom reaches."
     rows = [(each.name, f"{each.blows:.0f}", say(each.base_kpa, "pressure")) for each in ground.formulas]
-    return [Heading("SPT formulas"), Text(words), Table(rows, ["Rule", "N, by its own average", "Base resistance"])]
+    return [
+        Heading("SPT formulas"),
+        Text(words),
+        Table(rows, ["Rule", "N, capped at 50 and averaged", "Base resistance"]),
+    ]
 
 
 def _inputs(analysis: LoadAnalysis) -> list[Block]:
@@ -183,13 +249,13 @@ def _inputs(analysis: LoadAnalysis) -> list[Block]:
     rows = [
         ("Axial stiffness", f"{say(result.stiffness.stiffness_mn, 'stiffness')}, {how}"),
         ("Working load", or_blank(test.working_kn, "force")),
-        ("Davisson's offset", test.davisson_offset),
+        ("Verification load", or_blank(test.verification_kn, "force")),
+        ("Offset of the elastic line", test.offset),
         ("Points chosen by the engineer for", ", ".join(title(name, test) for name in test.fit_points)),
         ("Gauges kept by the engineer", ", ".join(test.keep)),
         ("Grouted", span(*test.grouted_m, "length") if test.grouted_m else ""),
         ("Sleeved", span(*test.sleeved_m, "length") if test.sleeved_m else ""),
         ("Tested", str(test.tested or "")),
-        ("Instrument", test.instrument or ""),
     ]
     return [
         Heading("Inputs and settings"),

@@ -11,7 +11,7 @@ import numpy as np
 from castwell.core.pile import Pile
 from castwell.learning.prior import Between, Prior
 from castwell.load.model.case import Case, PileInGround, Steps
-from castwell.load.model.springs import DIMENSIONS, peak_kn, springs_of
+from castwell.load.model.springs import DIMENSIONS, Springs, peak_kn, springs_of
 from castwell.load.physics.laws import HYPERBOLIC, Family
 from castwell.load.physics.transfer import Array, PileResponse, Places, end_movements
 
@@ -27,6 +27,8 @@ RANGES = {
 MOST_STRESS_KPA, _MOST_LOAD_KN = 30e3, 107e3
 BARRETTE = {"width_m": Between(1.8, 2.8), "thickness_m": Between(0.6, 1.2)}
 SHARES = {"barrette": 0.25, "stiffness_known": 0.7, "grouted": 0.25, "sleeved": 0.15}
+AT_A_CELL = {"grouted": 0.8, "balanced": 0.8}
+"""The paper doesn't say how many piles were grouted. Its mean curve for cells is out of reach unless most were."""
 SOFT_CLAY_M, GROUTED_M, SLEEVED_M = Between(6, 30), Between(10, 45), Between(5, 26)
 
 
@@ -44,9 +46,14 @@ class LoadPrior(Prior):
     """Draws a pile in its ground, and its test."""
 
     def test(self, steps: int | None = None) -> GaugedTest:
+        """A newly drawn pile's test."""
+        setting, family = self.setting(), self.family()
+        normal = self.rng.standard_normal((1, DIMENSIONS))
+        return self.loaded(springs_of(setting, setting.slices(32), normal, family), steps)
+
+    def loaded(self, piles: Springs, steps: int | None = None) -> GaugedTest:
         """A pile loaded in equal steps until it has moved far enough, or its concrete or the rig can take no more."""
-        rng, setting, family = self.rng, self.setting(), self.family()
-        piles = springs_of(setting, setting.slices(32), rng.standard_normal((1, DIMENSIONS)), family)
+        rng, setting = self.rng, piles.setting
         far = self.spread(*RANGES["cell_movement_mm" if setting.cell_m else "head_movement_mm"])
         ends = end_movements(far, 120)
         down, up = piles.down(ends), piles.up(ends) if setting.cell_m else None
@@ -77,16 +84,27 @@ class LoadPrior(Prior):
         bidirectional = self.chance(np.interp(pile.diameter_m, [1, 2], [0.1, 0.7]))
         toe_blows = float(np.clip(50 * np.exp(0.35 * rng.standard_normal()), *RANGES["toe_blows"]))
         soft_m = SOFT_CLAY_M(rng)
-        return PileInGround(
+        grouted = self.chance((AT_A_CELL if bidirectional else SHARES)["grouted"])
+        setting = PileInGround(
             pile,
             stiffness_mn=1e3 * self.between(*RANGES["modulus_gpa"]) * pile.area_m2,
             stiffness_known=self.chance(SHARES["stiffness_known"]),
-            cell_m=length - min(self.between(*RANGES["cell_to_toe_m"]), 0.4 * length) if bidirectional else 0.0,
             toe_blows=toe_blows,
             profile=_draw_profile(rng, length, soft_m, toe_blows),
-            grouted_m=(max(length - GROUTED_M(rng), soft_m), length) if self.chance(SHARES["grouted"]) else None,
+            grouted_m=(max(length - GROUTED_M(rng), soft_m), length) if grouted else None,
             sleeved_m=(0.0, SLEEVED_M(rng)) if self.chance(SHARES["sleeved"]) else None,
         )
+        return replace(setting, cell_m=length - self._cell_to_toe_m(setting)) if bidirectional else setting
+
+    def _cell_to_toe_m(self, setting: PileInGround) -> float:
+        """Most cells are put about where a designer expects the resistance above to match that below."""
+        least, most = RANGES["cell_to_toe_m"]
+        if not self.chance(AT_A_CELL["balanced"]):
+            return min(self.between(least, most), 0.4 * setting.pile.length_m)
+        median = springs_of(setting, slices := setting.slices(16), np.zeros((1, DIMENSIONS)))
+        above = np.append(0, np.cumsum(median.shaft_kpa[0] * slices.perimeter_m * np.diff(slices.edges_m)))
+        cell = np.interp((above[-1] + median.base_kpa[0, 0] * setting.toe_area_m2 / 2) / 2, above, slices.edges_m)
+        return float(np.clip((setting.pile.length_m - cell) * self.rng.lognormal(0, 0.25), least, most))
 
 
 def _draw_profile(rng: np.random.Generator, length_m: float, soft_m: float, toe_blows: float) -> tuple[Array, Array]:
