@@ -115,10 +115,12 @@ def test_the_papers_hyperbolas():
 
 def test_own_tests_teach_the_network_a_stronger_region():
     rng = np.random.default_rng(2)
-    drawn = [prior.LoadPrior(rng).test(6).without_telltale() for _ in range(180)]
+    drawn = [prior.LoadPrior(rng).test(6).without_telltale() for _ in range(215)]
     tests = [prior.GaugedTest(replace(case, up=None), np.minimum(1.8 * base, case.applied_kpa)) for case, base in drawn]
-    model, _ = learn(tests[:30], load_model(), choice="refined")
-    truths = [test.base_kpa for test in tests[30:]]
-    before, after = (score(truths, [each.estimate(t.case) for t in tests[30:]]) for each in (load_model(), model))
-    assert after["r2"] > before["r2"] + 0.05 and after["coverage"] > before["coverage"]
-    assert model.evidence.endswith("trained on simulations, and refined on 30 of your own tests")
+    model, _ = learn(tests[:15], load_model(), choice="refined")
+    truths = [test.base_kpa for test in tests[15:]]
+    found = [[each.estimate(test.case) for test in tests[15:]] for each in (load_model(), model)]
+    levels = [np.sum([estimate.mean for estimate in each]) / np.sum(truths) for each in found]
+    assert levels[0] < 0.7 and levels[1] == pytest.approx(1, abs=0.2)
+    assert score(truths, found[1])["coverage"] > score(truths, found[0])["coverage"]
+    assert model.evidence.endswith("trained on simulations, and refined on 15 of your own tests")

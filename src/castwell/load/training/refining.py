@@ -22,7 +22,7 @@ from castwell.load.training.prior import GaugedTest
 Choice = Literal["best", "refined", "paper"]
 _PAPER_RANGES = ("stiffness_mn", "toe_n", "to_toe_m", "load_kn", "movement_mm")
 _COMPONENTS = 12
-_PILE_SCATTER, _SHIFT, _RESHAPE = 0.7, 1.0, 0.07  # in logits: of one pile; and allowed to all, and to each component
+_PILE_SCATTER, _SHIFT, _RESHAPE = 0.5, 1.0, 0.07  # in logits: of one pile; and allowed to all, and to each component
 
 
 class Points(NamedTuple):
