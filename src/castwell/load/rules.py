@@ -93,10 +93,13 @@ def judge(test: LoadTest, measured: Observed, scheduled: ScheduleOutcome) -> tup
         loading.append(hold)
         if hold.lacking and loading[0].met:
             said.append(hold.lacking)
+    working = _named(f"{noun} at working load", "max_{}", given.uplift_mm)
+    proof = _named(f"{noun} at proof load", "max_{}_at_proof", given.proof_uplift_mm)
+    residual = _named(f"residual {noun}", "max_residual_{}", given.residual_uplift_mm)
     limits = [
-        *_settlement(f"{noun} at working load", test.working_kn, given.settlement_mm, measured),
-        *_settlement(f"{noun} at proof load", given.proof_kn, given.proof_settlement_mm, measured, held_under),
-        *_residual(f"residual {noun}", given.residual_mm, measured, top_kn),
+        *_settlement(working, test.working_kn, given.settlement_mm, measured),
+        *_settlement(proof, given.proof_kn, given.proof_settlement_mm, measured, held_under),
+        *_residual(residual, given.residual_mm, measured, top_kn),
         *_creep(test, holds, top_kn),
     ]
     said += limit_reasons(limits)
@@ -109,6 +112,11 @@ def judge(test: LoadTest, measured: Observed, scheduled: ScheduleOutcome) -> tup
         if given.creep_mm_h is None and given.creep_mm is None:
             said += _still_moving(holds, measured.plunge)
     return [*loading, *limits, *scheduled.limits], [*said, *_quickenings(measured.holds), _scope(measured)]
+
+
+def _named(name: str, key: str, uplift_mm: float | None) -> dict[str, str]:
+    """A limit on movement has a key for settlement and another for uplift. It keeps the one that it was given by."""
+    return {"name": name, "key": key.format("settlement" if uplift_mm is None else "uplift"), "kind": "movement"}
 
 
 def _needed_kn(test: LoadTest) -> float | None:
@@ -169,6 +177,7 @@ def _proof_load(proof_kn: float, measured: Observed) -> Limit:
     unknown = carried < APPLIED * proof_kn and (passed_over or not yielded)
     return Limit(
         name="proof load",
+        key="proof_load",
         kind="force",
         bound="least",
         limit=proof_kn,
@@ -193,6 +202,7 @@ def _hold(least_min: float, measured: Observed, load_kn: float, proof: Limit) ->
     under = next((step.load_kn for step, minutes in borne if minutes >= HELD * least_min), None)
     limit = Limit(
         name="hold at proof load",
+        key="min_hold",
         kind="minutes",
         bound="least",
         limit=least_min,
@@ -205,12 +215,16 @@ def _hold(least_min: float, measured: Observed, load_kn: float, proof: Limit) ->
 
 
 def _settlement(
-    name: str, load_kn: float | None, limit_mm: float | None, measured: Observed, held_under: float | None = None
+    named: dict[str, str],
+    load_kn: float | None,
+    limit_mm: float | None,
+    measured: Observed,
+    held_under: float | None = None,
 ) -> list[Limit]:
     """A pile that passed the limit under a smaller load has breached it, though the load was never applied."""
     if limit_mm is None:
         return []
-    known = {"name": name, "kind": "movement", "limit": limit_mm}
+    known = named | {"limit": limit_mm}
     if (settled := measured.settlement_at(load_kn)) is None:
         furthest = max(measured.curve.movement_mm.max(), measured.after(np.inf))
         lacking = messages.LOAD_NOT_REACHED(load_kn=measured.curve.load_kn.max())
@@ -220,7 +234,7 @@ def _settlement(
     return [Limit.model_validate(known | {"value": at_end, "at_best": exact, "at_worst": at_worst})]
 
 
-def _residual(name: str, limit_mm: float | None, measured: Observed, top_kn: float) -> list[Limit]:
+def _residual(named: dict[str, str], limit_mm: float | None, measured: Observed, top_kn: float) -> list[Limit]:
     """After the last load that is judged. What remains of a greater load can only meet the limit."""
     if limit_mm is None:
         return []
@@ -235,22 +249,23 @@ def _residual(name: str, limit_mm: float | None, measured: Observed, top_kn: flo
         lacking = messages.UNLOADED_FROM_MORE(load_kn=unloaded[0].peak_kn)
         left = unloaded[0].residual_mm if (unloaded[0].residual_mm or 0) <= limit_mm else None
     found = {"lacking": lacking} if left is None else {"at_worst": left * measured.dial_excess}
-    return [Limit.model_validate({"name": name, "kind": "movement", "limit": limit_mm, "value": left} | found)]
+    return [Limit.model_validate(named | {"limit": limit_mm, "value": left} | found)]
 
 
 def _creep(test: LoadTest, holds: list[Hold], top_kn: float) -> list[Limit]:
     """The worst of the holds that are judged, among which the last load must be."""
     limits = []
-    for name, kind, limit, rates in (
-        ("creep rate", "creep", test.limits.creep_mm_h, [hold.creep_mm_h for hold in holds]),
-        ("creep per log cycle", "movement", test.limits.creep_mm, [hold.creep_per_log_cycle_mm for hold in holds]),
+    hourly, per_cycle = [hold.creep_mm_h for hold in holds], [hold.creep_per_log_cycle_mm for hold in holds]
+    for name, key, kind, limit, rates in (
+        ("creep rate", "max_creep", "creep", test.limits.creep_mm_h, hourly),
+        ("creep per log cycle", "max_creep_per_log_cycle", "movement", test.limits.creep_mm, per_cycle),
     ):
         if limit is not None:
             read = [(rate, hold) for rate, hold in zip(rates, holds, strict=True) if rate is not None]
             long = any(h.load_kn >= APPLIED * top_kn and h.minutes >= HELD * CREEP_HOLD_MIN for _, h in read)
             lacking = None if long else messages.NO_TIMED_HOLD(load_kn=top_kn, least_min=CREEP_HOLD_MIN)
             worst = max((rate for rate, _ in read), default=None)
-            limits.append(Limit(name=name, kind=kind, limit=limit, value=worst, lacking=lacking))
+            limits.append(Limit(name=name, key=key, kind=kind, limit=limit, value=worst, lacking=lacking))
     return limits
 
 

@@ -17,6 +17,7 @@ from castwell.load.report.record import RecordPlot, movements
 from castwell.load.report.straightened import straightened
 from castwell.load.result import Base, Bidirectional, Gauges, LoadResult
 from castwell.load.summary import title
+from castwell.report.levels import mark_levels
 from castwell.report.style import ACCENT, ALARM, DOUBT, INK, MUTED, new_figure, styled
 
 _MARKERS = "DosPv^X"
@@ -192,6 +193,7 @@ def forces(analysis: LoadAnalysis) -> Figure:
     axes.set(xlim=(min(0, axes.dataLim.x0), 1.1 * axes.dataLim.x1), ylim=(1.08 * toe, 0))
     for each in panels:
         each.axhline(toe, color=INK, lw=0.8)
+        mark_levels(each, setting.pile, named=each is panels[-1])
     if setting.profile and (refused := analysis.site.refusal) is not None:
         ground, depth, blows = panels[1], frame.y(setting.profile[0]), setting.profile[1]
         ground.plot(blows, depth, "o-", color=MUTED, ms=2.5, lw=0.8)
