@@ -3,6 +3,7 @@
 from castwell.core.display import label, say, showing, span
 from castwell.core.names import capitalised
 from castwell.load.checking import LoadAnalysis
+from castwell.load.config import offset_mm
 from castwell.load.report import figures, record
 from castwell.load.report.record import table_of
 from castwell.load.result import Base, LoadResult
@@ -250,7 +251,7 @@ def _inputs(analysis: LoadAnalysis) -> list[Block]:
         ("Axial stiffness", f"{say(result.stiffness.stiffness_mn, 'stiffness')}, {how}"),
         ("Working load", or_blank(test.working_kn, "force")),
         ("Verification load", or_blank(test.verification_kn, "force")),
-        ("Offset of the elastic line", test.offset),
+        ("Offset of the elastic line", say(offset_mm(test.offset, analysis.pile.diameter_m), "movement")),
         ("Points chosen by the engineer for", ", ".join(title(name, test) for name in test.fit_points)),
         ("Gauges kept by the engineer", ", ".join(test.keep)),
         ("Grouted", span(*test.grouted_m, "length") if test.grouted_m else ""),
