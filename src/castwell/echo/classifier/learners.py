@@ -5,13 +5,8 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.dummy import DummyClassifier
-from sklearn.model_selection import KFold
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier
 
+from castwell.core.errors import require_extra
 from castwell.echo import messages
 from castwell.echo.classifier.spectra import BINS, Features, applies, band_means, find_bands, first_peaks
 from castwell.echo.recording import Array
@@ -32,16 +27,22 @@ class Settings:
     learner: Learner = "quadratic_svm"
 
 
+def _sklearn() -> Any:
+    """scikit-learn is an extra, and loads each of its modules on first use. A classifier's file opens without it."""
+    return require_extra("sklearn", "classifier")
+
+
 def _estimator(learner: Learner, blows: int, features: int) -> Any:
     """The paper names MATLAB's presets and no settings; these are the usual meanings of those names."""
+    sklearn = _sklearn()
     return {
-        "tree": DecisionTreeClassifier(
+        "tree": sklearn.tree.DecisionTreeClassifier(
             max_leaf_nodes=101, min_samples_split=min(10, max(blows // 4, 2)), random_state=0
         ),
-        "linear_svm": SVC(kernel="linear"),
-        "quadratic_svm": SVC(kernel="poly", degree=2, gamma=1 / features, coef0=1, C=features),
-        "fine_knn": KNeighborsClassifier(1),
-        "medium_knn": KNeighborsClassifier(min(10, blows)),
+        "linear_svm": sklearn.svm.SVC(kernel="linear"),
+        "quadratic_svm": sklearn.svm.SVC(kernel="poly", degree=2, gamma=1 / features, coef0=1, C=features),
+        "fine_knn": sklearn.neighbors.KNeighborsClassifier(1),
+        "medium_knn": sklearn.neighbors.KNeighborsClassifier(min(10, blows)),
     }[learner]
 
 
@@ -55,9 +56,10 @@ class Classifier:
         self.settings, self.bands = settings, find_bands(peaks)
         complete = ~np.isnan(peaks[:, -1])
         self._gates = [self.bands, *(find_bands(peaks[complete & (labels == each)]) for each in set(labels[complete]))]
-        self._scaler = StandardScaler().fit(self._features(amplitudes, peaks))
+        self._scaler = _sklearn().preprocessing.StandardScaler().fit(self._features(amplitudes, peaks))
         self.points = self.place(amplitudes, peaks)
-        estimator = _estimator(settings.learner, *self.points.shape) if len(set(labels)) > 1 else DummyClassifier()
+        several = len(set(labels)) > 1
+        estimator = _estimator(settings.learner, *self.points.shape) if several else _sklearn().dummy.DummyClassifier()
         self._estimator = estimator.fit(self.points, labels)
 
     def _features(self, amplitudes: Array, peaks: Array | None) -> Array:
@@ -83,7 +85,8 @@ def cross_predict(settings: Settings, amplitudes: Array, labels: Names, piles: N
     The other blows on a pile give its class away, so validation by blow flatters.
     """
     if by == "blow":
-        folds = [test for _, test in KFold(min(FOLDS, len(labels)), shuffle=True, random_state=0).split(labels)]
+        splitter = _sklearn().model_selection.KFold(min(FOLDS, len(labels)), shuffle=True, random_state=0)
+        folds = [test for _, test in splitter.split(labels)]
     else:
         ordered = list(
             dict.fromkeys(piles[np.argsort(labels, kind="stable")])
