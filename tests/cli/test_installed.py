@@ -13,6 +13,7 @@ from castwell.core.errors import InputError, require_extra
 from castwell.site.editing.new_job import EXAMPLE
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+LABELS = EXAMPLES / "echo" / "labels.csv"
 POUR = ["--thickness", "1.5 m", "--placing", "18 degC", "--strength", "30 MPa"]
 SECTIONS = ["thermal", "dataset", "sections", "--kind", "sections", "--count", "200", "--jobs", "1"]
 
@@ -56,6 +57,11 @@ def test_a_name_outside_the_code_page_does_not_stop_a_result(monkeypatch):
         ("catboost", "study", [["slab", "predict", "surrogate.safetensors"]]),
         ("jax", "train", [SECTIONS, ["thermal", "train", "sections", "--out", "model.safetensors"]]),
         ("distributed", "cluster", [[*SECTIONS, "--scheduler", "unused"]]),
+        (
+            "sklearn",
+            "classifier",
+            [["echo", "learn", EXAMPLES / "echo", "--labels", LABELS, "--out", "site.classifier"]],
+        ),
         ("numba.cuda", "cuda", [[*SECTIONS, "--device", "cuda"]]),
         ("segyio", "segy", [["echo", "check", "E1.sgy", "--diameter", "0.6 m", "--length", "12 m"]]),
     ],
