@@ -31,7 +31,8 @@ def serve():
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, errors="replace") as server:
         try:
             said = server.stderr.readline()
-            assert (address := re.search(r"http://127\.0\.0\.1:\d+", said)), said + server.stderr.read()
+            address = re.search(r"http://127\.0\.0\.1:\d+", said)
+            assert address, said + server.stderr.read()
             fetch = build_opener(ProxyHandler({})).open
             named = re.findall(r'"(/[^" ]+\.(m?js|css))"', fetch(address[0], timeout=300).read().decode())
             assert named

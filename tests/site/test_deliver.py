@@ -126,14 +126,14 @@ def test_the_first_page_has_the_worst_of_piles_and_pours_and_each_scope(job, raf
 def test_a_reports_files_change_together_or_not_at_all(job, tmp_path, monkeypatch):
     out = tmp_path / "out"
     write_reports(check_job(job), out, details="none")
-    before, rename = {name: (out / name).read_bytes() for name in (HTML, PDF, WORKBOOK)}, Path.rename
+    before, rename = {name: (out / name).read_bytes() for name in (HTML, PDF, WORKBOOK)}, Path.replace
 
     def held_open(path, target):
         if path == out / PDF:
             raise PermissionError(13, "Permission denied", str(path))
         return rename(path, target)
 
-    monkeypatch.setattr(Path, "rename", held_open)
+    monkeypatch.setattr(Path, "replace", held_open)
     (job / "A3.csv").unlink()
     with pytest.raises(InputError) as refused:
         write_reports(check_job(job), out, details="none")

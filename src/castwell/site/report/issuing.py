@@ -1,14 +1,13 @@
 """Writing a job's deliverables, and issuing them."""
 
 import json
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from castwell.core.display import System, showing
-from castwell.core.files import fenced, safe_name, write_atomically
+from castwell.core.files import fenced, move, safe_name, scratch, write_atomically
 from castwell.report.blocks import Page, Report, Signatures, Table
 from castwell.report.html import write_html
 from castwell.site import messages
@@ -65,9 +64,8 @@ def write_reports(
 def _staging(out: Path) -> Iterator[Path]:
     """A folder inside ``out`` for a report's files until all are whole. Another run may be writing to ``out``."""
     try:
-        fenced(out / _PARTS).mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=out / _PARTS, ignore_cleanup_errors=True) as staged:
-            yield Path(staged)
+        with scratch(fenced(out / _PARTS)) as staged:
+            yield staged
     except OSError as error:
         raise messages.REPORT_UNWRITABLE(error.filename or out, why=error.strerror) from error
 
@@ -88,10 +86,10 @@ def _swap(staged: Path, out: Path, names: list[str], outdated: list[str]) -> Non
     try:
         for source, target in (*moves, *((staged / name, fenced(out / name)) for name in names)):
             target.parent.mkdir(exist_ok=True)
-            moved.append((source.rename(target), source))
+            moved.append((move(source, target), source))
     except OSError:
         for path, source in reversed(moved):
-            path.rename(source)
+            move(path, source)
         raise
 
 
