@@ -6,6 +6,8 @@ import tomllib
 
 from playwright.sync_api import expect
 
+from tests.app.conftest import PATIENCE_S
+
 _DROP = """files => {
     const dataTransfer = new DataTransfer();
     for (const [name, content] of Object.entries(files))
@@ -43,6 +45,14 @@ def choose(page, label, option):
 def save(page, verb="Save"):
     press(page.get_by_role("dialog"), verb)
     expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def sign(page, why, verb):
+    page.get_by_role("dialog").last.get_by_label("Why").fill(why)
+    page.get_by_role("dialog").last.get_by_label("Your name").fill("A. Engineer")
+    count = page.get_by_role("dialog").count()
+    press(page.get_by_role("dialog").last, verb)
+    expect(page.get_by_role("dialog")).to_have_count(count - 1)
 
 
 def row(page, text):
@@ -83,7 +93,7 @@ def download(page, control):
 
 def written(path, holds):
     """The keys of a TOML file, once they satisfy ``holds``."""
-    deadline = time.monotonic() + 240
+    deadline = time.monotonic() + PATIENCE_S
     while not (path.exists() and holds(keys := tomllib.loads(path.read_text()))):
         assert time.monotonic() < deadline, path.exists() and path.read_text()
         time.sleep(0.05)

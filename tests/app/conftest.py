@@ -15,13 +15,14 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 class Server:
     """`castwell serve` in a process of its own."""
 
-    def __init__(self, folder, log):
-        self.folder, self.log, self.port = folder, log, 0
+    def __init__(self, folder, log, program=("-m", "castwell")):
+        self.folder, self.log, self.program, self.port = folder, log, program, 0
         self.start()
 
     def start(self):
-        command = [sys.executable, "-m", "castwell", "serve", self.folder, "--port", str(self.port), "--no-browser"]
+        command = [sys.executable, *self.program, "serve", self.folder, "--port", str(self.port), "--no-browser"]
         ours = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST")}
+        ours["CASTWELL_HOME"] = str(self.log.parent / "no firm")
         with self.log.open("w") as log:
             self.process = subprocess.Popen(command, stderr=log, cwd=self.log.parent, env=ours)
         deadline = time.monotonic() + PATIENCE_S
@@ -37,10 +38,15 @@ class Server:
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def program():
+    return "-m", "castwell"
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, program):
     """On an empty job. What lies beside the job's folder is outside it."""
     place = tmp_path_factory.mktemp("app")
-    served = Server(place / "job", place / "log.txt")
+    served = Server(place / "job", place / "log.txt", program)
     yield served
     served.stop()
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from castwell.core.units import parse
 from castwell.site.editing.new_job import EXAMPLE
-from tests.app.acting import choose, drag, open_pile, plot, press, row, save, slide, visit, written
+from tests.app.acting import choose, drag, open_pile, plot, press, row, save, sign, slide, visit, written
 
 METRIC = re.compile(r"\d (?:m|mm|K|kN|kg/m³|MJ/m³|m/s)(?![\w/])|°C|\((?:m|mm|kN)\)")
 
@@ -181,7 +181,7 @@ def test_a_finding_and_a_core_count_in_the_verdict(page, server):
     expect(plot(page, "Every test on one depth axis").locator(".xtick").filter(has_text="<b>")).to_have_count(1)
     assert written(server.folder / "P105.toml", lambda keys: "finding" in keys)["finding"][0]["top"] == "10 ft"
     press(page, "Remove this finding")
-    save(page, "Remove")
+    sign(page, "It was of another pile", "Remove")
     expect(page.locator(".banner")).to_contain_text("Clear")
     press(page, "Finding")
     save(page, "Cancel")

@@ -57,7 +57,7 @@ def test_from_an_empty_folder_to_an_issued_report(page, server, castwell):
     page.get_by_label("Cover to the wires").fill("100")
     save(page)
     expect(row(page, "P1.csv")).to_contain_text("Temperatures from 0 to 48 h")
-    assert tomllib.loads((job / "job.toml").read_text()) == {"columns": {"Tiefe": "depth (m)"}}
+    assert tomllib.loads((job / "job.toml").read_text())["job"]["layout"][0]["columns"] == {"Tiefe": "depth (m)"}
     assert tomllib.loads((job / "P1.toml").read_text()) == {"name": "P1", "thermal": {"cover": "100 mm"}}
 
     visit(page, "Site")

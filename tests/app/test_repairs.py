@@ -46,7 +46,7 @@ def test_a_cell_that_cannot_be_read_is_given_in_the_form_and_a_retest_replaces_t
     choose(page, "The pile has such readings. This is", "A retest, which takes their place")
     save(page)
     expect(row(page, "export 9.csv")).to_contain_text("blows used")
-    expect(page.get_by_role("region", name="Left out")).to_contain_text("P1.csv")
+    expect(row(page, "P1.csv")).to_contain_text("A retest has followed it")
 
 
 def test_a_folder_of_traces_is_given_to_a_pile_at_once_and_its_legs_in_a_form(page, server):
@@ -63,10 +63,9 @@ def test_a_folder_of_traces_is_given_to_a_pile_at_once_and_its_legs_in_a_form(pa
     page.get_by_label("Fibre at its bottom").fill("32")
     save(page)
     (own,) = (path for path in server.folder.glob("*.toml") if "=1+1" in path.read_text())
-    assert written(own, bool)["thermal"] == {
-        "readings": ["Messung/*.csv"],
-        "fibre": [{"top": "20 m", "bottom": "32 m"}],
-    }
+    assert written(own, bool)["thermal"] == {"fibre": [{"top": "20 m", "bottom": "32 m"}]}
+    given = written(server.folder / "job.toml", bool)["job"]["file"]
+    assert {"path": "Messung/*.csv", "holds": "thermal", "of": "=1+1"} in given
 
 
 def test_a_barrette_its_ground_and_its_gauges_have_fields(page, server):

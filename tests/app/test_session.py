@@ -2,8 +2,10 @@
 
 import asyncio
 import io
+import json
 import shutil
 import tempfile
+from contextlib import redirect_stdout, suppress
 from pathlib import Path, PurePath
 
 import pytest
@@ -13,7 +15,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from castwell.app import session as following
 from castwell.app.session import Session
-from castwell.site import check_job
+from castwell.cli import main
 from castwell.site.editing import files, uploads
 from castwell.site.editing.descriptions import edit_pile, own_keys
 from castwell.site.editing.new_job import EXAMPLE
@@ -136,8 +138,8 @@ class Handling(RuleBasedStateMachine):
 
     @rule(forgetful=st.booleans())
     def restart(self, forgetful=False):
-        for cache in self.folder.glob(".castwell/cache*") if forgetful else ():
-            shutil.rmtree(cache) if cache.is_dir() else cache.unlink()
+        if forgetful:
+            (self.folder / ".castwell/castwell-cache.sqlite").unlink()
         self.session = Session(self.folder)
         self.on_site()
 
@@ -159,10 +161,13 @@ class Handling(RuleBasedStateMachine):
 
     @invariant()
     def the_app_agrees_with_the_command(self):
-        def said(site):
-            return [(pile.pile, pile.verdict, pile.codes, pile.decision) for pile in site.piles]
+        def said(pile):
+            return pile["pile"], pile["verdict"], [each["code"] for each in pile["messages"]], pile["decision"]
 
-        assert said(self.session.site) == said(check_job(self.folder))
+        with redirect_stdout(io.StringIO()) as printed, suppress(SystemExit):
+            main(["check", str(self.folder), "--json", "--no-history"])
+        shown = [pile.model_dump(mode="json") for pile in self.session.site.piles]
+        assert sorted(map(said, shown)) == sorted(map(said, json.loads(printed.getvalue())))
 
 
 TestHandling = Handling.TestCase

@@ -97,6 +97,18 @@ def test_a_file_of_another_kind_with_the_same_name_replaces_nothing(job):
     assert drop(job, "A1.csv", b"ticket,slump\n7,180\n").kept is None and used(job)["A1.csv"] == ("echo", "A1")
 
 
+def test_an_export_that_was_given_by_hand_gives_way_only_to_a_longer_download_of_itself(job):
+    header, *rows = THERMAL.splitlines(keepends=True)
+    drop(job, "export.csv", header + b"".join(rows[:900]))
+    files.assign_file(job, PurePath("export.csv"), "A1", "thermal")
+    assert drop(job, "export.csv", THERMAL).path.name == "export.csv"
+    other = drop(job, "export.csv", (EXAMPLE / "thermal/P101.csv").read_bytes())
+    assert (other.kept, (job / "export.csv").read_bytes()) == (None, THERMAL)
+    assert [(file.path.name, file.why.code) for file in open_job(job).files if file.why] == [
+        (other.path.name, "file.no_pile")
+    ]
+
+
 def test_a_replaced_file_can_be_restored_and_its_replacement_too(job):
     first = (job / "A1.csv").read_bytes()
     drop(job, "A1.csv", SOUND)

@@ -11,6 +11,7 @@ import pytest
 
 from castwell.core.errors import InputError
 from castwell.site import History, check_job, confirm, decide
+from castwell.site.verdict.batch import Pace
 from castwell.site.verdict.decisions import track_record, withdraw
 
 
@@ -90,6 +91,28 @@ def test_the_cache_may_be_lost(job, spoil):
     after = checked(job)
     assert (after.piles, after.history.events()) == (before.piles, before.history.events())
     assert (after.batches["echo"].analysed, checked(job).batches["echo"].analysed) == (3, 0)
+
+
+def test_the_record_ends_with_the_result_in_force_and_a_change_of_units_adds_nothing(job):
+    checked(job)
+    for old, new in (("A2,900,12", "A2,900,15"), ("A2,900,15", "A2,900,12")):
+        edit(job / "schedule.csv", old, new)
+        checked(job)
+    (job / "job.toml").write_text('units = "us"')
+    assert [event.result.verdict for event in checked(job).records["A2"].events] == ["clear", "anomaly", "clear"]
+
+
+def test_a_file_that_is_replaced_while_it_is_read_leaves_no_wrong_result_in_the_cache(job):
+    sound, necked = ((job / f"{name}.csv").read_bytes() for name in ("A2", "A3"))
+
+    def replace_the_next(checked):
+        if checked.result.pile == "A1":
+            (job / "A2.csv").write_bytes(necked + b"\n")
+
+    check_job(job, history=History(job), pace=Pace(on_checked=replace_the_next))
+    (job / "A2.csv").write_bytes(sound)
+    site = checked(job)
+    assert (site.batches["echo"].analysed, site.pile("A2").verdict) == (1, "clear")
 
 
 def test_an_entry_is_dated_as_on_site(job):

@@ -75,6 +75,13 @@ def test_the_length_is_the_piles_own_as_built(tmp_path, text):
     assert (name, pile.diameter_m, pile.length_m) == ("P1", 0.9, pytest.approx(18, abs=1e-3))
 
 
+@pytest.mark.parametrize(("length", "metres"), [("(mm)\nP1,900,12000", 100), ("(ft)\nP1,900,40", 30.48)])
+def test_coordinates_with_no_unit_are_in_metres_or_feet(tmp_path, length, metres):
+    heading, row = length.split("\n")
+    pile = piles(tmp_path, f"Pile,Dia (mm),Length {heading},Easting,Northing\n{row},100,0\n")["P1"]
+    assert pile.position_m == (metres, 0)
+
+
 def test_a_length_that_the_levels_contradict_is_refused(tmp_path):
     found = piles(
         tmp_path, "pile,d (mm),length (m),cut-off level (m),toe level (m)\nP1,900,12,3,-15\nP2,900,19,3,-15\n"

@@ -32,6 +32,7 @@ from castwell.site.job.job import Job
 from castwell.site.methods import method_named
 from castwell.site.record.fingerprints import stored_under
 from castwell.site.record.history import History, Issue
+from castwell.site.record.journal import Signed
 from castwell.site.verdict.batch import Pace
 from castwell.site.verdict.check import Site, check_job
 from castwell.site.verdict.following import Arrivals, Listed, left_out, listing, stamps
@@ -95,7 +96,7 @@ class Session:
         self.version = self.arriving = 0
         self.opened = False
         self._seen: Stamps | None = None
-        self._stopping, self._by = False, ""
+        self._stopping, self._edited = False, False
         self._analyses: dict[str, Any] = {}
         self._asked, self._turn = asyncio.Event(), asyncio.Lock()
         self._checker, self._bench = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
@@ -173,41 +174,64 @@ class Session:
         """Run something short off the event loop, in the units being shown."""
         return await self._run(self._bench, partial(call, *arguments))
 
-    async def edit(self, call: Callable[..., Done], *arguments: Any, by: str = "") -> Done:
-        """As `work`, for what changes the job's files. The record has it as done ``by`` this person."""
+    async def edit(self, call: Callable[..., Done], *arguments: Any, by: str = "", why: str = "") -> Done:
+        """As `work`, for what changes the job's files. The record has it as done ``by`` this person, and ``why``.
+
+        Such a change is checked at once, so that no other is recorded with its reason. Any other is the `engineer`'s.
+        """
+
+        def signed() -> Done:
+            done = call(*arguments)
+            self._check(True, Signed(by, why))
+            return done
+
+        if by:
+            self.drafts["engineer"] = {"by": by}
+            return await self._in_turn(signed)
         try:
-            self._by = by
             return await self.work(call, *arguments)
         finally:
+            self._edited = True
             self.recheck()
 
     async def with_site(self, call: Callable[[Site], Any] | None) -> Any:
         """Run something on the job as its files now stand, with no check in between."""
 
-        def checked_first(asked: bool) -> Any:
+        def on_site() -> Any:
+            if call is None:
+                return None
+            if self.site is None:
+                raise self.refusal or messages.JOB_UNREAD(why=self.error)
+            done = call(self.site)
+            if self._seen:  # what it added to the history, it added to the site too
+                self._seen = self._seen[0], self._stamps()[1]
+            return done
+
+        return await self._in_turn(on_site)
+
+    async def _in_turn(self, call: Callable[[], Done]) -> Done:
+        """Bring the site up to date, and then ``call``, in the thread of the checks."""
+
+        def checked_first(asked: bool, signed: Signed) -> Done:
             try:
                 with parallel_config("loky", initializer=signal.signal, initargs=_DEAF_TO_CTRL_C):
-                    self._check(asked)
-                    if call and self.site is None:
-                        raise self.refusal or messages.JOB_UNREAD(why=self.error)
-                    done = call and self.site and call(self.site)
-                if call and self._seen:  # what it added to the history, it added to the site too
-                    self._seen = self._seen[0], self._stamps()[1]
-                return done
+                    self._check(asked, signed)
+                    return call()
             finally:
                 self._look_up_issues()
 
-        async def in_turn() -> Any:
+        async def turn() -> Done:
             async with self._turn:
-                asked = self._asked.is_set()
+                asked, signed = self._asked.is_set(), Signed(self.engineer if self._edited else "")
+                self._edited = False
                 self._asked.clear()
                 try:
-                    return await self._run(self._checker, partial(checked_first, asked))
+                    return await self._run(self._checker, partial(checked_first, asked, signed))
                 finally:
                     self.progress = Progress("Checking") if self._asked.is_set() else None
                     self.opened, self.version = True, self.version + 1
 
-        return await asyncio.shield(in_turn())  # a page that closes must not end the turn of a thread that goes on
+        return await asyncio.shield(turn())  # a page that closes must not end the turn of a thread that goes on
 
     def pace(self, on_checked: Callable[[Checked], None] | None = None, then: str = "Checking") -> Pace:
         """``then`` is what goes on once the work that can be counted is done."""
@@ -256,14 +280,14 @@ class Session:
         with suppress(InputError):  # the check has said so
             self.issues = self.site.history.issues() if self.site and self.site.history else []
 
-    def _check(self, asked: bool) -> None:
+    def _check(self, asked: bool, signed: Signed) -> None:
         before = self._stamps()
         if before == self._seen and not asked:
             return
         self.progress = Progress("Reading the job")
         self.left_out, self.kept = left_out(self.folder), kept_files(self.folder)
         try:
-            self._check_job()
+            self._check_job(signed)
             self.error = self.refusal = None
         except _StoppingError:
             raise
@@ -273,8 +297,7 @@ class Session:
             self.files = listing(self.folder, None, self.left_out)
         self._seen = before[0], self._stamps()[1]
 
-    def _check_job(self) -> None:
-        by, self._by = self._by, ""
+    def _check_job(self, signed: Signed) -> None:
         job = self.job = open_job(self.folder)
         history = self.history() if job.entries or job.slabs else None
         arrivals = Arrivals(job, history, self.site)
@@ -285,5 +308,5 @@ class Session:
         if arrivals.waiting:
             self.site, self.files = arrivals.site, listing(self.folder, job, self.left_out)
             self.opened, self.version = True, self.version + 1
-        site = check_job(job, history=history, pace=self.pace(on_checked), by=by)
+        site = check_job(job, history=history, pace=self.pace(on_checked), by=signed.by, why=signed.why)
         self.site, self.files = site, listing(self.folder, job, self.left_out)

@@ -107,7 +107,7 @@ async def _files_sent(session: Session, event: GenericEventArguments) -> None:
     if replaced:
         said.append(f"These replaced earlier files, which you can restore on Start: {listed(replaced, 3)}.")
     if renamed:
-        said.append(f"A file of another kind had the same name. Both stay, and yours is now {listed(renamed, 3)}.")
+        said.append(f"Another file had the same name. Both stay, and yours is now {listed(renamed, 3)}.")
     if refused:
         warn(" ".join([*said, *refused[:3], "More were refused too." if len(refused) > 3 else ""]))
     elif said:

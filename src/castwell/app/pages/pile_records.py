@@ -155,7 +155,7 @@ async def _withdraw_gone(view: PileView, finding: Elsewhere, by: str, why: str) 
 
 async def _remove_finding(view: PileView, finding: Elsewhere) -> None:
     async def remove(by: str, why: str) -> None:
-        await view.session.edit(_replace_finding, view, finding, by=by)
+        await view.session.edit(_replace_finding, view, finding, by=by, why=why)
         await _withdraw_gone(view, finding, by, why)
 
     await view.session.work(_own_findings, view, finding)
@@ -170,7 +170,7 @@ async def _edit_finding(view: PileView, finding: Elsewhere | None) -> None:
             raise messages.BARE_FINDING()
         if finding and not (who and why.value.strip()):
             raise messages.UNSIGNED()
-        await view.session.edit(_replace_finding, view, finding, keys, by=who)
+        await view.session.edit(_replace_finding, view, finding, keys, by=who, why=why.value.strip())
         if finding:
             await _withdraw_gone(view, finding, who, why.value)
             view.session.recheck()

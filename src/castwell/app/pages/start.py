@@ -80,10 +80,7 @@ def _welcome(session: Session) -> None:
 
     with group("welcome"):
         text("Did the concrete come out right?", tag="h1")
-        text(
-            "From a job's thermal, echo and load tests to one verdict for each pile, and a report to sign.",
-            "lead",
-        )
+        text("From a job's tests to one verdict for each pile, and a report to sign.", "lead")
         _drop_zone("large")
         live(
             documents,

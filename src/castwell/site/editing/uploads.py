@@ -17,12 +17,13 @@ from castwell.core.files import delete, fenced, move
 from castwell.core.tables.header import likely_headings
 from castwell.core.tables.sheets import open_sheets
 from castwell.site import messages
-from castwell.site.job.account import LIMIT_DEPTH, is_pour_log
+from castwell.site.job.account import LIMIT_DEPTH, POUR, SCHEDULE, is_pour_log
 from castwell.site.job.config import HIDDEN, HISTORY_FILE, Details, read_job_file
 from castwell.site.job.content import DOCUMENT, recognise
 from castwell.site.job.keys import look_up
 from castwell.site.job.schedule import is_schedule
 from castwell.site.job.settled import Settled
+from castwell.site.record.downloads import are_longer, extent_of, rows_of
 
 LIMIT_MB = 500
 _UNFIT = re.compile(r'^$|^[.~]|[ .]$|[\x00-\x1f\x7f<>:"|?*]|^(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)', re.IGNORECASE)
@@ -79,43 +80,52 @@ def take_in(folder: Path, staged: Path, target: Path) -> Arrived:
 
 
 def _beside(folder: Path, new: Path, target: Path) -> Path:
-    """The first name for ``new`` that is free, or that holds an earlier file of its kind or one that is left out."""
+    """The first name for ``new`` that is free, or that holds an earlier file of its kind or one that is left out.
+
+    A file that was given to its pile by hand gives way only to a longer download of the same log.
+    """
     if target.suffix.lower() == ".toml" or DOCUMENT.search(target.name):
         return target
     details, renames = Details.model_validate({}), {}
     with suppress(InputError):
         details, defaults = read_job_file(folder)
         renames = look_up(defaults, "columns") or {}
-    settled, (kind, headings) = Settled(folder, details.files), _kind_of(new, renames)
-    tags = chain([""], [f" {kind}"] if kind else [], (f" ({number})" for number in count(2)))
-    for path in (target.with_stem(target.stem + tag) for tag in tags):
-        if not path.exists():
-            break
-        if path.is_file():
-            old_kind, old_headings = _kind_of(path, renames)
-            word = settled.word_on(path.relative_to(folder))
-            old_kind = (word and word.holds) or old_kind
-            unknown = not old_kind and (kind or not old_headings)
-            if (
-                (word and word.left_out)
-                or unknown
-                or (kind and kind == old_kind)
-                or (headings and headings == old_headings)
-            ):
-                break
-            if filecmp.cmp(new, path, shallow=False):
-                break
-    return path
+    settled, ours = Settled(folder, details.files), _kind_of(new, renames)
+
+    def may_take(path: Path) -> bool:
+        if not path.is_file():
+            return not path.exists()
+        word = settled.word_on(path.relative_to(folder))
+        if (word and word.left_out) or filecmp.cmp(new, path, shallow=False):
+            return True
+        if word and word.of:  # a logger may give every pile's export the same name
+            return are_longer(rows_of([new]), extent_of(rows_of([path])))
+        return ours.follows(_kind_of(path, renames))
+
+    tags = chain([""], [f" {ours.holds}"] if ours.holds else [], (f" ({number})" for number in count(2)))
+    return next(filter(may_take, (target.with_stem(target.stem + tag) for tag in tags)))
 
 
-def _kind_of(path: Path, renames: Mapping[str, str]) -> tuple[str, list[str]]:
-    """What a file holds, if that is known; and its headings, if it is a table."""
-    kind, headings = " ".join(recognise(path, renames).methods[:1]), []
+class _FileKind(NamedTuple):
+    """What a file ``holds``, if that is known; and its headings, if it is a table."""
+
+    holds: str
+    headings: list[str]
+
+    def follows(self, old: "_FileKind") -> bool:
+        """Whether this may be a later version of ``old``, or a whole one in place of a broken one."""
+        if self.headings and self.headings == old.headings:
+            return True
+        return self.holds == old.holds if old.holds else bool(self.holds or not old.headings)
+
+
+def _kind_of(path: Path, renames: Mapping[str, str]) -> _FileKind:
+    holds, headings = " ".join(recognise(path, renames).methods[:1]), []
     with suppress(InputError):
         headings = likely_headings(open_sheets(path, top=True))
-    if not kind and headings:
-        kind = "schedule" if is_schedule(path, renames) else "log" if is_pour_log(path, renames) else ""
-    return kind, headings
+    if not holds and headings:
+        holds = SCHEDULE if is_schedule(path, renames) else POUR if is_pour_log(path, renames) else ""
+    return _FileKind(holds, headings)
 
 
 def _put(folder: Path, source: Path, target: Path) -> Arrived:

@@ -1,10 +1,20 @@
 """A history's events in memory, by pile: which are in force, and what a check adds to them."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from castwell.site.job.matching import Names
 from castwell.site.record.entries import Event, EventKind, Mark, Outcome, Override, RecordedTest, now
+
+
+class Signed(NamedTuple):
+    """Who changed the job's files and why, as far as that is known."""
+
+    by: str = ""
+    why: str = ""
+
+
+UNSIGNED = Signed()
 
 
 class Journal:
@@ -99,7 +109,7 @@ class Past:
             test.verdict,
         )
 
-    def follow_files(self, findings: Sequence[Mark], overrides: Sequence[Override], by: str = "") -> None:
+    def follow_files(self, findings: Sequence[Mark], overrides: Sequence[Override], signed: Signed) -> None:
         """Record the findings and overrides that have come into the job's files, changed there, or gone from them."""
         removed = self.amendments("removal")
         stated: tuple[tuple[EventKind, Sequence[Any]], ...] = (("finding", findings), ("override", overrides))
@@ -110,10 +120,10 @@ class Past:
             for each in (each for each in dict.fromkeys(given) if each not in present):
                 corrected = next((event for event in gone if _corrects(each, event)), None)
                 gone = [event for event in gone if event is not corrected]
-                self.add(kind, by=by, amends=corrected and corrected.number, **{kind: each})
+                self.add(kind, amends=corrected and corrected.number, **signed._asdict(), **{kind: each})
             for event in gone:
                 if event.number not in removed:
-                    self.add("removal", by=by, amends=event.number)
+                    self.add("removal", amends=event.number, **signed._asdict())
 
 
 def _corrects(new: Mark | Override, old: Event) -> bool:

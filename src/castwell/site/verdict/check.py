@@ -18,7 +18,7 @@ from castwell.site.job.job import Entry, Job
 from castwell.site.methods import method_named
 from castwell.site.record.entries import Event, Outcome
 from castwell.site.record.history import History, events_in
-from castwell.site.record.journal import Journal, Past
+from castwell.site.record.journal import UNSIGNED, Journal, Past, Signed
 from castwell.site.verdict.batch import USUAL, Batch, CheckError, Pace, check_each, check_site, report_name, report_of
 from castwell.site.verdict.combining import Evidence, Sat, judge
 from castwell.site.verdict.pours import PlanOf, check_pour_of, judge_pour, plan_of
@@ -90,7 +90,9 @@ class Site:
         return sorted(self.piles, key=rank)
 
 
-def check_job(job: Job | Path | str, *, history: History | None = None, pace: Pace = USUAL, by: str = "") -> Site:
+def check_job(
+    job: Job | Path | str, *, history: History | None = None, pace: Pace = USUAL, by: str = "", why: str = ""
+) -> Site:
     """Give each pile and each pour one verdict.
 
     The history in a job's own folder always counts. Nothing is written unless ``history`` is given.
@@ -103,12 +105,12 @@ def check_job(job: Job | Path | str, *, history: History | None = None, pace: Pa
         Where to record what is new. Beside it a cache is kept, so that only what changed is analysed.
     pace
         How the work is run and followed.
-    by
-        Who made the latest changes to findings and overrides in the job's files, for the record.
+    by, why
+        Who made the latest changes to findings and overrides in the job's files, and the reason, for the record.
     """
     job = job if isinstance(job, Job) else open_job(job)
     site, evidence = _run_tests(job, history, pace)
-    _judge(site, evidence, _check_pours(site, plan_of), by)
+    _judge(site, evidence, _check_pours(site, plan_of), Signed(by, why))
     if history and history.lies_in(job.folder) and not history.read_only and job.whole and not job.overridden:
         job.settle()
     return site
@@ -120,7 +122,7 @@ def check_method(job: Job, name: str, settings: Mapping[str, Any], out: Path | N
     With ``out``, each test's report is written there.
     """
     site, evidence = _run_tests(job, None, USUAL, {name: settings}, out)
-    _judge(site, evidence, [], "")
+    _judge(site, evidence, [])
     if (batch := site.batches.get(name)) is None:
         return site, Review(())
     beyond, checked = {pile.pile: pile.beyond_tests for pile in site.piles}, []
@@ -139,7 +141,7 @@ def check_method(job: Job, name: str, settings: Mapping[str, Any], out: Path | N
 def check_pours(job: Job, planned: PlanOf = plan_of) -> Site:
     """A job's pours alone. ``planned(keys, path)`` gives the plan of each. Nothing is recorded."""
     site = Site(job, None, refusals=list(job.problems))
-    _judge(site, [], _check_pours(site, planned), "")
+    _judge(site, [], _check_pours(site, planned))
     return site
 
 
@@ -194,7 +196,9 @@ def _check_pours(site: Site, planned: PlanOf) -> list[tuple[Entry, "PourAnalysis
     return checked
 
 
-def _judge(site: Site, evidence: list[Evidence], pours: list[tuple[Entry, "PourAnalysis"]], by: str) -> None:
+def _judge(
+    site: Site, evidence: list[Evidence], pours: list[tuple[Entry, "PourAnalysis"]], signed: Signed = UNSIGNED
+) -> None:
     job = site.job
     with records_of(job, site.history) as past_of:
         for each in evidence:
@@ -203,7 +207,7 @@ def _judge(site: Site, evidence: list[Evidence], pours: list[tuple[Entry, "PourA
             if errors := {k: entry.located(e) for k, e in each.refused.items() if isinstance(e, InputError)}:
                 site.refused_piles[entry.name] = errors
             with showing(entry.file.pile.units if entry.file else job.units):
-                site.piles.append(judge(each, past, by=by, for_good=not job.overridden))
+                site.piles.append(judge(each, past, signed=signed, for_good=not job.overridden))
         for pour, analysis in pours:
             site.records[pour.name] = past = past_of(pour)
             with showing(job.units):

@@ -20,7 +20,7 @@ from castwell.site.methods import flagged, method_named
 from castwell.site.record import format_1
 from castwell.site.record.entries import Decision, Mark, Override, RecordedTest, Superseded, now
 from castwell.site.record.fingerprints import Stored, data_of, fingerprint
-from castwell.site.record.journal import Past
+from castwell.site.record.journal import UNSIGNED, Past, Signed
 from castwell.site.verdict import findings
 from castwell.site.verdict.bad_news import Log, record_result, unsettled
 from castwell.site.verdict.batch import CheckError
@@ -93,14 +93,14 @@ class Evidence:
         return [name for name in planned if name not in self.answers and not self.entry.error]
 
 
-def judge(evidence: Evidence, past: Past, *, by: str = "", for_good: bool = True) -> PileVerdict:
+def judge(evidence: Evidence, past: Past, *, signed: Signed = UNSIGNED, for_good: bool = True) -> PileVerdict:
     """The worst of all that is known of a pile. What is new in it is added to ``past``.
 
-    ``by`` is who changed the job's files, if that is known. Unless ``for_good``, a decision that this data would void
-    is shown as void, but not recorded so. Nor is it while a file of the pile can't be read, which may pass.
+    Unless ``for_good``, a decision that this data would void is shown as void, but not recorded so. Nor is it while
+    a file of the pile can't be read, which may pass.
     """
     entry, tests, before = evidence.entry, evidence.tests, len(past.events)
-    recorded = _record(evidence, past, by)
+    recorded = _record(evidence, past, signed)
     changed = len(past.events) > before
     length_m, open_tests = pile_length_m(entry, tests), list(unsettled(past, recorded))
     open_tests = [
@@ -169,7 +169,7 @@ def judge(evidence: Evidence, past: Past, *, by: str = "", for_good: bool = True
     return pile.adding(summary=_summary(pile))
 
 
-def _record(evidence: Evidence, past: Past, by: str) -> list[RecordedTest]:
+def _record(evidence: Evidence, past: Past, signed: Signed) -> list[RecordedTest]:
     """Bring the record up to date, and give the results that are now in force."""
     entry, current = evidence.entry, []
     sat = [Sat(result, evidence.stored[name]) for name, result in evidence.tests.items() if name in evidence.stored]
@@ -190,7 +190,7 @@ def _record(evidence: Evidence, past: Past, by: str) -> list[RecordedTest]:
             for key in (*flagged(method, "of_one_record"), *flagged(method, "overrules"))
             if (value := look_up(tables, method, key))
         ]
-        past.follow_files([*map(findings.finding_mark, entry.findings)], overrides, by)
+        past.follow_files([*map(findings.finding_mark, entry.findings)], overrides, signed)
     return current
 
 
