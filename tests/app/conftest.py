@@ -83,6 +83,8 @@ def page(tab, server):
     yield tab
     for event, listener in listeners.items():
         tab.remove_listener(event, listener)
+    if tab.get_by_role("dialog").count():  # a test that failed must not block the next
+        tab.reload()
     assert errors == []
     own = re.compile(rf"data:|(blob:)?(http|ws)://127\.0\.0\.1:{server.port}/")
     assert [url for url in asked if not own.match(url)] == []

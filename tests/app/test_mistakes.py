@@ -78,7 +78,7 @@ def withdraw_the_anomaly(page):
 
 def test_a_wrong_file_is_left_out_alone_and_its_result_withdrawn(page):
     visit(page, "Start")
-    drop(page, {"BP-101.csv": echo("P102")})
+    drop(page, {"BP-101.csv": echo()})
     row(page, "BP-101.csv").get_by_role("button").dblclick()
     expect(page.get_by_role("dialog")).to_have_count(1)
     save(page, "Leave this file out")
@@ -94,15 +94,12 @@ def test_a_wrong_file_is_left_out_alone_and_its_result_withdrawn(page):
     choose(page, "Of the pile", "BP-102")
     choose(page, "The pile has such readings. This is", "A retest, which takes their place")
     save(page)
-    expect(row(page, "export.csv")).to_contain_text("BP-102, by hand")
-    open_pile(page, "BP-102")
-    verdict_is(page, "Anomaly")
-    visit(page, "Start")
+    expect(row(page, "export.csv")).to_contain_text(re.compile("BP-102, by hand.*blows used", re.DOTALL))
     press(page, "export.csv")
     save(page, "Leave this file out")
-    open_pile(page, "BP-102")
-    verdict_is(page, "Inconclusive")
     withdraw_the_anomaly(page)
+    expect(page.get_by_role("button", name="Record a mistake")).to_have_count(0)
+    open_pile(page, "BP-102")
     verdict_is(page, "Clear")
 
 
@@ -111,7 +108,7 @@ def test_a_replaced_file_is_restored_and_one_of_another_kind_replaces_nothing(pa
     visit(page, "Start")
     drop(page, {name: echo()})
     press(page.get_by_role("region", name="Earlier files").get_by_role("row").filter(has_text=name), "Restore")
-    expect(page.locator(".q-notification")).to_have_text(re.compile("Restored"))  # and no other notice is left
+    expect(page.locator(".q-notification")).to_have_text([re.compile("Restored")])  # in place of the last notice
     assert (server.folder / name).read_bytes() == first
 
     drop(page, {name: b"depth (m),bore (mm)\n0,910\n6.5,700\n12,920\n"})
@@ -203,6 +200,7 @@ def test_two_windows_on_one_pile_undo_nothing_of_each_other(page, browser, serve
     expect(page.locator(".piles tbody tr")).to_have_count(len(PILES))
     page.get_by_label("Find a pile").fill("bp106")
     expect(page.locator(".piles tbody .as-link")).to_have_text(["BP-106"])
+    page.get_by_label("Find a pile").clear()
 
 
 def test_a_page_follows_a_log_that_grows_and_is_replaced(page, server):

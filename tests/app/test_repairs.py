@@ -62,7 +62,7 @@ def test_a_folder_of_traces_is_given_to_a_pile_at_once_and_its_legs_in_a_form(pa
     page.get_by_label("Fibre at its top").fill("20")
     page.get_by_label("Fibre at its bottom").fill("32")
     save(page)
-    (own,) = (path for path in server.folder.glob("*.toml") if "=1+1" in path.read_text())
+    (own,) = (path for path in server.folder.glob("*.toml") if 'name = "=1+1"' in path.read_text())
     assert written(own, bool)["thermal"] == {"fibre": [{"top": "20 m", "bottom": "32 m"}]}
     given = written(server.folder / "job.toml", bool)["job"]["file"]
     assert {"path": "Messung/*.csv", "holds": "thermal", "of": "=1+1"} in given
@@ -72,7 +72,7 @@ def test_a_barrette_its_ground_and_its_gauges_have_fields(page, server):
     open_pile(page, "T1")
     press(page, "Edit data")
     for title in ("A barrette", "Strain gauges", "The ground"):
-        page.get_by_text(title, exact=True).click()
+        page.get_by_text(title, exact=True).last.click()
     press(page, "Add a gauge's depth")
     for label, typed in (("Width", "2.8 m"), ("Thickness", "800"), ("Name, as in the file", "GL1")):
         page.get_by_label(label, exact=True).fill(typed)

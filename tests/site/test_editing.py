@@ -208,9 +208,10 @@ def test_a_pile_named_like_a_column_is_not_previewed_as_a_heading(tmp_path, pile
     ]
 
 
-def test_a_finding_far_below_the_toe_is_not_saved(folder):
+@pytest.mark.parametrize("depths", [{"top": "43 m"}, {"top": "4 m", "bottom": "43 m"}])
+def test_a_finding_far_below_the_toe_is_not_saved(folder, depths):
     with pytest.raises(InputError) as refused:
-        editing.edit_pile(open_job(folder), "P103", {"finding": [{"source": "core", "top": "43 m"}]})
+        editing.edit_pile(open_job(folder), "P103", {"finding": [{"source": "core", **depths}]})
     assert refused.value.code == "edit.too_deep"
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple, TypeVar
@@ -42,6 +43,7 @@ Stamps = tuple[dict[PurePath, tuple[int, int]], object]
 LOOK_EVERY_S = 1.0
 _DEAF_TO_CTRL_C = signal.SIGINT, signal.SIG_IGN  # the server ends its workers itself
 _MOST_WAITS, _ANALYSES_KEPT = 5, 12
+_FEW_TESTS = 8  # are analysed in less time than a worker process takes to start
 
 
 def explained(error: Exception) -> str:
@@ -308,5 +310,7 @@ class Session:
         if arrivals.waiting:
             self.site, self.files = arrivals.site, listing(self.folder, job, self.left_out)
             self.opened, self.version = True, self.version + 1
-        site = check_job(job, history=history, pace=self.pace(on_checked), by=signed.by, why=signed.why)
+        site = check_job(
+            job, history=history, pace=replace(self.pace(on_checked), few=_FEW_TESTS), by=signed.by, why=signed.why
+        )
         self.site, self.files = site, listing(self.folder, job, self.left_out)

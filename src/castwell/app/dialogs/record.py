@@ -8,15 +8,20 @@ from castwell.app import messages
 from castwell.app.session import Session
 from castwell.app.widgets.basics import button, dialog, entry, facts, footer, group, live, text
 from castwell.core.names import capitalised
+from castwell.core.reasons import Message
 from castwell.core.result import Judgement
 from castwell.site.record.entries import Event
 from castwell.site.report.pages import event_words
 from castwell.site.verdict.decisions import withdraw, withdrawable
 
 
+def from_the_record(result: Judgement) -> list[Message]:
+    """What counts against a verdict because of something earlier in the record."""
+    return [message for message in result.weighing("fault", "doubt") if message.code.startswith("record.")]
+
+
 def offer_record(session: Session, name: str, result: Judgement) -> None:
-    """A way to the record, where something earlier in it counts against the verdict."""
-    if any(message.code.startswith("record.") for message in result.weighing("fault", "doubt")):
+    if from_the_record(result):
         with group("tools"):
             button("Record a mistake", partial(open_record, session, name), icon="history")
 

@@ -8,8 +8,9 @@ from nicegui import ui
 
 from castwell.app.dialogs.file import open_file
 from castwell.app.dialogs.pile_data import open_defaults, open_pile_data
+from castwell.app.dialogs.record import from_the_record, open_record
 from castwell.app.session import Session, explained
-from castwell.app.widgets.basics import button, card, facts, group, text
+from castwell.app.widgets.basics import address, button, card, facts, group, text
 from castwell.core.errors import ColumnsError, InputError
 from castwell.core.names import listed
 from castwell.core.reasons import Message
@@ -25,7 +26,8 @@ _MOST_FAULTS, _MOST_OVERRIDES = 8, 50
 class Trouble(NamedTuple):
     """The library's words, and the piles and the file that they concern.
 
-    ``button`` names what the file's dialog can do about it. ``schedules`` could each be the schedule.
+    ``button`` names what the file's dialog can do about it. ``schedules`` could each be the schedule. With
+    ``record``, the cause is an earlier entry in that pile's record.
     """
 
     message: str
@@ -33,6 +35,7 @@ class Trouble(NamedTuple):
     file: PurePath | None = None
     button: str = ""
     schedules: tuple[PurePath, ...] = ()
+    record: str = ""
 
 
 def file_of(session: Session, error: InputError) -> PurePath:
@@ -43,14 +46,10 @@ def file_of(session: Session, error: InputError) -> PurePath:
 def troubles_of(session: Session) -> list[Trouble]:
     """Piles that were refused for one cause are gathered, and so are files that were not used for one."""
     site, found = session.site, dict[str, Trouble]()
+    if site is None and session.refusal:
+        return [_refused(session, session.refusal)]
     if site is None:
-        return (
-            [_refused(session, session.refusal)]
-            if session.refusal
-            else [Trouble(session.error)]
-            if session.error
-            else []
-        )
+        return [Trouble(session.error)] if session.error else []
     for pile, errors in site.refused_piles.items():
         for error in errors.values():
             first = found.get(error.cause) or _refused(session, error, of_pile=True)
@@ -65,7 +64,9 @@ def troubles_of(session: Session) -> list[Trouble]:
         more = f" The same goes for {len(others)} more, listed below." if others else ""
         schedules = (file.path,) if file.kind == SCHEDULE else ()
         found[code] = Trouble(f"{file.why and file.why.text}{more}", (), file.path, "Say what it is", schedules)
-    return list(found.values())
+    undecided = (pile for pile in site.piles if pile.decision is None or pile.decision.void)
+    earlier = ((pile.pile, said) for pile in undecided for said in from_the_record(pile)[:1])
+    return [*found.values(), *(Trouble(said.text, record=pile) for pile, said in earlier)]
 
 
 def _refused(session: Session, error: InputError, of_pile: bool = False) -> Trouble:
@@ -91,15 +92,15 @@ def attention(session: Session) -> None:
             for trouble in troubles[:_MOST_FAULTS]:
                 _draw(session, trouble)
             if len(troubles) > _MOST_FAULTS:
-                text(f"And {len(troubles) - _MOST_FAULTS} more, beside their files below.", "note")
+                text(f"And {len(troubles) - _MOST_FAULTS} more, which follow when these are put right.", "note")
 
 
 def _draw(session: Session, trouble: Trouble) -> None:
     with group("fault"):
         ui.icon("error_outline")
         with group("grow"):
-            if trouble.piles:
-                text(listed(trouble.piles, 8), "strong")
+            if trouble.piles or trouble.record:
+                text(trouble.record or listed(trouble.piles, 8), "strong")
             text(trouble.message, "message")
         with group("tools"):
             if len(trouble.piles) > 1:
@@ -110,6 +111,9 @@ def _draw(session: Session, trouble: Trouble) -> None:
                 button(
                     f"Use {path.name}", partial(session.edit, use_as_schedule, session.folder, path, trouble.schedules)
                 )
+            if trouble.record:
+                button("See the pile", partial(ui.navigate.to, address("pile", name=trouble.record)))
+                button("Record a mistake", partial(open_record, session, trouble.record))
             if trouble.file and trouble.button:
                 button(trouble.button, partial(open_file, session, trouble.file, trouble.message))
 

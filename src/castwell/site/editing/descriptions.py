@@ -182,7 +182,7 @@ def _check_pile(job: Job, name: str, path: Path, tests: Sequence[str], own: Keys
     length_m = pile_file_from(overlay({"diameter": "1 m"}, keys), path).pile.design_length_m
     for finding in findings_in({"finding": look_up(own, "finding") or ()}, path):
         if not finding.lies_within(length_m) and look_up(own, "finding") != look_up(before, "finding"):
-            raise messages.TOO_DEEP(depth_m=max(finding.top_m, finding.bottom_m or 0), toe_m=length_m or 0)
+            raise messages.TOO_DEEP(depth_m=finding.deepest_m, toe_m=length_m or 0)
 
 
 def _refusals(path: Path, tests: Sequence[str], keys: Keys) -> Iterator[InputError]:

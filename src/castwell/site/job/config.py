@@ -115,9 +115,13 @@ class Elsewhere(Description):
             raise messages.FINDING_UPWARD()
         return self
 
+    @property
+    def deepest_m(self) -> float:
+        return self.bottom_m or self.top_m
+
     def lies_within(self, length_m: float | None) -> bool:
         """A core may go on into the ground, but not far."""
-        return self.top_m <= DEEPEST_FINDING * (length_m or 200)
+        return self.deepest_m <= DEEPEST_FINDING * (length_m or 200)
 
 
 class _Findings(Description):

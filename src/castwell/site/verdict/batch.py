@@ -45,8 +45,8 @@ class Pace:
 
     Attributes
     ----------
-    apart
-        Work in other processes however little there is, so that this one stays free.
+    apart, few
+        Work in other processes, so that this one stays free; unless there are only so ``few`` tasks.
     on_progress
         Called with what is being done, how many are done, and of how many. Without it, a terminal shows a bar.
     on_checked
@@ -54,13 +54,14 @@ class Pace:
     """
 
     apart: bool = False
+    few: int = 0
     on_progress: Callable[[str, int, int], None] | None = None
     on_checked: Callable[[Checked], None] | None = None
 
     def map(self, work: Callable[..., Done], tasks: Sequence[Iterable[Any]], what: str, each: int) -> Iterator[Done]:
         """``work(*task)`` for each task, in order. A worker process is worth starting for ``each`` tasks."""
         done: Iterable[Done] = (work(*task) for task in tasks)
-        if tasks and (self.apart or len(tasks) >= 2 * each):
+        if len(tasks) > self.few and (self.apart or len(tasks) >= 2 * each):
             import joblib
 
             workers = max(min(joblib.cpu_count(), len(tasks) // each), 2 if self.apart else 1)

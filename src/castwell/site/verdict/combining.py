@@ -143,7 +143,7 @@ def judge(evidence: Evidence, past: Past, *, signed: Signed = UNSIGNED, for_good
     else:
         said += [messages.TEST_AWAITED(method=name) for name in evidence.awaited]
         said += [] if tests or evidence.refused or evidence.awaited else [messages.NO_READINGS()]
-    said += [messages.FINDING_TOO_DEEP(depth_m=f.top_m) for f in entry.findings if not f.lies_within(length_m)]
+    said += [messages.FINDING_TOO_DEEP(depth_m=f.deepest_m) for f in entry.findings if not f.lies_within(length_m)]
     said += [*strays(entry, evidence.only), *entry.remarks]
     pile = PileVerdict(
         pile=entry.name,
