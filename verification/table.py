@@ -16,7 +16,7 @@ class Case(BaseModel, extra="forbid", frozen=True):
     """The head of ``cases.toml`` describes the keys."""
 
     name: str
-    method: Literal["concrete", "slab", "thermal", "echo", "load"]
+    method: Literal["concrete", "slab", "thermal", "echo", "load", "structure"]
     kind: Literal["exact solution", "reference solver", "published figure", "field measurement"]
     source: str
     expected: Annotated[list[float], BeforeValidator(lambda value: np.atleast_1d(value).tolist())]

@@ -132,10 +132,11 @@ def show_site(site: "Site", quietly: bool = False) -> None:
     """The table, unless ``quietly``; and on standard error, what concerns the job as a whole."""
     from castwell.cli.show import show_verdicts, tell
     from castwell.site.report import pages
+    from castwell.structure.pages import in_brief
 
     rows, plain = [], []
     for pile in (pile for pile in site.worst_first() if pile.tested):
-        more = [*pile.unusual, *pile.notes, *pages.history_lines(pile)]
+        more = [*pile.unusual, *pile.notes, *pages.history_lines(pile), *in_brief(pile.follow_ups)]
         if pile.verdict == "clear" and not more and len(site.piles) > _ALL_SHOWN:
             plain.append(pile.pile)
         else:

@@ -56,6 +56,7 @@ KINDS = {
     "conductivity": Kind("W/m/K", Shown("W/m/K", "W/(m K)", 1), Shown("Btu/h/ft/degF", "Btu/(h ft °F)", 2)),
     "stress": Kind("MPa", Shown("MPa", "MPa", 1), Shown("psi", "psi", 0)),
     "force": Kind("kN", Shown("kN", "kN", 0), Shown("kip", "kip", 0)),
+    "moment": Kind("kN m", Shown("kN m", "kN·m", 0), Shown("kip ft", "kip·ft", 0)),
     "stiffness": Kind("MN", Shown("GN", "GN", 1), Shown("kip", "kip", 0)),
     "creep": Kind("mm/h", Shown("mm/h", "mm/h", 2), Shown("in/h", "in/h", 4)),
     "hours": Kind("h", Shown("h", "h", 0), Shown("h", "h", 0)),

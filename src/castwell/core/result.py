@@ -14,9 +14,34 @@ from castwell import __version__
 from castwell.core.display import System, showing, span
 from castwell.core.errors import InputError
 from castwell.core.limits import Limit
-from castwell.core.reasons import Message, Number, Record, Weight
+from castwell.core.reasons import Interval, Message, Number, Record, Weight
 
 Verdict = Literal["clear", "anomaly", "inconclusive"]
+
+
+class SectionLoss(Record):
+    """What a finding takes from the design section, at its worst depth.
+
+    Attributes
+    ----------
+    form
+        Soil in a "pocket", round the "rim" or under the "base"; "weak" concrete; or "unknown", if only its size is.
+    share, interval
+        Of the section's area, with its 90 % interval. For weak concrete, of the section's cement.
+    place_m
+        The centroid of what is lost, from the centre: north and east, or along a barrette's width and across it.
+    place_error
+        The standard deviation of each part of that place, over half the section's size in that direction.
+    probability
+        That the finding is real.
+    """
+
+    form: Literal["pocket", "rim", "base", "weak", "unknown"]
+    share: Number
+    interval: Interval
+    place_m: tuple[Number, Number] = (0.0, 0.0)
+    place_error: Number = 0.25
+    probability: Number = 1.0
 
 
 class Finding(Record):
@@ -28,6 +53,10 @@ class Finding(Record):
 
     def __str__(self) -> str:
         return f"{self.kind.replace('_', ' ')} from {span(self.top_m, self.bottom_m, 'length')}"
+
+    def section_loss(self) -> SectionLoss | None:
+        """None if the test can't size it."""
+        return None
 
 
 class Unseen(Record):

@@ -62,6 +62,8 @@ kip = 1e3 lbf
 short_ton = 2000 pound
 kgf = 9.80665 newton
 tf = 1e3 kgf
+knm = kilonewton * metre
+mnm = meganewton * metre
 pascal = newton / metre ** 2 = pa
 kpa = 1e3 pascal
 mpa = 1e6 pascal
@@ -129,6 +131,7 @@ _EXAMPLES = {
     "K": 'a temperature difference, such as "20 K" or "35 degF"',
     "kg/m3": 'a mass per volume, such as "380 kg/m3" or "650 lb/yd3"',
     "kN": 'a force, such as "5000 kN", "5 MN", "500 tonnes" or "1100 kip"',
+    "kN m": 'a moment, such as "900 kN m" or "650 kip ft"',
     "Hz": 'a frequency, such as "200 Hz" or "2 kHz"',
     "percent": 'a share, such as "6 %" or 0.06',
 }

@@ -2,6 +2,11 @@
 
 from castwell.core.reasons import Refusal, doubt, fault, note, scope
 
+NEXT_TOO_SHORT = note(
+    "echo.next_too_short",
+    "Compare the length with the rig's record. A parallel seismic test, or a core through the toe, would settle it.",
+)
+
 # The record
 REMEDIES = {
     "clipped": "lower the gain or strike more gently",

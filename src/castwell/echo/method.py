@@ -56,6 +56,7 @@ ECHO = Method(
         "The length has its 90 % interval. The neck and the shortfall are the smallest that would have shown. The neck "
         "is the loss of impedance that is found nine times in ten in simulated piles, if it is {one_m} tall.",
     ),
+    follow_ups={"shortfall": messages.NEXT_TOO_SHORT, "length": messages.NEXT_TOO_SHORT},
     piles_per_worker=400,
     site=SiteSteps(
         review=later("castwell.echo.site.review:review"),

@@ -4,7 +4,7 @@ from typing import Literal
 
 from castwell.core.display import say, span
 from castwell.core.reasons import Interval, Number, Record
-from castwell.core.result import Finding, Result
+from castwell.core.result import Finding, Result, SectionLoss
 from castwell.echo.recording import Cause, Signal
 
 
@@ -29,6 +29,13 @@ class Reflector(Finding):
     ratio_interval: Interval | None = None
     probability: Number | None = None
     fit: Literal["needed", "open", "explained", "gentle"] | None = None
+
+    def section_loss(self) -> SectionLoss | None:
+        """The impedance that is lost is taken for area."""
+        if (ratio := self.impedance_ratio) is None or ratio >= 1:
+            return None
+        least, most = self.ratio_interval or (ratio, ratio)
+        return SectionLoss(form="unknown", share=1 - ratio, interval=(max(1 - most, 0), 1 - least))
 
     @property
     def by_hand(self) -> bool:

@@ -26,6 +26,12 @@ SCOPE = scope(
     "the pile fail or break a limit under those loads.",
 )
 
+NEXT_STEP = note(
+    "load.next_step",
+    "Give the designer the measured resistance. An integrity test would show whether the shaft is whole, and a load "
+    "test of a neighbour whether the ground is the cause.",
+)
+
 # Failure and the limits
 PLUNGE = fault(
     "load.plunge", "The pile {gave} to {moved_mm:movement} under {load_kn:force}. It had to carry {needed_kn:force}."

@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from castwell.core.lazy import later
+from castwell.load import messages
 from castwell.load.config import LoadTest
 from castwell.load.result import LoadResult
 from castwell.report.method import Columns, Files, Method, SiteSteps
@@ -52,6 +53,7 @@ LOAD = Method(
         prepare=later("castwell.load.site:prepare"),
         report=later("castwell.load.report.site_sheet:site_report"),
     ),
+    follow_ups={"": messages.NEXT_STEP},
     workbook=[
         Columns(
             (("Largest load", "force"), ("Largest settlement", "movement"), ("Base resistance", "pressure"), "Base is"),

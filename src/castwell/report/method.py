@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from castwell.core.pile import PileFile
-from castwell.core.reasons import Number, Record
+from castwell.core.reasons import Number, Record, Wording
 from castwell.core.result import Result
 from castwell.report.blocks import Report
 
@@ -170,6 +170,9 @@ class Method:
         Without it, a clear test's row holds its summary and its scope.
     inputs
         Every file that the check of a pile reads, if those are more than its config's.
+    follow_ups
+        What would settle a fault that is no loss of section: by the kind of the finding or of the breached limit, or
+        under "" for any other.
     piles_per_worker
         As many piles as take about as long to check as a worker process takes to start.
     """
@@ -188,6 +191,7 @@ class Method:
     inputs: Callable[[PileFile], Sequence[Path]] | None = None
     piles_per_worker: int = 30
     site: SiteSteps | None = None
+    follow_ups: Mapping[str, Wording] = field(default_factory=dict)
 
     def inputs_of(self, pile: PileFile) -> Sequence[Path]:
         """Every file that the check of this pile reads, other than the pile file."""

@@ -70,6 +70,7 @@ OTHER_PILES = note("job.other_piles", "{file} has {what} of piles that this job 
 ROW_NO_NAME = note("schedule.no_name", "{file}: {place} names no pile, and was left out.")
 ROW_NO_PILE = note("schedule.no_pile", '{file}: {place} ("{text}") is no pile, and was left out.')
 SCHEDULE_NOTE = note("schedule.note", "{file}: {note}")
+CELL_LEFT_OUT = note("schedule.cell_left_out", '{file}: "{text}" in the column "{heading}" was not used.', "{why}")
 COLUMNS_UNUSED = note("schedule.unused_columns", "{file}: These columns were not used: {columns:list}.")
 COLUMNS_SET_ASIDE = note("schedule.columns_set_aside", "{file}: The engineer set these columns aside: {columns:list}.")
 LIMIT_UNKNOWN = doubt(

@@ -317,6 +317,9 @@ class Thermal(Source):
     def named_wires(self) -> list[str]:
         return [*super().named_wires(), *(self.positions_m or ())]
 
+    def cage_end_m(self) -> float | None:
+        return self.cage_length_m
+
     def cage(self, pile: Pile, labels: Sequence[str]) -> Cage:
         """The cage that holds the wires with these labels."""
         if len(labels) > MOST_WIRES:

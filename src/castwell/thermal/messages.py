@@ -42,6 +42,16 @@ GROUNDWATER = note(
     "From {depths_m:length} the pile cools faster than it would in still ground. Groundwater probably flows there.",
 )
 
+# What would settle a breached limit
+
+NEXT_TOO_HOT = note(
+    "thermal.next_too_hot", "Have a core from the hottest depth tested for its strength and for delayed expansion."
+)
+NEXT_TOO_THIN = note(
+    "thermal.next_too_thin",
+    "Ask the designer whether the cover and the size will do. Near the head, expose the pile and measure them.",
+)
+
 # Piles and records that can't be judged
 
 _JUDGE_OTHERWISE = "Judge this pile by its temperature profiles and effective radius, or by another test."

@@ -114,5 +114,10 @@ THERMAL = Method(
         "highest reading.",
     ),
     inputs=inputs,
+    follow_ups={
+        "temperature": messages.NEXT_TOO_HOT,
+        "small": messages.NEXT_TOO_THIN,
+        "percent": messages.NEXT_TOO_THIN,
+    },
     site=SiteSteps(later("castwell.thermal.site.review:review")),
 )

@@ -7,10 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from castwell.core.reasons import Interval, Number, Record
-from castwell.core.result import Finding, Result
+from castwell.core.result import Finding, Result, SectionLoss
 from castwell.thermal.physics.flaws import KINDS, Kind
 
 KIND_NAMES = {kind: kind.replace("_", " ") for kind in KINDS}
+_FORMS: dict[Kind, Any] = {"inclusion": "pocket", "neck": "rim", "soft_toe": "base", "weak_concrete": "weak"}
+PLACE_ERROR = 0.12
+"""Of a defect's centroid, over the radius. It is set so that cores hit simulated defects as often as is said."""
 SHAFT_AGES_H = (12, 16, 20, 24, 28, 32, 36, 42, 48, 56, 64, 72, 84, 96)
 
 
@@ -29,7 +32,7 @@ class Defect(Finding):
     The position is that of the missing part's centroid. A defect that lies evenly about the axis has no azimuth.
     In a panel the centroid is ``place_m``, along the width and across the thickness from the centre, and the azimuth
     runs from the first of those directions towards the second. ``ruled_out`` are the ordinary causes that the fit
-    tried in its place.
+    tried in its place. A lone central wire can't tell on which side a defect is, so that one is not ``placed``.
     """
 
     kind: Kind
@@ -41,12 +44,24 @@ class Defect(Finding):
     position: Literal["core", "cage", "cover", "whole section"]
     volume_m3: Number
     place_m: Interval | None = None
+    placed: bool = True
     ruled_out: tuple[str, ...] = ()
 
     @property
     def values(self) -> dict[str, Any]:
         """What a message about it carries, so that the engineer can dismiss it."""
         return {"depths_m": (self.top_m, self.bottom_m), "loss": self.loss}
+
+    def section_loss(self) -> SectionLoss:
+        centroid = 0j if self.azimuth_deg is None else self.distance_m * np.exp(1j * np.radians(self.azimuth_deg))
+        return SectionLoss(
+            form=_FORMS[self.kind] if self.placed or self.kind in ("soft_toe", "weak_concrete") else "unknown",
+            share=self.loss,
+            interval=self.loss_interval,
+            place_m=self.place_m or (centroid.real, centroid.imag),
+            place_error=PLACE_ERROR,
+            probability=self.probability,
+        )
 
     def __str__(self) -> str:
         low, high = self.loss_interval

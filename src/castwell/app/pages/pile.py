@@ -10,6 +10,7 @@ from castwell.app.dialogs.pile_data import open_pile_data
 from castwell.app.dialogs.record import offer_record
 from castwell.app.figures.depth_axis import depth_axis
 from castwell.app.pages import pile_records
+from castwell.app.pages.follow_up import follow_ups
 from castwell.app.panels.base import PileView
 from castwell.app.panels.default import panel_for
 from castwell.app.session import Session
@@ -146,6 +147,7 @@ def _tabs(view: PileView, tests: list[str]) -> None:
                         ),
                         lambda: _overview(view),
                     )
+                    live(lambda: view.verdict and view.verdict.follow_ups, lambda: follow_ups(view))
                 else:
                     live(partial(refusal, name), partial(_test, view, name))
 

@@ -31,6 +31,7 @@ from castwell.core.descriptions import (
 from castwell.core.display import System
 from castwell.core.keys import Key, key
 from castwell.core.pile.sections import Circle, Rectangle, Section
+from castwell.core.pile.structure import Structure
 from castwell.core.units import Density, Length, Temperature, Volume
 from castwell.methods import METHODS
 
@@ -245,6 +246,7 @@ class Pile(Description):
         "water_table", "Water table", names=("(?:depth to )?(?:ground )?water(?: table)?(?: depth)?",), group=GROUND
     )
     """Its depth below the head."""
+    structure: Structure = key("structure", "Structure", Structure.model_validate({}), group="Bars and loads")
     columns: dict[str, str] = key("columns", "Column", {}, group=MORE, only_shows=True)
     """castwell's heading for each of a vendor's."""
     units: Annotated[System, Folded] = key("units", "Units", "si", option=None, group=MORE, only_shows=True)
@@ -403,6 +405,10 @@ class Test(Description):
         if pile.head_elevation_m is None:
             raise messages.NO_HEAD_LEVEL()
         return pile.head_elevation_m - self.head_elevation_m
+
+    def cage_end_m(self) -> float | None:
+        """The depth at which the cage ends, from the head as tested, if this table says."""
+        return None
 
     def pile_as_tested(self, pile: Pile) -> Pile:
         """The pile from the head as it was tested."""

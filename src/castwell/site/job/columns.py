@@ -72,7 +72,13 @@ def schedule_columns() -> tuple[Column, ...]:
 def _schedule_columns(methods: tuple[str, ...]) -> tuple[Column, ...]:
     columns = [
         NAME,
-        Column("key", "text", (rf"((?:{'|'.join(methods)}|concrete)\.[a-z_.\s]*[a-z])",), required=False, family=True),
+        Column(
+            "key",
+            "text",
+            (rf"((?:{'|'.join(methods)}|concrete|structure)\.[a-z_.\s]*[a-z])",),
+            required=False,
+            family=True,
+        ),
     ]
     for key in (key for key in keys_for(*methods) if key.single):
         if key.name == "name" and key.names:  # a bare "name" is the pile's

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from castwell.core.descriptions import fold_key
+from castwell.core.descriptions import fold_key, validate
 from castwell.core.display import say
 from castwell.core.errors import InputError
+from castwell.core.pile.structure import Structure
 from castwell.core.reasons import Message
 from castwell.core.tables import DateOrder
 from castwell.core.tables.body import read_body
@@ -149,7 +150,10 @@ def _rows(header: Header, order: DateOrder | None, notes: list[Message]) -> Iter
     for match, column in cells.items():
         own = decimal_marks(column.distinct) or marks
         stated = match._replace(detail=match.detail or unit) if match.column.key in ("x", "y") else match
-        values = [_value(cell, stated, own, header) for cell in column.distinct]
+        if _key(match).startswith("structure."):
+            values = [_structural(cell, match, own, header, notes) for cell in column.distinct]
+        else:
+            values = [_value(cell, stated, own, header) for cell in column.distinct]
         columns.append((_key(match), match.heading, [values[code] for code in column.codes]))
 
     for row, (name, line) in enumerate(zip(names, body.lines, strict=True)):
@@ -203,6 +207,21 @@ def _value(cell: Cell, match: Match, marks: set[str], header: Header) -> Any:
     except InputError as error:  # of the heading, so of every row
         raise messages.BAD_CELL(*header.at(), heading=match.heading, cause=error) from None
     return text
+
+
+def _structural(cell: Cell, match: Match, marks: set[str], header: Header, notes: list[Message]) -> Any:
+    """Bars and loads move no verdict, so a cell of theirs that can't be read is left out, with a note."""
+    value = text = as_text(cell)  # such as "#8" or "C32/40"
+    with suppress(InputError):
+        value = text if isinstance(read := _value(cell, match, marks, header), ValueError) else read
+    try:
+        if value is not None:
+            validate({_key(match).partition(".")[2]: value}, Structure, header.sheet.path)
+    except InputError as error:
+        name = header.sheet.path.name
+        notes.append(messages.CELL_LEFT_OUT(file=name, text=text[:40], heading=match.heading, why=error.said))
+        return None
+    return value
 
 
 def _cast(

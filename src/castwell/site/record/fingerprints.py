@@ -62,7 +62,7 @@ def program(*packages: str) -> str:
 
 def _pile_keys(file: PileFile, *leaving_out: str) -> dict[str, Any]:
     """The same wherever the job's folder is, and when castwell gains keys."""
-    left_out: Any = {"position_m": True, "boring_log": True, "concrete": {"mix"}} | dict.fromkeys(leaving_out, True)
+    left_out: Any = dict.fromkeys(("position_m", "boring_log", "structure", *leaving_out), True) | {"concrete": {"mix"}}
     return file.pile.model_dump(exclude=left_out, exclude_defaults=True)
 
 

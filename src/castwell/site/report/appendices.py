@@ -7,11 +7,12 @@ from castwell.core.display import showing
 from castwell.core.names import listed
 from castwell.core.pile import Pile
 from castwell.core.result import Result
-from castwell.report.blocks import Banner, Block, Bullets, Heading, Page, Table
+from castwell.report.blocks import Banner, Block, Bullets, Heading, Page, Table, Text
 from castwell.site.report import pages
 from castwell.site.report.figure_cache import Drawings
 from castwell.site.verdict.check import Site
 from castwell.site.verdict.result import PileVerdict
+from castwell.structure import pages as structure
 
 
 def links(site: Site, drawings: Drawings) -> dict[str, str]:
@@ -66,10 +67,22 @@ def _pile(pile: PileVerdict, described: Pile | None, anchor: str, drawings: Draw
         if name not in reports
     ]
     yield Table(rows, ("Test", "Verdict", "Result", "Age", "Instrument", "Inputs, with the start of their SHA-256"))
+    yield from _follow_ups(pile, described, drawings) if described else ()
     for name, (_, *blocks) in reports.items():
-        if not alone:
+        if not alone or pile.follow_ups:
             yield Page(f"{pile.pile}: the {name} test", level=3, runs_on=True)
         yield from (block for block in _of_this_test(blocks) if not (alone and isinstance(block, Banner)))
+
+
+def _follow_ups(pile: PileVerdict, described: Pile, drawings: Drawings) -> Iterator[Block]:
+    for number, each in enumerate(pile.follow_ups):
+        yield Heading(structure.title(each))
+        yield Bullets([message.text for message in (*each.steps, *each.remarks)])
+        if each.resistance:
+            yield structure.table(each.resistance)
+            yield Text(f"{structure.basis(each.resistance, described)} {structure.AN_AID}")
+        if drawing := drawings.defects.get((pile.pile, number)):
+            yield from drawing.blocks()
 
 
 def _inputs(result: Result[Any]) -> str:

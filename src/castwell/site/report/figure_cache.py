@@ -27,6 +27,8 @@ from castwell.site.verdict.batch import REPORTS_PER_WORKER, Pace, report_of
 from castwell.site.verdict.check import Site
 from castwell.site.verdict.combining import pile_length_m
 from castwell.site.verdict.result import PileVerdict
+from castwell.structure.pages import is_drawn
+from castwell.structure.result import FollowUp
 
 FullReports = Literal["flagged", "all", "none"]
 """Which tests get their full report. Flagged are those of a pile that is not clear, and those that seek no defect."""
@@ -63,6 +65,8 @@ class Drawings:
         The piles that have pages of their own.
     plan, axes, tests
         The site's plan; by pile, its tests on one depth axis; and by pile and method, a test's full report.
+    defects
+        By pile and the place of a follow-up among the pile's, its section and its interaction diagram.
     traces, pours
         The other piles' curves, several to a figure; and each pour's control plan.
     """
@@ -75,6 +79,7 @@ class Drawings:
             pile.pile for pile in site.piles if pile.tested and (pile.verdict != "clear" or _reported(pile, extent))
         }
         self.axes: dict[str, Drawing] = {}
+        self.defects: dict[tuple[str, int], Drawing] = {}
         self.tests: dict[tuple[str, str], Drawing] = {}
         keys = {(each.pile, each.method): each.key for batch in site.batches.values() for each in batch.stored if each}
         traces: dict[str, list[PileTrace]] = {}
@@ -97,6 +102,10 @@ class Drawings:
                 result, key = pile.tests[name], keys[pile.pile, name]
                 test = (method_named(name), entry.file, site.batches[name].settings, result, key)
                 self.tests[pile.pile, name] = self._drawing(units, _test_report, *test, key=(key, result.messages))
+            for number, each in enumerate(pile.follow_ups):
+                if is_drawn(each):
+                    key = (each, entry.file.pile, program("structure"))
+                    self.defects[pile.pile, number] = self._drawing(units, _defect, each, entry.file.pile, key=key)
             sources = {*strips, *(mark.source for mark in pile.marks)}
             if len(sources) > 1 or sources - {*reported} or (sources and _has_levels(entry.file.pile)):
                 self.axes[pile.pile] = self._drawing(units, _depth_axis, pile.marks, hung, length_m, entry.file.pile)
@@ -114,7 +123,14 @@ class Drawings:
         return Drawing(self.folder / f"{name}.json", units, make, arguments)
 
     def _all(self) -> dict[Path, Drawing]:
-        every = (*self.tests.values(), *self.pours, *self.axes.values(), *self.traces, self.plan)
+        every = (
+            *self.tests.values(),
+            *self.pours,
+            *self.axes.values(),
+            *self.defects.values(),
+            *self.traces,
+            self.plan,
+        )
         return {drawing.path: drawing for drawing in every if drawing}
 
     def draw(self, pace: Pace) -> None:
@@ -168,6 +184,12 @@ def _depth_axis(
 
     figure = figures.depth_axis(DepthAxis(marks, strips, length_m), pile)
     return [Plot(figure, "Every test on one depth axis. The black line is the design toe.")]
+
+
+def _defect(each: FollowUp, pile: Pile) -> list[Block]:
+    from castwell.structure.figures import figure
+
+    return figure(each, pile)
 
 
 def _traces(method: str, traces: Sequence[PileTrace], across: int) -> list[Block]:

@@ -20,6 +20,7 @@ from castwell.site.verdict.combining import datum
 from castwell.site.verdict.decisions import CALLS, track_record
 from castwell.site.verdict.findings import meet, outcome_mark, sentence
 from castwell.site.verdict.result import PileVerdict
+from castwell.structure import pages as structure
 
 TRUST = (
     "castwell's models were trained, and their probabilities and 90 % intervals calibrated, on simulated piles. The "
@@ -188,7 +189,7 @@ def remarks_on(pile: PileVerdict, but: Collection[str] = ()) -> list[str]:
 
 
 def next_step(pile: PileVerdict) -> str:
-    return "Look into it before the pile is accepted."
+    return " ".join(structure.in_brief(pile.follow_ups))
 
 
 def revisions(issues: Sequence[Issue]) -> Table:

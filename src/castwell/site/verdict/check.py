@@ -21,6 +21,7 @@ from castwell.site.record.history import History, events_in
 from castwell.site.record.journal import UNSIGNED, Journal, Past, Signed
 from castwell.site.verdict.batch import USUAL, Batch, CheckError, Pace, check_each, check_site, report_name, report_of
 from castwell.site.verdict.combining import Evidence, Sat, judge
+from castwell.site.verdict.follow_up import followed_up
 from castwell.site.verdict.pours import PlanOf, check_pour_of, judge_pour, plan_of
 from castwell.site.verdict.result import PileVerdict
 
@@ -207,7 +208,8 @@ def _judge(
             if errors := {k: entry.located(e) for k, e in each.refused.items() if isinstance(e, InputError)}:
                 site.refused_piles[entry.name] = errors
             with showing(entry.file.pile.units if entry.file else job.units):
-                site.piles.append(judge(each, past, signed=signed, for_good=not job.overridden))
+                verdict = judge(each, past, signed=signed, for_good=not job.overridden)
+                site.piles.append(verdict if each.only else followed_up(verdict, entry.file, past.outcomes))
         for pour, analysis in pours:
             site.records[pour.name] = past = past_of(pour)
             with showing(job.units):

@@ -7,6 +7,7 @@ from pydantic import Field, SerializeAsAny, SkipValidation
 from castwell.core.reasons import Message
 from castwell.core.result import Result
 from castwell.site.record.entries import Decision, Mark, Superseded
+from castwell.structure.result import FollowUp
 
 
 class PileVerdict(Result[Mark]):
@@ -22,6 +23,8 @@ class PileVerdict(Result[Mark]):
         All that the tests and other sources say at a depth; and where they agree or don't, in words.
     unseen
         The depths that no integrity test could see.
+    follow_ups
+        For each anomaly, the resistance that is left and the next step. They have no part in the verdict.
     basis
         A digest of the data and the verdict, to which a decision is tied.
     """
@@ -35,6 +38,7 @@ class PileVerdict(Result[Mark]):
     agreement: tuple[str, ...] = ()
     superseded: tuple[Superseded, ...] = ()
     decision: Decision | None = None
+    follow_ups: tuple[FollowUp, ...] = ()
     basis: str
 
     @property

@@ -143,4 +143,5 @@ def _defect(candidate: inference.Candidate, calibration: trained.PileCalibration
         position="cover" if kind == "neck" else "whole section" if whole else "cage" if reaches_cage else "core",
         volume_m3=loss * area * (bottom - top) * np.clip(candidate.fullness, 0.4, 1),
         place_m=(centre.real, centre.imag) if cage.layout == "panel" else None,
+        placed=cage.layout != "axis",
     )

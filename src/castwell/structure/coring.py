@@ -1,0 +1,91 @@
+"""Where to core a defect, and the chance of hitting it."""
+
+from functools import cache
+
+import numpy as np
+
+from castwell.core.pile import Pile
+from castwell.core.pile.sections import Circle, Section
+from castwell.core.result import SectionLoss
+from castwell.structure.result import Core
+from castwell.structure.section import Array, DesignSection, half_sides_m, to_edge_m
+
+CORE_RADIUS_M = 0.05
+BEYOND_M = 0.5
+"""How far a core goes on below a defect: a little more than the spacing of sensors, which bounds a depth's error."""
+MOST_CHANCE = 0.97
+"""No hit is certain: a defect of one kind is now and then taken for another."""
+_STEP_M = 0.01
+_NINE_IN_TEN = 2.146  # standard deviations of each part, for a distance in a plane
+_HALF_INTERVAL = 1.645  # standard deviations, for a 90 % interval
+_ON_AXIS_M = 0.025
+
+
+@cache
+def _draws() -> Array:
+    """Three pairs of standard normal variables, each as a complex number, at 512 points that are evenly spread."""
+    even = (0.5 + np.sqrt([2, 3, 5, 7, 11, 13])[:, None] * np.arange(1, 513)) % 1
+    return np.sqrt(-2 * np.log(even[:3])) * np.exp(2j * np.pi * even[3:])
+
+
+def core_for(pile: Pile, loss: SectionLoss, top_m: float, bottom_m: float) -> Core | None:
+    """The place on the head from which a core is likeliest to hit a defect. None if the test can't place it.
+
+    The defect's size is drawn from its interval, its centroid from its error, and the core's drift from the pile's
+    ``core_drift``. A draw is a hit if the core's axis is in the defect, and the core has not run into the cage.
+
+    Parameters
+    ----------
+    pile, loss
+        The pile, and what the defect takes, as a finding's ``section_loss()`` gives it.
+    top_m, bottom_m
+        The defect's depths below the pile's own head.
+    """
+    if loss.form == "unknown":
+        return None
+    section = DesignSection.of(pile, top_m)
+    outline, centroid = section.outline, complex(*loss.place_m)
+    size, misplaced, strayed = _draws()
+    least, most = np.log(np.maximum(loss.interval, 1e-3))
+    share = np.minimum(np.exp((least + most) / 2 + size.real * (most - least) / (2 * _HALF_INTERVAL)), 1.0)
+    a, b = half_sides_m(outline)
+    true_centroid = centroid + loss.place_error * (a * misplaced.real + 1j * b * misplaced.imag)
+    drift = pile.structure.core_drift * top_m / _NINE_IN_TEN * strayed
+
+    clear_m = section.inset_m + section.bar_diameter_m / 2 + CORE_RADIUS_M
+    places = _places(outline, centroid, clear_m)
+    reached = places[:, None] + drift
+    inside = to_edge_m(outline, reached) >= min(clear_m, min(a, b) / 2)
+    chances = (inside & _in_defect(outline, loss.form, share, true_centroid, reached)).mean(1)
+    # Of places that are as good as each other, the one nearest to the defect's middle.
+    best = int((chances - 0.02 * np.abs(places - centroid) / outline.diameter_m).argmax())
+    place = complex(places[best])
+    return Core(
+        place_m=(place.real, place.imag),
+        distance_m=abs(place),
+        azimuth_deg=np.degrees(np.angle(place)) % 360 if place else None,
+        depth_m=np.ceil(10 * (bottom_m + BEYOND_M) - 1e-6) / 10,
+        chance=round(MOST_CHANCE * loss.probability * chances[best], 2),
+    )
+
+
+def _places(outline: Section, centroid_m: complex, clear_m: float) -> Array:
+    """Inside the cage: out from the axis towards the defect; or in a barrette, a grid beside it."""
+    a, b = (max(half - clear_m, 0) for half in half_sides_m(outline))
+    if isinstance(outline, Circle):
+        out = np.append(0, np.arange(_ON_AXIS_M + _STEP_M / 2, a, _STEP_M))
+        return out * np.exp(1j * np.angle(centroid_m))
+    along = np.unique(np.clip(centroid_m.real + np.linspace(-0.3, 0.3, 13), -a, a))
+    return (along[:, None] + 1j * np.linspace(-b, b, 15)).ravel().round(2)
+
+
+def _in_defect(outline: Section, form: str, share: Array, centroid_m: Array, place_m: Array) -> Array:
+    """For (place, draw). Weak concrete fills the section, and a pocket is a circle about its centroid."""
+    if form == "weak":
+        return np.ones(place_m.shape, bool)
+    if form != "rim":
+        return np.abs(place_m - centroid_m) ** 2 <= share * outline.area_m2 / np.pi
+    if isinstance(outline, Circle):  # the concrete that is left is a circle, pushed away from the defect's centroid
+        pushed = centroid_m * share / np.maximum(1 - share, 1e-3)
+        return np.abs(place_m + pushed) ** 2 >= (1 - share) * outline.area_m2 / np.pi
+    return to_edge_m(outline, place_m) <= share * outline.thickness_m
