@@ -55,6 +55,7 @@ nav:
       - architecture.md
   - Evidence:
       - evidence/thermal.md
+      - evidence/thermal-site.md
       - evidence/echo.md
       - evidence/load.md
       - evidence/slab.md

@@ -454,6 +454,17 @@ PLAN_SECTION = Refusal("thermal.plan_section", "give a pile's diameter, or a pan
 PLAN_UNTRAINED_FORM = Refusal(
     "thermal.plan_untrained_form", "this model was trained only on logged wires round a circular cage."
 )
+SEVERAL_READINGS = Refusal(
+    "thermal.several_readings", "this pile's readings are several files, and one table is written.", "Give --out."
+)
+MIX_EXISTS = Refusal("thermal.mix_exists", "this file exists.", "Choose another, or give --overwrite.")
+MIX_FROM_PILE_ALONE = Refusal(
+    "thermal.mix_from_pile_alone", "a pile's mix is fitted from its pile file alone.", "Leave out the other options."
+)
+NOT_A_PNG = Refusal("thermal.not_a_png", "name a file that ends in .png.")
+TRACES_UNDESCRIBED = Refusal(
+    "thermal.traces_undescribed", "name a pile file, or the traces with --length and --diameter."
+)
 
 # Ideal sections, and the paper's study
 

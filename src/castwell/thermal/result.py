@@ -215,7 +215,7 @@ class Screened(Record):
     readings: int
 
 
-class Override(Record):
+class ThermalOverride(Record):
     """What the engineer did and why, and what castwell had ``found`` there by itself."""
 
     code: str
@@ -269,7 +269,7 @@ class ThermalResult(Result[Defect]):
     cage: CageProfile | None = None
     as_built: AsBuilt | None = None
     effective_radius: EffectiveRadius | None = None
-    overrides: tuple[Override, ...] = ()
+    overrides: tuple[ThermalOverride, ...] = ()
     dismissed: tuple[Defect, ...] = ()
     unaided: Unaided | None = None
 

@@ -11,7 +11,7 @@ from castwell.cli.options import Json, Units, at_least, protect_readings, quanti
 from castwell.cli.thermal.fibre import fibre
 from castwell.cli.thermal.learning import Device, Until, dataset, evaluate, study, train
 from castwell.cli.thermal.planning import fit_mix, plan
-from castwell.core.errors import InputError
+from castwell.thermal import messages
 
 app = App(name="thermal")
 
@@ -73,7 +73,7 @@ def simulate(
     if out is None:
         out, *others = file.section("thermal", Thermal).readings
         if others or out.is_dir() or set("*?") & set(str(out)):
-            raise InputError("this pile's readings are several files, and one table is written. Give --out.", pile)
+            raise messages.SEVERAL_READINGS(pile)
     protect_readings(out, overwrite)
     readings = simulate(file, refinement=refinement, device=device)
     write_readings(out, readings, file.pile.cast)

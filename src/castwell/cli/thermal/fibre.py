@@ -5,7 +5,7 @@ import math
 from pathlib import Path
 
 from castwell.cli.options import Units, bounded
-from castwell.core.errors import InputError
+from castwell.thermal import messages
 
 
 def fibre(
@@ -43,7 +43,7 @@ def fibre(
     from castwell.thermal.processing import legs
 
     if out is not None and out.suffix.lower() != ".png":
-        raise InputError("name a file that ends in .png.", place="--out")
+        raise messages.NOT_A_PNG(None, "--out")
     if len(paths) == 1 and paths[0].suffix.lower() == ".toml":
         file = read_pile_file(paths[0])
         thermal = file.section("thermal", Thermal)
@@ -51,7 +51,7 @@ def fibre(
     elif paths and length and diameter:
         pile, files = pile_file_from({"length": length, "diameter": diameter}, Path("options")).pile, expand(paths)
     else:
-        raise InputError("name a pile file, or the traces with --length and --diameter.")
+        raise messages.TRACES_UNDESCRIBED()
     reach_m = pile.length_m - legs.FOOT_M if reach is None else bounded(reach, "m", "--reach", 1, pile.length_m)
     ends = [bounded(end, "m", "--between", 0, 100_000) for end in between] if between else [0, math.inf]
     with showing(units or pile.units):

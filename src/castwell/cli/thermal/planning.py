@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from castwell.cli.learning import Model
 from castwell.cli.options import Json, Seed, Units, bounded, quantity
-from castwell.core.errors import InputError
+from castwell.thermal import messages
 
 Cement = Annotated[str | None, Parameter(help='The binder content, such as "380 kg/m3".')]
 _PLACES = {"edge": "at the edge", "halfway": "halfway in", "joint": "at a joint", "core": "in the core"}
@@ -145,11 +145,11 @@ def fit_mix(
     from castwell.thermal.checking import back_calculate_mix
 
     if out.exists() and not overwrite:
-        raise InputError("this file exists. Choose another, or give --overwrite.", out)
+        raise messages.MIX_EXISTS(out)
     given = MixDescription.from_options(cement=cement, activation=activation, heat_capacity=heat_capacity)
     if record.suffix.lower() == ".toml":
         if any((cement, temperature, activation, heat_capacity, cooling_time)):
-            raise InputError("a pile's mix is fitted from its pile file alone: leave out the other options.")
+            raise messages.MIX_FROM_PILE_ALONE()
         pile = read_pile_file(record)
         mix, misfit, names = *back_calculate_mix(pile), list(vars(Mix()))
         how, kind, units = "Back-calculated from", "difference", units or pile.pile.units

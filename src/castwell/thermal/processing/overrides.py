@@ -12,7 +12,7 @@ from castwell.thermal.config import Dismissal, Thermal
 from castwell.thermal.io.record import Readings, wire_key
 from castwell.thermal.processing.known import Known
 from castwell.thermal.processing.screening import keep
-from castwell.thermal.result import Defect, Override, ThermalResult, Unaided
+from castwell.thermal.result import Defect, ThermalOverride, ThermalResult, Unaided
 
 SLACK_M = 0.35  # a finding's ends move by up to a level as more readings come in
 _ROUNDED_M = 0.051  # a depth that was typed from a report, which gives a tenth of a metre
@@ -108,7 +108,7 @@ def recorded(result: ThermalResult, unaided: ThermalResult, thermal: Thermal) ->
         said = messages.DISMISSED(depths=_where(each.top_m, each.bottom_m), cap=cap)
         made.append((said, each.reason, found(each.top_m, each.bottom_m)))
     overrides = tuple(
-        Override(code=said.code, what=said.text, reason=reason, found=there) for said, reason, there in made
+        ThermalOverride(code=said.code, what=said.text, reason=reason, found=there) for said, reason, there in made
     )
     before = Unaided(verdict=unaided.verdict, reasons=[each.text for each in unaided.weighing("fault", "doubt")])
     notes = [said for said, *_ in made]
