@@ -52,18 +52,23 @@ def _levels(pile: Pile) -> Iterator[Level]:
             yield Level(top_m, layer.description[:_LONGEST_NAME], "ground")
 
 
-def mark_levels(axes: "Axes", pile: Pile, *, named: bool = True) -> None:
+def mark_levels(axes: "Axes", pile: Pile, *, named: bool = True, left: bool = False) -> None:
     """Draw the levels across a plot whose vertical axis is depth in the units shown.
 
     If they are ``named``, each line gets its words, and the right-hand side an axis of elevation. Give that to the last
-    plot in a row.
+    plot in a row. The words stand at the right, or at the ``left``.
     """
     for level in levels_of(pile):
         depth = float(values(level.depth_m, "length"))
         axes.axhline(depth, color=level.colour, linewidth=0.7, linestyle=(0, (4, 2)), zorder=1.8)
         if named:
-            place = {"xycoords": ("axes fraction", "data"), "xytext": (-2, -1.5), "textcoords": "offset points"}
-            axes.annotate(level.name, (1, depth), ha="right", va="top", fontsize=7, color=level.colour, **place)  # type: ignore[arg-type]
+            place = {
+                "xycoords": ("axes fraction", "data"),
+                "xytext": (2 if left else -2, -1.5),
+                "textcoords": "offset points",
+            }
+            place |= {"xy": (0 if left else 1, depth), "ha": "left" if left else "right", "va": "top"}
+            axes.annotate(level.name, fontsize=7, color=level.colour, **place)  # type: ignore[arg-type]
     if named and pile.head_elevation_m is not None:
         head = float(values(pile.head_elevation_m, "length"))
         beside = axes.secondary_yaxis("right", functions=(lambda depth: head - depth, lambda level: head - level))

@@ -59,7 +59,7 @@ def depth_panels(
     )
     panels[0].set(ylim=down([analysis.pile.length_m, 0]), ylabel=f"Depth below the head ({label('length')})")
     for axes in panels:
-        mark_levels(axes, analysis.pile, named=axes is panels[named])
+        mark_levels(axes, analysis.pile, named=axes is panels[named], left=named == 0)
         for _, defect, sort in shapes.marked(result):
             axes.axhspan(*down([defect.top_m, defect.bottom_m]), color=COLOURS[sort], alpha=0.13, lw=0, zorder=0.5)
         for part in hatched(result):
