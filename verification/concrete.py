@@ -1,11 +1,10 @@
-"""Concrete's laws against fib's library, a transcription of the binder regression, and laboratory measurements."""
+"""Concrete's laws against fib's library and laboratory measurements."""
 
 import numpy as np
 
 from castwell.concrete import creep, strength
 from castwell.concrete.binders import Binder, Cement
 from castwell.concrete.calorimetry import fit_mix
-from castwell.concrete.kinetics import ageing_rate
 from castwell.concrete.mix import Mix
 from castwell.concrete.strength import Solid
 from verification.tools import SHARED
@@ -46,19 +45,6 @@ def chain_error():
         exact = np.log1p(pace * lasted)
         errors.append(100 * np.max(np.abs(chain - exact) / np.maximum(exact, 1)))
     return max(errors)
-
-
-def _worked_example():
-    return Binder(cement=Cement(c3a=0.08, c3s=0.55, so3=0.03, blaine_m2_kg=380)).mix(350)
-
-
-def worked_tau():
-    mix = _worked_example()
-    return mix.tau_h / ageing_rate(21.1, mix.activation_kj_mol)
-
-
-def worked_beta():
-    return _worked_example().beta
 
 
 def _heats(mixes, labels):

@@ -56,7 +56,7 @@ def _default(key: Key) -> str:
         return "needed" if key.required else ""
     if isinstance(key.default, bool | str):
         return f"`{str(key.default).lower() if key.takes == 'flag' else key.default}`"
-    return _amount(key.default, key)
+    return _amount(key.default[0] if key.many else key.default, key)
 
 
 def _table(title: str, keys: Iterable[Key], within: str = "", every: Iterable[Key] = ()) -> Iterator[str]:

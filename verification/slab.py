@@ -2,16 +2,18 @@
 
 import numpy as np
 import pandas as pd
-from scipy.integrate import solve_ivp
+from scipy.integrate import quad, solve_ivp
 from scipy.optimize import brentq
+from scipy.special import i0, j0, j1, y0, y1
 
 from castwell.concrete.creep import creep_pace, creep_scale
 from castwell.concrete.kinetics import ageing_rate
 from castwell.concrete.mix import Mix
 from castwell.concrete.strength import Solid
 from castwell.slab import heat_limit
-from castwell.slab.config import Limits
-from castwell.slab.physics.heat import Exposure, Heating, Section, heat
+from castwell.slab.config import LimitsDescription
+from castwell.slab.physics.heat import Cooling, Exposure, Heating, Section, heat
+from castwell.slab.physics.pipes import Pipes
 from castwell.slab.physics.stress import stress_mpa
 from verification.tools import SHARED, order
 
@@ -21,16 +23,16 @@ _INERT = Mix(cement_kg_m3=0, conductivity_w_mk=2.0, capacity_mj_m3k=2.4)
 _DIFFUSIVITY_M2_H = 2.0 / 2.4e6 * 3600
 
 
-def _solve(section, mix, start_c, time_h, resistance, outside=0.0, ground_c=0.0):
+def _exposure(time_h, resistance, placed, outside=0.0):
     steps = len(time_h) - 1
-    exposure = Exposure(
-        time_h,
-        np.zeros((steps + 1, 3)) + outside,
-        np.zeros((steps, 3)) + resistance,
-        np.full(steps, len(section.up_m)),
-        np.full(steps, -np.inf),
-    )
-    return heat(section, mix, start_c, ground_c, exposure).temperature_c
+    sides = np.zeros((steps + 1, 3)) + outside, np.zeros((steps, 3)) + resistance
+    return Exposure(time_h, *sides, np.zeros(steps, np.intp) + placed, np.full(steps, -np.inf))
+
+
+def _solve(section, mix, start_c, time_h, resistance, outside=0.0, ground_c=0.0):
+    return heat(
+        section, mix, start_c, ground_c, _exposure(time_h, resistance, len(section.up_m), outside)
+    ).temperature_c
 
 
 def _cooling(place, biot, fourier):
@@ -98,6 +100,93 @@ def adiabatic_order():
     return order([adiabatic_error(steps) for steps in (48, 96, 192)])
 
 
+def two_lifts_error(cells=32):
+    """Lifts of 1 m, at 30 K and then 20 K above the air, 72 h apart, on a closed base. Their tops are at the air's."""
+    section, time = Section(np.full(2 * cells, 1 / cells), _NONE, _NONE), np.linspace(0, 120, 5 * cells + 1)
+    exposure = _exposure(time, [_CLOSED, 0, 0], np.where(time[1:] < 72.001, cells, 2 * cells))
+    found = heat(section, _INERT, np.repeat([30.0, 20.0], cells), 0.0, exposure).temperature_c[-1, :, 0]
+    first, both = np.pi * (np.arange(60) + 0.5), np.pi / 2 * (np.arange(60) + 0.5)
+    cooled = 60 * np.sin(first) / first * np.exp(-(first**2) * _DIFFUSIVITY_M2_H * 72)
+    overlap = (np.sinc((both[:, None] - first) / np.pi) + np.sinc((both[:, None] + first) / np.pi)) / 2
+    sizes = overlap @ cooled + 20 * (np.sin(2 * both) - np.sin(both)) / both
+    exact = np.cos(np.outer(section.height_m, both)) @ (sizes * np.exp(-(both**2) * _DIFFUSIVITY_M2_H * 48))
+    return np.abs(found - exact).max()
+
+
+def two_lifts_order():
+    return order([two_lifts_error(cells) for cells in (10, 20, 40)])
+
+
+def _piped(pipes, mix, time_h):
+    """A closed block at 30 °C, with a pipe in each square of the spacing."""
+    exchange = pipes.exchange(pipes.spacing_m**2, mix.conductivity_w_mk, mix.capacity_mj_m3k)
+    cooling = Cooling(exchange, pipes.inlet_c, np.ones((len(time_h) - 1, 2), bool))
+    return heat(Section(np.ones(2), _NONE, _NONE), mix, 30.0, 0.0, _exposure(time_h, _CLOSED, 2), cooling), exchange
+
+
+def _cylinder_modes(pipes, conductivity):
+    """Those of a hollow cylinder that is closed at its rim: their rates, and their parts of the mean and of the rim."""
+    inner, rim = pipes.diameter_m / 2, pipes.spacing_m / np.sqrt(np.pi)
+    film = 1 / (2 * np.pi * inner * conductivity * pipes.resistance_mk_w)
+
+    def shape(root, radius):
+        return j0(root * radius) * y1(root * rim) - y0(root * radius) * j1(root * rim)
+
+    def slope(root):
+        return root * (y1(root * inner) * j1(root * rim) - j1(root * inner) * y1(root * rim))
+
+    def unbalanced(root):
+        return slope(root) - film * shape(root, inner)
+
+    grid = np.linspace(0.01, 150, 3000)
+    roots = np.array([brentq(unbalanced, *grid[n : n + 2]) for n in np.flatnonzero(np.diff(unbalanced(grid) > 0))])
+    total = inner * slope(roots) / roots**2
+    norm = (rim * shape(roots, rim)) ** 2 / 2 - inner**2 * (shape(roots, inner) ** 2 + (slope(roots) / roots) ** 2) / 2
+    return roots**2, total**2 / norm / ((rim**2 - inner**2) / 2), total / norm * shape(roots, rim)
+
+
+def cylinder_errors(cement_kg_m3):
+    """Of the mean and of the rim, over two weeks, with water at 10 °C in a steel pipe and in a plastic one.
+
+    The cement's pace is made independent of temperature, so that its heat can be summed over the modes.
+    """
+    mix, time = Mix(cement_kg_m3, activation_kj_mol=0.0), np.linspace(0, 336, 1345)
+    rises = np.diff(mix.released_kj_kg(time)) * cement_kg_m3 / 1e3 / mix.capacity_mj_m3k
+    diffusivity, errors = 3600 * mix.conductivity_w_mk / 1e6 / mix.capacity_mj_m3k, []
+    for wall_w_mk in (50.0, 0.4):
+        pipes = Pipes(1.0, 1.0, 10.0, length_m=0.01, wall_w_mk=wall_w_mk)
+        rates, *parts = _cylinder_modes(pipes, mix.conductivity_w_mk)
+        steps, modes = diffusivity * rates * time[1], [np.full(len(rates), 20.0)]
+        for rise in rises:
+            modes.append(modes[-1] * np.exp(-steps) - rise * np.expm1(-steps) / steps)
+        run = _piped(pipes, mix, time)[0]
+        found = (run.temperature_c[4:, 0, 0], run.between_c[4:, 0, 0])
+        errors.append([np.abs(own - 10 - modes[4:] @ part).max() for own, part in zip(found, parts, strict=True)])
+    return np.max(errors, axis=0)
+
+
+_CIRCUIT = Pipes(1.0, 1.0, 10.0, flow_l_min=10.0, length_m=300.0)
+
+
+def outlet_error():
+    """Anzelius's solution for the concrete at the outlet of a circuit whose water warms as it goes, over 20 days."""
+    run, exchange = _piped(_CIRCUIT, _INERT, np.linspace(0, 480, 481))
+    units, pace = exchange.transfer_units, 3600 * exchange.conductance_w_m3k / 2.4e6
+
+    def cooled(hours):
+        return quad(lambda s: np.exp(-units - s) * i0(2 * np.sqrt(units * s)), 0, pace * hours)[0]
+
+    return max(abs(run.temperature_c[hour, 0, 0] - 30 + 20 * cooled(hour)) for hour in range(24, 481, 24))
+
+
+def water_balance():
+    """The heat that the water has taken once the block is cold, against all that it held and its cement gave."""
+    mix, time = Mix(beta=2.0), np.r_[0:240:0.5, 240:4000:2.0]
+    run = _piped(_CIRCUIT, mix, time)[0]
+    taken = _CIRCUIT.capacity_w_k * (run.water_c[1:, 0, 0] - 10) @ np.diff(time) * 3600
+    return 100 * (taken / (1e6 * _CIRCUIT.length_m * (20 * mix.capacity_mj_m3k + mix.heat_mj_m3)) - 1)
+
+
 def stress(time_h, temperature, age_h, restraint, **options):
     """In a slab of `SOLID` with a temperature for each (time, cell) and one age for each time."""
     temperature = np.float32(temperature).reshape(len(time_h), -1, 1)
@@ -129,7 +218,7 @@ def creeping_bar_error():
 
 
 def cracking_chances():
-    return 100 * Limits.model_validate({}).probability_at([1, 1 / 1.85])
+    return 100 * LimitsDescription.model_validate({}).probability_at([1, 1 / 1.85])
 
 
 def published_gap(percentile):

@@ -15,13 +15,13 @@ from importlib.resources import files
 import numpy as np
 
 from castwell.slab import simulate
-from castwell.slab.config import Limits, PourDescription
+from castwell.slab.config import LimitsDescription, PourDescription
 from castwell.slab.io.pour_file import plan
 from castwell.slab.prediction.pour import Cover
 from verification.table import CASES
 
 # Shape; width and depth in ft; forms; start; °C when placed; cement, fly ash and water in lb/yd³; the ash; the stone.
-_ALABAMA = {
+ALABAMA = {
     "Albertville cap": ("cap", 6.5, 6.5, "plywood", "2015-07-31T06:00", 29.4, 427, 140, 280, "F", "limestone"),
     "Scottsboro pedestal": ("column", 10, 12.5, "steel", "2015-09-03T10:20", 35, 496, 124, 295, "F", "limestone"),
     "Scottsboro cap": ("cap", 6.5, 7.5, "plywood", "2015-09-18T11:00", 35, 496, 124, 295, "F", "limestone"),
@@ -45,8 +45,8 @@ def _pour(described, placing, cement, fly_ash, water, /, **concrete):
     return plan(PourDescription.model_validate(described | {"concrete": concrete})).pour
 
 
-def _alabama(name, **concrete):
-    shape, width, depth, forms, start, placed_c, *mix, ash, stone = _ALABAMA[name]
+def alabama(name, **concrete):
+    shape, width, depth, forms, start, placed_c, *mix, ash, stone = ALABAMA[name]
     described = {
         **({"shape": "cap", "base": "air"} if shape == "cap" else {"shape": shape}),
         "width": f"{width} ft",
@@ -79,8 +79,8 @@ def _run(name):
         pour = _pour(described, "62 degF", *_USBR["Deer Creek buttress"][-3:])
         return simulate(replace(pour, covers=(Cover("calorimeter", ("top", "bottom"), 1e9),))).hourly
     if name == "Albertville with its own cement":
-        return simulate(_alabama("Albertville cap", cement=_ALBERTVILLE_CEMENT)).hourly
-    return simulate(_alabama(name) if name in _ALABAMA else _usbr(name)).hourly
+        return simulate(alabama("Albertville cap", cement=_ALBERTVILLE_CEMENT)).hourly
+    return simulate(alabama(name) if name in ALABAMA else _usbr(name)).hourly
 
 
 def peaks(labels):
@@ -111,18 +111,22 @@ def after_a_week(labels):
     return [np.interp(168, run.time_h, run.core_c) for run in map(_run, labels)]
 
 
-def _measured(function):
+def measured(function):
     cases = (case for case in CASES if case.function == f"slab_field.{function.__name__}")
-    measured = {name: value for case in cases for name, value in zip(case.labels, case.expected, strict=True)}
-    return list(measured), np.array(list(measured.values()))
+    values = {name: value for case in cases for name, value in zip(case.labels, case.expected, strict=True)}
+    return list(values), np.array(list(values.values()))
 
 
 def rise_allowance_used():
-    names, measured = _measured(peaks)
+    names, seen = measured(peaks)
     placed = np.array([_run(name).pour.placing_c for name in names])
-    return 100 * (((measured - placed) / (peaks(names) - placed)).max() - 1) / Limits.model_validate({}).rise_allowance
+    return (
+        100
+        * (((seen - placed) / (peaks(names) - placed)).max() - 1)
+        / LimitsDescription.model_validate({}).rise_allowance
+    )
 
 
 def difference_allowance_used():
-    names, measured = _measured(differences)
-    return 100 * ((measured / differences(names)).max() - 1) / Limits.model_validate({}).difference_allowance
+    names, seen = measured(differences)
+    return 100 * ((seen / differences(names)).max() - 1) / LimitsDescription.model_validate({}).difference_allowance

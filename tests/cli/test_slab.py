@@ -80,7 +80,7 @@ def test_options_override_the_file(run):
         min(result["series"]["air_c"]),
         max(result["series"]["air_c"]),
     ) == pytest.approx((10, 20), abs=0.1)
-    assert result["changes"][0]["strip_day"] == result["earliest_strip_day"] > 3
+    assert result["earliest_strip_day"] > 3 and all(change["strip_day"] > 3 for change in result["changes"])
 
 
 def test_a_mix_file_sets_the_heat(run, tmp_path):

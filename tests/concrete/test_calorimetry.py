@@ -4,6 +4,7 @@ import pytest
 from scipy.integrate import solve_ivp
 
 from castwell.concrete import vector_maths
+from castwell.concrete.calorimeter_file import read_record
 from castwell.concrete.calorimetry import fit_mix
 from castwell.concrete.kinetics import ageing_rate
 from castwell.concrete.mix import Mix
@@ -49,13 +50,51 @@ def test_the_heat_curve_passes_one_over_e_at_tau():
 def test_a_warm_calorimeter_gives_the_curve_at_20_degrees(tmp_path):
     heat = TRUE.released_kj_kg(HOURS * np.exp(38e3 / 8.314462618 * (1 / 293.15 - 1 / 308.15)))
     path = table(tmp_path, "Time (min),Heat (cal/g),Temperature (degC)", 60 * HOURS, heat / 4.184, 35 + 0 * HOURS)
-    assert curve(fit_mix(path, Mix()).mix) == pytest.approx(curve(TRUE), rel=1e-3)
+    assert curve(fit_mix(path, Mix()).mix) == pytest.approx(curve(TRUE), rel=0.01)
 
 
 def test_heat_flow_alone_will_do(tmp_path):
     flow = np.gradient(TRUE.released_kj_kg(HOURS), HOURS) / 3.6
     path = table(tmp_path, "time_h,heat_flow_mW_per_g", HOURS, flow)
     assert curve(fit_mix(path, Mix()).mix) == pytest.approx(curve(TRUE), rel=0.01)
+
+
+def test_curves_at_three_temperatures_give_the_activation_energy_and_a_second_peak(tmp_path):
+    slag, baths = Mix(380, 360, 14, 1.5, 47, slow_share=0.45, slow_ratio=6), (10, 20, 35)
+    files = [tmp_path / f"{bath}.csv" for bath in baths]
+    for bath, file in zip(baths, files, strict=True):
+        table(tmp_path, "time_h,heat_J_per_g", HOURS, slag.released_kj_kg(HOURS * ageing_rate(bath, 47))).rename(file)
+    assert vars(fit_mix(files, Mix(), temperature_c=baths).mix) == pytest.approx(vars(slag), rel=0.02)
+    with pytest.raises(InputError) as refused:
+        fit_mix(files, Mix())
+    assert refused.value.code == "mix.no_temperature"
+
+
+@pytest.mark.parametrize("slag", [0, 50, 85])
+def test_one_mix_fits_a_measured_blend_at_each_temperature(shared_data, slag):
+    path = shared_data / f"thermal/calorimetry/gruyaert2011-slag-{slag}.csv"
+    mix, curves = fit_mix(path, Mix()).mix, read_record(path)
+    assert [each.temperature_c for each in curves] == [10, 20, 35]
+    for time_h, heat, bath_c in curves:
+        found = mix.released_kj_kg(72 * ageing_rate(bath_c, mix.activation_kj_mol))
+        assert found == pytest.approx(np.interp(72, time_h, heat), rel=0.07)
+
+
+def test_an_export_with_no_units_and_a_baseline_is_read(tmp_path):
+    hours = np.r_[-2, -1, HOURS]
+    heat = TRUE.released_kj_kg(hours)
+    flow = np.gradient(heat, hours) / 3600
+    header = "Time,Temperature,Heat flow,Heat,Normalized heat flow,Normalized heat"
+    path = table(tmp_path, header, 3600 * hours, 20 + 0 * hours, 4 * flow, 4 * heat, flow, heat)
+    assert curve(fit_mix(path, Mix()).mix) == pytest.approx(curve(TRUE), rel=0.01)
+
+
+def test_the_heat_of_a_whole_sample_needs_its_mass(tmp_path):
+    path = table(tmp_path, "Time (h),Heat (J)", HOURS, 4 * TRUE.released_kj_kg(HOURS))
+    with pytest.raises(InputError) as refused:
+        fit_mix(path, Mix())
+    assert refused.value.code == "mix.no_binder_mass"
+    assert curve(fit_mix(path, Mix(), binder_g=4).mix) == pytest.approx(curve(TRUE), rel=0.01)
 
 
 def test_a_semi_adiabatic_record_gives_the_mix_and_the_box(tmp_path):

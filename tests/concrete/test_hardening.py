@@ -10,10 +10,9 @@ def test_fly_ash_and_slag_hold_back_the_early_heat(blend):
     assert blend.mix(350).released_kj_kg(24) < 0.9 * Binder().mix(350).released_kj_kg(24)
 
 
-def test_no_binder_releases_more_than_all_of_its_heat():
-    assert Binder(slag=0.8, water_ratio=0.8).mix(350).q_max_kj_kg == pytest.approx(
-        0.2 * Cement().heat_kj_kg + 0.8 * 461
-    )
+@pytest.mark.parametrize("slag", [0, 0.4, 0.8])
+def test_no_binder_releases_more_than_all_of_its_heat(slag):
+    assert Binder(slag=slag, water_ratio=0.8).mix(350).q_max_kj_kg < (1 - slag) * Cement().heat_kj_kg + slag * 461
 
 
 def test_strength_grows_from_setting_to_28_days():

@@ -1,6 +1,4 @@
-"""Limits, verdicts, stripping and remedies, each confirmed by solving the pour that it describes."""
-
-from dataclasses import replace
+"""Limits, verdicts, stripping and hazards, each confirmed by solving the pour that it describes."""
 
 import numpy as np
 import pytest
@@ -24,7 +22,8 @@ def test_the_limit_passes_and_a_little_more_does_not(planned, seed):
     options |= {"base": rng.choice(["soil", "air"]).item(), "slag": rng.uniform(0, 0.6)}
     binder = find_limit(planned(**options), sensitivity=False).binder_kg_m3
     verdicts = [
-        check_pour(planned(**options, binder=f"{binder * more} kg/m3")).result.verdict for more in (1, 1.02, 1.6)
+        check_pour(planned(**options, binder=f"{binder * more} kg/m3"), advise=False).result.verdict
+        for more in (1, 1.02, 1.6)
     ]
     assert verdicts == ["pass", "marginal", "fail"]
 
@@ -85,42 +84,29 @@ def test_the_strip_day_is_the_first_from_which_every_day_is_safe(planned):
     assert result.verdict == "pass" and result.control_ends_h >= 24 * day
 
 
-@pytest.mark.parametrize(
-    "options",
-    [
-        {"binder": "290 kg/m3"},
-        {**COVERED, "strip": "4 days", "binder": "280 kg/m3"},
-        {"thickness": "3 m", "binder": "400 kg/m3", "placing": "28 degC"},
-    ],
-)
-def test_every_change_offered_passes(planned, options):
-    plan = planned(**options)
-    result = check_pour(plan).result
-    assert result.verdict != "pass" and result.reasons and result.changes
-    for change in result.changes:
-        pour = plan.pour.with_binder(change.binder_kg_m3 or plan.pour.mix.cement_kg_m3)
-        pour = replace(pour, placing_c=change.placing_c or pour.placing_c)
-        pour = pour.insulated(change.added_insulation_m2k_w) if change.added_insulation_m2k_w else pour
-        pour = pour.stripped_at(24.0 * change.strip_day) if change.strip_day else pour
-        assert usage(pour, plan.given.limits) <= 1
+def test_a_peak_that_stripping_cannot_affect_leaves_the_day_to_strip(planned):
+    options = {**COVERED, "probability": "100 %"}
+    usual, too_hot = (
+        check_pour(planned(**options, max_temperature=c), advise=False).result for c in ("90 degC", "45 degC")
+    )
+    assert (usual.verdict, too_hot.verdict) == ("pass", "fail")
+    assert too_hot.earliest_strip_day == usual.earliest_strip_day
 
 
-def test_single_changes_are_the_smallest(planned):
-    plan = planned(binder="300 kg/m3", probability="100 %", max_difference="24 K")
-    cooler, *_, leaner = check_pour(plan).result.changes
-    assert usage(replace(plan.pour, placing_c=cooler.placing_c + 1), plan.given.limits) > 1
-    assert usage(plan.pour.with_binder(leaner.binder_kg_m3 + 5), plan.given.limits) > 1
-
-
-def test_a_hopeless_pour_says_so(planned):
-    result = check_pour(planned(restraint=1, binder="450 kg/m3")).result
-    assert result.verdict == "fail" and not result.changes
-    assert "slab.no_change" in result.codes
+def test_only_a_face_with_a_sensor_is_judged_and_the_others_are_shown(planned):
+    cap = {"shape": "cap", "width": "2 m", "formwork": "timber", "probability": "100 %", "max_difference": "26 K"}
+    every, sides = (check_pour(planned(**cap, sensor_faces=at), advise=False).result for at in (None, "sides"))
+    top, side = sides.faces
+    assert (top.judged, side.judged) == (False, True) and top.difference_k > side.difference_k + 3
+    assert (every.limits[1].value, sides.limits[1].value) == pytest.approx(
+        (top.difference_k, side.difference_k), abs=0.05
+    )
+    assert "slab.other_face" in sides.codes
 
 
 def test_a_mean_air_temperature_has_its_cold_nights(planned):
     def difference(**air):
-        return check_pour(planned(**air)).result.limits[1].value
+        return check_pour(planned(**air), advise=False).result.limits[1].value
 
     assert difference(air="18 degC") == pytest.approx(difference(air=None, low="13 degC", high="23 degC"))
     assert difference(air="18 degC") > difference(air=None, low="18 degC", high="18 degC") + 1
@@ -136,10 +122,10 @@ def test_young_concrete_that_freezes_fails_whatever_the_limits(planned):
 
 def test_daily_stress_above_the_young_strength_is_no_pass(planned):
     desert = {"air": None, "low": "8 degC", "high": "28 degC", "thickness": "0.8 m"}
-    result = check_pour(planned(**desert, heat="80 MJ/m3")).result
+    result = check_pour(planned(**desert, heat="72 MJ/m3"), advise=False).result
     assert {each.verdict for each in result.limits} == {"pass"}
     assert result.verdict == "marginal" and "slab.daily_stress" in result.codes
-    assert find_limit(planned(**desert), sensitivity=False).heat_mj_m3 < 80
+    assert find_limit(planned(**desert), sensitivity=False).heat_mj_m3 < 72
 
 
 def test_a_warm_spell_of_a_weather_file_is_no_day_to_strip(planned, data):
@@ -151,5 +137,3 @@ def test_a_warm_spell_of_a_weather_file_is_no_day_to_strip(planned, data):
 
 def test_a_european_class_gives_its_cylinder_strength(planned):
     assert planned(strength="C32/40").pour.solid == planned(strength="32 MPa").pour.solid
-    with pytest.raises(InputError):
-        planned(strength="C40/32")

@@ -27,7 +27,7 @@ def log(planned):
 def checked(planned, tmp_path):
     def check(table, **options):
         table.to_csv(tmp_path / "log.csv", index=False)
-        return check_pour(planned(**POUR | options, readings=tmp_path / "log.csv")).result
+        return check_pour(planned(**POUR | options, readings=tmp_path / "log.csv"), advise=False).result
 
     return check
 

@@ -7,7 +7,7 @@ from castwell.slab import check_pour, simulate
 from castwell.slab.config import ReadingsDescription
 from castwell.slab.io.readings import claims, read_readings
 
-POUR = {"binder": "180 kg/m3", "start": "2026-03-02T07:00"}
+POUR = {"binder": "150 kg/m3", "start": "2026-03-02T07:00"}
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def log(planned):
 def checked(planned, tmp_path):
     def check(table):
         table.to_csv(tmp_path / "log.csv", index=False)
-        return check_pour(planned(**POUR, readings=tmp_path / "log.csv")).result
+        return check_pour(planned(**POUR, readings=tmp_path / "log.csv"), advise=False).result
 
     return check
 
@@ -36,7 +36,7 @@ def test_readings_that_match_pass(log, checked):
 
 def test_a_measured_breach_fails_a_good_plan(log, checked):
     result = checked(log.assign(core_c=np.minimum(18 + 2 * log.time_h, 85)))
-    assert result.verdict == "fail" and {each.verdict for each in result.limits} == {"pass"}
+    assert result.verdict == "fail" and result.measured.verdict == "fail"
     assert result.measured.limits[0].value == 85
 
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from castwell.slab import simulate
-from castwell.slab.config import Limits
+from castwell.slab.config import LimitsDescription
 from castwell.slab.prediction.pour import GROUNDS, Member
 from castwell.slab.rules import hold
 
-LIMITS = Limits.model_validate({})
+LIMITS = LimitsDescription.model_validate({})
 SWINGING = {"air": None, "low": "8 degC", "high": "24 degC"}
 
 

@@ -2,21 +2,22 @@ import re
 from datetime import datetime
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from castwell.core.errors import InputError
 from castwell.slab import simulate
 from castwell.slab.io.weather_file import read_weather
-from castwell.slab.prediction.weather import Weather
+from castwell.slab.prediction.weather import SiteWeather
 
 FILES = {"723170TYA.CSV": (30.0, 14.42, 1566.2), "tmy_45.000_8.000_2005_2023.epw": (27.0, 13.56, 1435.9)}
 
 
 def test_a_forecast_meets_its_lows_and_highs_and_carries_on():
-    weather = Weather.daily([5, 0], [15, 20], 15.0, datetime(2026, 3, 2, 7))
+    weather = SiteWeather.daily([5, 0], [15, 20], 15.0, datetime(2026, 3, 2, 7))
     np.testing.assert_allclose(weather.hourly(np.array([8.0, 20, 32, 8 + 24 * 100])).air_c, [15, 0, 20, 20])
     np.testing.assert_allclose(weather.mean(np.array([500.0, 513.0]), 300).air_c, 10, atol=0.5)
-    assert Weather.daily([18], [18], 15.0, None).is_steady and not weather.is_steady
+    assert SiteWeather.daily([18], [18], 15.0, None).is_steady and not weather.is_steady
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -37,20 +38,49 @@ def test_a_file_saved_again_by_a_spreadsheet_gives_the_same_year(data, tmp_path,
     np.testing.assert_array_equal(saved.record, original.record)
 
 
-@pytest.mark.parametrize("name", FILES)
-def test_a_cut_or_foreign_file_is_refused(data, tmp_path, name):
-    lines = (data / "weather" / name).read_text().splitlines()
-    for kept, message in ((lines[:500], "each hour of a year"), (lines[20:40], "not an EPW or TMY3")):
-        (tmp_path / name).write_text("\n".join(kept))
-        with pytest.raises(InputError, match=message):
-            read_weather(tmp_path / name, datetime(2026, 1, 1))
+def epw(tmp_path, first="2025-01-01", last="2025-12-31 23:59", every="1h", spoil=lambda table: table):
+    """Air that swings by 5 K each day round a mean that follows the seasons."""
+    begun = pd.date_range(first, last, freq=every)
+    table = pd.DataFrame(0.0, begun, range(35))
+    table[[0, 1, 2, 3]] = np.transpose([begun.year, begun.month, begun.day, begun.hour + 1])
+    table[6] = 12 - 8 * np.cos(2 * np.pi * begun.day_of_year / 365) - 5 * np.cos(2 * np.pi * (begun.hour - 3) / 24)
+    table[21] = 3.0
+    rows = spoil(table).to_csv(header=False, index=False, float_format="%.5g")
+    (tmp_path / "site.epw").write_text("LOCATION,Site,,,,,45,8,1,250\n" + "COMMENTS,\n" * 7 + rows)
+    return tmp_path / "site.epw"
 
 
-def test_a_missing_value_code_is_refused(data, tmp_path):
-    text = (data / "weather/tmy_45.000_8.000_2005_2023.epw").read_text()
-    (tmp_path / "site.epw").write_text(text.replace(",2.04,1.21,", ",99.9,1.21,", 1))
-    with pytest.raises(InputError, match="01 January 00:00: the air temperature is missing"):
-        read_weather(tmp_path / "site.epw", datetime(2026, 1, 1))
+def missing(column, code, rows):
+    def spoil(table):
+        table.iloc[rows, column] = code
+        return table
+
+    return spoil
+
+
+@pytest.mark.parametrize(
+    ("imperfect", "codes"),
+    [
+        ({"first": "2025-03-01", "last": "2025-10-31 23:59"}, ["slab.weather_ends"]),
+        ({"every": "30min"}, []),
+        ({"first": "2024-01-01", "last": "2024-12-31 23:59"}, []),
+        ({"spoil": missing(6, 99.9, slice(4700, 4730))}, ["slab.weather_filled"]),
+        ({"spoil": missing(21, 999, slice(None))}, ["slab.weather_lacks"]),
+    ],
+)
+def test_an_imperfect_file_gives_the_same_air_and_says_what_it_lacks(tmp_path, imperfect, codes):
+    whole, found = (read_weather(epw(tmp_path, **each), datetime(2026, 7, 15, 12)) for each in ({}, imperfect))
+    hours = np.arange(500.0)
+    np.testing.assert_allclose(found.hourly(hours).air_c, whole.hourly(hours).air_c, atol=0.1)
+    assert [message.code for message in found.messages] == codes
+
+
+def test_a_file_that_misses_the_pour_or_is_no_weather_is_refused(tmp_path):
+    (tmp_path / "other.csv").write_text("time,core\n0,20\n1,21\n")
+    for path, code in ((epw(tmp_path, last="2025-03-01"), "no_weather_then"), (tmp_path / "other.csv", "not_weather")):
+        with pytest.raises(InputError) as refused:
+            read_weather(path, datetime(2026, 7, 15))
+        assert refused.value.code == f"slab.{code}"
 
 
 def test_the_sun_warms_a_top_and_not_a_soffit(data, planned):

@@ -3,6 +3,12 @@
 from castwell.core.reasons import Refusal
 
 OUT_OF_BOUNDS = Refusal("form.out_of_bounds", "{label}: {value} is outside {bounds}.", "Check the number and its unit.")
+UNNAMED_POUR = Refusal("app.unnamed_pour", "Give the pour a name.")
+POUR_EXISTS = Refusal("app.pour_exists", 'This job already has the pour "{name}".')
+POUR_GONE = Refusal("app.pour_gone", "This pour is no longer in the job.")
+UNSAVED_SLIDERS = Refusal(
+    "app.unsaved_sliders", "The control plan is of the pour as saved.", "First save the sliders, or undo them."
+)
 HALF_A_PAIR = Refusal("form.half_a_pair", "Give both {first} and {second}, or neither.")
 UNNAMED_ROW = Refusal("form.unnamed_row", "Give each {noun} a name of its own, and a value.")
 CHANGED_MEANWHILE = Refusal(

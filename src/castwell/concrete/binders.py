@@ -1,10 +1,13 @@
 """A binder's heat of hydration from what it is made of.
 
-The regressions are those of Schindler and Folliard (ACI Materials Journal 102(1), 2005), and for the activation energy
-of Schindler (same journal, 101(1), 2004). They have no term for admixtures or silica fume.
+How the chemistry and fly ash move the curve follows Riding, Poole, Folliard, Juenger and Schindler (ACI Materials
+Journal 109(2), 2012), as recalled, with usual alkalis. The heat of complete hydration is that of Schindler and Folliard
+(same journal, 102(1), 2005). The curve's level, and all that slag does, are fitted to measured calorimetry by
+``benchmarks/binder_regression.py``. There is no term for admixtures or silica fume.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +17,28 @@ from castwell.concrete.mix import Mix
 FLY_ASH_LIME = {"f": 0.08, "c": 0.25}
 """A usual share of CaO in each class of fly ash."""
 
-_FITTED_AT_C = 21.1
+_STATED_AT_C = 21.1
+_SODA, _ALKALIS = 0.0015, 0.005  # usual shares of Na₂O, and of Na₂O equivalent
+
+
+class Calibration(NamedTuple):
+    """Factors on the published heat, τ, β and activation energy; and how a share s of slag changes each.
+
+    The heat is multiplied by 1 + a s + b s², τ and β by exp(c s), and the energy gains d s in kJ/mol.
+    """
+
+    heat: float = 1.018
+    tau: float = 1.23
+    beta: float = 1.039
+    activation: float = 1.112
+    slag_heat: float = 0.131
+    slag_heat_squared: float = -0.59
+    slag_tau: float = 1.293
+    slag_beta: float = -0.273
+    slag_activation: float = 1.182
+
+
+CALIBRATED = Calibration()
 
 
 @dataclass(frozen=True)
@@ -47,19 +71,24 @@ class Binder:
     fly_ash_lime: float = FLY_ASH_LIME["f"]
     cement: Cement = Cement()
 
-    def mix(self, binder_kg_m3: float) -> Mix:
-        """Concrete with this much of the binder."""
-        c, ash, slag, lime = self.cement, self.fly_ash, self.slag, self.fly_ash_lime
-        heat = c.heat_kj_kg * (1 - ash - slag) + 461 * slag + 1800 * lime * ash
-        degree = min(1.031 * self.water_ratio / (0.194 + self.water_ratio) + 0.5 * ash + 0.3 * slag, 1.0)
-        tau = 66.78 * c.c3a**-0.154 * c.c3s**-0.401 * c.blaine_m2_kg**-0.804 * c.so3**-0.758
-        beta = 181.4 * c.c3a**0.146 * c.c3s**0.227 * c.blaine_m2_kg**-0.535 * c.so3**0.558
-        activation = 22.1 * c.c3a**0.3 * c.c4af**0.25 * c.blaine_m2_kg**0.35
-        activation *= 1 - 1.05 * ash * (1 - lime / 0.4) + 0.4 * slag
+    def mix(self, binder_kg_m3: float, fit: Calibration = CALIBRATED) -> Mix:
+        """Concrete with this much of the binder.
+
+        The slag replaces a share of a blend of the cement and the fly ash, whose curve the published terms give.
+        """
+        c, slag, ash = self.cement, self.slag, self.fly_ash / (1 - self.slag)
+        portland, lime = 1 - ash, ash * self.fly_ash_lime
+        degree = 1.031 * self.water_ratio / (0.194 + self.water_ratio)
+        degree += np.exp(-0.0885 - (13.7 * c.c4af + 283 * _ALKALIS) * portland - 9.9 * lime)
+        heat = (c.heat_kj_kg * portland + 1800 * lime) * min(degree, 1.0)
+        activation = 41.23 + 1416 * (c.c3a + c.c4af) * c.so3 * portland**2 + 29.6 * lime
+        activation -= 347 * _ALKALIS + 0.0198 * c.blaine_m2_kg
+        tau = np.exp(2.92 + (98.8 * _SODA - 0.757 * c.c3s) * portland + 4.12 * lime)
+        beta = np.exp(-0.464 + 3.41 * c.c3a * portland)
         return Mix(
             cement_kg_m3=binder_kg_m3,
-            q_max_kj_kg=heat * degree,
-            tau_h=float(tau * np.exp(2.187 * slag + 9.5 * ash * lime) * ageing_rate(_FITTED_AT_C, activation)),
-            beta=float(beta * np.exp(-0.647 * slag)),
-            activation_kj_mol=activation,
+            q_max_kj_kg=float(heat * fit.heat * (1 + fit.slag_heat * slag + fit.slag_heat_squared * slag**2)),
+            tau_h=float(tau * ageing_rate(_STATED_AT_C, activation) * fit.tau * np.exp(fit.slag_tau * slag)),
+            beta=float(beta * fit.beta * np.exp(fit.slag_beta * slag)),
+            activation_kj_mol=activation * fit.activation + fit.slag_activation * slag,
         )

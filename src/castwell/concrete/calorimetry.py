@@ -1,47 +1,100 @@
-"""Fitting Qmax, τ and β to an isothermal calorimetry curve or a semi-adiabatic record."""
+"""Fitting a mix's heat of hydration to calorimetry at one temperature or several, or to an insulated sample."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.integrate import cumulative_trapezoid
 from scipy.optimize import least_squares
 
+from castwell.concrete import messages
+from castwell.concrete.calorimeter_file import Array, HeatCurve, SampleLog, read_record
 from castwell.concrete.kinetics import REFERENCE_C, ageing_rate
 from castwell.concrete.mix import Mix
-from castwell.core.errors import InputError
-from castwell.core.tables import Column, Table, read_table
+from castwell.core.display import current_system
+from castwell.core.result import checking
 
-Array = NDArray[np.float64]
+WETTING_H = 0.75
+"""Heat before this is the wetting of the cement, which is over before concrete is placed."""
+LEAST_HYDRATED = 0.5
+"""Of Qmax, by the end of the record. With less, Qmax is a guess."""
+WORST_MISFIT = 0.05
+"""Of a record's span. The measured pastes and blends in the verification cases fit within 3 %."""
+ONE_PEAK_MISFIT, SECOND_PEAK_GAIN = 0.015, 0.95
+"""A second peak is tried where one leaves this misfit, and kept if it leaves no more than this share of it."""
+SPREAD_K = 5.0
+"""The least range of temperatures from which an activation energy is fitted."""
 
-_COLUMNS = [
-    Column("time", "number", ("elapsed time", "age", "hydration time", "t"), "h"),
-    Column("flow", "number", ("(?:normali[sz]ed |specific )?heat flow", "power", "heat rate"), "W/kg", required=False),
-    Column("heat", "number", ("(?:normali[sz]ed |cumulative |total )heat", "energy", "q"), "kJ/kg", required=False),
-    Column("ambient", "number", ("(?:ambient|air|room)(?: temp(?:erature)?)?",), "degC", required=False),
-    Column("temperature", "number", ("(?:concrete |sample |core )?temp(?:erature)?",), "degC", required=False),
-]
-_FEWEST_ROWS = 8
-_LEAST_HYDRATED = 0.5  # of Qmax, by the end of the record; with less, Qmax is a guess
+_POINTS = 80
+_UNKNOWNS = {  # the least, the first guess and the most
+    "q_max_kj_kg": (20, 350, 900),
+    "tau_h": (1, 15, 300),
+    "beta": (0.15, 1, 5),
+    "activation_kj_mol": (10, 38, 90),
+    "slow_share": (0.02, 0.4, 0.95),
+    "slow_ratio": (1.5, 5, 15),
+}
+_CURVE = ("q_max_kj_kg", "tau_h", "beta")
 
 
 @dataclass(frozen=True)
 class MixFit:
-    """A fitted mix, and the root-mean-square misfit: in kJ/kg for a calorimeter's heat, in K for a temperature."""
+    """A fitted mix, the ``fitted`` attributes of it, and the root-mean-square misfit.
+
+    That is in kJ/kg for a calorimeter's heat, and in K for a temperature.
+    """
 
     mix: Mix
+    fitted: tuple[str, ...]
     misfit: float
     unit: str
     cooling_h: float | None = None
 
 
-def fit_isothermal(hours: Array, heat_kj_kg: Array, mix: Mix, temperature_c: float = REFERENCE_C) -> MixFit:
-    """``mix`` with the curve that fits the heat released at one temperature, by unweighted least squares."""
-    age = hours * ageing_rate(temperature_c, mix.activation_kj_mol)
-    fitted, _, misfit = _fit(mix, age[-1], lambda trial, _: trial.released_kj_kg(age) - heat_kj_kg, np.ptp(heat_kj_kg))
-    return MixFit(fitted, misfit, "kJ/kg")
+def heat_errors(mix: Mix, curve: HeatCurve) -> Array:
+    """The mix's heat less the measured heat, in kJ/kg, at times that are evenly spaced in their square root.
+
+    Both count from the end of wetting. So spaced, the peak and the long tail weigh alike however the file was logged.
+    """
+    time = np.linspace(np.sqrt(max(curve.time_h[0], WETTING_H)), np.sqrt(curve.time_h[-1]), _POINTS) ** 2
+    bath_c = REFERENCE_C if curve.temperature_c is None else curve.temperature_c
+    # Plain floats would give single precision, which is too coarse for the fit's slopes.
+    errors = mix.released_kj_kg(time * ageing_rate(np.float64(bath_c), np.float64(mix.activation_kj_mol)))
+    errors -= np.interp(time, curve.time_h, curve.heat_kj_kg)
+    return errors - errors[0]
+
+
+def fit_isothermal(curves: Sequence[HeatCurve], mix: Mix, *, activation_known: bool = False) -> MixFit:
+    """``mix`` with the one law that fits all the curves, each weighed by its own final heat.
+
+    Parameters
+    ----------
+    curves
+        Of one binder. One with no temperature is taken to be at 20 °C.
+    mix
+        It gives what is not fitted.
+    activation_known
+        Keep the mix's activation energy, although the curves span enough temperatures to fit it.
+    """
+    baths = np.array([REFERENCE_C if each.temperature_c is None else each.temperature_c for each in curves])
+    names: tuple[str, ...] = (
+        (*_CURVE, "activation_kj_mol") if np.ptp(baths) >= SPREAD_K and not activation_known else _CURVE
+    )
+
+    def residual(trial: Mix, _: Array) -> Array:
+        return np.concatenate([heat_errors(trial, each) / max(np.ptp(each.heat_kj_kg), 1e-9) for each in curves])
+
+    fitted, _, misfit = _fit(mix, names, residual)
+    if misfit > ONE_PEAK_MISFIT:
+        more = (*names, "slow_share", "slow_ratio")
+        second, _, less = _fit(mix, more, residual)
+        if less < SECOND_PEAK_GAIN * misfit:
+            fitted, names, misfit = second, more, less
+    ages = [each.time_h[-1] for each in curves] * ageing_rate(baths, fitted.activation_kj_mol)
+    _require_sound(fitted, misfit, ages.max())
+    errors = np.concatenate([heat_errors(fitted, each) for each in curves])
+    return MixFit(fitted, names, float(np.sqrt(np.mean(errors**2))), "kJ/kg")
 
 
 def fit_semi_adiabatic(
@@ -59,80 +112,81 @@ def fit_semi_adiabatic(
     excess = cumulative_trapezoid(temperature_c - ambient_c, hours, initial=0)
     rise = temperature_c.max() - temperature_c[0]
     if cooling_h is None and temperature_c.max() - temperature_c[-1] < 0.2 * rise:
-        raise InputError("the sample has hardly begun to cool, so its heat loss is unknown. Give its cooling time.")
+        raise messages.NOT_COOLED()
 
     def residual(trial: Mix, extra: Array) -> Array:
         heat = trial.released_kj_kg(age) * trial.cement_kg_m3 / 1e3
         lost = excess / (cooling_h or 60 * np.exp(extra[0]))
         return temperature_c[0] + extra[1] + (heat - heat[0]) / trial.capacity_mj_m3k - lost - temperature_c
 
-    fitted, extra, misfit = _fit(mix, age[-1], residual, rise)
-    return MixFit(fitted, misfit, "K", cooling_h or 60 * float(np.exp(extra[0])))
+    fitted, extra, misfit = _fit(mix, _CURVE, residual)
+    _require_sound(fitted, misfit / max(rise, 1e-9), age[-1])
+    return MixFit(fitted, _CURVE, misfit, "K", cooling_h or 60 * float(np.exp(extra[0])))
 
 
-def _fit(mix: Mix, last_age_h: float, residual: Callable[[Mix, Array], Array], span: float) -> tuple[Mix, Array, float]:
-    """Least squares over the logarithms of Qmax, τ and β, and two more unknowns that ``residual`` may use."""
+def _fit(mix: Mix, names: Sequence[str], residual: Callable[[Mix, Array], Array]) -> tuple[Mix, Array, float]:
+    """Least squares over the logarithms of these attributes, and two more unknowns that ``residual`` may use."""
 
     def trial(x: Array) -> Mix:
-        q_max, tau, beta = np.exp(x[:3]).tolist()
-        return replace(mix, q_max_kj_kg=q_max, tau_h=tau, beta=beta)
+        return replace(mix, **dict(zip(names, np.exp(x[:-2]).tolist(), strict=True)))
 
-    low, high = np.log([[20, 1, 0.15, 0.01, 0.01], [900.0, 300, 5, 1000, 100]])
-    found = least_squares(lambda x: residual(trial(x), x[3:]), np.log([350, 15, 1, 1, 1]), bounds=(low, high))
-    fitted, misfit = trial(found.x), float(np.sqrt(np.mean(found.fun**2)))
-    at_a_bound = (np.minimum(found.x - low, high - found.x)[:3] < 0.01).any()
-    if at_a_bound or misfit > 0.05 * span:
-        raise InputError("no hydration curve fits this record. Check its units, and that heat is per mass of binder.")
-    if (share := float(fitted.released_kj_kg(last_age_h)) / fitted.q_max_kj_kg) < _LEAST_HYDRATED:
-        raise InputError(f"the record ends with only {100 * share:.0f} % of the heat out, too early to tell Qmax.")
-    return fitted, found.x[3:], misfit
+    low, first, high = np.log([*(_UNKNOWNS[name] for name in names), (0.01, 1, 1000), (0.01, 1, 100)]).T
+    found = least_squares(lambda x: residual(trial(x), x[-2:]), first, bounds=(low, high))
+    return trial(found.x), found.x[-2:], float(np.sqrt(np.mean(found.fun**2)))
+
+
+def _require_sound(mix: Mix, misfit: float, last_age_h: float) -> None:
+    inside = all(1.01 * _UNKNOWNS[name][0] < getattr(mix, name) < 0.99 * _UNKNOWNS[name][2] for name in _CURVE)
+    if not inside or misfit > WORST_MISFIT:
+        raise messages.NO_FIT()
+    if (share := float(mix.released_kj_kg(last_age_h)) / mix.q_max_kj_kg) < LEAST_HYDRATED:
+        raise messages.TOO_EARLY(share=share)
 
 
 def fit_mix(
-    path: Path | str,
+    paths: Path | str | Sequence[Path | str],
     mix: Mix,
     *,
     cement_known: bool = True,
-    temperature_c: float | None = None,
+    activation_known: bool = False,
+    temperature_c: float | Sequence[float] | None = None,
     cooling_h: float | None = None,
+    binder_g: float | None = None,
 ) -> MixFit:
-    """Fit a table of hours since mixing, with a calorimeter's heat or heat flow, or a sample's temperature.
+    """Fit one mix to calorimeters' files of heat or heat flow, or to the temperature of one insulated sample.
 
-    ``temperature_c`` is the calorimeter's, or that of the air round the sample, where the table doesn't give it.
-    ``mix`` gives the activation energy and, for a sample, its cement content and heat capacity.
+    Parameters
+    ----------
+    paths
+        One file, or several of the same binder. A file may hold runs at several temperatures.
+    mix
+        It gives what is not fitted: the activation energy and, for a sample, its cement content and heat capacity.
+    cement_known, activation_known
+        Whether the mix's own are real. A known activation energy is not fitted.
+    temperature_c
+        That of the calorimeter, or of the air round the sample: one for all the files, or one for each.
+    cooling_h
+        The time constant of the sample in its box. Otherwise it is fitted.
+    binder_g
+        The binder in a calorimeter's ampoule, for a file that gives the heat of the whole sample.
     """
-    table = read_table(path, _COLUMNS)
-    kind = next((key for key in ("heat", "flow", "temperature") if key in table.numbers), None)
-    if kind is None:
-        raise InputError("the table needs a column heat_J_per_g, heat_flow_mW_per_g or temperature_c.", path)
-    rows = _usable_rows(table, kind)
-    hours, values = table.numbers["time"][rows], table.numbers[kind][rows]
-    around = table.numbers.get(
-        "ambient" if kind == "temperature" else "temperature", np.full(len(table.lines), np.nan)
-    )[rows]
-    known = ~np.isnan(around)
-    try:
-        if kind != "temperature":
-            heat = values if kind == "heat" else 3.6 * cumulative_trapezoid(values, hours, initial=0)
-            if temperature_c is None:
-                temperature_c = float(np.median(around[known])) if known.any() else REFERENCE_C
-            return fit_isothermal(hours, heat, mix, temperature_c)
-        if not cement_known:
-            raise InputError("a record of temperature needs the sample's cement content.")
-        if temperature_c is None and not known.any():
-            raise InputError("a record of temperature needs that of the air: a column ambient_c, or one value.")
-        ambient = np.interp(hours, hours[known], around[known]) if temperature_c is None else temperature_c
-        return fit_semi_adiabatic(hours, values, ambient, mix, cooling_h)
-    except InputError as error:
-        raise InputError(str(error), path) from error
-
-
-def _usable_rows(table: Table, kind: str) -> NDArray[np.intp]:
-    """The rows with a value, from the time of mixing on, in order of time."""
-    hours, has_value = table.numbers["time"], ~np.isnan(table.numbers[kind])
-    if (untimed := has_value & np.isnan(hours)).any():
-        raise InputError("a value has no time.", *table.at(int(untimed.argmax())))
-    rows = np.flatnonzero(has_value & (hours >= 0))
-    if len(np.unique(hours[rows])) < _FEWEST_ROWS:
-        raise InputError(f"a fit needs readings at {_FEWEST_ROWS} times or more.", table.path)
-    return rows[np.argsort(hours[rows], kind="stable")]
+    files = [Path(path) for path in ([paths] if isinstance(paths, Path | str) else paths)]
+    stated = [None] if temperature_c is None else np.atleast_1d(temperature_c).tolist()
+    if len(stated) not in (1, len(files)):
+        raise messages.TEMPERATURE_COUNT(count=len(files))
+    records = [read_record(path, binder_g) for path in files]
+    with checking(files[0], current_system()):
+        if isinstance(sample := records[0], SampleLog) and len(files) == 1:
+            if not cement_known:
+                raise messages.NO_CEMENT()
+            if (ambient := sample.ambient_c if stated[0] is None else stated[0]) is None:
+                raise messages.NO_AMBIENT()
+            return fit_semi_adiabatic(sample.time_h, sample.temperature_c, ambient, mix, cooling_h)
+        curves = []
+        for path, runs, given_c in zip(files, records, stated * len(files), strict=False):
+            if isinstance(runs, SampleLog):
+                raise messages.ONE_SAMPLE(path)
+            curves += runs if given_c is None or len(runs) > 1 else [runs[0]._replace(temperature_c=given_c)]
+            if len(files) > 1 and curves[-1].temperature_c is None:
+                raise messages.NO_TEMPERATURE(path)
+        return fit_isothermal(curves, mix, activation_known=activation_known)

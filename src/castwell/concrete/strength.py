@@ -37,7 +37,7 @@ CLASSES: dict[Rate, CementClass] = {
     "slow": CementClass(0.38, -1, 800e-6),  # 32.5 N
 }
 STONES: dict[Aggregate, Stone] = {
-    "limestone": Stone(2.3, 9e-6, 0.9),
+    "limestone": Stone(2.9, 9e-6, 0.9),
     "granite": Stone(2.6, 10e-6, 1.0),
     "basalt": Stone(2.0, 10e-6, 1.2),
     "gravel": Stone(3.0, 12e-6, 1.0),
@@ -59,6 +59,14 @@ def tensile_strength(specified_mpa: float) -> float:
 def modulus(specified_mpa: float) -> float:
     """The tangent modulus at 28 days with a quartzite aggregate, in MPa (5.1-21)."""
     return float(21500 * (mean_strength(specified_mpa) / 10) ** (1 / 3))
+
+
+def usual_binder(specified_mpa: float, blended: float) -> float:
+    """The binder in kg/m³ that a strength usually needs, with this share of slag and fly ash.
+
+    A rule of thumb for mixes with a water reducer: 305 kg/m³ for 30 MPa, and a fifth more with 70 % of slag.
+    """
+    return (110 + 6.5 * specified_mpa) * (1 + 0.5 * max(blended - 0.3, 0))
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,7 @@ KINDS = {
     "specific_heat": Kind("kJ/kg", Shown("kJ/kg", "kJ/kg", 0), Shown("Btu/lb", "Btu/lb", 0)),
     "resistance": Kind("m2 K/W", Shown("m2 K/W", "m² K/W", 2), Shown("ft2 degF h/Btu", "ft² °F h/Btu", 1)),
     "conductivity": Kind("W/m/K", Shown("W/m/K", "W/(m K)", 1), Shown("Btu/h/ft/degF", "Btu/(h ft °F)", 2)),
+    "heat_capacity": Kind("MJ/m3/K", Shown("MJ/m3/K", "MJ/(m³ K)", 2), Shown("Btu/ft3/degF", "Btu/(ft³ °F)", 1)),
     "stress": Kind("MPa", Shown("MPa", "MPa", 1), Shown("psi", "psi", 0)),
     "force": Kind("kN", Shown("kN", "kN", 0), Shown("kip", "kip", 0)),
     "moment": Kind("kN m", Shown("kN m", "kN·m", 0), Shown("kip ft", "kip·ft", 0)),
@@ -65,6 +66,9 @@ KINDS = {
     "ratio": Kind("", Shown("", "", 2), Shown("", "", 2)),
     "count": Kind("", Shown("", "", 0), Shown("", "", 0)),
     "pressure": Kind("kPa", Shown("kPa", "kPa", 0), Shown("kip/ft2", "ksf", 2)),
+    "crack": Kind("mm", Shown("mm", "mm", 2), Shown("in", "in", 3)),
+    "steel": Kind("mm2/m", Shown("mm2/m", "mm²/m", 0), Shown("in2/ft", "in²/ft", 2)),
+    "flow": Kind("l/min", Shown("l/min", "l/min", 0), Shown("gpm", "gal/min", 1)),
 }
 
 _SYSTEM: ContextVar[System] = ContextVar("system", default="si")

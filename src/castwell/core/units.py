@@ -37,6 +37,7 @@ minute = 60 second = min
 hour = 60 minute = h = hr
 day = 24 hour = d
 week = 7 day = wk
+gpm = 231 * inch ** 3 / minute
 hertz = 1 / second = hz
 khz = 1e3 hertz
 gravity = 9.80665 metre / second ** 2
@@ -109,6 +110,7 @@ _SPELLINGS = (
     (r"^(kgf?|t|[km]?n|lbf?)_((?:[cm]?m|ft|in)2)$", r"\1/\2"),  # a pressure, in a heading that can hold no stroke
     (r"^mg(?= ?/ ?m\^?3$)", "tonne"),  # no soil or concrete is weighed in milligrams
     (r"/ ?(m|m3|kg) ?(k|deg[cf])$", r"/\1/\2"),
+    (r"/ ?(k?g)[ _]?(hr?)$", r"/\1/\2"),
     (r"−", "-"),
     (r"(?<=[a-z])(?:\^|\*\*)?(-?[1-4])", r"^\1"),
     (r"[·⋅.*]|-(?=[a-z])", " "),
@@ -298,8 +300,8 @@ def _share(value: object) -> float:
 
 def _strength(value: object) -> float:
     """A class such as C32/40 names the cylinder strength and then the cube strength, in MPa."""
-    grade = re.fullmatch(r"l?c ?(\d{1,3}) ?/ ?\d{1,3}", str(value).strip().lower())
-    return float(grade[1]) if grade else _validate(value, "MPa")
+    grade = re.fullmatch(r"l?c ?(\d{1,3}) ?/ ?(\d{1,3})", str(value).strip().lower())
+    return min(map(float, grade.groups())) if grade else _validate(value, "MPa")
 
 
 def in_unit(unit: str) -> BeforeValidator:

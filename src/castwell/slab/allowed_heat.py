@@ -12,8 +12,8 @@ from castwell.core.display import System, say, showing, track
 from castwell.core.errors import InputError
 from castwell.core.reasons import Message
 from castwell.slab import messages
-from castwell.slab.config import Limits
-from castwell.slab.io.pour_file import Plan
+from castwell.slab.config import LimitsDescription
+from castwell.slab.io.pour_file import PourPlan
 from castwell.slab.io.pour_table import KEYS, plan_from
 from castwell.slab.messages import LIMIT_NAMES
 from castwell.slab.physics.arrays import Array
@@ -21,7 +21,7 @@ from castwell.slab.prediction.pour import CUBE_OVER_CYLINDER, Pour
 from castwell.slab.prediction.simulation import simulate
 from castwell.slab.published.constants import PUBLISHED, Constants
 from castwell.slab.published.limit import ACCEPTED, checked, outside_study, published_band
-from castwell.slab.result import Allowed, HeatLimit, Method, Sensitivity
+from castwell.slab.result import Allowed, HeatLimit, LimitShift, Method
 from castwell.slab.rules import earliest_strip_day, governing, usage
 from castwell.slab.search import Band, passing_band
 
@@ -32,7 +32,7 @@ LEANEST_KG_M3 = 200.0
 """Structural concrete is hardly made with less binder."""
 
 
-def default_band(pour: Pour, limits: Limits, ladder: Sequence[float] = LADDER) -> Band:
+def default_band(pour: Pour, limits: LimitsDescription, ladder: Sequence[float] = LADDER) -> Band:
     """The 28-day heats that meet every limit. The binder content changes, and nothing else does."""
     known: dict[float, float] = {}
 
@@ -56,10 +56,9 @@ def as_published(pour: Pour) -> dict[str, float | str] | None:
         pour.solid.specified_mpa * CUBE_OVER_CYLINDER,
     )
     row = {name: round(value, 6) for name, value in zip(ACCEPTED, values, strict=True)}
+    plain = (pour.member.shape, pour.member.base, len(pour.lifts), pour.pipes) == ("slab", "soil", 1, None)
     fits = all(low <= row[name] <= high for name, (low, high) in ACCEPTED.items())
-    return (
-        {**row, "rate": pour.solid.rate} if fits and (pour.member.shape, pour.member.base) == ("slab", "soil") else None
-    )
+    return {**row, "rate": pour.solid.rate} if fits and plain else None
 
 
 def published_limits(pours: Sequence[Pour], constants: Constants = PUBLISHED) -> list[tuple[Allowed | None, bool]]:
@@ -90,7 +89,7 @@ def _allowed(pour: Pour, lowest: float, highest: float) -> Allowed:
 
 
 def find_limit(
-    plan: Plan,
+    plan: PourPlan,
     *,
     method: Method = "default",
     sensitivity: bool = True,
@@ -127,33 +126,36 @@ def find_limit(
         allowed, day = _default_limit(pour, limits)
         if pour.has_untimed_covers and day is None and plan.given.surface_w_m2k is None:
             pour, allowed, day = _strippable(pour, limits) or (pour, allowed, day)
-        extra = {"cracking_probability": limits.probability, "published": beside, "earliest_strip_day": day}
+        extra = {
+            "cracking_probability": None if pour.bars else limits.probability,
+            "published": beside,
+            "earliest_strip_day": day,
+        }
         if plan.pour.has_untimed_covers and allowed.heat_mj_m3 and (day is None or day > max(_STRIP_DAYS)):
             said.insert(0, messages.COVERED_LONG())
         if allowed.heat_mj_m3 and simulate(pour.with_heat(allowed.heat_mj_m3)).hourly.freezes_h is not None:
             said.insert(0, messages.FREEZES_AT_LIMIT())
     with showing(units):
         moved = _sensitivities(pour, limits, allowed, method, constants) if sensitivity else ()
-        said = [*_explanations(pour, allowed), *said]
+        said = [*_explanations(pour, allowed), *said, *pour.weather.messages]
     found = {"name": pour.name, "method": method, "sensitivity": moved, "messages": said, "notes": [*map(str, said)]}
     return HeatLimit.model_validate(dict(allowed) | extra | found)
 
 
-def _default_limit(pour: Pour, limits: Limits) -> tuple[Allowed, int | None]:
+def _default_limit(pour: Pour, limits: LimitsDescription) -> tuple[Allowed, int | None]:
     """With the earliest day to strip a mix at the limit."""
     lowest, highest, kindest = (float(value[0]) for value in default_band(pour, limits))
     allowed = _allowed(pour, lowest, highest)
     if allowed.status != "unbounded":
         at_edge = pour.with_heat(kindest if np.isnan(highest) else highest)
-        allowed = allowed.model_copy(update={"governs": governing(at_edge, limits)})
+        allowed = allowed.model_copy(update={"governs": governing(at_edge, limits)[0]})
     binder = allowed.binder_kg_m3
     return allowed, None if binder is None else earliest_strip_day(pour.with_binder(binder), limits)
 
 
-def _strippable(pour: Pour, limits: Limits) -> tuple[Pour, Allowed, int | None] | None:
+def _strippable(pour: Pour, limits: LimitsDescription) -> tuple[Pour, Allowed, int | None] | None:
     """Where the limit holds only if the covers never come off: the best limit with covers that do."""
-    on_h = max(cover.on_h for cover in pour.last_covers)
-    timed = {day: pour.stripped_at(24.0 * day) for day in _LATE_STRIP_DAYS if 24 * day > on_h}
+    timed = {day: pour.stripped_at(24.0 * day) for day in _LATE_STRIP_DAYS if 24 * day > pour.covered_h}
     heats = {day: np.nan_to_num(default_band(each, limits).highest[0]) for day, each in timed.items()}
     if not any(heats.values()):
         return None
@@ -176,7 +178,9 @@ def _explanations(pour: Pour, allowed: Allowed) -> Iterator[Message]:
         yield messages.TOO_LEAN()
 
 
-def _variants(pour: Pour, limits: Limits, method: Method) -> Iterator[tuple[str, str, Pour, Limits]]:
+def _variants(
+    pour: Pour, limits: LimitsDescription, method: Method
+) -> Iterator[tuple[str, str, Pour, LimitsDescription]]:
     member, solid, weather = pour.member, pour.solid, pour.weather
     side = "across_m" if member.shape == "wall" else "up_m"
     step = 0.25 if member.thickness_m >= 0.75 else -0.25
@@ -206,7 +210,7 @@ def _variants(pour: Pour, limits: Limits, method: Method) -> Iterator[tuple[str,
         return
 
     for day in _STRIP_DAYS if pour.covers else ():
-        if max(cover.on_h for cover in pour.last_covers) < 24 * day != pour.last_covers[0].off_h:
+        if pour.covered_h < 24 * day != pour.last_covers[0].off_h:
             yield "stripping", f"on day {day}", pour.stripped_at(24.0 * day), limits
     yield "hydration", "half as fast", replace(pour, mix=replace(pour.mix, tau_h=2 * pour.mix.tau_h)), limits
     windier = replace(weather, record=weather.record._replace(film_w_m2k=weather.record.film_w_m2k * 1.5))
@@ -215,13 +219,15 @@ def _variants(pour: Pour, limits: Limits, method: Method) -> Iterator[tuple[str,
     yield "restraint", f"{held:.2f} throughout", replace(pour, member=replace(member, restraint=held)), limits
     calmer = replace(solid, expansion_per_k=0.9 * solid.expansion_per_k)
     yield "thermal expansion", "10 % less", replace(pour, solid=calmer), limits
+    if pour.bars:
+        return
     doubled = limits.model_copy(update={"probability": min(2 * limits.probability, 1)})
     yield "allowed chance of cracking", "doubled", pour, doubled
 
 
 def _sensitivities(
-    pour: Pour, limits: Limits, allowed: Allowed, method: Method, constants: Constants
-) -> list[Sensitivity]:
+    pour: Pour, limits: LimitsDescription, allowed: Allowed, method: Method, constants: Constants
+) -> list[LimitShift]:
     """One change at a time, with the largest effect first."""
     base, variants = allowed.heat_mj_m3, list(_variants(pour, limits, method))
     if method == "published":
@@ -233,11 +239,11 @@ def _sensitivities(
         if answer is not None:
             heat = answer.heat_mj_m3
             shift = None if heat is None or base is None else heat - base
-            moved.append(Sensitivity(input=name, change=change, heat_mj_m3=heat, shift_mj_m3=shift))
+            moved.append(LimitShift(input=name, change=change, heat_mj_m3=heat, shift_mj_m3=shift))
     return sorted(moved, key=lambda each: -abs((each.heat_mj_m3 or 0) - (base or 0)))
 
 
-def _nearby(pour: Pour, limits: Limits, heat: float | None) -> Allowed:
+def _nearby(pour: Pour, limits: LimitsDescription, heat: float | None) -> Allowed:
     """The upper limit, sought first near a known one."""
     band = default_band(pour, limits, (0.7 * heat, 1.4 * heat)) if heat else None
     if band is None or not np.isfinite(band.highest[0]):

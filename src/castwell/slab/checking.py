@@ -1,41 +1,91 @@
 """A planned pour against its limits."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
+from operator import attrgetter
 
 import numpy as np
 
-from castwell.core.display import System
+from castwell.core.display import System, current_system
 from castwell.core.limits import limit_reasons
 from castwell.core.reasons import Message
 from castwell.core.result import Provenance, checking, digests
 from castwell.slab import messages
-from castwell.slab.config import LATEST_STRIPPING_D, Limits
-from castwell.slab.io.pour_file import Plan
-from castwell.slab.io.readings import Readings, read_readings
+from castwell.slab.config import LATEST_STRIPPING_D, LimitsDescription
+from castwell.slab.forecast import CORE_ERROR_K, FACE_ERROR_K, NINETY, NINETY_NINE, Fitted, fit_pour
+from castwell.slab.io.pour_file import PourPlan
+from castwell.slab.io.readings import PourReadings, read_readings
 from castwell.slab.messages import joined
-from castwell.slab.monitoring import judge
+from castwell.slab.monitoring import PourLog, check_record, judge
+from castwell.slab.physics import crack_width
 from castwell.slab.physics.arrays import Array
+from castwell.slab.physics.crack_width import EARLY_D, MATURE_D
+from castwell.slab.prediction.cracks import restrained, spacing_needed, widths
 from castwell.slab.prediction.pour import Pour
-from castwell.slab.prediction.simulation import Simulation, simulate
+from castwell.slab.prediction.simulation import PourSimulation, simulate
 from castwell.slab.prediction.weather import LONGEST_H
-from castwell.slab.remedies import smallest_changes
-from castwell.slab.result import Name, PourCheck, PourLimit, Series, verdict_of
-from castwell.slab.rules import Held, core_cooled_h, daily_stress, earliest_strip_day, hold
+from castwell.slab.remedies import BAR_STEP_M, smallest_changes
+from castwell.slab.result import (
+    CrackControl,
+    FaceDifference,
+    Forecast,
+    LiftPeak,
+    Name,
+    PipeCooling,
+    PourCheck,
+    PourLimit,
+    Series,
+    verdict_of,
+)
+from castwell.slab.rules import Held, core_cooled_h, daily_stress, earliest_strip_day, hold, may_exceed
+
+WATER_SHOCK_K = 25.0
+"""The most that dam builders usually let concrete be warmer than its cooling water, as recalled."""
 
 
 @dataclass(frozen=True)
-class Analysis:
-    """``pour`` is the plan's, with a time for the covers that had none."""
+class PourAnalysis:
+    """A pour's ``result``, and what it was made from.
 
-    plan: Plan
+    Attributes
+    ----------
+    planned
+        The plan's pour, with the times and the bars that the plan left open.
+    pour, simulation
+        The one that was judged. It is that one, fitted to any readings.
+    limits
+        The plan's, with the allowance that the readings have left.
+    """
+
+    plan: PourPlan
+    planned: Pour
     pour: Pour
-    simulation: Simulation
-    readings: Readings | None
+    limits: LimitsDescription
+    simulation: PourSimulation
+    log: PourLog | None
     result: PourCheck
 
+    @property
+    def readings(self) -> PourReadings | None:
+        return self.log.readings if self.log else None
 
-def check_pour(plan: Plan, *, units: System = "si") -> Analysis:
+    @property
+    def forecast(self) -> Forecast | None:
+        """The result's, if the verdict rests on it."""
+        found = self.result.forecast
+        return found if found and found.used else None
+
+    def shown_until_h(self, *, logged: bool = False) -> float:
+        """How far a plot runs: past the end of control, or past the ``logged`` readings and the peak."""
+        result = self.result
+        peak_h, difference_h = (each.time_h or 0 for each in result.limits[:2])
+        if logged and self.log:
+            return 1.3 * max(self.log.until_h, peak_h) + 12
+        return min(1.15 * max(result.control_ends_h or 28 * 24, peak_h, difference_h) + 48, result.analysed_until_h)
+
+
+def check_pour(plan: PourPlan, *, units: System = "si", advise: bool = True) -> PourAnalysis:
     """Predict a pour, judge it and its readings, and say what would pass.
 
     Parameters
@@ -44,81 +94,229 @@ def check_pour(plan: Plan, *, units: System = "si") -> Analysis:
         The pour, from `read_plan`.
     units
         Those of the sentences: ``si`` or ``us``. Numbers are always metric.
+    advise
+        Whether to search for the changes that would pass. For a pour that doesn't, that takes most of the time.
 
     Returns
     -------
     The ``result`` with its verdict, and the simulation and readings that it was made from.
     """
     with checking(plan.path, units):
-        return _check(plan)
+        return _check(plan, advise)
 
 
-def _check(plan: Plan) -> Analysis:
+def _check(plan: PourPlan, advise: bool) -> PourAnalysis:
     if not plan.has_heat:
         raise plan.refusal(messages.NO_HEAT())
     given, pour, limits = plan.given, plan.pour, plan.given.limits
-    readings = (
-        read_readings(given.readings, given.start, given.timezone, given.columns, pour.name) if given.readings else None
-    )
-    strip_day = earliest_strip_day(pour, limits)
-    untimed = pour.has_untimed_covers
-    if untimed and strip_day is not None:
-        pour = pour.stripped_at(24.0 * strip_day)
+    log, record, fitted, forecast = None, [], None, None
+    if given.readings:
+        readings = read_readings(given.readings, given.start, given.timezone, given.columns, pour.name)
+        log = PourLog(readings, pour, given.readings.heights_m)
+        record = check_record(log, simulate(pour))
+        fitted = fit_pour(log) if verdict_of(record) == "pass" else None
+    if fitted and (forecast := _forecast(fitted, limits)).used:
+        pour, limits = fitted.pour, limits.model_copy(update={"rise_allowance": forecast.rise_allowance})
+    now_h = forecast.from_h if forecast and forecast.used else 0.0
 
-    simulation = simulate(pour)
-    held = hold(simulation, limits)
-    judged = [_judged(name, each, limits) for name, each in held.items()]
+    left_open, stripped = pour, any((cover.off_h or np.inf) <= now_h for cover in pour.last_covers)
+    strip_day = None if stripped else earliest_strip_day(pour, limits, now_h)
+    if pour.has_untimed_covers and strip_day is not None:
+        pour = pour.stripped_at(24.0 * strip_day)
+    simulation, cracks = _with_bars(simulate(pour), limits)
+    pour, held = simulation.pour, hold(simulation, limits)
+    judged = [_judged(name, each, limits, forecast if now_h else None) for name, each in held.items()]
     said = [*limit_reasons(judged), *_hazards(simulation, limits)]
-    if untimed and strip_day is None and not said:
+    if pour.has_untimed_covers and not said:
         said.append(messages.NEVER_STRIPPED(days=LATEST_STRIPPING_D))
     predicted = verdict_of(said)
-    summary = messages.PREDICTED[predicted]
-    said += _notes(plan, simulation, strip_day)
-    measured = None
-    if readings:
-        measured, seen = judge(readings, simulation, limits)
+    summary = (messages.FORECAST if now_h else messages.PREDICTED)[predicted]
+
+    if fitted and forecast:
+        forecast = _with_warnings(forecast, fitted, simulation, limits, strip_day) if now_h else forecast
+        said += _forecast_notes(forecast)
+    changes = []
+    if advise and predicted != "pass":
+        changes = smallest_changes(plan, left_open, limits, log.until_h if log else None)
+        if not changes:
+            said.append(messages.NOTHING_NOW() if log else messages.NO_CHANGE())
+    faces, cooling = _faces(simulation), _cooling(simulation)
+    said += [] if stripped else _stripping_notes(left_open, strip_day)
+    said += _notes(plan, simulation, faces, cracks, cooling)
+    planned, measured = pour, None
+    if now_h:
+        planned = replace(plan.pour, bars=pour.bars, pipes=pour.pipes)
+        if planned.has_untimed_covers and strip_day is not None:
+            planned = planned.stripped_at(24.0 * strip_day)
+    if log:
+        foreseen = simulate(planned) if now_h else simulation
+        measured, seen = judge(log, record, foreseen, given.limits, refitted=now_h > 0)
         summary, said = f"{messages.MEASURED[measured.verdict]} {summary}", [*seen, *said]
     else:
         said.append(messages.PLAN_ONLY(until_h=simulation.time_h[-1]))
 
     cooled_h, offs = core_cooled_h(simulation, limits), [cover.off_h for cover in pour.covers]
-    ends_h = None if cooled_h is None or None in offs else max([cooled_h, *filter(None, offs)])
-    changes = smallest_changes(plan.pour, limits) if predicted != "pass" else []
-    if predicted != "pass" and not changes:
-        said.append(messages.NO_CHANGE())
     files = (plan.path, given.concrete.mix, given.weather.file, *(given.readings.files() if given.readings else ()))
     series = _series(simulation, limits)
     result = PourCheck(
         name=pour.name,
         summary=summary,
         messages=tuple(said),
-        heat_mj_m3=pour.heat_mj_m3,
+        heat_mj_m3=planned.heat_mj_m3,
         limits=tuple(judged),
-        stress_ratio=held["cracking"].value,
+        stress_ratio=simulation.mean.stress_ratio.max(),
         elastic_stress_ratio=max(series.elastic_stress_ratio),
         hourly_stress_ratio=simulation.hourly.ratio_under_the_skin.max(),
         earliest_strip_day=strip_day,
-        control_ends_h=ends_h,
+        control_ends_h=None if cooled_h is None or None in offs else max([cooled_h, *filter(None, offs)]),
         analysed_until_h=simulation.time_h[-1],
         changes=tuple(changes),
+        faces=faces,
+        lifts=_lifts(simulation),
+        cracks=cracks,
+        cooling=cooling,
         measured=measured,
+        forecast=forecast,
         series=series,
         provenance=Provenance(inputs=digests(filter(None, files))),
     )
-    return Analysis(plan, pour, simulation, readings, result)
+    return PourAnalysis(plan, planned, pour, limits, simulation, log, result)
 
 
-def _judged(name: Name, held: Held, limits: Limits) -> PourLimit:
-    value, upper, limit = held.value, held.upper, held.limit
+def _judged(name: Name, held: Held, limits: LimitsDescription, forecast: Forecast | None) -> PourLimit:
+    found = {"limit": held.limit, "value": held.value, "at_worst": held.upper, "time_h": held.time_h}
     if name == "cracking":
-        value, upper = np.minimum(limits.probability_at([value, upper]), 0.9999)
-        limit = limits.probability
-    return PourLimit.model_validate(
-        {"name": name, "limit": limit, "value": value, "at_worst": upper, "time_h": held.time_h}
+        value, upper = np.minimum(limits.probability_at([held.value, held.upper]), 0.9999)
+        found |= {"limit": limits.probability, "value": value, "at_worst": upper}
+    if name == "peak_temperature" and forecast:
+        found["at_best"] = forecast.peak_interval_c[0]
+    return PourLimit.model_validate({"name": name, "source": "forecast" if forecast else "predicted"} | found)
+
+
+def _with_bars(simulation: PourSimulation, limits: LimitsDescription) -> tuple[PourSimulation, CrackControl | None]:
+    """The design against cracks. Bars with no spacing get the one that they need, or else the closest."""
+    pour = simulation.pour
+    if (bars := pour.bars) is None:
+        return simulation, None
+    worst, strains = restrained(simulation, bars, *limits.allowances), restrained(simulation, bars)
+    needed_m = spacing_needed(pour, bars, worst, limits.crack_mm, BAR_STEP_M[current_system()])
+    bars = replace(bars, spacing_m=bars.spacing_m or needed_m or bars.closest_m)
+    found = widths(pour, bars, strains)
+    return simulation if bars == pour.bars else simulate(replace(pour, bars=bars)), CrackControl(
+        early_drop_k=strains.drop_k,
+        seasonal_drop_k=strains.seasonal_k,
+        restraint=strains.restraint,
+        internal_strain=1e6 * strains.internal,
+        early_strain=1e6 * strains.early,
+        long_term_strain=1e6 * strains.late,
+        early_capacity=1e6 * crack_width.strain_capacity(pour.solid, EARLY_D),
+        long_term_capacity=1e6 * crack_width.strain_capacity(pour.solid, MATURE_D),
+        crack_spacing_m=bars.crack_spacing_m(pour.member.thickness_m),
+        early_width_mm=found.early_mm,
+        long_term_width_mm=found.late_mm,
+        least_mm2_m=found.least_mm2_m,
+        provided_mm2_m=bars.area_mm2_m,
+        needed_mm2_m=needed_m and replace(bars, spacing_m=needed_m).area_mm2_m,
+        needed_spacing_m=needed_m,
     )
 
 
-def _hazards(simulation: Simulation, limits: Limits) -> Iterator[Message]:
+def _faces(simulation: PourSimulation) -> tuple[FaceDifference, ...]:
+    time, judged = simulation.time_h, simulation.pour.judged_faces
+    return tuple(
+        FaceDifference(face=face, difference_k=each.max(), time_h=time[each.argmax()], judged=face in judged)
+        for face, each in simulation.differences_k.items()
+    )
+
+
+def _lifts(simulation: PourSimulation) -> tuple[LiftPeak, ...]:
+    pour, run = simulation.pour, simulation.hourly
+    return tuple(
+        LiftPeak(
+            start_h=lift.start_h, height_m=height, peak_c=np.nanmax(core), peak_time_h=run.time_h[np.nanargmax(core)]
+        )
+        for lift, height, core in zip(pour.lifts, np.diff(pour.joints_m), map(run.lift_core_c, count()), strict=False)
+    )
+
+
+def _cooling(simulation: PourSimulation) -> PipeCooling | None:
+    pour, run = simulation.pour, simulation.hourly
+    if (pipes := pour.pipes) is None or pipes.off_h is None:
+        return None
+    core, outlet_c = run.lift_core_c(len(pour.lifts) - 1), float(np.nanmax(run.outlet_c, initial=pipes.inlet_c))
+    after = core[run.time_h >= pour.lifts[-1].start_h + pipes.off_h]
+    return PipeCooling(
+        layers=pour.pipe_grid[0],
+        off_h=pipes.off_h,
+        outlet_c=outlet_c,
+        power_kw=pipes.capacity_w_k * (outlet_c - pipes.inlet_c) / 1e3,
+        rebound_k=(after - np.fmin.accumulate(after)).max(),
+        fastest_fall_k_day=np.nanmax(core - np.interp(run.time_h + 24, run.time_h, core)),
+    )
+
+
+def _forecast(fitted: Fitted, limits: LimitsDescription) -> Forecast:
+    core, difference = attrgetter("core_c"), attrgetter("difference_k")
+    peak, peak_h = fitted.largest(core, CORE_ERROR_K)
+    gap, gap_h = fitted.largest(difference, FACE_ERROR_K, fitted.until_h)
+
+    def intervals(values: Array, deviation: Array) -> list[tuple[float, float]]:
+        return list(zip(values - NINETY * deviation, values + NINETY * deviation, strict=True))
+
+    by = fitted.unknowns
+    return Forecast(
+        from_h=fitted.until_h,
+        used=fitted.trusted,
+        misfit_k=fitted.misfit_k,
+        peak_c=peak.value,
+        peak_interval_c=peak.interval,
+        peak_time_h=peak_h,
+        difference_k=gap.value,
+        difference_interval_k=gap.interval,
+        difference_time_h=gap_h,
+        rise_allowance=min(
+            limits.rise_allowance, NINETY_NINE * peak.deviation / max(peak.value - fitted.pour.placing_c, 1)
+        ),
+        heat_factor=np.exp(by.heat),
+        tau_factor=np.exp(by.tau),
+        top_cover_factor=np.exp(by.top_cover),
+        other_covers_factor=np.exp(by.other_covers),
+        time_h=tuple(fitted.solution.time_h),
+        core_c=tuple(intervals(*fitted.band(core, CORE_ERROR_K))),
+        difference_series_k=tuple(intervals(*fitted.band(difference, FACE_ERROR_K))),
+    )
+
+
+def _with_warnings(
+    forecast: Forecast, fitted: Fitted, simulation: PourSimulation, limits: LimitsDescription, strip_day: int | None
+) -> Forecast:
+    """With when each limit may be reached, and the range of the day to strip."""
+    days = None
+    if strip_day is not None:
+        ends = [earliest_strip_day(pour, limits, forecast.from_h) for pour in fitted.extremes(24.0 * strip_day)]
+        found = [strip_day, *(day or LATEST_STRIPPING_D for day in ends)]
+        days = min(found), max(found)
+    time, reaches = simulation.time_h, {}
+    for name, above in may_exceed(simulation, limits).items():
+        if (later := above & (time > forecast.from_h)).any():
+            reaches[name] = round(float(time[later.argmax()]), 2)
+    return forecast.model_copy(update={"strip_day_interval": days, "reaches_h": reaches})
+
+
+def _forecast_notes(forecast: Forecast) -> Iterator[Message]:
+    if not forecast.used:
+        yield messages.POOR_FIT(misfit_k=forecast.misfit_k)
+        return
+    for name, time_h in forecast.reaches_h.items():
+        yield messages.WILL_REACH(name=messages.LIMIT_NAMES[name], time_h=time_h, left_h=time_h - forecast.from_h)
+    yield messages.FORECAST_PEAK(
+        peak_c=forecast.peak_c, time_h=forecast.peak_time_h, interval_c=forecast.peak_interval_c
+    )
+    if days := forecast.strip_day_interval:
+        yield messages.FORECAST_STRIPPING(first=days[0], last=days[1])
+
+
+def _hazards(simulation: PourSimulation, limits: LimitsDescription) -> Iterator[Message]:
     """What the weather does to young concrete, whatever the limits say."""
     if (frozen_h := simulation.hourly.freezes_h) is not None:
         yield messages.WILL_FREEZE(time_h=frozen_h)
@@ -126,25 +324,47 @@ def _hazards(simulation: Simulation, limits: Limits) -> Iterator[Message]:
         yield messages.DAILY_STRESS(ratio=daily.value, time_h=daily.time_h)
 
 
-def _notes(plan: Plan, simulation: Simulation, strip_day: int | None) -> Iterator[Message]:
-    pour = plan.pour
+def _stripping_notes(pour: Pour, strip_day: int | None) -> Iterator[Message]:
     if pour.covers:
         covers = joined(cover.name for cover in pour.last_covers)
-        if strip_day is not None:
-            yield messages.STRIP_DAY(covers=covers, day=strip_day)
-        else:
-            yield messages.NO_STRIP_DAY(covers=covers)
-            if pour.has_untimed_covers:
-                yield messages.LEFT_ON(covers=covers)
+        yield messages.STRIP_DAY(covers=covers, day=strip_day) if strip_day else messages.NO_STRIP_DAY(covers=covers)
+        if strip_day is None and pour.has_untimed_covers:
+            yield messages.LEFT_ON(covers=covers)
+
+
+def _notes(
+    plan: PourPlan,
+    simulation: PourSimulation,
+    faces: tuple[FaceDifference, ...],
+    cracks: CrackControl | None,
+    cooling: PipeCooling | None,
+) -> Iterator[Message]:
+    pour, limits = simulation.pour, plan.given.limits
+    for each in faces:
+        if not each.judged and each.difference_k > limits.difference_k:
+            yield messages.OTHER_FACE(face=each.face.rstrip("s"), difference_k=each.difference_k)
+    if cracks and pour.bars and plan.pour.bars:
+        if plan.pour.bars.spacing_m is None:
+            found = messages.BARS_FOUND(bars=messages.bars_in_words(pour.bars))
+            yield found if cracks.needed_spacing_m else messages.NO_SPACING()
+        elif cracks.needed_spacing_m and cracks.needed_spacing_m < plan.pour.bars.spacing_m:
+            yield messages.BARS_NEEDED(spacing_m=cracks.needed_spacing_m)
+        if "probability" in limits.model_fields_set:
+            yield messages.WIDTH_NOT_CHANCE()
+    if cooling and pour.pipes:
+        yield messages.WATER(off_h=cooling.off_h, outlet_c=cooling.outlet_c, rebound_k=cooling.rebound_k)
+        if (gap_k := simulation.hourly.core_c.max() - pour.pipes.inlet_c) > WATER_SHOCK_K:
+            yield messages.WATER_SHOCK(gap_k=gap_k)
+    yield from pour.weather.messages
     hourly = simulation.hourly
     later = np.where(hourly.time_h > hourly.first_week.time_h[-1], hourly.ratio_under_the_skin, 0)
-    if hourly is not simulation.mean and later.max() > 1:
+    if hourly is not simulation.mean and not pour.bars and later.max() > 1:
         yield messages.SHALLOW_CRACKS(time_h=hourly.time_h[later.argmax()], ratio=later.max())
     if simulation.time_h[-1] >= LONGEST_H:
         yield messages.NOT_COOLED()
 
 
-def _series(simulation: Simulation, limits: Limits) -> Series:
+def _series(simulation: PourSimulation, limits: LimitsDescription) -> Series:
     mean, time = simulation.mean, simulation.time_h
 
     def largest(field: Array) -> Array:
@@ -152,7 +372,11 @@ def _series(simulation: Simulation, limits: Limits) -> Series:
 
     ratio = largest(mean.stress_ratio)
     surfaces = {face: [None if np.isnan(t) else t for t in values] for face, values in simulation.surface_c.items()}
-    weather = mean.pour.weather
+    weather, outlet = mean.pour.weather, {}
+    if mean.pour.pipes:
+        outlet["outlet_c"] = [
+            None if np.isnan(t) else t for t in simulation.joined(mean.outlet_c, simulation.hourly.outlet_c)
+        ]
     values = {
         "time_h": time,
         "air_c": simulation.joined(
@@ -165,4 +389,6 @@ def _series(simulation: Simulation, limits: Limits) -> Series:
         "elastic_stress_ratio": largest(mean.stress_mpa(creep=False) / mean.tensile_mpa),
         "cracking_probability": limits.probability_at(ratio),
     }
-    return Series.model_validate({key: each.tolist() for key, each in values.items()} | {"surface_c": surfaces})
+    return Series.model_validate(
+        {key: each.tolist() for key, each in values.items()} | {"surface_c": surfaces} | outlet
+    )

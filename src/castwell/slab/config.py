@@ -31,7 +31,8 @@ from castwell.slab.prediction.pour import Base, Face, Shape
 from castwell.slab.published.constants import Coefficient, Conducts, Stores, Stress
 from castwell.slab.published.limit import rate_name
 
-LATEST_STRIPPING_D = 180
+LATEST_STRIPPING_D, MOST_LIFTS = 180, 10
+_ONE_FOR_EACH = Field(min_length=1, max_length=MOST_LIFTS)
 _MORE, _FORECAST, _LOGGER = "More", "A forecast, or a weather file", "What the file leaves unsaid"
 MATERIALS = {  # conductivity in W/(m K), and the thickness in m unless one is given
     "plywood": (0.17, 0.018),
@@ -61,6 +62,16 @@ Names = Annotated[tuple[Annotated[str, Field(min_length=1, max_length=80)], ...]
 def _at_most_one(**given: object) -> None:
     if len(keys := [key for key, value in given.items() if value is not None]) > 1:
         raise ValueError(f"give only one of {' and '.join(keys)}.")
+
+
+def _bar(value: object) -> float:
+    """A diameter; a European size, in millimetres after a letter; or a US size, in eighths of an inch."""
+    text = str(value).strip()
+    if european := re.fullmatch(r"(?i)[hbtnyø⌀φ] ?(\d\d?)", text):
+        return int(european[1]) / 1e3
+    if american := re.fullmatch(r"(?i)(?:#|no\.?) ?(\d\d?)", text):
+        return 0.0254 * {9: 1.128, 10: 1.27, 11: 1.41, 14: 1.693, 18: 2.257}.get(int(american[1]), int(american[1]) / 8)
+    return parse(text, "m")
 
 
 class CementDescription(Description):
@@ -101,6 +112,10 @@ class ConcreteDescription(Description):
     """The paper's class, such as B35, in place of `strength`."""
     binder_kg_m3: Annotated[Density, between(50, 1200, "kg/m3")] | None = key("binder", "Binder")
     """Cement, fly ash and slag together, such as "340 kg/m3"."""
+    least_binder_kg_m3: Annotated[Density, between(50, 1200, "kg/m3")] | None = key(
+        "least_binder", "Least binder", group=_MORE
+    )
+    """No change that is offered goes below it. Unless given, it is the usual content for the strength and the blend."""
     heat_mj_m3: Annotated[float, in_unit("MJ/m3"), between(10, 500, "MJ/m3")] | None = key(
         "heat", "Heat in 28 days", group=_MORE
     )
@@ -152,16 +167,6 @@ class ConcreteDescription(Description):
     @classmethod
     def _drops_the_letter(cls, value: object) -> object:
         return value.strip().lstrip("Bb") if isinstance(value, str) else value
-
-    @field_validator("strength_mpa", mode="before")
-    @classmethod
-    def _takes_a_class(cls, value: object) -> object:
-        """A European class such as C32/40 gives the cylinder strength, and then the cube's."""
-        if not (named := re.fullmatch(r"(?i)\s*L?C ?(\d{1,3}) ?/ ?(\d{1,3})\s*", str(value))):
-            return value
-        if not 1.05 <= int(named[2]) / max(int(named[1]), 1) <= 1.4:
-            raise ValueError(f"{value} is no strength class. The cylinder's strength comes first, as in C32/40.")
-        return f"{named[1]} MPa"
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -243,6 +248,115 @@ class CoverDescription(Description):
         return self
 
 
+class LiftsDescription(Description):
+    """A member that is placed in several pours, each on the one below."""
+
+    count: int | None = key("count", "Number of lifts", ge=1, le=MOST_LIFTS, option="lifts", rivals=("heights",))
+    """They are equally high."""
+    heights_m: Annotated[tuple[Annotated[Length, between(0.3, 30, "m")], ...], OneOrMany, _ONE_FOR_EACH] | None = key(
+        "heights", "Or their heights", option=None
+    )
+    """From the bottom up. They must add up to the member's."""
+    intervals_h: Annotated[tuple[Annotated[Duration, between(12, 28 * 24, "h")], ...], OneOrMany, _ONE_FOR_EACH] = key(
+        "interval", "Time between lifts", (168.0,), option="lift_interval"
+    )
+    """From the start of one to the start of the next, such as "5 days". A list has one for each later lift."""
+    placing_c: (
+        Annotated[tuple[Annotated[Temperature, between(0, 50, "degC")], ...], OneOrMany, _ONE_FOR_EACH] | None
+    ) = key("placing_temperature", "Later lifts placed at", option=None)
+    """If not as the first. A list has one for each later lift."""
+
+    @property
+    def number(self) -> int:
+        return self.count or len(self.heights_m or ())
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        _at_most_one(count=self.count, heights=self.heights_m)
+        if not self.number:
+            raise ValueError("give the count of the lifts, or their heights.")
+        for name, values in (("interval", self.intervals_h), ("placing_temperature", self.placing_c)):
+            if values and len(values) not in (1, self.number - 1):
+                raise ValueError(f"give one {name}, or one for each lift after the first.")
+        return self
+
+
+class PipesDescription(Description):
+    """Cooling pipes that run along the member."""
+
+    spacing_m: Annotated[Length, between(0.3, 3, "m")] = key("spacing", "Spacing of pipes", ..., option="pipe_spacing")
+    """Side by side, such as "1 m"."""
+    vertical_m: Annotated[Length, between(0.3, 6, "m")] | None = key(
+        "vertical_spacing", "Spacing of layers", option="pipe_vertical_spacing"
+    )
+    """If not the same."""
+    inlet_c: Annotated[Temperature, between(1, 40, "degC")] = key(
+        "inlet_temperature", "Water at the inlet", ..., option="pipe_inlet"
+    )
+    """Such as "15 degC"."""
+    flow_l_min: Annotated[float, in_unit("l/min"), between(1, 300, "l/min")] = key(
+        "flow", "Flow in a circuit", 20.0, option="pipe_flow"
+    )
+    """In l/min, m3/h or US gpm."""
+    length_m: Annotated[Length, between(1, 500, "m")] = key(
+        "length", "Length of a circuit", 200.0, option="pipe_length"
+    )
+    """From its inlet to its outlet."""
+    diameter_m: Annotated[Length, between(0.01, 0.08, "m")] = key(
+        "diameter", "Pipe's diameter", 0.032, kind="small", option="pipe_diameter"
+    )
+    """Outside."""
+    material: Annotated[Literal["plastic", "steel"], Folded] = key(
+        "material", "Pipe's material", "plastic", option="pipe_material"
+    )
+    """Plastic is polyethylene."""
+    wall_m: Annotated[Length, between(0.0005, 0.01, "m")] | None = key("wall", "Pipe's wall", kind="small", option=None)
+    """Its thickness. It is an eleventh of the diameter unless given."""
+    on_h: Age = key("on", "Water on at", 0.0, option=None)
+    """The age of each lift. Water runs no sooner than concrete covers the pipe."""
+    off_h: Age | None = key("off", "Water off at", option="pipe_off")
+    """The age of each lift. Unless given, it is the first day from which the core can't regain its peak."""
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if self.off_h is not None and self.off_h <= self.on_h:
+            raise ValueError("the water must go off later than it goes on.")
+        if 3 * (self.wall_m or 0) > self.diameter_m:
+            raise ValueError("the wall is too thick for this diameter, which is the pipe's outside one.")
+        return self
+
+
+class ReinforcementDescription(Description):
+    """The bars in each face that cross the cracks. With them, a crack's width is judged in place of its chance."""
+
+    diameter_m: Annotated[float, BeforeValidator(_bar), between(0.008, 0.06, "m")] = key(
+        "bar", "Bar", ..., kind="small", option="bar"
+    )
+    """Its diameter, such as "25 mm", "H25" or the US "#8". Give the direction with less steel."""
+    spacing_m: Annotated[Length, between(0.04, 0.6, "m")] | None = key(
+        "spacing", "Spacing of bars", kind="small", option="bar_spacing"
+    )
+    """Leave it out to get the spacing that the crack width needs."""
+    cover_m: Annotated[Length, between(0.015, 0.2, "m")] = key(
+        "cover", "Cover to these bars", ..., kind="small", option="bar_cover"
+    )
+    """Add the outer bars' diameter if these lie inside them."""
+    layers: int = key("layers", "Layers in each face", 1, ge=1, le=3, option="bar_layers")
+    """Of bars in this direction."""
+    yield_mpa: Annotated[Stress, between(200, 830, "MPa")] = key("yield_strength", "Yield strength", 500.0, option=None)
+    """The characteristic one."""
+    bond: Annotated[Literal["good", "poor"], Folded] = key("bond", "Bond", "good", option=None)
+    """Poor bond, as at the top of a deep pour, spaces cracks further apart."""
+    held_at: Annotated[Literal["edge", "ends"], Folded] = key("held_at", "Restrained at", "edge", option=None)
+    """"ends" is for a member that is cast between two stiff ones, such as an infill bay."""
+    seasonal_k: Annotated[TemperatureDifference, between(0, 60, "K")] | None = key(
+        "seasonal_drop", "Seasonal drop", option=None
+    )
+    """From the air after the pour to the member's coldest in service. Unless given, 10 to 20 K, by the weather."""
+    humidity: Annotated[Share, between(0.2, 1, "")] = key("humidity", "Humidity in service", 0.7, option=None)
+    """The air's relative humidity, for drying shrinkage."""
+
+
 class ReadingsDescription(Description):
     """A logger's table. ``core``, ``surface`` and ``air`` name its sensors, if their own names don't say."""
 
@@ -262,6 +376,10 @@ class ReadingsDescription(Description):
         "temperature_unit", "Temperatures with no unit", choices=("degC", "degF"), group=_LOGGER
     )
     """"degC" or "degF", if the file states none."""
+    heights_m: dict[str, Annotated[Length, between(0, 30, "m")]] = key(
+        "heights", "Height of a core sensor", {}, option=None, group=_LOGGER
+    )
+    """Above the base, as in `"T1" = "0.6 m"`, for a sensor that is not where the plan puts it."""
     set_aside: Names = key("set_aside", "Sensors set aside", (), option=None, group=_LOGGER)
     """Columns, sensors and sheets that are not to count. The report lists them."""
 
@@ -269,7 +387,7 @@ class ReadingsDescription(Description):
         return expand(self.file)
 
 
-class Limits(Description):
+class LimitsDescription(Description):
     """The specification's limits, the cracking curve, and the allowances for the model's error.
 
     The allowances are shares of the predicted temperature rise and of the predicted difference and stress. They come
@@ -284,6 +402,10 @@ class Limits(Description):
         "cracking_probability", "Chance of cracking", 0.05, names=("cracking probability",), option="probability"
     )
     """The most that is allowed, until the core has cooled."""
+    crack_mm: Annotated[float, in_unit("mm"), between(0.05, 1, "mm")] = key(
+        "max_crack_width", "Crack width", 0.3, kind="crack"
+    )
+    """With `[reinforcement]`, it is judged in place of the chance of cracking."""
     rise_allowance: Share = key("rise_allowance", "Allowance on the rise", 0.36, group="Allowances")
     """For the model's error, as a share of the predicted rise."""
     difference_allowance: Share = key("difference_allowance", "Allowance on the difference", 0.2, group="Allowances")
@@ -306,6 +428,10 @@ class Limits(Description):
         This is the curve of the Japan Concrete Institute's 2008 guidelines, as recalled.
         """
         return -np.expm1(-((self.curve_scale * np.maximum(stress_ratio, 0)) ** self.curve_shape))
+
+    @property
+    def allowances(self) -> tuple[float, float]:
+        return self.rise_allowance, self.difference_allowance
 
     @property
     def stress_ratio(self) -> float:
@@ -338,7 +464,7 @@ class PourDescription(Description):
     timezone: str | None = key("timezone", "Time zone", group=_MORE)
     """Of the site's clocks, such as Europe/London."""
     duration_h: Annotated[Duration, between(0, 96, "h")] | None = key("duration", "Time to place", group=_MORE)
-    """How long placing takes, such as "10 h"."""
+    """How long placing takes, such as "10 h". With lifts, it is that of each."""
     surface_w_m2k: Coefficient | None = key(
         "surface", "Surface coefficient", names=("surface coefficient",), group=_MORE
     )
@@ -347,12 +473,19 @@ class PourDescription(Description):
         "sensor_depth", "Depth of the surface sensors", 0.05, kind="small", group=_MORE
     )
     """Inside each face."""
+    sensor_faces: Annotated[tuple[Annotated[Face, Folded], ...], OneOrMany, Field(min_length=1)] | None = key(
+        "sensor_faces", "Faces with sensors", group=_MORE
+    )
+    """Only their differences are judged, and the others are shown. Unless given, every face that meets the air."""
     concrete: ConcreteDescription
     weather: WeatherDescription
     ground: GroundDescription = GroundDescription.model_validate({})
     covers: Annotated[tuple[CoverDescription, ...], OneOrMany] = key("cover", "Cover", (), max_length=12)
     """Formwork or insulation."""
-    limits: Limits = Limits.model_validate({})
+    reinforcement: ReinforcementDescription | None = key("reinforcement", "Reinforcement", group="Reinforcement")
+    lifts: LiftsDescription | None = key("lifts", "Lifts", group="Lifts")
+    pipes: PipesDescription | None = key("pipes", "Cooling pipes", group="Cooling pipes")
+    limits: LimitsDescription = LimitsDescription.model_validate({})
     columns: dict[str, str] = key("columns", "Column", {}, option=None, group=_LOGGER)
     """castwell's heading for each of the logger's that it doesn't know, as in `"Zeit" = "time"`."""
     readings: ReadingsDescription | None = None
@@ -379,6 +512,12 @@ class PourDescription(Description):
                 raise ValueError(f"a {self.shape} takes no {name}. A wall has a height, and a cap or a column a width.")
         if self.shape == "column" and self.base is not None:
             raise ValueError("a column takes no base: it is solved at mid-height, where it is free to shorten.")
+        if self.reinforcement is None and "crack_mm" in self.limits.model_fields_set:
+            raise ValueError(
+                "a crack width needs [reinforcement]. Give its bar and cover, and the spacing can be found."
+            )
+        if self.lifts and self.lifts.number > 1:
+            self._has_room_for(self.lifts)
         if self.weather.file and self.start is None:
             raise ValueError("a weather file needs the start of the pour, as in start = 2026-03-02T07:00:00.")
         if self.surface_w_m2k is not None:
@@ -387,3 +526,14 @@ class PourDescription(Description):
             for name, other in (("wind", self.weather.wind_m_s), ("a weather file", self.weather.file)):
                 _at_most_one(surface=self.surface_w_m2k, **{name: other})
         return self
+
+    def _has_room_for(self, lifts: LiftsDescription) -> None:
+        height_m = self.height_m or self.thickness_m
+        if self.shape == "column":
+            raise ValueError("a column is solved at mid-height, so it takes no lifts. Describe one lift as a cap.")
+        if lifts.heights_m and abs(sum(lifts.heights_m) - height_m) > 0.01 * height_m:
+            raise ValueError(f"the lifts add up to {sum(lifts.heights_m):g} m, and the member is {height_m:g} m high.")
+        if min(lifts.heights_m or [height_m / lifts.number]) < max(0.3, 2 * self.sensor_m) - 1e-9:
+            raise ValueError("a lift must be at least 0.3 m high, and twice the depth of its sensors.")
+        if min(lifts.intervals_h) <= (self.duration_h or 0):
+            raise ValueError("a lift can't start before the one below is placed. The duration is that of one lift.")

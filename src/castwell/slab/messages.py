@@ -1,13 +1,21 @@
 """The words for what is found in a pour, and for input that is refused."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
+from castwell.core.display import say
 from castwell.core.reasons import Refusal, doubt, fault, note, scope
+
+if TYPE_CHECKING:
+    from castwell.slab.physics.crack_width import Bars
 
 LIMIT_NAMES = {
     "peak_temperature": "peak temperature",
     "difference": "core to surface difference",
     "cracking": "chance of cracking",
+    "crack_width": "crack width",
+    "steel": "least steel",
+    "frost": "risk of frost",
 }
 CURVE = (
     "The chance of cracking comes from a published curve (Japan Concrete Institute, 2008), not from cracks that "
@@ -18,6 +26,11 @@ PREDICTED = {
     "pass": "The pour as planned meets every limit, with the model's measured error allowed for.",
     "marginal": "The prediction breaks no limit, but leaves doubt.",
     "fail": "The pour as planned is predicted to fail.",
+}
+FORECAST = {
+    "pass": "The forecast from them meets every limit, with its error allowed for.",
+    "marginal": "The forecast from them breaks no limit, but leaves doubt.",
+    "fail": "The forecast from them is that the pour will fail.",
 }
 MEASURED = {
     "pass": "The readings meet the limits so far.",
@@ -38,6 +51,25 @@ def joined(words: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+def bars_in_words(bars: "Bars") -> str:
+    layers = f"{bars.layers} layers of " if bars.layers > 1 else ""
+    spacing = f" at {say(bars.spacing_m, 'small')}" if bars.spacing_m else ""
+    size = say(bars.diameter_m, "small", 0 if say(1, "small").endswith("mm") else 2)
+    return f"{layers}{size} bars{spacing} in each face, under {say(bars.cover_m, 'small')} of cover"
+
+
+# A change that would pass
+CHANGE = "{doing}. This aims at the {aims}."
+KEEP_ON = "keep the {covers} on until day {day}"
+INSULATE = "add {thickness} of blanket ({added}) to the {faces}"
+INSULATE_NOW = "add {thickness} of blanket ({added}) to the {faces} within two hours"
+PLACE_AT = "place at {placing}"
+LESS_BINDER = "use {binder} of binder, if a trial shows the strength"
+BLEND = "use {share} of {kind} in {binder} of binder, if a trial shows the strength"
+IN_LIFTS = "place in {count} lifts of {height}, {days} days apart"
+PIPES = "lay {diameter} pipes {spacing} apart, in circuits of {length} that each take {flow} of water at {inlet}"
+REINFORCE = "hold cracks to {width} with {bars}"
+
 # The input
 NO_POUR = Refusal("slab.no_pour", "name a pour file, or describe the pour. This lacks, for example: {options}")
 NO_HEAT = Refusal(
@@ -45,6 +77,7 @@ NO_HEAT = Refusal(
 )
 NO_COLUMN = Refusal("slab.no_column", "no column or option gives the {name}.")
 NO_COLUMNS = Refusal("slab.no_columns", "the table lacks the columns {names:list}.")
+COLUMNS_NOT_USED = note("slab.columns_not_used", "These columns were not used: {names:list}.")
 BAD_CELL = Refusal("slab.bad_cell", "{name} is {value}, and must be {wanted}.")
 TOO_MANY_ROWS = Refusal("slab.too_many_rows", "this has {rows:,} rows, and the limit is {most:,}.")
 NAME_TAKEN = Refusal("slab.name_taken", 'another pour is called "{name}", and its report would be replaced.')
@@ -52,12 +85,34 @@ NO_COVER = Refusal("slab.no_cover", "there is nothing to strip.", "Give formwork
 NO_SUCH_FACE = Refusal(
     "slab.no_such_face",
     "this {shape} meets the air only at its {faces}.",
-    'Name the covered faces, as in faces = "{face}".',
+    'Name those faces, as in "{face}".',
     "cover.faces",
 )
 OFF_BEFORE_ON = Refusal("slab.off_before_on", "this cover goes on at {on_h:g} h, so it must come off later than that.")
+OFF_BEFORE_LAST_LIFT = Refusal(
+    "slab.off_before_last_lift",
+    "the covers come off before the last lift is placed, at {placed_h:age}.",
+    "Their `off` counts from the start of the first lift.",
+)
+NOT_WEATHER = Refusal("slab.not_weather", "this is not an EPW or TMY3 weather file as it was downloaded.")
+NO_WEATHER_THEN = Refusal(
+    "slab.no_weather_then",
+    "this has no air temperatures for the start of the pour, on {day}.",
+    "Check the `start`, or give the weather as a forecast.",
+    "start",
+)
+WEATHER_FILLED = note(
+    "slab.weather_filled", "The weather file lacks the {name} for {hours} hours, which are filled in from those nearby."
+)
+WEATHER_LACKS = note("slab.weather_lacks", "The weather file has no {name}, so {instead} is taken.")
+WEATHER_ENDS = note(
+    "slab.weather_ends",
+    "The weather file ends {after_h:age} after the start. Its last day carries on, so a later winter is left out.",
+)
 NOT_PUBLISHED = Refusal(
-    "slab.not_published", "the published method covers only a slab on soil, with air and concrete from 0 to 50 °C."
+    "slab.not_published",
+    "the published method covers only a slab on soil in one lift, without pipes, and with air and concrete from 0 to "
+    "50 °C.",
 )
 NO_SUCH_METHOD = Refusal("slab.no_such_method", 'the method is "default" or "published", not "{method}".')
 OUTSIDE_SURROGATE = Refusal("slab.outside_surrogate", "outside the surrogate's range: {why}")
@@ -107,8 +162,61 @@ SHALLOW_CRACKS = note(
 NOT_COOLED = note("slab.not_cooled", "The core has not cooled after three years, where the analysis ends.")
 NO_CHANGE = note(
     "slab.no_change",
-    "No cooling, insulation or cut in binder that was tried passes. Consider fly ash or slag, a thinner lift or "
-    "cooling pipes; where restraint governs, control the cracks with reinforcement or joints.",
+    "No change that was tried passes: of the covers, the placing temperature, the binder, the steel, lifts or pipes. "
+    "Consider joints, a slip layer under the member, or other limits.",
+)
+NOTHING_NOW = note(
+    "slab.nothing_now",
+    "No change to the covers brings this pour within its limits. Tell the engineer now. Keep the covers on, cool any "
+    "concrete that is still to be placed, and give any pipes more or colder water.",
+)
+OTHER_FACE = note(
+    "slab.other_face",
+    "The {face} has no sensor and is not judged, but its difference from the core reaches {difference_k:difference}, "
+    "above the limit. Cover it, or give it a sensor.",
+)
+_STEEL = (
+    "each face needs {needed_mm2_m:steel} of steel, so that the bars don't yield at a crack. It has {has_mm2_m:steel}."
+)
+TOO_LITTLE_STEEL = fault("slab.too_little_steel", "As predicted, " + _STEEL)
+MAYBE_TOO_LITTLE_STEEL = doubt("slab.maybe_too_little_steel", "With the model's error allowed for, " + _STEEL)
+BARS_FOUND = note("slab.bars_found", "The crack width needs {bars}, and the plan takes these.")
+NO_SPACING = note(
+    "slab.no_spacing",
+    "No spacing of these bars is enough, so the closest is taken.",
+    "Give a larger `bar`, or more `layers`.",
+)
+BARS_NEEDED = note("slab.bars_needed", "These bars are enough at a spacing of {spacing_m:small} or less.")
+WIDTH_NOT_CHANCE = note(
+    "slab.width_not_chance",
+    "The bars control the cracks, so their width is judged, and the limit on the chance of cracking is not.",
+)
+WATER = note(
+    "slab.water",
+    "The water runs until {off_h:age}, and leaves at up to {outlet_c:temperature}. The core then rebounds by "
+    "{rebound_k:difference}.",
+)
+WATER_SHOCK = note(
+    "slab.water_shock",
+    "The core is up to {gap_k:difference.0} warmer than the water at the inlet. Stress round a pipe is not calculated: "
+    "start the water as soon as concrete covers the pipes, and don't restart it cold.",
+)
+
+# The forecast
+FORECAST_PEAK = note(
+    "slab.forecast",
+    "Fitted to the readings, the peak is {peak_c:temperature} at {time_h:age} (90 %: {interval_c:temperature}).",
+)
+FORECAST_STRIPPING = note("slab.forecast_stripping", "The day to strip lies from day {first} to day {last} (90 %).")
+POOR_FIT = note(
+    "slab.poor_fit",
+    "No likely mix and covers follow the readings, which the best fit misses by {misfit_k:difference}. So the plan's "
+    "own prediction is judged.",
+    "Check the mix, when each cover went `on` and came `off`, and where the sensors are.",
+)
+WILL_REACH = note(
+    "slab.will_reach",
+    "Warning: the {name} may reach its limit at {time_h:age}, which is {left_h:age} after the last reading.",
 )
 
 # The scope
@@ -128,6 +236,16 @@ NO_SURFACE = doubt(
     "slab.no_surface",
     "No surface sensor was logging beside the core's.",
     'Name one under `[readings]`, as in surface = "T2".',
+)
+LIFT_NOT_LOGGED = doubt(
+    "slab.lift_not_logged",
+    "Lift {lift} is in place, and no sensor in its core is logged.",
+    "Put the lift's number in its sensors' names, as in \"core {lift}\", or give their `heights`.",
+)
+NO_SUCH_HEIGHT = Refusal(
+    "slab.no_such_height",
+    '"{name}" is no sensor in the concrete, or its height is above the top. The log has: {names:list.20}.',
+    key="readings.heights",
 )
 GAP = doubt(
     "slab.gap",

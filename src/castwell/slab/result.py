@@ -3,19 +3,34 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Literal
 
-from pydantic import computed_field, model_validator
+from pydantic import Field, computed_field, model_validator
 
 from castwell.core.display import KINDS, age
 from castwell.core.limits import Limit
-from castwell.core.reasons import Message, Number, Record
+from castwell.core.reasons import Interval, Message, Number, Record
 from castwell.core.result import Judgement
+from castwell.slab import messages
 from castwell.slab.messages import LIMIT_NAMES, chance
 from castwell.slab.prediction.pour import Face
 
-Name = Literal["peak_temperature", "difference", "cracking"]
+Name = Literal["peak_temperature", "difference", "cracking", "crack_width", "steel", "daily_stress", "frost"]
+"""A limit, or one of the two hazards that count whatever the limits say."""
 Verdict = Literal["pass", "marginal", "fail"]
 Method = Literal["default", "published"]
-_KINDS = {"peak_temperature": "temperature", "difference": "difference", "cracking": "ratio"}
+_KEYS = {
+    "peak_temperature": "max_temperature",
+    "difference": "max_difference",
+    "cracking": "cracking_probability",
+    "crack_width": "max_crack_width",
+    "steel": "",
+}
+_KINDS = {
+    "peak_temperature": "temperature",
+    "difference": "difference",
+    "cracking": "ratio",
+    "crack_width": "crack",
+    "steel": "steel",
+}
 
 
 class Allowed(Record):
@@ -32,7 +47,7 @@ class Allowed(Record):
     governs: Name | None
 
 
-class Sensitivity(Record):
+class LimitShift(Record):
     """The limit after one change, and how far that moves it. They are null if it leaves no limit."""
 
     input: str
@@ -50,7 +65,7 @@ class HeatLimit(Allowed):
     cracking_probability: Number | None = None
     earliest_strip_day: int | None = None
     published: Allowed | None = None
-    sensitivity: tuple[Sensitivity, ...] = ()
+    sensitivity: tuple[LimitShift, ...] = ()
     messages: tuple[Message, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -58,7 +73,7 @@ class HeatLimit(Allowed):
 class PourLimit(Limit):
     """An extreme of the prediction or of the readings, against its limit. ``at_worst`` allows for the model's error."""
 
-    source: Literal["predicted", "measured"] = "predicted"
+    source: Literal["predicted", "forecast", "measured"] = "predicted"
 
     @model_validator(mode="before")
     @classmethod
@@ -66,7 +81,8 @@ class PourLimit(Limit):
         """Version 1 knew ``at_worst`` only as ``with_allowance``."""
         if not isinstance(data, Mapping):
             return data
-        return {"kind": _KINDS[data["name"]], "at_worst": data.get("with_allowance"), **data}
+        name = data["name"]
+        return {"kind": _KINDS[name], "key": _KEYS[name], "at_worst": data.get("with_allowance"), **data}
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -91,6 +107,14 @@ class PourLimit(Limit):
     def amount(self, value: float) -> str:
         return chance(value) if self.name == "cracking" else super().amount(value)
 
+    def reasons(self) -> list[Message]:
+        """For the steel, the value is the least that the cracks need, and the limit is what the bars give."""
+        if self.name != "steel" or self.met:
+            return super().reasons()
+        if self.status == "breached":
+            return [messages.TOO_LITTLE_STEEL(needed_mm2_m=self.value, has_mm2_m=self.limit)]
+        return [messages.MAYBE_TOO_LITTLE_STEEL(needed_mm2_m=self.at_worst, has_mm2_m=self.limit)]
+
     def found(self) -> str:
         return super().found() + ("" if self.time_h is None else f" at {age(self.time_h)}")
 
@@ -102,17 +126,109 @@ def verdict_of(said: Iterable[Message]) -> Verdict:
 
 
 class Change(Record):
-    """A change that would pass. What is null stays as planned."""
+    """A change that would pass, and the limits that it ``aims`` at. What is null stays as planned."""
 
     text: str
+    aims: tuple[Name, ...] = ()
     placing_c: Number | None = None
+    insulation_m: Number | None = None
     added_insulation_m2k_w: Number | None = None
     binder_kg_m3: Number | None = None
+    slag: Number | None = None
+    fly_ash: Number | None = None
+    lifts: int | None = None
+    pipe_spacing_m: Number | None = None
+    inlet_c: Number | None = None
+    water_off_h: Number | None = None
+    bar_m: float | None = None
+    bar_spacing_m: Number | None = None
+    bar_layers: int | None = None
+    bar_cover_m: Number | None = None
     strip_day: int | None = None
 
 
+class FaceDifference(Record):
+    """The most that the core is predicted to be warmer than one face. Only a face with a sensor is ``judged``."""
+
+    face: Face
+    difference_k: Number
+    time_h: Number
+    judged: bool
+
+
+class LiftPeak(Record):
+    start_h: Number
+    height_m: Number
+    peak_c: Number
+    peak_time_h: Number
+
+
+class CrackControl(Record):
+    """The design of the bars against cracks. Strains are in millionths, and steel is that in each face.
+
+    The drops run from the peak to the mean air, and from there to the coldest in service. The internal strain is that
+    of a face held by the core. A capacity is the strain that cracks the concrete. All these are without the allowances.
+    ``needed_mm2_m`` and its spacing meet the limit with them, and are null if no spacing of these bars does.
+    """
+
+    early_drop_k: Number
+    seasonal_drop_k: Number
+    restraint: Number
+    internal_strain: Number
+    early_strain: Number
+    long_term_strain: Number
+    early_capacity: Number
+    long_term_capacity: Number
+    crack_spacing_m: Number
+    early_width_mm: Number
+    long_term_width_mm: Number
+    least_mm2_m: Number
+    provided_mm2_m: Number
+    needed_mm2_m: Number | None
+    needed_spacing_m: Number | None
+
+
+class PipeCooling(Record):
+    """``off_h`` is each lift's age. The rebound is the core's rise after that, and the power is that of one circuit."""
+
+    layers: int
+    off_h: Number
+    outlet_c: Number
+    power_kw: Number
+    rebound_k: Number
+    fastest_fall_k_day: Number
+
+
+class Forecast(Record):
+    """What the readings until ``from_h`` foretell, with 90 % intervals. The verdict rests on it if it is ``used``.
+
+    The difference is the largest still to come while the covers stay as planned. The factors are the fitted values over
+    the plan's. ``reaches_h`` says when a limit will be reached, or may be. The series are the ends of the intervals.
+    """
+
+    from_h: Number
+    used: bool
+    misfit_k: Number
+    peak_c: Number
+    peak_interval_c: Interval
+    peak_time_h: Number
+    difference_k: Number
+    difference_interval_k: Interval
+    difference_time_h: Number
+    strip_day_interval: tuple[int, int] | None = None
+    rise_allowance: Number
+    heat_factor: Number
+    tau_factor: Number
+    top_cover_factor: Number
+    other_covers_factor: Number
+    reaches_h: dict[Name, Number] = Field(default_factory=dict)
+    time_h: tuple[Number, ...]
+    core_c: tuple[Interval, ...]
+    difference_series_k: tuple[Interval, ...]
+
+
 class Measured(Record):
-    """A logger's readings against the limits. The errors are predicted less measured, over the time logged."""
+    """A logger's readings against the limits. The errors are the plan's prediction less what was measured."""
 
     verdict: Verdict
     reasons: tuple[str, ...]
@@ -131,6 +247,7 @@ class Series(Record):
     air_c: tuple[Number, ...]
     core_c: tuple[Number, ...]
     surface_c: dict[Face, tuple[Number | None, ...]]
+    outlet_c: tuple[Number | None, ...] = ()
     difference_k: tuple[Number, ...]
     largest_stress_mpa: tuple[Number, ...]
     stress_ratio: tuple[Number, ...]
@@ -139,7 +256,7 @@ class Series(Record):
 
 
 class PourCheck(Judgement):
-    """A verdict on one pour: ``pass``, ``marginal`` or ``fail``. ``limits`` are the prediction's."""
+    """A verdict on one pour: ``pass``, ``marginal`` or ``fail``. ``limits`` are the prediction's, or the forecast's."""
 
     VERDICTS: ClassVar[tuple[str, str, str]] = ("pass", "marginal", "fail")
 
@@ -153,5 +270,10 @@ class PourCheck(Judgement):
     control_ends_h: Number | None
     analysed_until_h: Number
     changes: tuple[Change, ...]
+    faces: tuple[FaceDifference, ...] = ()
+    lifts: tuple[LiftPeak, ...] = ()
+    cracks: CrackControl | None = None
+    cooling: PipeCooling | None = None
     measured: Measured | None
+    forecast: Forecast | None = None
     series: Series

@@ -1,63 +1,114 @@
-"""A mass pour's temperatures and its chance of cracking, each against its limit."""
+"""A mass pour's temperatures and its cracks, each against its limit."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from castwell.app.figures import plots
 from castwell.app.figures.plots import Figure, axis, chart, heading, hover, line, numbers
 from castwell.core.display import label
 
 if TYPE_CHECKING:
-    from castwell.slab.checking import Analysis
+    from castwell.slab.checking import PourAnalysis
 
 _FACES = {"top": 0, "sides": 2, "bottom": 6}
+_MOST_DOTS = 300
+_GAP = {"xaxis": "x2", "yaxis": "y2", "showlegend": False}
+_CRACKS = {"xaxis": "x3", "yaxis": "y3", "showlegend": False}
+_DAY = {"unifiedhovertitle": {"text": "Day %{x:.1f}"}}
 
 
-def forecast(analysis: "Analysis") -> Figure:
-    result, limits = analysis.result, analysis.plan.given.limits
-    series, days = result.series, numbers([hours / 24 for hours in result.series.time_h])
-    warm = {"hovertemplate": hover("y", "temperature")}
-    traces = [line(days, numbers(series.air_c, "temperature"), "Air", "#c5cbd4", 1, **warm)]
-    for face, each in series.surface_c.items():
-        traces.append(
-            line(days, numbers(each, "temperature"), face.capitalize(), **warm) | {"line": plots.pen(_FACES[face])}
-        )
-    traces.append(line(days, numbers(series.core_c, "temperature"), "Core", plots.INK, 2.2, **warm))
-    gap = {"xaxis": "x2", "yaxis": "y2", "showlegend": False, "hovertemplate": hover("y", "difference")}
-    odds = {"xaxis": "x3", "yaxis": "y3", "showlegend": False, "hovertemplate": "%{y:.1f} %"}
-    traces.append(line(days, numbers(series.difference_k, "difference"), "Difference", **gap))
-    traces.append(line(days, numbers([100 * each for each in series.cracking_probability]), "Chance", **odds))
-    for number, sensor in enumerate(analysis.readings.sensors if analysis.readings else ()):
-        thinned = slice(None, None, -(-len(sensor.time_h) // 300))
-        read = line(
-            numbers(sensor.time_h[thinned] / 24),
-            numbers(sensor.temperature_c[thinned], "temperature"),
-            "Measured",
-            **warm,
-        )
-        traces.append(read | {"mode": "markers", "marker": {"size": 3, "color": plots.DOUBT}, "showlegend": not number})
-    bounds = (
-        numbers(limits.peak_c, "temperature"),
-        numbers(limits.difference_k, "difference"),
-        100 * limits.probability,
-    )
-    for on, bound in zip(("", "2", "3"), bounds, strict=True):
-        more = {"xaxis": f"x{on}", "yaxis": f"y{on}", "showlegend": not on, "hoverinfo": "skip"}
-        traces.append(line([0, days[-1]], [bound] * 2, "Limit", plots.ALARM, 1.2, "dash", **more))
-    needed_h = max(result.control_ends_h or 28 * 24, *(each.time_h or 0 for each in result.limits[:2]))
-    day = {"unifiedhovertitle": {"text": "Day %{x:.1f}"}}
-    early = {"range": [0, min(1.15 * needed_h / 24 + 2, days[-1])], **day}
+def forecast(analysis: "PourAnalysis") -> Figure:
+    limits, last_d = analysis.limits, analysis.result.series.time_h[-1] / 24
+    traces = [
+        *_intervals(analysis),
+        *_predicted(analysis),
+        *_measured(analysis),
+        _limit([0, last_d], numbers(limits.peak_c, "temperature")),
+        _limit([0, last_d], numbers(limits.difference_k, "difference"), **_GAP),
+    ]
+    cracks, title, along, up = _widths(analysis) if analysis.result.cracks else _chances(analysis)
+    early = {"range": [0, analysis.shown_until_h(logged=analysis.log is not None) / 24], **_DAY}
     return chart(
-        traces,
+        [*traces, *cracks],
         xaxis=axis("", anchor="y", **early),
         yaxis=axis(label("temperature"), domain=[0.5, 1]),
-        xaxis2=axis("Days since the start", domain=[0, 0.46], anchor="y2", **early),
+        xaxis2=axis("Days since the start", domain=[0, 0.44], anchor="y2", **early),
         yaxis2=axis(label("difference"), domain=[0, 0.34], anchor="x2", rangemode="tozero"),
-        xaxis3=axis("Days since the start", domain=[0.57, 1], anchor="y3", **day),
-        yaxis3=axis("", ticksuffix=" %", domain=[0, 0.34], anchor="x3", rangemode="tozero"),
-        annotations=[
-            heading("Temperatures", 0),
-            heading("Core less the surface", 0, 0.34),
-            heading("Chance of cracking", 0.57, 0.34),
-        ],
+        xaxis3=along | {"domain": [0.57, 1], "anchor": "y3"},
+        yaxis3=up | {"domain": [0, 0.34], "anchor": "x3"},
+        annotations=[heading("Temperatures", 0), heading("Core less the surface", 0, 0.34), heading(title, 0.57, 0.34)],
         hovermode="x unified",
     )
+
+
+def _limit(ends: list[float], value: float, **on: Any) -> Figure:
+    return line(ends, [value, value], "Limit", plots.ALARM, 1.2, "dash", hoverinfo="skip", **on)
+
+
+def _days(time_h: Any) -> Any:
+    return numbers(np.divide(time_h, 24))
+
+
+def _predicted(analysis: "PourAnalysis") -> Iterator[Figure]:
+    series, warm = analysis.result.series, {"hovertemplate": hover("y", "temperature")}
+    days = _days(series.time_h)
+    yield line(days, numbers(series.air_c, "temperature"), "Air", "#c5cbd4", 1, **warm)
+    for face, each in series.surface_c.items():
+        yield line(days, numbers(each, "temperature"), face.capitalize(), **warm) | {"line": plots.pen(_FACES[face])}
+    if series.outlet_c:
+        yield line(days, numbers(series.outlet_c, "temperature"), "Water out", **warm) | {"line": plots.pen(4)}
+    yield line(days, numbers(series.core_c, "temperature"), "Core", plots.INK, 2.2, **warm)
+    gap = numbers(series.difference_k, "difference")
+    yield line(days, gap, "Difference", hovertemplate=hover("y", "difference"), **_GAP)
+
+
+def _intervals(analysis: "PourAnalysis") -> Iterator[Figure]:
+    if found := analysis.forecast:
+        days, filled = _days(found.time_h), {"fill": "toself", "fillcolor": "rgba(28,36,48,0.12)", "hoverinfo": "skip"}
+        for ends, kind, on in ((found.core_c, "temperature", {}), (found.difference_series_k, "difference", _GAP)):
+            low, high = numbers(np.transpose(ends), kind)
+            yield line(days + days[::-1], low + high[::-1], "90 % interval", plots.INK, 0) | filled | on
+
+
+def _measured(analysis: "PourAnalysis") -> Iterator[Figure]:
+    def dots(time_h: np.ndarray, values: np.ndarray, kind: str) -> Figure:
+        """Thinned, but with the highest reading kept."""
+        kept = np.union1d(np.arange(0, len(values), -(-len(values) // _MOST_DOTS)), values.argmax())
+        trace = line(_days(time_h[kept]), numbers(values[kept], kind), "Measured", hovertemplate=hover("y", kind))
+        return trace | {"mode": "markers", "marker": {"size": 3, "color": plots.DOUBT}}
+
+    if log := analysis.log:
+        for number, sensor in enumerate(log.readings.sensors):
+            yield dots(sensor.time_h, sensor.temperature_c, "temperature") | {"showlegend": not number}
+        time_h, difference = log.difference()
+        if len(time_h):
+            yield dots(time_h, difference, "difference") | _GAP
+
+
+def _chances(analysis: "PourAnalysis") -> tuple[list[Figure], str, Figure, Figure]:
+    series = analysis.result.series
+    days, percent = _days(series.time_h), numbers(np.multiply(100, series.cracking_probability))
+    traces = [
+        line(days, percent, "Chance", hovertemplate="%{y:.1f} %", **_CRACKS),
+        _limit([0, days[-1]], 100 * analysis.limits.probability, **_CRACKS),
+    ]
+    along, up = axis("Days since the start", **_DAY), axis("", ticksuffix=" %", rangemode="tozero")
+    return traces, "Chance of cracking", along, up
+
+
+def _widths(analysis: "PourAnalysis") -> tuple[list[Figure], str, Figure, Figure]:
+    from castwell.slab.prediction.cracks import widths_by_spacing
+
+    curve, bars = widths_by_spacing(analysis.simulation, *analysis.limits.allowances), analysis.pour.bars
+    spacing, limit = numbers(curve.spacing_m, "small"), numbers(analysis.limits.crack_mm, "crack")
+    planned, wide = numbers(bars and bars.spacing_m, "small"), {"hovertemplate": hover("y", "crack"), **_CRACKS}
+    traces = [
+        line(spacing, numbers(curve.width_mm, "crack"), "Width", **wide),
+        line(spacing, numbers(curve.worst_mm, "crack"), "With the model's error", plots.DOUBT, 1.2, **wide),
+        line([planned, planned], [0, 2.5 * limit], "As planned", plots.MUTED, 1, "dot", hoverinfo="skip", **_CRACKS),
+        _limit([spacing[0], spacing[-1]], limit, **_CRACKS),
+    ]
+    along, up = axis(plots.titled("Spacing of the bars", "small")), axis(label("crack"), range=[0, 2.5 * limit])
+    return traces, "Crack width", along, up

@@ -1,5 +1,9 @@
 """Slab: a mass pour, with sliders to try. The plan's file changes only when the user saves them."""
 
+import tempfile
+import tomllib
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -7,7 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from nicegui import ui
 
+from castwell.app import messages
 from castwell.app.dialogs.pour_data import open_pour_data
+from castwell.app.dialogs.record import offer_record
 from castwell.app.figures.slab import forecast
 from castwell.app.pages.slab_controls import Control, controls
 from castwell.app.session import Session
@@ -23,6 +29,7 @@ from castwell.app.widgets.basics import (
     dialog,
     empty,
     entry,
+    facts,
     footer,
     group,
     live,
@@ -36,14 +43,24 @@ from castwell.app.widgets.slider import Latest, Slider
 from castwell.core.descriptions import read_toml
 from castwell.core.display import current_system, say
 from castwell.core.errors import InputError
-from castwell.report.html import render_html
+from castwell.core.names import name_key
 from castwell.site.editing.descriptions import edit_slab, new_slab, try_slab
+from castwell.site.editing.toml_text import changed_text
+from castwell.site.job.keys import look_up, without
+from castwell.site.verdict.pours import check_pour_of
 
 if TYPE_CHECKING:
-    from castwell.slab.checking import Analysis
-    from castwell.slab.result import HeatLimit
+    from castwell.slab.checking import PourAnalysis
+    from castwell.slab.result import HeatLimit, PourCheck
 
-_TILES = {"peak_temperature": "Peak temperature", "difference": "Core to surface", "cracking": "Chance of cracking"}
+_OF_THE_JOB = ("readings", "limits")
+_TILES = {
+    "peak_temperature": "peak",
+    "difference": "core to surface",
+    "cracking": "chance of cracking",
+    "crack_width": "crack width",
+    "steel": "least steel",
+}
 
 
 def draw(session: Session, file: str) -> None:
@@ -70,7 +87,9 @@ def draw(session: Session, file: str) -> None:
 def _new(session: Session) -> None:
     async def save() -> None:
         if not name.value.strip():
-            raise InputError("Give the pour a name.")
+            raise messages.UNNAMED_POUR()
+        if session.job and name_key(name.value) in {name_key(pour.name) for pour in session.job.pours}:
+            raise messages.POUR_EXISTS(name=name.value.strip())
         path = await session.edit(new_slab, session.folder, name.value.strip(), session.units)
         await session.with_site(None)
         window.close()
@@ -82,13 +101,16 @@ def _new(session: Session) -> None:
 
 
 class _SlabPage:
-    """``moved`` holds the metric value of each slider that is not where the plan has it."""
+    """``moved`` holds the metric value of each slider that is not where the plan has it.
+
+    The search for changes that would pass is slow, so it waits until no slider is ``held``.
+    """
 
     def __init__(self, session: Session, path: Path, others: list[str]) -> None:
         self.session, self.path, self.key = session, path, f"slab {path.name}"
         self.moved: dict[str, float] = session.drafts[self.key]
         self.sliders: dict[str, tuple[Control, Slider]] = {}
-        self.follow = Latest(self._solve)
+        self.follow, self.held = Latest(self._solve), False
         with group("page-head"):
             with group("grow"):
                 self.title = text(path.stem, tag="h1")
@@ -99,7 +121,7 @@ class _SlabPage:
                     box.on_value_change(lambda: ui.navigate.to(address("slab", file=box.value)))
                 button("New pour", lambda: _new(session), icon="add")
                 button("Edit data", partial(open_pour_data, session, path), icon="edit")
-                button("Control plan", self._report, icon="download")
+                button("Control plan (PDF)", self._report, icon="download")
         self.fault = Problem()
         with group("contents") as self.body:
             waiting("Solving the pour")
@@ -114,9 +136,8 @@ class _SlabPage:
         if self.body.is_deleted:
             return
         self.title.text, member = plan.pour.name, plan.pour.member
-        self.about.text = (
-            f"A {member.shape} on {member.base}. " * (member.base != "air") + f"Its plan is {self.path.name}."
-        )
+        base = "" if member.base == "air" else f"A {member.shape} on {member.base}. "
+        self.about.text = f"{base}Its plan is {self.path.name}."
         with self.body, group("split controls"):
             with group("card sticky knobs"):
                 self._sliders(list(controls(plan, keys)))
@@ -125,12 +146,17 @@ class _SlabPage:
                 with group("stack") as self.results:
                     self.tiles, self.verdict = group("tiles"), group("contents")
                     with group("card"):
-                        self.plot = Plot("Temperatures and the chance of cracking", 520)
+                        self.plot = Plot("Temperatures and cracks", 520)
                     self.advice = group("contents")
         await self._update()
 
     def _sliders(self, every: list[Control]) -> None:
-        self.moved = {each.name: self.moved[each.name] for each in every if each.name in self.moved}
+        """A slider goes back to the plan if the plan's own value has been changed since."""
+        planned, before = {each.name: each.planned for each in every}, self.session.drafts[f"{self.key} as planned"]
+        same = {name for name, value in planned.items() if before.get(name, value) == value}
+        self.moved = {name: value for name, value in self.moved.items() if name in same}
+        if planned != before:
+            self.session.drafts[self.key], self.session.drafts[f"{self.key} as planned"] = self.moved, planned
         for name, some in groupby(every, lambda control: control.group):
             text(name, tag="h3")
             for control in some:
@@ -168,11 +194,13 @@ class _SlabPage:
     async def _released(self, control: Control) -> None:
         moved = self._note(control)  # the last move may still be on its way
         self.session.drafts[self.key] = self.moved
-        if moved:
+        was_held, self.held = self.held, False
+        if moved or was_held:
             await self._update()
 
     async def _slid(self, control: Control) -> None:
         if self._note(control):
+            self.held = True
             await self._update()
 
     async def _update(self) -> None:
@@ -183,29 +211,53 @@ class _SlabPage:
         await self.follow()
 
     async def _solve(self) -> None:
+        changes = self._changes()
+        judged = None if changes else self._as_judged()
         try:
-            analysis, limit = await self.session.work(solve, self.path, self._changes())
+            analysis = judged or await self.session.work(self._check, changes, False)
+            limit = await self.session.work(_allowed_heat, analysis)
         except InputError as error:
             analysis, message = None, str(error)
         if self.results.is_deleted:
             return
         self.problem.say("" if analysis else message)
         self.results.classes(replace="stack" if analysis else "stack stale")
-        if analysis:
-            self._show(analysis, limit)
+        if analysis is None:
+            return
+        self._show(analysis, limit)
+        if not (judged or self.held or analysis.result.verdict == "pass"):
+            advised = await self.session.work(self._check, changes, True)
+            if not self.results.is_deleted and changes == self._changes():
+                self._show(advised, limit)
 
-    def _show(self, analysis: "Analysis", limit: "HeatLimit") -> None:
+    def _check(self, changes: dict[str, Any], advise: bool) -> "PourAnalysis":
+        """The pour with these changes, and with the log and the limits that its job gives it."""
+        job, refusals = self.session.job, list[InputError]()
+        pour = next((each for each in (job.pours if job else ()) if each.path == self.path), None)
+        if job is None or pour is None:
+            raise messages.POUR_GONE()
+        of_job = {name: table for name in _OF_THE_JOB if (table := look_up(pour.keys, name))}
+        keys = without(tomllib.loads(changed_text(self.path, changes)), *of_job) | of_job
+        if analysis := check_pour_of(job, replace(pour, keys=keys), refusals, advise=advise):
+            return analysis
+        raise refusals[0]
+
+    def _as_judged(self) -> "PourAnalysis | None":
+        """The saved pour, with all that its job knows: the log that was matched to it, and its record."""
+        pours = self.session.site.slabs if self.session.site else ()
+        return next((each for each in pours if each.plan.path == self.path), None)
+
+    def _show(self, analysis: "PourAnalysis", limit: "HeatLimit") -> None:
         from castwell.slab.messages import CURVE, LIMIT_NAMES
 
         result = analysis.result
         with self.verdict.clear():
             banner(result.verdict, f"{result.summary} {result.scope}")
+            offer_record(self.session, result.name, result)
         with self.tiles.clear():
             allowed = {"none": "None", "unbounded": "No limit"}.get(limit.status) or say(limit.heat_mj_m3 or 0, "heat")
             _tile(None, "Allowed heat", allowed, f"This mix gives {say(result.heat_mj_m3, 'heat')}")
-            for each in result.limits:
-                said = (each.amount(value or 0) for value in (each.value, each.limit))
-                _tile(each.verdict, _TILES[each.name], next(said), f"Limit {next(said)}")
+            _limit_tiles(result)
         self.plot.show(forecast(analysis))
         notes = list(result.notes)
         if limit.published and limit.published.heat_mj_m3:
@@ -213,13 +265,12 @@ class _SlabPage:
         if limit.binder_kg_m3 and limit.governs:
             binder = say(limit.binder_kg_m3, "binder")
             notes.append(f"The {LIMIT_NAMES[limit.governs]} sets the allowed heat, at {binder} of this binder.")
-        notes += [*limit.notes, CURVE]
+        notes += limit.notes if result.cracks else [*limit.notes, CURVE]
         with self.advice.clear():
-            changes = [change.text for change in result.changes]
-            for title, items in (("Why", result.reasons), ("What would pass", changes), ("Notes", notes)):
-                if items:
-                    with card(title):
-                        bullets(items)
+            _listed("Why", result.reasons)
+            _listed("What would pass", [change.text for change in result.changes])
+            _details(analysis)
+            _listed("Notes", list(dict.fromkeys(notes)))
 
     async def _save(self) -> None:
         await self.session.edit(edit_slab, self.path, self._changes())
@@ -233,19 +284,57 @@ class _SlabPage:
         await self._update()
 
     async def _report(self) -> None:
-        from castwell.slab.report.pages import report
+        from castwell.site.report.issuing import write_control_plan
+
+        def pdf(_: object) -> bytes:
+            analysis = self._as_judged() or self._check({}, True)
+            with tempfile.TemporaryDirectory() as folder:
+                return write_control_plan(analysis, Path(folder), current_system()).with_suffix(".pdf").read_bytes()
 
         if self.moved:
-            raise InputError("The control plan is of the pour as saved. First save the sliders, or undo them.")
-        page = await self.session.work(lambda: render_html(report(solve(self.path, {})[0])))
-        ui.download.content(page, f"{self.path.stem}-plan.html", "text/html")
+            raise messages.UNSAVED_SLIDERS()
+        ui.download.content(await self.session.with_site(pdf), f"{self.path.stem}-plan.pdf", "application/pdf")
 
 
-def solve(path: Path, changes: dict[str, Any]) -> tuple["Analysis", "HeatLimit"]:
-    from castwell.slab import check_pour, find_limit
+def _allowed_heat(analysis: "PourAnalysis") -> "HeatLimit":
+    from castwell.slab import find_limit
 
-    plan, units = try_slab(path, changes), current_system()
-    return check_pour(plan, units=units), find_limit(plan, sensitivity=False, units=units)
+    return find_limit(analysis.plan, sensitivity=False, units=current_system())
+
+
+def _limit_tiles(result: "PourCheck") -> None:
+    """What was measured comes first."""
+    for each in (*(result.measured.limits if result.measured else ()), *result.limits):
+        value = "Not measured" if each.value is None else each.amount(each.value)
+        bound = f"{'Given' if each.name == 'steel' else 'Limit'} {each.amount(each.limit)}"
+        name = f"{each.source.capitalize()} {_TILES[each.name]}"
+        if each.verdict == "untested":
+            _tile(None, name, value, f"So far. {bound}")
+        else:
+            _tile(each.verdict, name, value, bound)
+
+
+def _listed(title: str, items: Sequence[str]) -> None:
+    if items:
+        with card(title):
+            bullets(items)
+
+
+def _details(analysis: "PourAnalysis") -> None:
+    from castwell.slab.report import tables
+
+    result, found = analysis.result, analysis.forecast
+    parts = {
+        "Forecast": [tables.forecast(found, result.earliest_strip_day)] if found else (),
+        "Crack control": tables.cracks(result.cracks) if result.cracks else (),
+        "Lifts": [tables.lifts(result)] if len(result.lifts) > 1 else (),
+        "Faces": [tables.faces(result)] if len(result.faces) > 1 else (),
+    }
+    for title, own in parts.items():
+        if own:
+            with card(title):
+                for table in own:
+                    facts(table.header, table.rows)
 
 
 def _tile(verdict: str | None, name: str, value: str, note: str) -> None:

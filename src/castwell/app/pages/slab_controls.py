@@ -10,15 +10,15 @@ from castwell.core.units import convert
 from castwell.site.job.keys import Keys, look_up, without
 
 if TYPE_CHECKING:
-    from castwell.slab.io.pour_file import Plan
+    from castwell.slab.io.pour_file import PourPlan
 
 Ends = tuple[float, float, float]
-_DAY = "day"
+_DAY, _DAYS = "day", "days"
 _INSULATING = (None, "sheet", "blanket", "foam", "sand")
 
 
 class Control(NamedTuple):
-    """``planned`` is metric. ``kind`` is one of `core.display`'s, "day", or None for per cent.
+    """``planned`` is metric. ``kind`` is one of `core.display`'s, "day", "days", or None for per cent.
 
     ``si`` and ``us`` are the least, the most and the step, as shown. ``keys`` turns a metric value, and the changes
     of the controls before it, into its own.
@@ -40,13 +40,15 @@ class Control(NamedTuple):
         return round(float(values(metric, self.kind)) if self.kind in KINDS else metric * (1 if self.kind else 100), 6)
 
     def as_metric(self, value: float) -> float:
-        if self.kind in KINDS:
+        if self.kind in KINDS and shown(self.kind).unit != KINDS[self.kind].held:
             return float(convert(value, shown(self.kind).unit, KINDS[self.kind].held))
         return value / (1 if self.kind else 100)
 
     def words(self, value: float) -> str:
         if self.kind == _DAY:
             return f"day {value:.3g}" if value else "when safe"
+        if self.kind == _DAYS:
+            return f"{value:.3g} days"
         return f"{float(f'{value:.3g}') if value < 1000 else round(value):g} {label(self.kind) if self.kind else '%'}"
 
 
@@ -54,9 +56,9 @@ def _typed(metric: float, kind: str | None) -> str:
     return f"{round(float(values(metric, kind)), 3):zg} {shown(kind).unit}" if kind else f"{round(100 * metric, 3):g} %"
 
 
-def controls(plan: "Plan", keys: Mapping[str, Any]) -> Iterator[Control]:
+def controls(plan: "PourPlan", keys: Mapping[str, Any]) -> Iterator[Control]:
     """Those that this pour's file leaves free. A weather file, for one, can't be slid."""
-    from castwell.slab.io.pour_file import WIND_M_S
+    from castwell.slab.prediction.weather import WIND_M_S
 
     given, concrete, weather = plan.given, plan.given.concrete, plan.given.weather
 
@@ -91,11 +93,34 @@ def controls(plan: "Plan", keys: Mapping[str, Any]) -> Iterator[Control]:
             wind = WIND_M_S if weather.wind_m_s is None else weather.wind_m_s
             yield simple("Wind", "Weather", "weather.wind", wind, "wind", (0, 15, 0.5), (0, 35, 1))
     yield from _insulation(plan, look_up(keys, "cover") or [])
+    if (bars := given.reinforcement) and bars.spacing_m:
+        spacing = "reinforcement.spacing"
+        yield simple("Spacing of bars", "Reinforcement", spacing, bars.spacing_m, "small", (75, 300, 25), (3, 12, 0.5))
+    if pipes := given.pipes:
+        yield simple(
+            "Spacing of pipes", "Pipes", "pipes.spacing", pipes.spacing_m, "length", (0.4, 2, 0.1), (1.5, 7, 0.5)
+        )
+        inlet = "pipes.inlet_temperature"
+        yield simple("Water at the inlet", "Pipes", inlet, pipes.inlet_c, "temperature", (4, 30, 1), (40, 86, 1))
+        yield simple("Flow in a circuit", "Pipes", "pipes.flow", pipes.flow_l_min, "flow", (5, 60, 1), (1, 16, 0.5))
+    if (lifts := given.lifts) and len(lifts.intervals_h) == 1:
+        count, days_apart = (1, 6, 1), (1, 28, 1)
+        if lifts.count and len(lifts.placing_c or ()) < 2:
+            yield Control("Lifts", "Lifts", lifts.count, "count", count, count, lambda n, _: {"lifts.count": round(n)})
+        yield Control(
+            "Time between lifts",
+            "Lifts",
+            lifts.intervals_h[0] / 24,
+            _DAYS,
+            days_apart,
+            days_apart,
+            lambda value, _: {"lifts.interval": f"{value:g} days"},
+        )
 
 
-def _insulation(plan: "Plan", written: Any) -> Iterator[Control]:
+def _insulation(plan: "PourPlan", written: Any) -> Iterator[Control]:
     """The last cover that is no formwork, or else a new blanket. At nothing, there is none."""
-    from castwell.slab.config import MATERIALS
+    from castwell.slab.config import LATEST_STRIPPING_D, MATERIALS
 
     covers, tables = plan.given.covers, written if isinstance(written, list) else [written]
     at = max((n for n, cover in enumerate(covers) if cover.material in _INSULATING), default=len(covers))
@@ -104,7 +129,7 @@ def _insulation(plan: "Plan", written: Any) -> Iterator[Control]:
 
     def amount(value: float, _: Keys) -> Keys:
         changed = without(table, key) | {key: _typed(value, kind)}
-        return {"cover": [*tables[:at], *[changed] * (value > 0), *tables[at + 1 :]] or None}
+        return {"cover": [*tables[:at], *([changed] if value else []), *tables[at + 1 :]] or None}
 
     def stripping(days: float, others: Keys) -> Keys:
         now = others.get("cover", tables) or []
@@ -120,5 +145,5 @@ def _insulation(plan: "Plan", written: Any) -> Iterator[Control]:
         material = cover.material or "" if cover else "blanket"
         planned = cover.thickness_m or MATERIALS[material][1] if cover else 0.0
         yield Control(material.capitalize(), "Insulation", planned, kind, (0, 150, 5), (0, 6, 0.25), amount)
-    off_h = (cover.off_h if cover else None) or 0
-    yield Control("Comes off", "Insulation", off_h / 24, _DAY, (0, 60, 1), (0, 60, 1), stripping)
+    off_h, days = (cover.off_h if cover else None) or 0, (0, LATEST_STRIPPING_D, 1)
+    yield Control("Comes off", "Insulation", off_h / 24, _DAY, days, days, stripping)

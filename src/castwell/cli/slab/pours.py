@@ -11,7 +11,7 @@ from castwell.core.errors import InputError
 
 if TYPE_CHECKING:
     from castwell.core.keys import Key
-    from castwell.slab.io.pour_file import Plan
+    from castwell.slab.io.pour_file import PourPlan
     from castwell.slab.published.constants import Constants
 
 ConstantsFile = Annotated[Path | None, Parameter(help="A TOML file that replaces constants of the published method.")]
@@ -35,13 +35,13 @@ def read_constants(path: Path | None) -> "Constants":
 
 def read_plans(
     paths: Iterable[Path], options: dict[str, Any], constants: "Constants", refusals: list[InputError]
-) -> list["Plan"]:
+) -> list["PourPlan"]:
     from castwell.cli.show import tell
     from castwell.slab.io.pour_table import plan_from, table_plans
 
     options = checked(options, _options())
 
-    def read(path: Path) -> list["Plan | InputError"]:
+    def read(path: Path) -> list["PourPlan | InputError"]:
         if path.suffix.lower() == ".toml":
             return [plan_from(path, options, constants)]
         notes: list[str] = []

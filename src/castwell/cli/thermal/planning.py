@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from castwell.cli.learning import Model
-from castwell.cli.options import Json, Seed, Units, bounded, quantity
+from castwell.cli.options import Json, Seed, Units, bounded
 from castwell.thermal import messages
 
 Cement = Annotated[str | None, Parameter(help='The binder content, such as "380 kg/m3".')]
@@ -108,10 +108,11 @@ def _share(loss: float | None, least: float, most: float) -> str:
 def fit_mix(
     record: Path,
     /,
-    *,
+    *more: Path,
     out: Path,
     cement: Cement = None,
-    temperature: str | None = None,
+    temperature: list[str] | None = None,
+    binder_mass: str | None = None,
     activation: str | None = None,
     heat_capacity: str | None = None,
     cooling_time: str | None = None,
@@ -124,12 +125,17 @@ def fit_mix(
     ----------
     record
         A calorimeter's table of heat, a semi-adiabatic table of temperature, or a logged pile's file.
+    more
+        More calorimeters' tables of the same binder, to fit together with it.
     out
         The mix file to write.
     temperature
         Of the calorimeter (20 degC unless its table says), or of the air round a semi-adiabatic sample.
+        Give it once for all the records, or once for each.
+    binder_mass
+        In the calorimeter's ampoule, such as "4 g". The heat of the whole sample is then divided by it.
     activation
-        The activation energy, if not 38 kJ/mol.
+        The activation energy. Otherwise it is fitted to curves at several temperatures, or else is 38 kJ/mol.
     heat_capacity
         Of a semi-adiabatic sample, if not 2.35 MJ/m3/K.
     cooling_time
@@ -148,26 +154,33 @@ def fit_mix(
         raise messages.MIX_EXISTS(out)
     given = MixDescription.from_options(cement=cement, activation=activation, heat_capacity=heat_capacity)
     if record.suffix.lower() == ".toml":
-        if any((cement, temperature, activation, heat_capacity, cooling_time)):
+        if any((more, cement, temperature, binder_mass, activation, heat_capacity, cooling_time)):
             raise messages.MIX_FROM_PILE_ALONE()
         pile = read_pile_file(record)
         mix, misfit, names = *back_calculate_mix(pile), list(vars(Mix()))
         how, kind, units = "Back-calculated from", "difference", units or pile.pile.units
     else:
         fit = calorimetry.fit_mix(
-            record,
+            [record, *more],
             given.over(Mix()),
+            activation_known=activation is not None,
+            binder_g=None if binder_mass is None else bounded(binder_mass, "g", "--binder-mass", 0.01, 1e5),
             cement_known=cement is not None,
-            temperature_c=quantity(temperature, "degC", "--temperature"),
+            temperature_c=[bounded(each, "degC", "--temperature", -20, 95) for each in temperature or ()] or None,
             cooling_h=None if cooling_time is None else bounded(cooling_time, "h", "--cooling-time", 1, 1e6),
         )
         mix, names = (
             fit.mix,
-            ["q_max_kj_kg", "tau_h", "beta", "activation_kj_mol", *given.model_dump(exclude_none=True)],
+            [*fit.fitted, "activation_kj_mol", *given.model_dump(exclude_none=True)],
         )
         how, misfit, kind = "Fitted to", fit.misfit, "difference" if fit.unit == "K" else "specific_heat"
     with showing(units or "si"):
-        source = f"{how} {record.name}, with a misfit of {say(misfit, kind, 2)} rms"
+        source = (
+            f"{how} {', '.join(each.name for each in (record, *more))}, with a misfit of {say(misfit, kind, 2)} rms"
+        )
         heat = say(mix.q_max_kj_kg, "specific_heat", 1)
     write_mix(out, mix, source, names)
-    print(f"Qmax {heat}, tau {mix.tau_h:.2f} h, beta {mix.beta:.3f}\n{source}, and saved as {out}")
+    print(f"Qmax {heat}, tau {mix.tau_h:.2f} h, beta {mix.beta:.3f}, activation {mix.activation_kj_mol:.1f} kJ/mol")
+    if mix.slow_share:
+        print(f"A second peak gives {100 * mix.slow_share:.0f} % of the heat, {mix.slow_ratio:.1f} times later")
+    print(f"{source}, and saved as {out}")

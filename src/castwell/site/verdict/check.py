@@ -26,7 +26,7 @@ from castwell.site.verdict.pours import PlanOf, check_pour_of, judge_pour, plan_
 from castwell.site.verdict.result import PileVerdict
 
 if TYPE_CHECKING:
-    from castwell.slab.checking import Analysis as PourAnalysis
+    from castwell.slab.checking import PourAnalysis
 
 STANDINGS = ("anomaly", "inconclusive", "clear", "untested")
 

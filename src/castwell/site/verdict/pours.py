@@ -19,13 +19,13 @@ from castwell.site.verdict.bad_news import Log, record_result, unsettled
 from castwell.site.verdict.combining import strays, unexplained
 
 if TYPE_CHECKING:
-    from castwell.slab.checking import Analysis as PourAnalysis
-    from castwell.slab.io.pour_file import Plan
+    from castwell.slab.checking import PourAnalysis
+    from castwell.slab.io.pour_file import PourPlan
 
-PlanOf = Callable[[Keys, Path], "Plan"]
+PlanOf = Callable[[Keys, Path], "PourPlan"]
 
 
-def plan_of(keys: Keys, path: Path) -> "Plan":
+def plan_of(keys: Keys, path: Path) -> "PourPlan":
     """The pour that a file's keys describe."""
     from castwell.slab.config import PourDescription
     from castwell.slab.io.pour_file import plan
@@ -34,7 +34,7 @@ def plan_of(keys: Keys, path: Path) -> "Plan":
 
 
 def check_pour_of(
-    job: Job, pour: Entry, refusals: list[InputError], planned: PlanOf = plan_of
+    job: Job, pour: Entry, refusals: list[InputError], planned: PlanOf = plan_of, *, advise: bool = True
 ) -> "PourAnalysis | None":
     """None if the pour is refused. If only its log is, its prediction is given with that doubt."""
     from castwell.slab import check_pour
@@ -43,12 +43,12 @@ def check_pour_of(
     try:
         if pour.error:
             raise pour.error
-        return check_pour(planned(keys, pour.path), units=job.units)
+        return check_pour(planned(keys, pour.path), units=job.units, advise=advise)
     except InputError as error:
         refusals.append(refused := error)
     if look_up(keys, "readings") is not None and not pour.error:
         with suppress(InputError):
-            analysis = check_pour(planned(without(keys, "readings"), pour.path), units=job.units)
+            analysis = check_pour(planned(without(keys, "readings"), pour.path), units=job.units, advise=advise)
             doubt = messages.LOG_REFUSED(cause=refused.within(pour.folder).without_advice(), advice=refused.advice)
             return replace(analysis, result=analysis.result.adding(doubt))
     return None

@@ -14,21 +14,23 @@ from castwell.concrete.strength import MATURE_H, STONES, Rate, Solid
 from castwell.core.descriptions import read_description
 from castwell.core.errors import InputError
 from castwell.slab import messages
-from castwell.slab.config import MATERIALS, ConcreteDescription, CoverDescription, PourDescription
+from castwell.slab.config import MATERIALS, ConcreteDescription, CoverDescription, PipesDescription, PourDescription
 from castwell.slab.io.weather_file import read_weather
 from castwell.slab.messages import joined
-from castwell.slab.prediction.pour import CUBE_OVER_CYLINDER, FINISHING_H, GROUNDS, Base, Cover, Member, Pour
-from castwell.slab.prediction.weather import Weather, film_coefficient
+from castwell.slab.physics.crack_width import Bars
+from castwell.slab.physics.pipes import Pipes
+from castwell.slab.prediction.pour import CUBE_OVER_CYLINDER, FINISHING_H, GROUNDS, Base, Cover, Lift, Member, Pour
+from castwell.slab.prediction.weather import WIND_M_S, SiteWeather, film_coefficient
 from castwell.slab.published.constants import PUBLISHED, Constants
 
-WIND_M_S = 4.0
 SWING_K = 5.0
 """How far the nights fall below a daily mean that is given alone, and the afternoons rise above it."""
 _FORMWORK = ("plywood", "timber", "steel")
+_PIPE_W_MK = {"plastic": 0.4, "steel": 50.0}
 _SET_AT = 0.2  # of the final heat
 
 
-class Plan(NamedTuple):
+class PourPlan(NamedTuple):
     """A pour, what the user said about it, and the file that said it."""
 
     pour: Pour
@@ -47,12 +49,24 @@ class Plan(NamedTuple):
         return bool(concrete.binder_kg_m3 or concrete.heat_mj_m3 or (concrete.mix and states_cement(concrete.mix)))
 
 
-def read_plan(path: Path | str, constants: Constants = PUBLISHED) -> Plan:
-    """Read a pour file."""
+def read_plan(path: Path | str, constants: Constants = PUBLISHED) -> PourPlan:
+    """Read a pour file, and fill in its defaults.
+
+    Parameters
+    ----------
+    path
+        A TOML file. The files that it names count from its folder.
+    constants
+        Those of the published method, which give its three rates of hardening.
+
+    Returns
+    -------
+    What `check_pour` and `find_limit` take. Its ``pour`` is what `simulate` takes.
+    """
     return plan(read_description(path, PourDescription), Path(path), constants)
 
 
-def plan(given: PourDescription, path: Path | None = None, constants: Constants = PUBLISHED) -> Plan:
+def plan(given: PourDescription, path: Path | None = None, constants: Constants = PUBLISHED) -> PourPlan:
     """The pour that a description stands for. ``constants`` hold the published rates of hardening."""
     member, weather = _member(given), _weather(given, constants)
     duration_h = given.duration_h or 0.0
@@ -76,8 +90,17 @@ def plan(given: PourDescription, path: Path | None = None, constants: Constants 
         duration_h=duration_h,
         sensor_m=given.sensor_m,
         start=given.start,
+        lifts=_lifts(given),
+        pipes=_pipes(given.pipes) if given.pipes else None,
+        bars=Bars(**given.reinforcement.model_dump()) if given.reinforcement else None,
+        sensor_faces=given.sensor_faces,
     )
-    return Plan(pour, given, path)
+    if set(pour.judged_faces) - set(member.faces):
+        faces = joined(member.faces)
+        raise messages.NO_SUCH_FACE(path, "sensor_faces", shape=member.shape, faces=faces, face=member.faces[0])
+    if len(pour.lifts) > 1 and any((cover.off_h or np.inf) <= pour.placed_h for cover in pour.last_covers):
+        raise messages.OFF_BEFORE_LAST_LIFT(path, "cover", placed_h=pour.placed_h)
+    return PourPlan(pour, given, path)
 
 
 def _member(given: PourDescription) -> Member:
@@ -88,7 +111,21 @@ def _member(given: PourDescription) -> Member:
     return Member(given.shape, up, across, base, ground, given.length_m, given.restraint)
 
 
-def _weather(given: PourDescription, constants: Constants) -> Weather:
+def _lifts(given: PourDescription) -> tuple[Lift, ...]:
+    if (lifts := given.lifts) is None:
+        return (Lift(),)
+    heights, later = np.array(lifts.heights_m or np.ones(lifts.number)), lifts.number - 1
+    starts = np.cumsum([0.0, *np.resize(lifts.intervals_h, later)])
+    warmer = np.r_[0.0, np.resize(lifts.placing_c or given.concrete.placing_c, later) - given.concrete.placing_c]
+    return tuple(map(Lift, starts.tolist(), (heights / heights.sum()).tolist(), warmer.tolist()))
+
+
+def _pipes(given: PipesDescription) -> Pipes:
+    usual = {"vertical_m": given.spacing_m, "wall_m": given.diameter_m / 11, "wall_w_mk": _PIPE_W_MK[given.material]}
+    return Pipes(**usual | given.model_dump(exclude={"material"}, exclude_none=True))
+
+
+def _weather(given: PourDescription, constants: Constants) -> SiteWeather:
     said = given.weather
     if said.file and given.start:
         return read_weather(said.file, given.start)
@@ -97,7 +134,7 @@ def _weather(given: PourDescription, constants: Constants) -> Weather:
     else:
         film, swing = float(film_coefficient(np.array(WIND_M_S if said.wind_m_s is None else said.wind_m_s))), SWING_K
     low, high = ([mean + shift for mean in said.air_c or ()] for shift in (-swing, swing))
-    return Weather.daily(said.low_c or low, said.high_c or high, film, given.start)
+    return SiteWeather.daily(said.low_c or low, said.high_c or high, film, given.start)
 
 
 def _covers(given: CoverDescription, member: Member, duration_h: float, path: Path | None, number: int) -> list[Cover]:
@@ -107,18 +144,26 @@ def _covers(given: CoverDescription, member: Member, duration_h: float, path: Pa
     faces = tuple(dict.fromkeys(given.faces or (formed if given.material in _FORMWORK else member.faces)))
     if not faces or set(faces) - set(member.faces):
         raise messages.NO_SUCH_FACE(path, place, shape=member.shape, faces=joined(member.faces), face=member.faces[0])
-    resistance = given.resistance_m2k_w
+    resistance, thickness_m = given.resistance_m2k_w, None
     if resistance is None:
         conductivity, usual_m = MATERIALS[given.material or ""]
-        resistance = (given.thickness_m or usual_m) / conductivity
-    times = {face: (duration_h + FINISHING_H) * (face == "top") if given.on_h is None else given.on_h for face in faces}
+        thickness_m = given.thickness_m or usual_m
+        resistance = thickness_m / conductivity
+    usual_h = {face: duration_h + FINISHING_H if face == "top" else 0.0 for face in faces}
+    times = usual_h if given.on_h is None else dict.fromkeys(faces, given.on_h)
     if given.off_h is not None and given.off_h <= (on_h := max(times.values())):
         raise messages.OFF_BEFORE_ON(path, place, on_h=on_h)
     name = given.material or "insulation"
     return [
-        Cover(name, tuple(face for face in faces if times[face] == on_h), resistance, on_h, given.off_h)
+        Cover(name, tuple(face for face in faces if times[face] == on_h), resistance, on_h, given.off_h, 0, thickness_m)
         for on_h in sorted(set(times.values()))
     ]
+
+
+def with_concrete(pour: Pour, given: ConcreteDescription, constants: Constants = PUBLISHED) -> Pour:
+    """The same pour with another mix, and the hardening that goes with it."""
+    mix = _mix(given, constants)
+    return replace(pour, mix=mix, solid=_solid(given, mix))
 
 
 def _mix(given: ConcreteDescription, constants: Constants) -> Mix:

@@ -12,7 +12,7 @@ from castwell.core.keys import Key, keys_of, options_of, rivals_of
 from castwell.core.tables import Column, read_table
 from castwell.slab import messages
 from castwell.slab.config import PourDescription
-from castwell.slab.io.pour_file import Plan, plan
+from castwell.slab.io.pour_file import PourPlan, plan
 from castwell.slab.published.constants import PUBLISHED, Constants
 
 MOST_ROWS = 20_000
@@ -73,7 +73,7 @@ def plan_from(
     options: Mapping[str, Any],
     constants: Constants = PUBLISHED,
     keys: Mapping[str, Any] | None = None,
-) -> Plan:
+) -> PourPlan:
     """The pour in a file, under some options; or the one that the options alone describe.
 
     ``keys`` stand for the file's own, with what its job adds to them.
@@ -112,14 +112,15 @@ def _columns() -> list[Column]:
 
 def table_plans(
     path: Path, options: Mapping[str, Any], constants: Constants = PUBLISHED, notes: list[str] | None = None
-) -> Iterator[Plan | InputError]:
+) -> Iterator[PourPlan | InputError]:
     """Each row's pour, or why it is refused. Options fill in what a row leaves empty."""
     table = read_table(path, _columns())
     if len(table.lines) > MOST_ROWS:
         raise messages.TOO_MANY_ROWS(path, rows=len(table.lines), most=MOST_ROWS)
     if notes is not None:
         notes += map(str, table.notes)
-        notes += [f"These columns were not used: {', '.join(table.other_columns)}."] * bool(table.other_columns)
+        if table.other_columns:
+            notes.append(str(messages.COLUMNS_NOT_USED(names=table.other_columns)))
 
     cells: dict[str, list[Any]] = {}
     for heading, values in table.numbers.items():

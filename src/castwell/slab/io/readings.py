@@ -47,7 +47,7 @@ ROWS = (CLOCK, ELAPSED, _SENSOR)
 _WEATHER_OR_A_PILE = re.compile(rf"wind|solar|radiation|rain|{WIRE}|depth|elevation|\bw\d|\d ?(?:m|ft)\b")
 
 
-class Sensor(NamedTuple):
+class LoggedSensor(NamedTuple):
     """Readings in order, at hours since the start of the pour."""
 
     name: str
@@ -57,13 +57,13 @@ class Sensor(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Readings:
+class PourReadings:
     """The sensors that count. ``messages`` has notes on the reading, and doubts about what could not be used."""
 
-    sensors: tuple[Sensor, ...]
+    sensors: tuple[LoggedSensor, ...]
     messages: tuple[Message, ...]
 
-    def of(self, role: Role) -> list[Sensor]:
+    def of(self, role: Role) -> list[LoggedSensor]:
         return [sensor for sensor in self.sensors if sensor.role == role]
 
 
@@ -80,7 +80,7 @@ def read_readings(
     timezone: str | None = None,
     columns: Mapping[str, str] | None = None,
     name: str = "",
-) -> Readings:
+) -> PourReadings:
     """Read the log of the pour ``name``, leaving out and counting what no concrete could have read."""
     headers: list[Header] = []
     said: list[Message] = []
@@ -118,7 +118,7 @@ def read_readings(
             sensors.append(sensor)
     if not any(sensor.role == "core" for sensor in sensors):
         raise messages.NO_CORE_READINGS(file)
-    return Readings(tuple(sensors), tuple(dict.fromkeys(said)))
+    return PourReadings(tuple(sensors), tuple(dict.fromkeys(said)))
 
 
 def _channels(header: Header, named: Sequence[str] = ()) -> dict[int, Channel]:
@@ -259,7 +259,7 @@ def _name(channel: Channel) -> str:
     return channel.name if re.search("[^ 0-9]", channel.name) else channel.title
 
 
-def _screened(name: str, role: Role, series: SensorSeries) -> tuple[Sensor, list[Message]]:
+def _screened(name: str, role: Role, series: SensorSeries) -> tuple[LoggedSensor, list[Message]]:
     """Error codes and lone spikes are left out. A stuck value stays, since it could be true, but leaves doubt."""
     logged_h, said = series.hours, []
     series = series.only(~screening.error_codes(series, COLDEST_C))
@@ -277,4 +277,4 @@ def _screened(name: str, role: Role, series: SensorSeries) -> tuple[Sensor, list
         for hold in screening.halts(series)[:1]:
             first_h, last_h = hours[hold][[0, -1]]
             said.append(messages.STUCK_SENSOR(name=name, value_c=values[hold.start], first_h=first_h, last_h=last_h))
-    return Sensor(name, role, hours, values.astype(float).round(4)), said
+    return LoggedSensor(name, role, hours, values.astype(float).round(4)), said

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from castwell.concrete.compiled import compiled
 from castwell.concrete.kinetics import ageing_rate, heat_share, log_youth, youth
@@ -13,6 +13,10 @@ from castwell.concrete.vector_maths import Number, f32
 from castwell.slab.physics import conduction
 from castwell.slab.physics.arrays import Array, Singles
 from castwell.slab.physics.conduction import Direction, advance
+from castwell.slab.physics.pipes import Exchange
+
+_UNITS_PER_REACH = 0.25  # of heat transfer, in each of the lengths that a circuit of pipe is cut into
+_MOST_REACHES = 8
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,19 @@ class Section:
         return np.cumsum(self.across_m) - self.across_m / 2 if len(self.across_m) else np.zeros(1)
 
 
+@dataclass(frozen=True)
+class TailedMix(Mix):
+    """A mix that also releases a broad, late heat: ``tail_kj_kg`` × exp[−(``tail_tau_h``/tₑ)^``tail_beta``]."""
+
+    tail_kj_kg: float = 0.0
+    tail_tau_h: float = 50.0
+    tail_beta: float = 1.0
+
+    def released_kj_kg(self, age_h: ArrayLike) -> Array:
+        young = youth(log_youth(np.asarray(age_h, float) - self.delay_h, self.tail_tau_h), self.tail_beta)
+        return super().released_kj_kg(age_h) + self.tail_kj_kg * np.exp(-young)
+
+
 class Exposure(NamedTuple):
     """What lies beyond the bottom, the top and the side.
 
@@ -60,13 +77,36 @@ class Exposure(NamedTuple):
     placed: NDArray[np.intp]
     cooled_c: Array
 
+    def until(self, time_h: float) -> "Exposure":
+        """The same, ending with the step that reaches this time."""
+        steps = min(int(np.searchsorted(self.time_h, time_h)), len(self.placed))
+        return Exposure(self.time_h[: steps + 1], self.outside_c[: steps + 1], *(each[:steps] for each in self[2:]))  # type: ignore[arg-type]
+
+
+class Cooling(NamedTuple):
+    """Pipes along the member, the water that enters them, and whether it is ``flowing`` in each (step, row)."""
+
+    exchange: Exchange
+    inlet_c: float
+    flowing: NDArray[np.bool_]
+
 
 class Heating(NamedTuple):
-    """The concrete's temperature and its equivalent age at 20 °C, as (time, row, lane)."""
+    """The concrete's temperature and its equivalent age at 20 °C, as (time, row, lane).
+
+    With pipes, this is the section at their outlet, and the temperature is the mean round a pipe. ``between_c`` is then
+    the temperature midway between pipes, and ``water_c`` that of the water during the step that ends at each time.
+    """
 
     time_h: Array
     temperature_c: Singles
     age_h: Singles
+    between_c: Singles | None = None
+    water_c: Singles | None = None
+
+    def first(self, count: int) -> "Heating":
+        """At the first few times."""
+        return Heating._make(None if series is None else series[:count] for series in self)
 
 
 def _march(
@@ -78,15 +118,21 @@ def _march(
     law: tuple[Number, ...],
     temperature: Singles,
     ages: Singles,
-    scratch: tuple[Array, Array, Array, Array, Singles, Array],
+    scratch: tuple[Array, Array, Array, Array, Singles, Singles, Array],
+    pipes: tuple[Singles, Singles, Singles, Number, Number, Number],
 ) -> int:
-    """``concrete`` and ``heating`` are the concrete's part of ``field`` and of ``rise``, as one row."""
+    """``concrete`` and ``heating`` are the concrete's part of ``field`` and of ``rise``, as one row.
+
+    With pipes, ``drawn`` is the share of its gap to the ``water`` that a row closes in a step, and ``warming`` the
+    share that the water closes.
+    """
+    drawn, water, between_pipes, warming, excess, lag_h = pipes
     time_h, outside, resistance, placed, cooled = exposure
     half_up, half_side = halves
-    full_rise, activation, delay, tau, beta, slow_share, slow_power = law
+    full_rise, activation, delay, tau, beta, slow_share, slow_power, tail_rise, tail_tau, tail_beta = law
     lanes = field.shape[1]
     first = len(field) - temperature.shape[1] // lanes
-    rise, work, concrete, heating, released, between = scratch
+    rise, work, concrete, heating, released, tailed, between = scratch
     links = up[0]
     for step in range(len(placed)):
         step_h, rows = time_h[step + 1] - time_h[step], first + placed[step]
@@ -98,6 +144,19 @@ def _march(
             share = heat_share(youth(log_youth(older[i] - delay, tau), beta), slow_share, slow_power)
             heating[i] = full_rise * (share - released[i])
             released[i] = share
+        if tail_rise:
+            for i in range(np.uint64(placed[step] * lanes)):
+                share = heat_share(youth(log_youth(older[i] - delay, tail_tau), tail_beta), f32(0), f32(1))
+                heating[i] += tail_rise * (share - tailed[i])
+                tailed[i] = share
+        if len(drawn):
+            kept = f32(np.exp(-step_h / lag_h))
+            for i in range(placed[step] * lanes):
+                pace = drawn[step, i // lanes]
+                gap = now[i] + ahead * (now[i] - before[i]) - water[step + 1, i] if pace else f32(0)
+                heating[i] -= pace * gap
+                water[step + 1, i] += warming * gap
+                between_pipes[step + 1, i] = kept * between_pipes[step, i] + (f32(1) - kept) * excess * gap + f32(1e-20)
 
         for j in range(lanes):
             between[j] = links[rows, j]
@@ -122,8 +181,53 @@ def _march(
 _kernel = compiled(_march, allocates=False)
 
 
-def heat(section: Section, mix: Mix, placing_c: float, ground_c: float, exposure: Exposure) -> Heating:
-    """Solve from placing until the concrete has cooled, or to the exposure's end."""
+def heat(
+    section: Section,
+    mix: Mix,
+    placing_c: ArrayLike,
+    ground_c: float,
+    exposure: Exposure,
+    cooling: Cooling | None = None,
+) -> Heating:
+    r"""Solve :math:`\rho c \, \partial T/\partial t = \nabla \cdot k \nabla T + C \, dQ/dt - G (T - T_w)`.
+
+    The run lasts from placing until the concrete has cooled, or to the exposure's end.
+
+    Parameters
+    ----------
+    section, mix
+        The cells, and the concrete in them.
+    placing_c, ground_c
+        The temperature of each row of concrete, or of all, when it is placed; and that of the ground at the start.
+    exposure
+        The time steps, and what lies beyond the faces.
+    cooling
+        The pipes, which give :math:`G`. Their circuit is cut into reaches, and each reach is solved with the water
+        that leaves the one before. The result is the section at the outlet, where water and concrete are warmest.
+    """
+    cells = len(section.up_m) * len(section.offset_m)
+    if cooling is None:
+        none = np.empty((0, 0), f32)
+        return _solve(section, mix, placing_c, ground_c, exposure, (none, none, none, f32(0), f32(0), f32(1)))
+    exchange, time = cooling.exchange, exposure.time_h
+    pace = 3600 * np.diff(time)[:, None] * exchange.conductance_w_m3k / (1e6 * mix.capacity_mj_m3k)
+    drawn = (cooling.flowing * pace).astype(f32)
+    water, between = np.full((len(time), cells), cooling.inlet_c, f32), np.zeros((len(time), cells), f32)
+    reaches = min(int(np.ceil(exchange.transfer_units / _UNITS_PER_REACH)), _MOST_REACHES)
+    warming = -np.expm1(-exchange.transfer_units / reaches)
+    in_a_reach = drawn * f32(warming * reaches / exchange.transfer_units)
+    wet = exposure.until(time[1:][cooling.flowing.any(axis=1)].max(initial=time[1]))
+    profile = f32(exchange.excess), f32(exchange.lag_h)
+    for _ in range(reaches):
+        _solve(section, mix, placing_c, ground_c, wet, (in_a_reach, water, between, f32(warming), *profile))
+    found = _solve(section, mix, placing_c, ground_c, exposure, (drawn, water, between, f32(0), *profile))
+    excess, outlet = (each[: len(found.time_h)].reshape(found.age_h.shape) for each in (between, water))
+    return found._replace(between_c=found.temperature_c + excess.clip(0), water_c=outlet)
+
+
+def _solve(
+    section: Section, mix: Mix, placing_c: ArrayLike, ground_c: float, exposure: Exposure, pipes: tuple[Number, ...]
+) -> Heating:
     first, lanes = len(section.ground_m), len(section.offset_m)
     in_ground = np.arange(first + len(section.up_m)) < first
     conductivity = np.where(in_ground, section.ground_conductivity_w_mk, mix.conductivity_w_mk)
@@ -135,13 +239,17 @@ def heat(section: Section, mix: Mix, placing_c: float, ground_c: float, exposure
         across, half = conduction.direction(section.across_m[:, None], conductivity, capacity)
         half_side = float(half[-1, -1])
 
-    field = np.tile(np.where(in_ground, ground_c, placing_c)[:, None], lanes).astype(float)
+    field = np.full((len(in_ground), lanes), ground_c, float)
+    field[first:] = np.reshape(placing_c, (-1, 1))
     shape = (len(exposure.time_h), len(section.up_m) * lanes)
     temperature, age = np.empty(shape, np.float32), np.zeros(shape, np.float32)
-    temperature[0] = placing_c
+    temperature[0] = field[first:].ravel()
     curve = (mix.activation_kj_mol, mix.delay_h, mix.tau_h, mix.beta, mix.slow_share, mix.slow_power)
-    law = tuple(map(f32, (mix.heat_mj_m3 / mix.capacity_mj_m3k, *curve)))
+    tail = (0.0, 1.0, 1.0)
+    if isinstance(mix, TailedMix):
+        tail = (mix.cement_kg_m3 * mix.tail_kj_kg / 1e3 / mix.capacity_mj_m3k, mix.tail_tau_h, mix.tail_beta)
+    law = tuple(map(f32, (mix.heat_mj_m3 / mix.capacity_mj_m3k, *curve, *tail)))
     rise, work = np.zeros_like(field), np.empty((conduction.WORK_ARRAYS, *field.shape))
-    scratch = (rise, work, field[first:].ravel(), rise[first:].ravel(), np.zeros_like(age[0]), np.empty(lanes))
-    count = _kernel(field, up, across, (half_up, half_side), tuple(exposure), law, temperature, age, scratch)
+    scratch = (rise, work, field[first:].ravel(), rise[first:].ravel(), *np.zeros_like(age[:2]), np.empty(lanes))
+    count = _kernel(field, up, across, (half_up, half_side), tuple(exposure), law, temperature, age, scratch, pipes)
     return Heating(exposure.time_h[:count], *(array[:count].reshape(count, -1, lanes) for array in (temperature, age)))

@@ -8,11 +8,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from castwell.core.reasons import Message
 from castwell.slab.physics.arrays import Array
 
 LONGEST_H = 3 * 8760
 """No analysis runs longer."""
 YEAR_H = 8760
+WIND_M_S = 4.0
+"""Where none is given."""
 _MONTH_H = 30 * 24
 _WARMEST_HOUR = 15
 _RADIATION_W_M2K = 5.0
@@ -34,15 +37,18 @@ def film_coefficient(wind_m_s: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Weather:
+class SiteWeather:
     """Conditions for each hour of a ``record``, in which the pour starts at ``start_h``.
 
-    A record of a whole year repeats. Any other carries on with its first and last days.
+    A record of a whole year repeats. Any other carries on with its first and last days. ``warmer`` holds
+    hours since the start, and how much warmer than the record the air is found to be then.
     """
 
     record: Conditions
     start_h: float
     source: str | None = None
+    messages: tuple[Message, ...] = ()
+    warmer: tuple[Sequence[float], Sequence[float]] | None = None
 
     @classmethod
     def daily(cls, low_c: Sequence[float], high_c: Sequence[float], film_w_m2k: float, start: datetime | None) -> Self:
@@ -61,7 +67,7 @@ class Weather:
 
     @property
     def is_steady(self) -> bool:
-        return not np.ptp(self.record, axis=1).any()
+        return self.warmer is None and not np.ptp(self.record, axis=1).any()
 
     def hourly(self, time_h: Array) -> Conditions:
         """The conditions at times since the start of the pour."""
@@ -83,14 +89,16 @@ class Weather:
         """(condition, hour), at whole hours since the one in which the pour starts."""
         length, hour = len(self.record.air_c), int(self.start_h) + since
         held = np.where(hour < 0, hour % 24, np.where(hour < length, hour, length - 24 + hour % 24))
-        return np.array(self.record)[:, hour % YEAR_H if length == YEAR_H else held]
+        return np.array(self.record, float)[:, hour % YEAR_H if length == YEAR_H else held]
 
 
 @lru_cache(maxsize=8)
-def _unrolled(weather: Weather) -> tuple[Array, Array, Array]:
+def _unrolled(weather: SiteWeather) -> tuple[Array, Array, Array]:
     """Hours since the start, for longer than any analysis; the conditions; and the integrals of their daily means."""
     hour = np.arange(-_MONTH_H, LONGEST_H + _MONTH_H)
     values = weather._recorded(hour)
+    if weather.warmer:
+        values[0] += np.interp(hour - weather.start_h % 1, *weather.warmer)
     day = np.r_[0.5, np.ones(23), 0.5] / 24
     means = np.array([np.convolve(value, day, "same") for value in values])
     return hour.astype(float) - weather.start_h % 1, values, np.cumsum(means, axis=1) - means / 2

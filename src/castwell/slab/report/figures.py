@@ -1,5 +1,6 @@
 """The figures of a thermal control plan."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,9 @@ from matplotlib.ticker import MaxNLocator
 from castwell.core import display
 from castwell.core.display import say
 from castwell.report.style import ACCENT, ALARM, DOUBT, INK, MUTED, new_figure, styled
-from castwell.slab.checking import Analysis
-from castwell.slab.io.readings import Readings
-from castwell.slab.monitoring import measured_difference
-from castwell.slab.prediction.simulation import Run
+from castwell.slab.checking import PourAnalysis
+from castwell.slab.prediction.cracks import widths_by_spacing
+from castwell.slab.prediction.pour import Pour
 
 _FACES = {"top": ACCENT, "sides": "#1a9870", "bottom": "#6a51a3"}
 _ROLES = {"core": INK, "surface": DOUBT, "air": MUTED}
@@ -22,7 +22,7 @@ _MOST_DOTS = 400
 _BESIDE = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
 
 
-class Place(NamedTuple):
+class SensorPlace(NamedTuple):
     """A sensor in the section: out from its middle, and up from its bottom."""
 
     name: str
@@ -31,37 +31,39 @@ class Place(NamedTuple):
     where: str
 
 
-def sensor_places(run: Run) -> list[Place]:
-    """One where the peak is predicted, and one under each face that meets the air, as in the prediction."""
-    member, depth = run.pour.member, run.pour.sensor_m
-    inside, middle, half = say(depth, "small"), member.up_m / 2, (member.across_m or 0) / 2
+def sensor_places(analysis: PourAnalysis) -> list[SensorPlace]:
+    """In each lift, one where the peak is predicted, and one under each face that is judged."""
+    pour = analysis.planned
+    member, depth = pour.member, pour.sensor_m
+    inside, half = say(depth, "small"), (member.across_m or 0) / 2
     if member.shape == "column":
-        wide = (half - depth, middle) if member.up_m > 2 * half else (0.0, member.up_m - depth)
-        narrow = (0.0, member.up_m - depth) if member.up_m > 2 * half else (half - depth, middle)
+        at_side, at_end = (half - depth, member.up_m / 2), (0.0, member.up_m - depth)
+        wide, narrow = (at_side, at_end) if member.up_m > 2 * half else (at_end, at_side)
         return [
-            Place("core", 0.0, middle, "on the axis, at mid-height"),
-            Place("side 1", *wide, f"{inside} inside the middle of a face"),
-            Place("side 2", *narrow, f"{inside} inside the middle of the next face"),
+            SensorPlace("core", 0.0, member.up_m / 2, "on the axis, at mid-height"),
+            SensorPlace("side 1", *wide, f"{inside} inside the middle of a face"),
+            SensorPlace("side 2", *narrow, f"{inside} inside the middle of the next face"),
         ]
-    faces = {
-        "top": Place("top", 0.0, member.up_m - depth, f"{inside} below the top, above the core"),
-        "sides": Place("side", half - depth, middle, f"{inside} inside a side, at mid-height"),
-        "bottom": Place("bottom", 0.0, depth, f"{inside} above the soffit, below the core"),
-    }
-    core = Place(
-        "core",
-        0.0,
-        run.core_height_m,
-        f"in the middle of the plan, {say(run.core_height_m, 'length')} above the base",
-    )
-    return [core, *(faces[face] for face in member.faces)]
+    places = []
+    for lift, (low, high) in enumerate(pairwise(pour.joints_m)):
+        number, of_lift = (f" {lift + 1}", f" of lift {lift + 1}") if len(pour.lifts) > 1 else ("", "")
+        core_m = analysis.simulation.hourly.core_height_m(lift)
+        where = f"in the middle of the plan, {say(core_m, 'length')} above the base"
+        faces = {
+            "top": (f"top{number}", 0.0, high - depth, f"{inside} below the top{of_lift}, above the core"),
+            "sides": (f"side{number}", half - depth, (low + high) / 2, f"{inside} inside a side{of_lift}, halfway up"),
+            "bottom": ("bottom", 0.0, depth, f"{inside} above the soffit, below the core"),
+        }
+        places.append(SensorPlace(f"core{number}", 0.0, core_m, where))
+        places += [SensorPlace(*faces[face]) for face in pour.judged_faces if face != "bottom" or not lift]
+    return places
 
 
 def _limit(axes: Axes, value: float) -> None:
     axes.axhline(value, color=ALARM, ls="--", lw=1, label="limit")
 
 
-def _stripping(panels: list[Axes], analysis: Analysis) -> None:
+def _stripping(panels: list[Axes], analysis: PourAnalysis) -> None:
     for number, off_h in enumerate(sorted({cover.off_h for cover in analysis.pour.covers if cover.off_h})):
         for axes in panels:
             axes.axvline(
@@ -76,31 +78,39 @@ def _dots(axes: Axes, time_h: np.ndarray, values: np.ndarray, colour: str, label
 
 
 @styled
-def temperatures(analysis: Analysis, readings: Readings | None = None) -> Figure:
-    """The core, the surfaces and the air while control lasts; or with ``readings``, for as long as they do."""
-    figure, result, limits = new_figure(5.6), analysis.result, analysis.plan.given.limits
+def temperatures(analysis: PourAnalysis, *, logged: bool = False) -> Figure:
+    """The core, the surfaces and the air while control lasts; or with the ``logged`` readings, and a little longer."""
+    figure, result, limits = new_figure(5.2), analysis.result, analysis.limits
     levels, gaps = figure.subplots(2, sharex=True, height_ratios=[1.7, 1])
     series, days = result.series, np.array(result.series.time_h) / 24
     levels.plot(days, display.values(series.air_c, "temperature"), color="#c5cbd4", lw=0.9, label="air")
     for face, values in series.surface_c.items():
         levels.plot(days, display.values(np.array(values, float), "temperature"), color=_FACES[face], lw=1, label=face)
     levels.plot(days, display.values(series.core_c, "temperature"), color=INK, label="core")
-    gaps.plot(days, display.values(series.difference_k, "difference"), color=INK, lw=1, label="predicted")
-    if readings:
+    if series.outlet_c:
+        outlet = display.values(np.array(series.outlet_c, float), "temperature")
+        levels.plot(days, outlet, color="#56b4e9", lw=1, ls="-.", label="water at the outlet")
+    source = result.limits[0].source
+    gaps.plot(days, display.values(series.difference_k, "difference"), color=INK, lw=1, label=source)
+    if logged and (log := analysis.log):
         for role, colour in _ROLES.items():
-            for number, sensor in enumerate(s for s in readings.sensors if s.role == role):
+            for number, sensor in enumerate(log.readings.of(role)):
                 shown = display.values(sensor.temperature_c, "temperature")
                 _dots(levels, sensor.time_h, shown, colour, None if number else f"measured {role}")
-        time, difference = measured_difference(readings, analysis.pour.duration_h)
+        time, difference = log.difference()
         if len(time):
             _dots(gaps, time, display.values(difference, "difference"), DOUBT, "measured")
+    if logged and (forecast := analysis.forecast):
+        for axes, ends, kind in (
+            (levels, forecast.core_c, "temperature"),
+            (gaps, forecast.difference_series_k, "difference"),
+        ):
+            low, high = display.values(ends, kind).T
+            axes.fill_between(np.array(forecast.time_h) / 24, low, high, color=INK, alpha=0.12, lw=0, label="90 %")
     _limit(levels, float(display.values(limits.peak_c, "temperature")))
     _limit(gaps, float(display.values(limits.difference_k, "difference")))
     _stripping([levels, gaps], analysis)
-    needed_h = max(result.control_ends_h or 28 * 24, *(each.time_h or 0 for each in result.limits[:2]))
-    shown_d = min(1.15 * needed_h / 24 + 2, days[-1])
-    if readings:
-        shown_d = 1.1 * max(sensor.time_h[-1] for sensor in readings.sensors) / 24 + 0.5
+    shown_d = analysis.shown_until_h(logged=logged) / 24
     levels.set(title="At the sensors", ylabel=display.label("temperature"), xlim=(0, shown_d))
     gaps.set(
         title="Core less the coldest surface sensor", ylabel=display.label("difference"), xlabel="Days since the start"
@@ -111,13 +121,13 @@ def temperatures(analysis: Analysis, readings: Readings | None = None) -> Figure
 
 
 @styled
-def stresses(analysis: Analysis) -> Figure:
+def stresses(analysis: PourAnalysis) -> Figure:
     """Stress at the core and at the worst point, and the chance of cracking, until the concrete has cooled."""
-    figure, run, limits = new_figure(6.2), analysis.simulation.mean, analysis.plan.given.limits
+    figure, run, limits = new_figure(6.2), analysis.simulation.mean, analysis.limits
     panels = levels, ratios, chances = list(figure.subplots(3, sharex=True, height_ratios=[1.3, 1, 1]))
     series, stress = analysis.result.series, run.stress_ratio * run.tensile_mpa
     _, row, lane = np.unravel_index(run.stress_ratio.argmax(), stress.shape)
-    core = np.abs(run.section.height_m - run.core_height_m).argmin()
+    core = np.abs(run.section.height_m - run.core_height_m()).argmin()
     lines = (
         (stress[:, row, lane], "worst point", ACCENT, "-"),
         (run.tensile_mpa[:, row, lane], "its tensile strength", ACCENT, "--"),
@@ -149,11 +159,38 @@ def stresses(analysis: Analysis) -> Figure:
 
 
 @styled
-def section(analysis: Analysis, places: list[Place]) -> Figure:
-    """The section at its hottest, with the sensors."""
-    figure, run, member = new_figure(3.4), analysis.simulation.hourly, analysis.pour.member
+def crack_widths(analysis: PourAnalysis) -> Figure:
+    """The widest crack against the spacing of the bars."""
+    figure, limits, bars = new_figure(2.8), analysis.limits, analysis.pour.bars
+    axes, curve = figure.subplots(), widths_by_spacing(analysis.simulation, *limits.allowances)
+    spacing = display.values(curve.spacing_m, "small")
+    axes.plot(spacing, display.values(curve.width_mm, "crack"), color=INK, label=analysis.result.limits[0].source)
+    axes.plot(spacing, display.values(curve.worst_mm, "crack"), color=DOUBT, lw=1, label="with the model's error")
+    _limit(axes, limit := float(display.values(limits.crack_mm, "crack")))
+    if bars and bars.spacing_m:
+        axes.axvline(float(display.values(bars.spacing_m, "small")), color=MUTED, ls=":", label="as planned")
+    axes.set(xlabel=f"Spacing of the bars ({display.label('small')})", ylabel=display.label("crack"))
+    axes.set(title="Crack width", ylim=(0, 2.5 * limit))
+    axes.legend(**_BESIDE)
+    return figure
+
+
+def _pipe_points(pour: Pour, half_m: float) -> np.ndarray:
+    """(offset or height, pipe), in a section that is drawn this far to each side."""
+    assert pour.pipes
+    abreast = pour.pipe_grid[1] or max(2 * round(half_m / pour.pipes.spacing_m), 2)
+    apart_m = 2 * half_m / abreast if pour.member.across_m else pour.pipes.spacing_m
+    offsets = apart_m * (np.arange(abreast) - (abreast - 1) / 2)
+    return np.reshape(np.meshgrid(offsets[np.abs(offsets) < half_m], pour.pipe_heights_m), (2, -1))
+
+
+@styled
+def section(analysis: PourAnalysis, places: list[SensorPlace]) -> Figure:
+    """The highest temperature at each point of the section, with the joints, the pipes and the sensors."""
+    figure, run, pour = new_figure(3.0), analysis.simulation.hourly, analysis.planned
+    member = pour.member
     axes, half = figure.subplots(), (member.across_m or 2.5 * member.up_m) / 2
-    field = run.heating.temperature_c[run.core_c.argmax()]
+    field = run.hottest_field_c.max(axis=0)
     offset = np.r_[run.section.offset_m[:-1], half]
     height = np.r_[0, run.section.height_m[1:-1], member.up_m]
     scale = float(display.values(1.0, "length"))
@@ -169,6 +206,9 @@ def section(analysis: Analysis, places: list[Place]) -> Figure:
         axes.add_patch(Rectangle((-scale * half, -depth), 2 * scale * half, depth, color="#dfe3e8", lw=0))
         axes.text(0, -depth / 2, member.base, ha="center", va="center")
         axes.set_ylim(-depth, scale * member.up_m)
+    axes.hlines(scale * pour.joints_m[1:-1], -scale * half, scale * half, color=INK, lw=0.8, ls="--")
+    if pour.pipes:
+        axes.plot(*scale * _pipe_points(pour, half), "o", markersize=4, color=ACCENT)
     for number, place in enumerate(places, 1):
         point = scale * place.offset_m, scale * place.height_m
         axes.plot(*point, "o", markersize=13, color="white", markeredgecolor=INK, clip_on=False)

@@ -9,43 +9,30 @@ from castwell.core import display
 from castwell.core.display import age, say
 from castwell.report.blocks import Table
 from castwell.slab.messages import CURVE, EVEN_CHANCE, LIMIT_NAMES, chance
-from castwell.slab.result import Allowed, HeatLimit, PourCheck, PourLimit
+from castwell.slab.report import tables
+from castwell.slab.result import Allowed, HeatLimit, PourCheck
 
 _NO_LIMIT = {"none": "none passes", "unbounded": "no limit found"}
-
-
-def limit_table(result: PourCheck) -> Table:
-    """Each limit beside what is predicted and what was measured."""
-    measured = {each.name: each for each in result.measured.limits} if result.measured else {}
-    rows = []
-    for each in result.limits:
-        values = (each.amount(value or 0) for value in (each.limit, each.value, each.with_allowance))
-        row = [LIMIT_NAMES[each.name].capitalize(), *values, age(each.time_h or 0), each.verdict]
-        if measured:
-            seen = measured.get(each.name)
-            row.append(_reading(seen) if seen else "")
-        rows.append(row)
-    return Table(rows, ["", "Limit", "Predicted", "With error", "At", "Result", *(["Measured"] if measured else [])])
-
-
-def _reading(limit: PourLimit) -> str:
-    if limit.value is None:
-        return "not measured"
-    return limit.amount(limit.value) + (" so far" if limit.status == "untested" else f", {limit.verdict}")
 
 
 def check_lines(results: Sequence[PourCheck]) -> Iterator[str | Table]:
     for result in results:
         yield f"{result.name}: {result.verdict.upper()}. {result.summary} {result.scope}"
         yield from result.reasons
-        yield from ("", limit_table(result), "")
+        yield from ("", tables.limits(result), "")
+        if len(result.faces) > 1:
+            yield from (tables.faces(result), "")
+        if len(result.lifts) > 1:
+            yield from (tables.lifts(result), "")
+        for table in tables.cracks(result.cracks) if result.cracks else ():
+            yield from (table, "")
         if result.changes:
-            yield "Any one of these would pass:"
+            yield "Any one of these would pass. The smallest comes first:"
             yield from (f"  - {change.text}" for change in result.changes)
         if result.control_ends_h is not None:
             yield f"Temperature control is expected to end at {age(result.control_ends_h)}."
         yield from (*result.notes, "")
-    if results:
+    if any(result.cracks is None for result in results):
         yield CURVE
 
 
@@ -98,9 +85,11 @@ def limit_lines(results: Sequence[HeatLimit]) -> Iterator[str | Table]:
     for note, names in notes.items():
         more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
         yield note if len(results) == 1 else f"{', '.join(names[:5])}{more}: {note}"
-    if first.method == "default":
-        aims = " or ".join(dict.fromkeys(chance(result.cracking_probability or 0) for result in results))
+    if chances := [chance(result.cracking_probability) for result in results if result.cracking_probability]:
+        aims = " or ".join(dict.fromkeys(chances))
         yield f"The limit allows for the model's error, and for a {aims} chance of cracking. {CURVE}"
+    elif first.method == "default":
+        yield "The limit allows for the model's error, and for the width of the cracks."
     if any(result.method == "published" or result.published for result in results):
         yield EVEN_CHANCE
 

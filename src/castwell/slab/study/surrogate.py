@@ -12,7 +12,7 @@ from castwell.core.errors import InputError, require_extra
 from castwell.learning import archive
 from castwell.slab import messages
 from castwell.slab.allowed_heat import as_published
-from castwell.slab.io.pour_file import Plan
+from castwell.slab.io.pour_file import PourPlan
 from castwell.slab.physics.arrays import Array
 from castwell.slab.published.limit import STUDIED, checked, outside_study, published_band
 from castwell.slab.study.cases import features
@@ -34,7 +34,7 @@ class Surrogate:
             raise messages.BAD_CELL(None, place, name="placing_c", value="above air_c", wanted="no warmer")
         return np.asarray(self.model.predict(features(slabs)), dtype=float)
 
-    def predict_plan(self, plan: Plan) -> float:
+    def predict_plan(self, plan: PourPlan) -> float:
         """The heat limit of a described slab that has one."""
         if (row := as_published(plan.pour)) is None:
             raise plan.refusal(messages.NOT_PUBLISHED())

@@ -1,0 +1,320 @@
+"""A pour under way, fitted to its readings, and what follows from that.
+
+The plan is a prior: each thing that it may have wrong is a normal variable about the planned value. The readings pull
+these, by Gauss-Newton steps, to where they are most probable. The curvature there gives the intervals, which narrow as
+readings arrive.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import cholesky, solve_triangular
+
+from castwell.concrete.mix import Mix
+from castwell.slab.io.readings import PourReadings
+from castwell.slab.monitoring import LONGEST_GAP_H, Place, PlacedSensor, PourLog, warmest
+from castwell.slab.physics.arrays import Array
+from castwell.slab.physics.heat import TailedMix
+from castwell.slab.prediction.pour import Pour
+from castwell.slab.prediction.simulation import PourSolution, simulate, solve
+from castwell.slab.prediction.weather import SiteWeather
+
+
+class Unknowns(NamedTuple):
+    """Departures from the plan: the logarithm of a factor, or an amount where the name has a unit or is a share."""
+
+    heat: float
+    tau: float
+    beta: float
+    tail_share: float
+    tail_lag: float
+    activation: float
+    delay_h: float
+    conductivity: float
+    placing_k: float
+    top_cover: float
+    other_covers: float
+    film: float
+    air_k: float
+    ground: float
+    sensor_depth: float
+
+
+class Tail(NamedTuple):
+    """How one smooth curve of heat parts into a steep peak and a broad tail that add up to nearly the same.
+
+    ``share`` and ``beta`` are the tail's. The others are factors: ``lag`` on τ for the tail, ``peak_tau`` and
+    ``peak_beta`` for the peak, and ``heat`` on the total.
+    """
+
+    share: float
+    lag: float
+    beta: float
+    peak_tau: float
+    peak_beta: float
+    heat: float
+
+
+SPREAD = Unknowns(0.15, 0.35, 0.25, 0.15, 0.4, 0.15, 2.5, 0.15, 2.0, 0.5, 0.5, 0.3, 2.5, 0.4, 0.25)
+"""Standard deviations before any reading. That of the heat is about the scatter of the field members' rises."""
+TAIL = Tail(0.36, 6.4, 1.0, 0.71, 1.54, 1.19)
+"""The mean of four measured binders. Without a tail, the end of a steep peak would be read as the end of the heat."""
+USUAL_TAIL = 0.12
+"""The tail's share before any reading. It leaves both the plan's own curve and those binders' likely."""
+NOISE_K = 0.15
+"""Of one reading."""
+CORE_MISFIT_K, FACE_MISFIT_K, MISFIT_LASTS_H = 0.25, 1.0, 8.0
+"""What no choice of the unknowns explains at a core and at a face, and how long such a misfit persists."""
+CORE_ERROR_K, FACE_ERROR_K = 0.4, 1.0
+"""What is left of a forecast's error when the fit is certain: that of the sensors, and of their places."""
+UNFORESEEN = 0.05
+"""A standard deviation for the shape of the heat curve, as a share of the rise that is still to come."""
+WORST_CORE_K, WORST_FACE_K, FURTHEST = 1.5, 3.0, 4.0
+"""A fit isn't relied on if it misses by more than these, rms, or moves an unknown by more standard deviations."""
+SHORTEST_H = 3.0
+"""Of readings from a core that is in concrete."""
+NINETY, NINETY_NINE = 1.645, 2.326
+"""Standard deviations: on each side of a 90 % interval, and to the bound that a verdict takes, passed once in 100."""
+
+_MOST_POINTS, _MOST_STEPS, _NUDGE = 60, 12, 0.05
+_WEATHER_LASTS_H = 120.0
+_TAIL_SHARES = (-0.1, 0.8)  # a little below none, so that none is no edge
+
+
+class _Trace(NamedTuple):
+    """Readings from one place, and the factor of their errors' covariance."""
+
+    place: Place
+    time_h: Array
+    temperature_c: Array
+    root: Array
+
+    def misfit(self, solution: PourSolution) -> Array:
+        if self.place.face:
+            found = solution.face_c(self.place.face, self.place.lift)
+        else:
+            found = solution.at(self.place.height_m or 0.0, between_pipes=True)
+        known = ~np.isnan(found)
+        return np.interp(self.time_h, solution.time_h[known], found[known]) - self.temperature_c
+
+
+class Extreme(NamedTuple):
+    """A value, and its standard deviation."""
+
+    value: float
+    deviation: float
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.value - NINETY * self.deviation, self.value + NINETY * self.deviation
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """The pour that the readings make most probable, and how far they leave it open.
+
+    Attributes
+    ----------
+    scores, covariance
+        Of the `Unknowns`, in their prior standard deviations. ``varied`` gives the pour for any scores.
+    solution, nudged
+        The pour hour by hour, and the same with each unknown moved a little.
+    trusted
+        Whether it follows the readings closely enough, and plausibly enough, to stand in for the plan.
+    """
+
+    varied: Callable[[Array], Pour]
+    scores: Array
+    covariance: Array
+    solution: PourSolution
+    nudged: list[PourSolution]
+    until_h: float
+    misfit_k: float
+    trusted: bool
+
+    @property
+    def pour(self) -> Pour:
+        return self.varied(self.scores)
+
+    @property
+    def unknowns(self) -> Unknowns:
+        return Unknowns(*self.scores * SPREAD)
+
+    def band(self, series: Callable[[PourSolution], Array], error_k: float) -> tuple[Array, Array]:
+        """A series over the solution's time, and its standard deviation."""
+        values, slopes = series(self.solution), self._slopes(series)
+        now = np.interp(self.until_h, self.solution.time_h, values)
+        to_come = np.where(self.solution.time_h > self.until_h, np.abs(values - now), 0)
+        variance = np.einsum("it,ij,jt->t", slopes, self.covariance, slopes)
+        return values, np.sqrt(variance + error_k**2 + (UNFORESEEN * to_come) ** 2)
+
+    def largest(
+        self, series: Callable[[PourSolution], Array], error_k: float, since_h: float = 0
+    ) -> tuple[Extreme, float]:
+        """The most that a series reaches, and when."""
+        values, deviation = self.band(series, error_k)
+        at = int(np.where(self.solution.time_h >= min(since_h, self.solution.time_h[-1]), values, -np.inf).argmax())
+        return Extreme(float(values[at]), float(deviation[at])), float(self.solution.time_h[at])
+
+    def extremes(self, time_h: float) -> tuple[Pour, Pour]:
+        """The pours whose cores are at the two ends of their 90 % interval at this time."""
+        slope = self._slopes(lambda run: np.interp([time_h], run.time_h, run.core_c))[:, 0]
+        way = self.covariance @ slope / np.sqrt(slope @ self.covariance @ slope + 1e-12)
+        return self.varied(self.scores - NINETY * way), self.varied(self.scores + NINETY * way)
+
+    def _slopes(self, series: Callable[[PourSolution], Array]) -> Array:
+        return (np.array([series(each) for each in self.nudged]) - series(self.solution)) / _NUDGE
+
+
+def fit_pour(log: PourLog) -> Fitted | None:
+    """Fit the mix, the covers and the weather to the readings. None if the core has too few yet."""
+    pour, traces = log.pour, _traces(log.placed)
+    if not any(trace.place.face is None for trace in traces):
+        return None
+    until_h = max(trace.time_h[-1] for trace in traces)
+    logged = {(trace.place.face, trace.place.lift) for trace in traces if trace.time_h[-1] > until_h - LONGEST_GAP_H}
+    last = max(lift for _, lift in logged)
+    every_face = all((face, 0 if face == "bottom" else last) in logged for face in pour.judged_faces)
+    planned = simulate(pour)
+    traces = [trace._replace(place=_in_the_core(trace.place, planned.hourly)) for trace in traces]
+    varied = _variation(replace(planned.pour, fitted_h=until_h if every_face else 0.0), log.readings, until_h)
+
+    def misfits(solution: PourSolution) -> list[Array]:
+        return [trace.misfit(solution) for trace in traces]
+
+    def whitened(scores: Array) -> list[Array]:
+        found = misfits(solve(varied(scores), until_h=until_h))
+        return [solve_triangular(trace.root, each, lower=True) for trace, each in zip(traces, found, strict=True)]
+
+    scores, covariance = _most_probable(whitened)
+    solution = solve(varied(scores))
+    nudged = [solve(varied(scores + step)) for step in _NUDGE * np.eye(len(scores))]
+    count = min(len(each.time_h) for each in (solution, *nudged))
+    solution, *nudged = (replace(each, heating=each.heating.first(count)) for each in (solution, *nudged))
+    rms = [float(np.sqrt(np.mean(each**2))) for each in misfits(solution)]
+    close = all(k <= (WORST_FACE_K if each.place.face else WORST_CORE_K) for each, k in zip(traces, rms, strict=True))
+    trusted = close and bool(np.abs(scores).max() <= FURTHEST)
+    return Fitted(varied, scores, covariance, solution, nudged, until_h, max(rms), trusted)
+
+
+def _in_the_core(place: Place, planned: PourSolution) -> Place:
+    """A core sensor with no stated height lies where the plan puts it or at mid-height, so it is taken between them."""
+    if place.face or place.height_m is not None:
+        return place
+    middle = planned.pour.joints_m[place.lift : place.lift + 2].mean()
+    return place._replace(height_m=float(middle + planned.core_height_m(place.lift)) / 2)
+
+
+def _most_probable(whitened: Callable[[Array], list[Array]]) -> tuple[Array, Array]:
+    """The scores and their covariance. A sensor that fits worse than its assumed error has that error widened."""
+
+    def cost(scores: Array, errors: list[Array]) -> float:
+        squares = [(each @ each, len(each)) for each in errors]
+        return float(scores @ scores + sum(s if s < n else n * (1 + np.log(s / n)) for s, n in squares))
+
+    scores, identity = np.zeros(len(SPREAD)), np.eye(len(SPREAD))
+    errors = whitened(scores)
+    for _ in range(_MOST_STEPS):
+        weights = np.concatenate([np.full(len(each), 1 / max(1, np.sqrt(np.mean(each**2)))) for each in errors])
+        flat = np.concatenate(errors)
+        slopes = np.array([np.concatenate(whitened(scores + step)) - flat for step in _NUDGE * identity])
+        slopes *= weights / _NUDGE
+        covariance = np.linalg.inv(slopes @ slopes.T + identity)
+        step = -covariance @ (slopes @ (weights * flat) + scores)
+        step /= max(1, np.abs(step).max() / 2)
+        before = cost(scores, errors)
+        trials = ((moved, whitened(moved)) for moved in (scores + step / 2**halved for halved in range(7)))
+        scores, errors = next((trial for trial in trials if cost(*trial) < before), (scores, errors))
+        if before - cost(scores, errors) < 0.1:
+            break
+    return scores, covariance.astype(float)
+
+
+def _traces(placed: list[PlacedSensor]) -> list[_Trace]:
+    """The warmest of the core's sensors and the coldest of each face's, at up to 60 times since they were placed."""
+    traces = []
+    for place in dict.fromkeys(each.place for each in placed if each.modelled):
+        own = [
+            each.in_concrete
+            for each in placed
+            if each.modelled and each.place == place and len(each.in_concrete.time_h)
+        ]
+        first_h, last_h = min((s.time_h[0] for s in own), default=0), max((s.time_h[-1] for s in own), default=0)
+        if last_h - first_h < SHORTEST_H:
+            continue
+        logged = np.unique(np.concatenate([sensor.time_h for sensor in own]))
+        closer_at_first = 1.5 if last_h - first_h > _MOST_POINTS else 1
+        share = np.linspace(0, 1, min(int(last_h - first_h) + 1, _MOST_POINTS)) ** closer_at_first
+        time = np.unique(logged[np.searchsorted(logged, first_h + share * (last_h - first_h) - 1e-6)])
+        values = warmest(own, time, coldest=place.face is not None)
+        misfit_k = FACE_MISFIT_K if place.face else CORE_MISFIT_K
+        covariance = misfit_k**2 * np.exp(-np.abs(time[:, None] - time) / MISFIT_LASTS_H) + NOISE_K**2 * np.eye(
+            len(time)
+        )
+        traces.append(_Trace(place, time, values, cholesky(covariance, lower=True)))
+    return traces
+
+
+def _varied_mix(mix: Mix, by: Unknowns) -> Mix:
+    """The plan's curve, parted in a steep peak and a broad tail that add up to nearly the same, and then varied."""
+    times = Unknowns(*np.exp(by).tolist())
+    share = float(np.clip((0.0 if mix.slow_share else USUAL_TAIL) + by.tail_share, *_TAIL_SHARES))
+    parted = share / TAIL.share
+    heat, tau_h = mix.q_max_kj_kg * times.heat * TAIL.heat**parted, mix.tau_h * times.tau
+    own = {
+        "q_max_kj_kg": heat * (1 - share),
+        "tau_h": tau_h * TAIL.peak_tau**parted,
+        "beta": mix.beta * times.beta * TAIL.peak_beta**parted,
+        "slow_ratio": mix.slow_ratio * times.tail_lag,
+        "activation_kj_mol": mix.activation_kj_mol * times.activation,
+        "delay_h": mix.delay_h + by.delay_h,
+        "conductivity_w_mk": mix.conductivity_w_mk * times.conductivity,
+        "tail_kj_kg": heat * share,
+        "tail_tau_h": tau_h * TAIL.lag * times.tail_lag,
+        "tail_beta": TAIL.beta,
+    }
+    return TailedMix(**vars(mix) | own)
+
+
+def _variation(pour: Pour, readings: PourReadings, until_h: float) -> Callable[[Array], Pour]:
+    """The pour for any scores. Where the air was logged it is taken as read, and its last departure then fades."""
+    hours, departure = np.arange(0.0, until_h + 1), np.zeros(0)
+    if airs := readings.of("air"):
+        departure = warmest(airs, hours, coldest=True) - pour.weather.hourly(hours).air_c
+    known = np.flatnonzero(~np.isnan(departure))
+    last_day = departure[known][hours[known] > until_h - 24]
+    lately = float(last_day.mean()) if len(last_day) else 0.0
+
+    @cache
+    def weather(film: float, air_k: float) -> SiteWeather:
+        logged = np.full(len(hours), air_k + lately)
+        logged[known] = departure[known]
+        times = (-1.0, *hours, until_h + LONGEST_GAP_H, until_h + _WEATHER_LASTS_H, until_h + 2 * _WEATHER_LASTS_H)
+        record = pour.weather.record._replace(film_w_m2k=pour.weather.record.film_w_m2k * np.exp(film))
+        return replace(pour.weather, record=record, warmer=(times, (0.0, *logged, air_k + lately, air_k, 0.0)))
+
+    def varied(scores: Array) -> Pour:
+        by, ground = Unknowns(*(scores * SPREAD).tolist()), pour.member.ground
+        times = Unknowns(*np.exp(by).tolist())
+        mix = _varied_mix(pour.mix, by)
+        covers = [
+            replace(cover, faces=(face,), resistance_m2k_w=cover.resistance_m2k_w * factor)
+            for cover in pour.covers
+            for face in cover.faces
+            for factor in [times.top_cover if face == "top" else times.other_covers]
+        ]
+        under = ground._replace(conductivity_w_mk=ground.conductivity_w_mk * times.ground**2)
+        return replace(
+            pour,
+            mix=mix,
+            member=replace(pour.member, ground=under),
+            placing_c=pour.placing_c + by.placing_k,
+            covers=tuple(covers),
+            weather=weather(by.film, by.air_k),
+            sensor_m=pour.sensor_m * times.sensor_depth,
+        )
+
+    return varied

@@ -1,0 +1,58 @@
+"""A pour under way that is unlike its plan."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from castwell.slab import check_pour, simulate
+
+PLAN = {"thickness": "2 m", "insulation": "0.5 m2 K/W", "duration": "4 h", "probability": "100 %"}
+
+
+@pytest.fixture
+def foreseen(planned, tmp_path):
+    def check(built, hours, *, advise=False, spoil=lambda table: table, **options):
+        run, time = simulate(planned(**PLAN | built).pour).hourly, np.arange(4.0, hours + 1)
+        core, top = (np.interp(time, run.time_h, each).round(1) for each in (run.core_c, run.surface_c["top"]))
+        spoil(pd.DataFrame({"time_h": time, "core_c": core, "top_c": top})).to_csv(tmp_path / "log.csv", index=False)
+        return check_pour(planned(**PLAN | options, readings=tmp_path / "log.csv"), advise=advise), run
+
+    return check
+
+
+def test_the_intervals_hold_the_peak_and_narrow(foreseen):
+    widths = []
+    for hours in (16, 32, 56):
+        analysis, run = foreseen({"binder": "380 kg/m3", "insulation": "0.8 m2 K/W"}, hours)
+        low, high = analysis.forecast.peak_interval_c
+        assert low < run.core_c.max() < high
+        widths.append(high - low)
+    assert widths[0] > widths[1] > widths[2] and widths[2] < 4
+    assert analysis.forecast.heat_factor > 1.05 and analysis.planned.covers[0].resistance_m2k_w == 0.5
+    assert analysis.result.measured.peak_error_k < -4  # of the plan, not of the fit
+    first, last = analysis.forecast.strip_day_interval
+    assert first <= analysis.result.earliest_strip_day <= last
+
+
+def test_readings_shrink_the_allowance_until_a_marginal_plan_passes(planned, foreseen):
+    limits = {"max_temperature": "68 degC", "max_difference": "30 K"}
+    assert check_pour(planned(**PLAN | limits), advise=False).result.verdict == "marginal"
+    result = foreseen({}, 48, **limits)[0].result
+    assert result.verdict == "pass" and result.forecast.rise_allowance < 0.12
+
+
+def test_a_warning_comes_before_the_limit_is_reached_and_says_what_to_do(foreseen):
+    analysis, run = foreseen({"insulation": "0.12 m2 K/W"}, 34, advise=True, max_temperature="90 degC")
+    result, reached_h = analysis.result, run.time_h[(run.difference_k > 19).argmax()]
+    assert result.measured.verdict == "pass" and result.verdict != "pass"
+    assert 34 < result.forecast.reaches_h["difference"] <= reached_h
+    assert result.changes and all(each.insulation_m and not each.placing_c for each in result.changes)
+
+
+def test_readings_that_no_pour_could_give_are_not_relied_on(foreseen):
+    def shaken(table):
+        return table.assign(core_c=table.core_c + 4 * np.sin(table.time_h / 2))
+
+    analysis = foreseen({}, 60, spoil=shaken)[0]
+    assert analysis.forecast is None and "slab.poor_fit" in analysis.result.codes
+    assert {each.source for each in analysis.result.limits} == {"predicted"}
