@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from castwell.site.verdict.check import Site
 
 _ALL_SHOWN = 20  # with more piles, the clear ones share a row
+_PILES_FOR_TWO_CORES = 5  # their first report takes longer to draw than another process takes to start
 HistoryFile = Annotated[
     Path | None, Parameter("--history", help="The history's file, if not the one in the job's folder.")
 ]
@@ -88,7 +89,9 @@ def check(
     from castwell.cli.show import exit_status, show_json, tell
     from castwell.site.job.paths import open_paths
     from castwell.site.record.history import History
+    from castwell.site.verdict.batch import Pace
     from castwell.site.verdict.check import check_job
+    from castwell.site.verdict.second_core import second_core
 
     job = open_paths(paths, as_pile_file(keys, units=units))
     history: History | None
@@ -96,17 +99,19 @@ def check(
         history = History(history_file, read_only=no_history)
     else:
         history = None if no_history else _own_history(paths, job.folder)
-    site = check_job(job, history=history)
     if history and history.read_only and not no_history:
         tell(f"{history.path} can't be written to, so this check is not recorded. To keep one, give --history FILE.")
-    if as_json:
-        show_json([pile.model_dump(mode="json") for pile in site.piles])
-    show_site(site, as_json)
-    if out is not None:
-        from castwell.site.report.issuing import HTML, PDF, WORKBOOK, write_reports
+    with second_core(out is not None and not out.exists() and len(job.entries) >= _PILES_FOR_TWO_CORES) as core:
+        pace = Pace(second_core=core)
+        site = check_job(job, history=history, pace=pace)
+        if as_json:
+            show_json([pile.model_dump(mode="json") for pile in site.piles])
+        show_site(site, as_json)
+        if out is not None:
+            from castwell.site.report.issuing import HTML, PDF, WORKBOOK, write_reports
 
-        write_reports(site, out, details=details)
-        tell(f"Wrote {out / HTML}, with {PDF} and {WORKBOOK} beside it.")
+            write_reports(site, out, details=details, pace=pace)
+            tell(f"Wrote {out / HTML}, with {PDF} and {WORKBOOK} beside it.")
     return exit_status(site)
 
 

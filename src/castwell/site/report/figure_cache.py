@@ -139,7 +139,7 @@ class Drawings:
             1 if drawing.make in (_test_report, control_plan) else 1 / _FIGURES_PER_REPORT for drawing in missing
         )
         each = max(round(REPORTS_PER_WORKER * len(missing) / max(work, 1)), 1)
-        for _ in pace.map(Drawing.draw, [(drawing,) for drawing in missing], "Drawing", each):
+        for _ in pace.map(Drawing.draw, [(drawing,) for drawing in missing], "Drawing", each, shared=True):
             pass
 
     def tidy(self) -> None:

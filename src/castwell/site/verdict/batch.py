@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -20,6 +21,7 @@ from castwell.report.method import Checked, Method, Review, Strip
 from castwell.site import messages
 from castwell.site.record.cache import Cache
 from castwell.site.record.fingerprints import Stored, stored_under
+from castwell.site.verdict.second_core import SecondCore
 
 REPORTS_PER_WORKER = 4
 
@@ -51,17 +53,31 @@ class Pace:
         Called with what is being done, how many are done, and of how many. Without it, a terminal shows a bar.
     on_checked
         Called with each test as soon as its result is known.
+    second_core
+        Checks the pours while the piles are checked, and shares the drawing of a small report.
     """
 
     apart: bool = False
     few: int = 0
     on_progress: Callable[[str, int, int], None] | None = None
     on_checked: Callable[[Checked], None] | None = None
+    second_core: SecondCore | None = None
 
-    def map(self, work: Callable[..., Done], tasks: Sequence[Iterable[Any]], what: str, each: int) -> Iterator[Done]:
-        """``work(*task)`` for each task, in order. A worker process is worth starting for ``each`` tasks."""
+    def begin(self, work: Callable[..., Done], *arguments: Any) -> Callable[[], Done]:
+        """A function that gives ``work(*arguments)``, which a second core may have done by then."""
+        return self.second_core.begin(work, *arguments) if self.second_core else partial(work, *arguments)
+
+    def map(
+        self, work: Callable[..., Done], tasks: Sequence[Iterable[Any]], what: str, each: int, *, shared: bool = False
+    ) -> Iterator[Done]:
+        """``work(*task)`` for each task, in order. A worker process is worth starting for ``each`` tasks.
+
+        Tasks that are too few for more than two workers can be ``shared`` with the second core.
+        """
         done: Iterable[Done] = (work(*task) for task in tasks)
-        if len(tasks) > self.few and (self.apart or len(tasks) >= 2 * each):
+        if shared and self.second_core and len(tasks) < 3 * each:
+            done = self.second_core.share(work, tasks)
+        elif len(tasks) > self.few and (self.apart or len(tasks) >= 2 * each):
             import joblib
 
             workers = max(min(joblib.cpu_count(), len(tasks) // each), 2 if self.apart else 1)

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from castwell.slab.checking import PourAnalysis
 
 STANDINGS = ("anomaly", "inconclusive", "clear", "untested")
+_DRAWING_NEEDS = ("castwell.site.report.figures", "castwell.site.report.figure_cache")
 
 
 @dataclass
@@ -110,8 +111,13 @@ def check_job(
         Who made the latest changes to findings and overrides in the job's files, and the reason, for the record.
     """
     job = job if isinstance(job, Job) else open_job(job)
+    finish_pours = pace.begin(_pours_alone, replace(job, entries=[], files=[]))
+    if pace.second_core:
+        pace.second_core.load(*_DRAWING_NEEDS)
     site, evidence = _run_tests(job, history, pace)
-    _judge(site, evidence, _check_pours(site, plan_of), Signed(by, why))
+    pours, refusals, site.refused_pours = finish_pours()
+    site.refusals += refusals
+    _judge(site, evidence, pours, Signed(by, why))
     if history and history.lies_in(job.folder) and not history.read_only and job.whole and not job.overridden:
         job.settle()
     return site
@@ -185,6 +191,11 @@ def _run_tests(
     if kept and job.whole and not job.overridden:
         kept.keep_only(used)
     return site, evidence
+
+
+def _pours_alone(job: Job) -> tuple[list[tuple[Entry, "PourAnalysis"]], list[InputError], dict[str, InputError]]:
+    site = Site(job, None)
+    return _check_pours(site, plan_of), site.refusals, site.refused_pours
 
 
 def _check_pours(site: Site, planned: PlanOf) -> list[tuple[Entry, "PourAnalysis"]]:

@@ -9,6 +9,8 @@ temperature, shrinkage and the creep of earlier stress, gains
 where :math:`R` is the external restraint. Tension is positive.
 """
 
+from functools import partial
+
 import numpy as np
 
 from castwell.concrete.compiled import compiled
@@ -19,7 +21,7 @@ from castwell.slab.physics.arrays import Array, Singles
 from castwell.slab.physics.heat import Heating
 
 
-@compiled
+@partial(compiled, allocates=False)
 def _accumulate(
     free: Singles,
     modulus: Singles,
@@ -29,15 +31,12 @@ def _accumulate(
     area: Singles,
     restraint: Singles,
     stress: Singles,
+    scratch: tuple[Singles, ...],
 ) -> None:
     """Strains are in millionths. ``owed`` is the creep that each unit of the chain still has to come."""
     retardation, spent, lag = chain
     points = np.uint64(len(area))
-    owed, gained = (
-        np.zeros((len(retardation), len(area)), np.float32),
-        np.empty((len(retardation), len(area)), np.float32),
-    )
-    strain, stiffness, added = np.empty_like(area), np.empty_like(area), np.empty_like(area)
+    owed, gained, strain, stiffness, added = scratch
     for step in range(len(free)):
         for i in range(points):
             strain[i], stiffness[i] = free[step, i], 0
@@ -77,5 +76,6 @@ def stress_mpa(heating: Heating, solid: Solid, area: Array, restraint: Array, *,
     creep_per_mpa = f32(creep * 1e6 * creep_scale(mean_strength(solid.specified_mpa)) / solid.modulus_mpa)
     stress = np.zeros_like(temperature)
     fields = (array.astype(f32, copy=False) for array in (free, modulus, pace))
-    _accumulate(*fields, chain, creep_per_mpa, area.ravel().astype(f32), restraint.ravel().astype(f32), stress)
+    scratch = (*np.zeros((2, len(RETARDATION_D), area.size), f32), *np.zeros((3, area.size), f32))
+    _accumulate(*fields, chain, creep_per_mpa, area.ravel().astype(f32), restraint.ravel().astype(f32), stress, scratch)
     return stress.reshape(heating.temperature_c.shape) / f32(1 - solid.poisson)
