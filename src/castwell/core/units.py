@@ -8,7 +8,7 @@ import math
 import re
 import unicodedata
 from functools import cache, lru_cache, partial
-from typing import Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,8 +16,10 @@ from pydantic import BeforeValidator
 
 from castwell.core.errors import InputError
 
-# The units of a building site only, which leaves room for "MM", "C" and "Hrs". Each line is a name, its size in the
-# units above it or its dimension, and its other names. A library of units took a tenth of a short command's time.
+if TYPE_CHECKING:
+    import pint
+
+# The units of a building site only. Pint's full list is slow to load, and has no room for "MM", "C" or "Hrs".
 # No two of these differ only in letter case, so all are in lower case. Plurals need no entry.
 _DEFINITIONS = """
 metre = [length] = m = meter
@@ -50,10 +52,8 @@ pound = 0.45359237 kilogram = lb = lbm
 pcy = pound / yard ** 3
 pcf = pound / foot ** 3
 kelvin = [temperature] = k
-delta_degc = kelvin = delta_c = delta_celsius
-delta_degf = 5 / 9 * kelvin = delta_f = delta_fahrenheit
-degc = delta_degc = c = celsius
-degf = delta_degf = f = fahrenheit
+degc = kelvin; offset: 273.15 = c = celsius
+degf = 5 / 9 * kelvin; offset: 233.15 + 200 / 9 = f = fahrenheit
 newton = kilogram * metre / second ** 2 = n
 kilonewton = 1e3 newton = kn
 meganewton = 1e6 newton = mn
@@ -89,12 +89,9 @@ degree = [angle] = deg
 radian = 57.29577951308232 degree = rad
 percent = 0.01
 microstrain = 1e-6
-dimensionless = 1
 """
-_DIMENSIONS = ("[length]", "[time]", "[mass]", "[temperature]", "[substance]", "[angle]")
-_FREEZING = {"degc": 0.0, "degf": 32.0}  # the scales of temperature, and what each reads at 0 °C
 
-# Applied in order to a unit in lower case, to give what `_product` reads.
+# Applied in order to a unit in lower case, to give what pint reads.
 _SPELLINGS = (
     (r"(?:°|^\*|\bdeg(?:rees?)?\.?|^o)[ _]?(?:(c)(?:elsius)?|(f)(?:ahrenheit)?)\b", r" deg\1\2"),
     (r"^(m|ft)[ .]?(?:a?\.?o\.?d|a?m?sl|a?[cp]d|ahd|rl|nh?n|nap|ngf|navd ?(?:88)?|ngvd)\.?$", r"\1"),  # above a datum
@@ -114,8 +111,6 @@ _SPELLINGS = (
     (r"−", "-"),
     (r"(?<=[a-z])(?:\^|\*\*)?(-?[1-4])", r"^\1"),
     (r"[·⋅.*]|-(?=[a-z])", " "),
-    (r"\bsq(?:uare)? +([a-zμ_]+)|([a-zμ_]+) +squared\b", r"\1\2^2"),
-    (r"\bcubic +([a-zμ_]+)|([a-zμ_]+) +cubed\b", r"\1\2^3"),
     (r"/([^/()]+)", r"/(\1)"),
 )
 _WELL_FORMED = re.compile(r"(?:[a-zμ_ /()]|\^-?[1-4])+")
@@ -123,7 +118,7 @@ _FEET_AND_INCHES = re.compile(
     r"(\d+) *(?:ft\.?|feet|foot|['′’])[ -]*(\d+(?:\.\d+)?)(?:[ -](\d\d?)/([1-9]\d?))? *(?:in\.?|inch|inches|[\"″”]|'')",
     re.I,
 )
-_TOKEN = re.compile(r"(?:\^|\*\* ?)-?\d|\d[\d.]*(?:e-?\d+)?|\w+|[/()]")
+_TEMPERATURES = ("degc", "degf")
 _TONS = 'Write "tonne" or "short ton", or use kg, kN or kip.'
 _EXAMPLES = {
     "m": 'a length, such as "1200 mm" or "48 in"',
@@ -186,57 +181,14 @@ def _refusal(code: str, cause: str, unit: str) -> InputError:
     return InputError(cause, code=f"unit.{code}", advice=f"Write {wanted}.")
 
 
-class _Unit(NamedTuple):
-    """A size in SI units, the power of each of `_DIMENSIONS`, and for a scale of temperature its reading at 0 °C."""
-
-    size: float
-    powers: tuple[int, ...] = (0,) * len(_DIMENSIONS)
-    freezing: float | None = None
-
-    def times(self, other: "_Unit", power: int = 1) -> "_Unit":
-        powers = tuple(own + power * its for own, its in zip(self.powers, other.powers, strict=True))
-        return _Unit(self.size * other.size**power, powers)
-
-    def has(self, dimension: str) -> bool:
-        return self.powers[_DIMENSIONS.index(dimension)] != 0
-
-
 @cache
-def _known() -> dict[str, _Unit]:
-    known: dict[str, _Unit] = {}
-    for line in _DEFINITIONS.strip().splitlines():
-        name, size, *others = line.split(" = ")
-        if size in _DIMENSIONS:
-            unit = _Unit(1.0, tuple(int(size == dimension) for dimension in _DIMENSIONS))
-        else:
-            unit = _product(_TOKEN.findall(f"{size})"), known)._replace(freezing=_FREEZING.get(name))
-        known |= dict.fromkeys([name, *others], unit)
-    return {f"{name}s": unit for name, unit in known.items() if len(name) > 1} | known
+def _registry() -> "pint.UnitRegistry":
+    import pint
+
+    return pint.UnitRegistry(_DEFINITIONS.splitlines())
 
 
-def _product(tokens: list[str], known: dict[str, _Unit]) -> _Unit:
-    """Takes ``tokens`` up to the bracket that ends them. Raises `LookupError` if they don't make a unit.
-
-    In a product, a quotient or a power, a degree is a difference of temperature.
-    """
-    product = None
-    while (token := tokens.pop(0)) != ")":
-        power = 1
-        if token == "/" and product:
-            token, power = tokens.pop(0), -1
-        if token == "(":
-            factor = _product(tokens, known)
-        else:
-            factor = _Unit(float(token)) if token[0].isdigit() else known[token]
-        if tokens[0][0] in "^*":
-            power *= int(tokens.pop(0).lstrip("^* "))
-        product = factor if product is None and power == 1 else (product or _Unit(1.0)).times(factor, power)
-    if product is None:
-        raise LookupError
-    return product
-
-
-def _unit(text: str) -> _Unit:
+def _unit(text: str) -> Any:
     name = unicodedata.normalize("NFKC", text.replace("º", "°").replace("˚", "°")).lower().strip()
     name = re.sub(r"\bmetric[ _]tons?\b", "tonne", re.sub(r"\b(?:short|us)[ _]tons?\b", "short_ton", name))
     if re.search(r"\btons?\b", name):
@@ -248,31 +200,29 @@ def _unit(text: str) -> _Unit:
         name = re.sub(pattern, replacement, name).strip()
     if not _WELL_FORMED.fullmatch(name):
         raise unknown
-    tokens = _TOKEN.findall(f"{name})")
     try:
-        unit = _product(tokens, _known())
-    except LookupError as error:
+        return _registry().parse_units(name)
+    except Exception as error:  # pint's parser also lets assertion, token and type errors through
         raise unknown from error
-    if tokens:
-        raise unknown
-    return unit
 
 
 @lru_cache(maxsize=1024)
 def _conversion(from_unit: str, to_unit: str) -> tuple[float, float]:
     """Scale and offset: a value in ``to_unit`` is scale × value + offset."""
     source, target = _unit(from_unit), _unit(to_unit)
-    if source.has("[mass]") and not source.has("[time]"):
-        weight = source.times(_unit("gravity"))  # what a load in tonnes, or a pressure in kg/cm², means
-        source = weight if weight.powers == target.powers else source
-    if source.powers != target.powers:
+    if "[mass]" in source.dimensionality and "[time]" not in source.dimensionality:
+        weight = source * _unit("gravity")  # what a load in tonnes, or a pressure in kg/cm², means
+        source = weight if weight.dimensionality == target.dimensionality else source
+    if source.dimensionality != target.dimensionality:
         raise _refusal("wrong_kind", f'"{from_unit}" is the wrong kind of unit.', to_unit)
-    scale = float(f"{source.size / target.size:.15g}")  # so that a metre is 1000 mm exactly
-    if target.freezing is None:
-        return scale, 0.0
-    if source.freezing is None:
-        raise _refusal("difference", f'"{from_unit}" measures a temperature difference.', "degC")
-    return scale, round(target.freezing - scale * source.freezing, 12)
+    quantity = _registry().Quantity
+    offset = 0.0
+    if str(target) in _TEMPERATURES:
+        if str(source) not in _TEMPERATURES:
+            raise _refusal("difference", f'"{from_unit}" measures a temperature difference.', "degC")
+        offset = round(quantity(0.0, source).m_as(target), 12)
+    step, target_step = (quantity(1.0, unit) - quantity(0.0, unit) for unit in (source, target))
+    return step.m_as(target_step.units), offset
 
 
 def _validate(value: object, unit: str) -> float:

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-
-from castwell.core.numerics import expit
+from scipy.special import expit
 
 COVERAGE = 0.9
 NORMAL_90 = 1.645  # the half-width of a 90 % interval, in standard deviations

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import expit
 
-from castwell.core.numerics import expit
 from castwell.learning.models import TrainedModel
 from castwell.thermal.model.features import KNOTS_H, UNHEATED_C, WINDOW_LEVELS, Form, Survey, median
 from castwell.thermal.model.inference import Candidate

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.interpolate import CubicSpline
 
 from castwell.concrete.mix import Mix
-from castwell.core.numerics import spline_weights
 from castwell.thermal.physics import kernel
 from castwell.thermal.physics.kernel import Floats
 from castwell.thermal.physics.meshes import Grid, Mesh
@@ -35,7 +35,7 @@ def graded_hours(end_h: float, refinement: float = 1.0, longest_h: float = 6.0) 
 
 def spline_matrix(hours: Array, wanted_h: ArrayLike) -> Array:
     """The matrix that takes values at these hours to the wanted ones, by a cubic spline."""
-    return spline_weights(hours, wanted_h).astype("f4")
+    return CubicSpline(hours, np.eye(len(hours)))(np.asarray(wanted_h, float)).astype("f4")
 
 
 def resample(readings: Array, hours: Array, wanted_h: ArrayLike) -> Array:

@@ -5,11 +5,12 @@ fit is Bayesian: each unknown is a standard normal variable, and the intervals c
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
+from scipy.optimize import OptimizeResult, least_squares
 
 from castwell.concrete.mix import Mix
-from castwell.core.numerics import Minimum, least_squares
 from castwell.core.pile import Pile
 from castwell.learning.calibration import NORMAL_90
 from castwell.thermal.cage import Cage
@@ -106,15 +107,17 @@ def fit_pile(pile: Pile, cage: Cage, history: TemperatureHistory, stated: Mix | 
         overbreak = (0.015 + 0.011 * max(bore, -2)) * min(radius / 0.3, 1)
         return Cylinder(radius + overbreak, mix, soil, placing_c, placing_c - 5 + 5 * ground, cage.layout == "panel")
 
-    def solve(unknowns: Array) -> tuple[Array, Array]:
+    @lru_cache(1)
+    def solve(unknowns: tuple[float, ...]) -> tuple[Array, Array]:
         trials = np.vstack([np.zeros(_UNKNOWNS), _NUDGE * np.eye(_UNKNOWNS), np.zeros((2, _UNKNOWNS))]) + unknowns
         curves = solve_cylinders([cylinder(u) for u in trials], [reach], hours)[0].astype(float)  # 16 fill a vector
         slopes = (curves[1 : 1 + _UNKNOWNS] - curves[0]).T / (_NUDGE * sigma)
         return np.append((curves[0] - measured) / sigma, unknowns), np.vstack([slopes, np.eye(_UNKNOWNS)])
 
-    def search(delay: float) -> Minimum:
+    def search(delay: float) -> OptimizeResult:
         start = np.where(np.arange(_UNKNOWNS) == 4, delay, 0.0)
-        return least_squares(solve, start, tolerance=2e-3, most=30)
+        options = {"ftol": 2e-3, "max_nfev": 30, "x_scale": 1.0}
+        return least_squares(lambda u: solve(tuple(u))[0], start, lambda u: solve(tuple(u))[1], **options)
 
     best = search(0.0)
     if best.cost > 10:  # a retarded mix lies in another valley

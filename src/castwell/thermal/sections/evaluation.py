@@ -6,7 +6,7 @@ import pandas as pd
 from castwell.thermal.physics.stack import Array, Device
 from castwell.thermal.sections.assess import SectionModel, assess_sections
 from castwell.thermal.sections.problem import KNOWN, NOISE_K, sample_sections, section_truth
-from castwell.thermal.sections.solver import solve_sections
+from castwell.thermal.sections.solver import simulate_sections
 
 ERRORS = {
     "area error, m2": ["area_m2"],
@@ -22,7 +22,7 @@ def noisy_sections(count: int, seed: int, device: Device = "cpu") -> tuple[pd.Da
     """Newly drawn sections, and their readings with noise."""
     rng = np.random.default_rng(seed).spawn(1)[0]  # never a dataset's stream, whatever the seed
     table = sample_sections(count, rng)
-    temperature = solve_sections(table, device=device)
+    temperature = simulate_sections(table, device=device).to_numpy()
     temperature += NOISE_K * rng.standard_normal(temperature.shape, "f4")
     return table, temperature
 

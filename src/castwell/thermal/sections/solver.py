@@ -4,23 +4,19 @@ A circular defect is mirror-symmetric, so half the disc is solved; a sound secti
 """
 
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from castwell.concrete.compiled import THREADS
-from castwell.core.errors import require_extra
 from castwell.thermal import messages
 from castwell.thermal.physics.flaws import circle_span
 from castwell.thermal.physics.meshes import Mesh
 from castwell.thermal.physics.stack import Array, Device, Stack, graded_hours, spline_matrix
 from castwell.thermal.sections.problem import COVER_M, DENSITY_KG_M3, HOURS, RANGES
-
-if TYPE_CHECKING:
-    import xarray
 
 _DISCS = {"cpu": 128, "cuda": 16384}  # side by side: what fits a core's cache, or fills a GPU
 CONCRETE_RINGS, SOIL_RINGS, SECTORS, _RAYS = 24, 16, 28, 3
@@ -30,8 +26,8 @@ _POSITIVE = [name for name in RANGES if name.endswith(("_k", "_c", "_h", "beta",
 
 def simulate_sections(
     table: pd.DataFrame, *, probes: ArrayLike | None = None, refinement: float = 1.0, device: Device = "cpu"
-) -> "xarray.DataArray":
-    """Temperatures in °C as (section, probe, time), every 1.2 h for five days. It needs the ``sections`` extra.
+) -> xr.DataArray:
+    """Temperatures in °C as (section, probe, time), every 1.2 h for five days.
 
     Parameters
     ----------
@@ -43,16 +39,6 @@ def simulate_sections(
     refinement
         Cells and time steps shrink in proportion, and the error falls with its square.
     """
-    xarray = require_extra("xarray", "sections")
-    temperature = solve_sections(table, probes=probes, refinement=refinement, device=device)
-    coords = {"section": table.index.to_numpy(), "probe": np.arange(temperature.shape[1]), "time_h": HOURS}
-    return xarray.DataArray(temperature, coords, list(coords), name="temperature_c")
-
-
-def solve_sections(
-    table: pd.DataFrame, *, probes: ArrayLike | None = None, refinement: float = 1.0, device: Device = "cpu"
-) -> Array:
-    """`simulate_sections`, as a plain array."""
     columns = _checked(table)
     if not 0.5 <= refinement <= 8:
         raise messages.BAD_REFINEMENT(least=0.5, most=8)
@@ -75,7 +61,8 @@ def solve_sections(
     groups = ((np.flatnonzero(flawed), size), (np.flatnonzero(~flawed), 8 * size))
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(THREADS) as pool:  # idle BLAS threads spin on our cores
         list(pool.map(solve, [rows[n : n + step] for rows, step in groups for n in range(0, len(rows), step)]))
-    return temperature
+    coords = {"section": table.index.to_numpy(), "probe": np.arange(positions.shape[1]), "time_h": HOURS}
+    return xr.DataArray(temperature, coords, list(coords), name="temperature_c")
 
 
 def step_hours(refinement: float) -> Array:

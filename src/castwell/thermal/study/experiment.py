@@ -15,7 +15,7 @@ from castwell.thermal.sections.assess import assess_sections
 from castwell.thermal.sections.evaluation import noisy_sections
 from castwell.thermal.sections.network import ESTIMATES
 from castwell.thermal.sections.problem import KNOWN, section_truth, trimmed_circle
-from castwell.thermal.sections.solver import solve_sections
+from castwell.thermal.sections.solver import simulate_sections
 from castwell.thermal.study.features import paper_features
 from castwell.thermal.study.perceptron import CLASSIFIER, REGRESSOR, Perceptron, fit
 
@@ -174,7 +174,7 @@ def _circle(area: float, out: float) -> Array:
 
 def resimulation_errors(real: pd.DataFrame, predicted: pd.DataFrame, probes: int) -> pd.DataFrame:
     """How the predicted sections' temperatures differ from the real ones', in kelvin."""
-    a, b = (solve_sections(table)[:, :probes] for table in (real, predicted))
+    a, b = (simulate_sections(table).to_numpy()[:, :probes] for table in (real, predicted))
     statistics = {
         "peak": lambda t: t.max((1, 2)),
         "mean": lambda t: t.mean((1, 2)),
