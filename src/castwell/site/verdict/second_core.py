@@ -3,6 +3,7 @@
 A pool would leave this process idle, and each of its workers would load the libraries and compile the solvers anew.
 """
 
+import atexit
 import gc
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +20,7 @@ class SecondCore:
     def __init__(self) -> None:
         from joblib.externals.loky import ProcessPoolExecutor
 
-        self._process = ProcessPoolExecutor(1, initializer=gc.set_threshold, initargs=gc.get_threshold())
+        self._process = ProcessPoolExecutor(1, initializer=_start, initargs=gc.get_threshold())
         self._waiting = ThreadPoolExecutor(1)
 
     def begin(self, work: Callable[..., Done], *arguments: Any) -> Callable[[], Done]:
@@ -38,8 +39,14 @@ class SecondCore:
         return (finish() for finish in reversed(begun))
 
     def close(self) -> None:
-        self._waiting.shutdown(wait=False, cancel_futures=True)
-        self._process.shutdown(kill_workers=True)
+        self._waiting.shutdown(cancel_futures=True)
+        self._process.shutdown()
+
+
+def _start(*thresholds: int) -> None:
+    """Look for garbage as seldom as the first process does, and not at all on the way out."""
+    gc.set_threshold(*thresholds)
+    atexit.register(gc.freeze)
 
 
 def _load(module: str) -> None:
