@@ -19,6 +19,8 @@ ABOVE_TOE_M = {3853: 0.7, 2794: 1.0, 1470: 1.4}  # the gauges that measured each
 
 def cases(scratch, exim):
     (scratch / "lakeside.csv").write_text("load (t),settlement (mm)\n0,0\n2750,49.46\n")
+    # No log of Lakeside is at hand. This one is made up, to put the friction where the paper says that it was.
+    (scratch / "upper.csv").write_text("depth (m),N\n0,31\n45,31\n46,10\n78,10\n79,31\n83,31\n")
     # The test load of 9319 t is taken as both directions together.
     (scratch / "landmark.csv").write_text("load (t),up (mm),down (mm)\n0,0,0\n4659.5,18.21,17.27\n")
     lakeside = {"diameter": "1.2 m", "length": "80 m"}, {"readings": "lakeside.csv", "toe_n": 31}
@@ -40,7 +42,9 @@ def cases(scratch, exim):
     grouted = {"grouted": ["40 m", "80 m"]}
     return [
         ("Lakeside", 3853, lakeside, {}, {}),
+        ("  modulus 27 GPa", 3853, lakeside, {}, {"modulus": "27 GPa"}),
         ("  modulus 38 GPa", 3853, lakeside, {}, {"modulus": "38 GPa"}),
+        ("  friction in the top 45 m", 3853, lakeside, {}, {"spt": "upper.csv"}),
         ("Landmark 81", 2794, landmark, {}, {}),
         ("  grouted", 2794, landmark, {}, grouted),
         ("  2.8 m wide", 2794, landmark, {"width": "2.8 m"}, {}),

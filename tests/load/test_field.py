@@ -211,6 +211,7 @@ def test_a_tension_test_recovers_the_solvers_shaft(tmp_path):
     assert result.gauges.levels[0].force_kn[-1] == pytest.approx(15 * np.pi * 10 * (30 / 3 + 1), rel=0.005)
     page = render_html(LOAD.report(analysis))
     assert "The shaft in tension" in page and "settled" not in page
+    assert [result.criteria[name].load_kn for name in ("chin", "decourt", "brinch_hansen")] == [None] * 3
 
 
 TWO_CELLS = (

@@ -27,7 +27,7 @@ from castwell.load.processing.gauges import GaugeLevels, screen
 from castwell.load.processing.ground import GroundSurvey, survey
 from castwell.load.processing.stiffness import secant_method, tangent_method
 from castwell.load.recording import LoadRecord, Movements
-from castwell.load.result import Base, Bidirectional, Gauges, LoadResult, ModelPoint, Stiffness
+from castwell.load.result import BaseResistance, Bidirectional, Gauges, LoadResult, ModelPoint, Stiffness
 from castwell.load.rules import Observed, judge
 
 USUAL_MODULUS_MPA, MOST_CYCLES = 30e3, 500
@@ -193,7 +193,7 @@ class _Along(NamedTuple):
     stiffness: Stiffness
     levels: GaugeLevels | None = None
     gauges: Gauges | None = None
-    base: Base | None = None
+    base: BaseResistance | None = None
 
 
 def _along(

@@ -389,6 +389,7 @@ NO_SUCH_POINT = Refusal(
     "load.no_such_point",
     "point {number} can't be fitted: the curve has points 1 to {last}, and a fitted one must have moved under load.",
 )
+NO_POINTS = Refusal("load.no_points", "Keep at least one point.", "A line needs three.")
 NO_SUCH_GAUGE = Refusal("load.no_such_gauge", "there is no {name}. The levels are: {levels:list}.")
 LEVELS_MEET = Refusal("load.levels_meet", "{a} and {b} have one depth.", "Name a level's gauges {a}A, {a}B and so on.")
 NO_SUCH_HOLE = Refusal("load.no_such_hole", 'there is no borehole "{name}". Those in `spt` with SPTs are: {holes}.')

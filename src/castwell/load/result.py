@@ -89,6 +89,7 @@ class StageCheck(Record):
     load_kn: Number
     least_min: Number
     most_mm_h: Number | None
+    most_mm: Number | None = None
     applied: int | None = None
     applied_kn: Number | None = None
     minutes: Number | None = None
@@ -149,7 +150,7 @@ class GaugeFault(Record):
     why: str
 
 
-class Level(Record):
+class LevelForces(Record):
     """A level of gauges, with a value or None for each of the steps. Forces include any residual load."""
 
     name: str
@@ -183,7 +184,7 @@ class Gauges(Record):
     """``load_kn`` holds the steps of first loading at which strains were read."""
 
     load_kn: tuple[Number, ...]
-    levels: tuple[Level, ...]
+    levels: tuple[LevelForces, ...]
     faults: tuple[GaugeFault, ...]
     shaft: tuple[Transfer, ...]
     telltales: tuple[Telltale, ...]
@@ -200,7 +201,7 @@ class BaseStep(Record):
     toe_mm: Number | None = None
 
 
-class Base(Record):
+class BaseResistance(Record):
     """The base resistance at each step. Only that from the gauges is measured; the rest never move a verdict.
 
     ``learnt_from`` names the site's gauged piles that an estimate used.
@@ -292,4 +293,4 @@ class LoadResult(Result[Finding]):
     gauges: Gauges | None = None
     bidirectional: Bidirectional | None = None
     ground: ToeGround | None = None
-    base: tuple[Base, ...] = ()
+    base: tuple[BaseResistance, ...] = ()

@@ -48,7 +48,7 @@ def prepare(piles: Sequence[PileFile], **settings: Any) -> dict[str, Any]:
 def review(checked: Sequence[Checked], **settings: Any) -> Review:
     results: list[Any] = [each.result for each in checked]
     learnt = dict.fromkeys(name for result in results for base in result.base for name in base.learnt_from)
-    remark = f"The gauges of {', '.join(learnt)} were used to estimate the bases of like piles near them."
+    remark = f"The gauges of {', '.join(learnt)} were used to estimate the bases of similar piles near them."
     return Review(checked, [remark] if learnt else [])
 
 

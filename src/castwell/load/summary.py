@@ -9,7 +9,7 @@ from castwell.core.reasons import Message
 from castwell.load import messages
 from castwell.load.config import LoadTest
 from castwell.load.processing.criteria import EXTRAPOLATED, TITLES
-from castwell.load.result import Base, LoadResult
+from castwell.load.result import BaseResistance, LoadResult
 
 
 def title(criterion: str, test: LoadTest) -> str:
@@ -31,6 +31,7 @@ def criteria_rows(result: LoadResult, test: LoadTest) -> list[tuple[str, str, st
     return [
         (title(name, test), or_blank(each.load_kn, "force"), in_words(each.status), capitalised(each.why))
         for name, each in result.criteria.items()
+        if not (result.tension and name in EXTRAPOLATED)
     ]
 
 
@@ -44,8 +45,8 @@ def summary(result: LoadResult, test: LoadTest) -> str:
     if (cell := result.bidirectional) and cell.upper_cell_m:
         top, middle, bottom = (say(max(p.load_kn for p in each), "force") for each in (cell.up, cell.middle, cell.down))
         sentences.append(
-            f"The top length was loaded to {top}, the middle to {middle} and the bottom to {bottom}. Together they "
-            f"carried {say(cell.shown_kn, 'force')}."
+            f"The top length was loaded to {top}, the middle to {middle} and the bottom to {bottom}. Counting each "
+            f"only until it failed, they carried {say(cell.shown_kn, 'force')} together."
         )
     elif cell:
         up = say(max(point.settlement_mm for point in cell.up), "movement")
@@ -74,7 +75,7 @@ def summary(result: LoadResult, test: LoadTest) -> str:
     return " ".join(sentences + [base_sentence(base) for base in result.base[:1]])
 
 
-def base_sentence(base: Base) -> str:
+def base_sentence(base: BaseResistance) -> str:
     last = base.steps[-1]
     size, share = say(last.base_kpa, "pressure"), f"{100 * last.share:.0f} % of the load"
     if last.interval_kpa is None:

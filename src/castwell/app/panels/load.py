@@ -13,8 +13,8 @@ from castwell.app.widgets.basics import button, facts, group, handler, segments,
 from castwell.app.widgets.plot import Plot
 from castwell.app.widgets.slider import Latest
 from castwell.core.display import label, say
-from castwell.core.errors import InputError
 from castwell.load.config import FITTED
+from castwell.load.messages import NO_POINTS
 from castwell.load.processing.criteria import TITLES
 from castwell.load.report import record
 from castwell.load.report.straightened import straightened
@@ -110,7 +110,7 @@ class LoadPanel(Panel):
     async def _choose(self, points: Iterable[Any] | None) -> None:
         chosen = None if points is None else sorted(set(points) & set(self.usable))
         if chosen == []:
-            raise InputError("Keep at least one point. A line needs three.")
+            raise NO_POINTS()
         self.wanted[self.criterion.value] = chosen
         await self.save()
 

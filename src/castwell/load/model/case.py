@@ -20,7 +20,7 @@ class Steps(NamedTuple):
     movement_mm: Array
 
 
-class Slices(NamedTuple):
+class ShaftSlices(NamedTuple):
     """The pile cut into lengths, from the head down. The load is applied at ``edges_m[loaded]``.
 
     A perimeter is zero in air or water. ``grouted`` and ``sleeved`` are shares of each length.
@@ -83,7 +83,7 @@ class PileInGround:
         middles = top_m + (bottom_m - top_m) * (np.arange(200) + 0.5) / 200
         return float((bottom_m - top_m) * np.mean(1 / self.stiffness_at(middles)))
 
-    def slices(self, count: int) -> Slices:
+    def slices(self, count: int) -> ShaftSlices:
         length, cell = self.pile.length_m, self.cell_m
         above = int(np.clip(round(count * cell / length), 4, count - 6)) if cell else 0
         edges = np.append(np.linspace(0, cell, above + 1)[:-1], np.linspace(cell, length, count - above + 1))
@@ -96,7 +96,7 @@ class PileInGround:
         )
         perimeter = self.perimeter_at(fine) * ~(design.air | design.water)
         stiffness = 1 / np.mean(1 / self.stiffness_at(fine), axis=1)
-        return Slices(edges, above, perimeter.mean(1), stiffness, blows.mean(1), grouted, sleeved)
+        return ShaftSlices(edges, above, perimeter.mean(1), stiffness, blows.mean(1), grouted, sleeved)
 
     def _relative_size(self, depth_m: Array) -> NDArray[np.float64]:
         return 2 * self.pile.profile(depth_m).radius_m / self.pile.diameter_m

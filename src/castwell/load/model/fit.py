@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from castwell.load.model.case import Case, Estimate, GaugeForces, Slices, Steps
+from castwell.load.model.case import Case, Estimate, GaugeForces, ShaftSlices, Steps
 from castwell.load.model.neighbours import Belief
 from castwell.load.model.springs import DIMENSIONS, Springs, springs_of
 from castwell.load.physics.transfer import Array, PileResponse, Places, end_movements
@@ -127,7 +127,7 @@ def fit(case: Case, seed: int = 0, *, gauges: GaugeForces | None = None, belief:
     return TransferFit(case, springs_of(case.setting, slices, normal), float(np.sqrt(max(typical, strain))), normal)
 
 
-def _shares_at(response: PileResponse, places: Places, slices: Slices, depth_m: Array) -> Array:
+def _shares_at(response: PileResponse, places: Places, slices: ShaftSlices, depth_m: Array) -> Array:
     """The share of the load at some depths below it, as (depth, pile, step)."""
     edges = slices.edges_m[slices.loaded :][::-1]
     joint = np.interp(-depth_m, -edges, np.arange(len(edges)))

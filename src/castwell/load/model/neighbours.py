@@ -68,7 +68,7 @@ class SiteEvidence:
 
 
 def shared_by_number(shared: float = SHARED) -> Array:
-    return np.array([min(OWN.get(name, 1), shared) for name in NAMES] + [shared] * (DIMENSIONS - len(NAMES)))
+    return np.append([min(OWN.get(name, 1), shared) for name in NAMES], np.full(DIMENSIONS - len(NAMES), shared))
 
 
 def _known(setting: PileInGround) -> tuple[str, bool, bool]:

@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from castwell.load.model.case import PileInGround, Slices
+from castwell.load.model.case import PileInGround, ShaftSlices
 from castwell.load.physics.laws import HYPERBOLIC, Family
 from castwell.load.physics.transfer import Array, Piece, PileResponse, march
 
@@ -50,7 +50,7 @@ class Springs:
     """
 
     setting: PileInGround
-    slices: Slices
+    slices: ShaftSlices
     family: Family
     shaft_kpa: Array
     half_mm: Array
@@ -93,7 +93,7 @@ def shaft_kpa(blows: Array) -> Array:
 
 
 def springs_of(
-    setting: PileInGround, slices: Slices, normal: Array, family: Family = HYPERBOLIC, *, plain: bool = False
+    setting: PileInGround, slices: ShaftSlices, normal: Array, family: Family = HYPERBOLIC, *, plain: bool = False
 ) -> Springs:
     """A pile for each row of `DIMENSIONS` standard normal numbers. Zeros give the median pile.
 

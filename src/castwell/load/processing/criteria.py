@@ -127,7 +127,8 @@ def decourt(curve: Curve, points: Points) -> Criterion:
 def brinch_hansen(curve: Curve, points: Points) -> Criterion:
     """The peak 1/(2 √(C1 C2)), at s = C2/C1, of the line √s/Q = C1 s + C2.
 
-    The curve must pass through 80 % of that load at a quarter of that settlement.
+    The curve must pass through 80 % of that load at a quarter of that settlement. The peak is measured only if the test
+    reached both its settlement and its load.
     """
     load, moved = (each[list(points)] for each in curve)
     line = straight(moved, np.sqrt(moved) / load)
@@ -137,7 +138,7 @@ def brinch_hansen(curve: Curve, points: Points) -> Criterion:
     found, quarter = _extrapolated(points, line, peak), curve.load_at(where / 4)
     if quarter is None or abs(quarter / (0.8 * peak) - 1) > 0.1:
         return _withheld(found, "the measured curve does not pass through its 80 % point")
-    if where > curve.movement_mm.max():
+    if where > curve.movement_mm.max() or APPLIED * peak > curve.load_kn.max():
         return found.model_copy(update={"settlement_mm": round(where, 4)})
     why = f"its peak lies within the test, by {describe(points)}"
     return found.model_copy(update={"settlement_mm": round(where, 4), "status": "measured", "why": why})

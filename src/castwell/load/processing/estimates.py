@@ -13,7 +13,7 @@ from castwell.load.model.neighbours import SiteEvidence
 from castwell.load.model.trained import LoadModel
 from castwell.load.processing.curve import Curve, spread
 from castwell.load.recording import Array
-from castwell.load.result import Base, BaseStep, Source
+from castwell.load.result import BaseResistance, BaseStep, Source
 
 _MOST_STEPS = 40
 SAYS_LITTLE = 3.0
@@ -23,7 +23,7 @@ SAYS_LITTLE = 3.0
 class Estimates(NamedTuple):
     """``bases`` has the one that measured better first. ``model`` names the network, if it answered."""
 
-    bases: tuple[Base, ...] = ()
+    bases: tuple[BaseResistance, ...] = ()
     fit: TransferFit | None = None
     model: str | None = None
 
@@ -99,10 +99,10 @@ def _usable(curve: Curve) -> np.ndarray:
     return rows[spread(len(rows), _MOST_STEPS)]
 
 
-def _base(source: Source, case: Case, found: Estimate, basis: str, learnt_from: tuple[str, ...] = ()) -> Base:
+def _base(source: Source, case: Case, found: Estimate, basis: str, learnt_from: tuple[str, ...] = ()) -> BaseResistance:
     area = case.setting.toe_area_m2
     steps = tuple(
         BaseStep(load_kn=load, base_kpa=mean, base_kn=area * mean, share=area * mean / load, interval_kpa=(low, high))
         for load, low, mean, high in zip(case.down.load_kn.tolist(), *np.array(found).tolist(), strict=True)
     )
-    return Base(source=source, status="estimate", steps=steps, basis=basis, learnt_from=learnt_from)
+    return BaseResistance(source=source, status="estimate", steps=steps, basis=basis, learnt_from=learnt_from)

@@ -13,7 +13,7 @@ from castwell.load.model.case import PileInGround
 from castwell.load.processing.curve import Curve
 from castwell.load.processing.gauges import GaugeLevels
 from castwell.load.recording import Array
-from castwell.load.result import Base, BaseStep, Gauges, Level, Telltale, Transfer
+from castwell.load.result import BaseResistance, BaseStep, Gauges, LevelForces, Telltale, Transfer
 
 
 class Side(NamedTuple):
@@ -54,7 +54,7 @@ def reduce(
     telltales: dict[str, Curve],
     test: LoadTest,
     notes: list[Message],
-) -> tuple[Gauges, Base | None]:
+) -> tuple[Gauges, BaseResistance | None]:
     """``slope`` is how the secant ``EA`` changes with each microstrain. The first of the ``sides`` runs downward."""
     strain, residual = levels.microstrain, np.array([test.residual_kn.get(name, 0.0) for name in levels.names])
     softening = 1 + slope * strain / setting.stiffness_mn
@@ -69,7 +69,9 @@ def reduce(
     gauges = Gauges(
         load_kn=tuple(levels.load_kn),
         levels=tuple(
-            Level(name=name, depth_m=depth, gauges=used, microstrain=_listed(e), force_kn=_listed(q), residual_kn=r)
+            LevelForces(
+                name=name, depth_m=depth, gauges=used, microstrain=_listed(e), force_kn=_listed(q), residual_kn=r
+            )
             for name, depth, used, e, q, r in zip(
                 levels.names, levels.depth_m, levels.gauges, strain, force, residual, strict=True
             )
@@ -143,7 +145,7 @@ def _telltales(
 
 def _base(
     run: _Run, load_kn: Array, setting: PileInGround, toe: Curve | None, residual_kn: float, notes: list[Message]
-) -> Base | None:
+) -> BaseResistance | None:
     """The force at the lowest level, if that is near enough to the toe."""
     above = setting.pile.length_m - run.depth_m[-1]
     if len(run.names) == 1 or above > max(2.0, 1.5 * setting.pile.diameter_m):
@@ -164,7 +166,7 @@ def _base(
     basis = f"Measured at {run.names[-1]}, {say(above, 'length')} above the toe, so it includes the shaft below that."
     if not setting.stiffness_known:
         basis += " It rests on an assumed stiffness."
-    return Base(source="gauges", status="measured", steps=steps, basis=basis) if steps else None
+    return BaseResistance(source="gauges", status="measured", steps=steps, basis=basis) if steps else None
 
 
 def _doubts(

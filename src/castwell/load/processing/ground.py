@@ -70,7 +70,7 @@ def survey(holes: tuple[Borehole, ...], test: LoadTest, pile: Pile) -> GroundSur
             toe_blows = _at_toe(profile, hole.refusal, pile, notes)
     if hole is None and toe_blows is None:
         return GroundSurvey(None, soil or "sand", None, None, notes)
-    if soil is None and toe_blows is not None:
+    if soil is None and toe_blows is not None and test.direction != "tension":
         notes.append(messages.SAND_ASSUMED())
     soil = soil or "sand"
     formulas = []

@@ -65,9 +65,8 @@ def hold_against(
             found = _as_run(stage, steps[place], moved) | {"applied": place + 1}
         if excused[number - 1] and found["status"] != "as specified":
             found["status"] = "pile had failed"
-        checks.append(
-            StageCheck(load=stage.load, load_kn=load, least_min=stage.hold_min, most_mm_h=stage.rate_mm_h, **found)
-        )
+        found |= {"least_min": stage.hold_min, "most_mm_h": stage.rate_mm_h, "most_mm": stage.settlement_mm}
+        checks.append(StageCheck(load=stage.load, load_kn=load, **found))
         if stage.settlement_mm is not None:
             name = f"{test.words.noun} at stage {number}"
             settled = worst = checks[-1].settlement_mm

@@ -44,7 +44,7 @@ def in_tension(
             line, wanted = davisson(curve, flexibility, test.failure_uplift_mm), say(test.failure_uplift_mm, "movement")
             how = "the load at" if line.load_kn else "the pile did not rise"
             found["uplift"] = line.model_copy(update={"why": f"{how} {wanted} beyond its elastic lengthening"})
-        elif name in EXTRAPOLATED and each.status != "measured":
+        elif name in EXTRAPOLATED:
             found[name] = Criterion(points=each.points, lines=each.lines, why=why)
         else:
             found[name] = each

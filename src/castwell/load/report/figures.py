@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from castwell.core.display import label, say, values
 from castwell.load.checking import LoadAnalysis
@@ -15,7 +16,7 @@ from castwell.load.processing.gauges import GaugeLevels
 from castwell.load.processing.stiffness import tangents
 from castwell.load.report.record import RecordPlot, movements
 from castwell.load.report.straightened import straightened
-from castwell.load.result import Base, Bidirectional, Gauges, LoadResult
+from castwell.load.result import BaseResistance, Bidirectional, Gauges, LoadResult
 from castwell.load.summary import title
 from castwell.report.levels import mark_levels
 from castwell.report.style import ACCENT, ALARM, DOUBT, INK, MUTED, new_figure, styled
@@ -70,18 +71,16 @@ def settlement(analysis: LoadAnalysis) -> Figure:
         elif each.status == "extrapolated":
             axes.axvline(frame.x(each.load_kn), ls=":", **look)
     corners = [(result.working_load_kn, limits.settlement_mm), (limits.proof_kn, limits.proof_settlement_mm)]
+    if result.schedule and not cell:
+        corners += [(stage.load_kn, stage.most_mm) for stage in result.schedule.stages]
     if marked := [corner for corner in corners if None not in corner]:
         frame.plot(*np.array(marked).T, marker="x", ls="", color=ALARM, ms=8, mew=2, label="limit")
     axes.set(xlim=(0, 1.05 * axes.dataLim.x1), ylim=(0, 1.1 * axes.dataLim.y1))
     axes.yaxis.set_inverted(result.tension is None)
     (line,), ends = result.criteria["davisson"].lines, np.array([0, 2 * load.max()])
-    frame.plot(
-        ends,
-        line.intercept + line.slope * ends,
-        "--",
-        color=MUTED,
-        label="offset line" if result.tension else "Davisson's line",
-    )
+    if frame.y(line.intercept) < max(axes.get_ylim()):
+        name = "offset line" if result.tension else "Davisson's line"
+        frame.plot(ends, line.intercept + line.slope * ends, "--", color=MUTED, label=name)
     figure.legend(loc="outside lower center", ncols=3)
     return figure
 
@@ -124,6 +123,7 @@ def record(plots: Sequence[RecordPlot], stacked: bool = False) -> Figure:
         axes.yaxis.set_inverted(plot.downward)
         if plot.by_stage:
             axes.set_xscale("log")
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             axes.xaxis.set_major_formatter("{x:g}")
             axes.xaxis.set_minor_formatter("")
             axes.legend(loc="upper left", bbox_to_anchor=(1, 1.05), ncols=1 + len(plot.lines) // 14, fontsize=7)
@@ -234,7 +234,7 @@ def stiffness(levels: GaugeLevels, used_mn: float) -> Figure:
 
 
 @styled
-def base_and_shaft(bases: tuple[Base, ...], below_cell: bool) -> Figure:
+def base_and_shaft(bases: tuple[BaseResistance, ...], below_cell: bool) -> Figure:
     left, right = (figure := new_figure(3.6)).subplots(1, 2)
     split = Frame(left, ("Load", "force"), ("Resistance", "force"), f"Base against shaft: {SOURCES[bases[0].source]}")
     unit = Frame(right, ("Load", "force"), ("Resistance", "pressure"), "Base resistance")

@@ -6,7 +6,7 @@ from castwell.load.checking import LoadAnalysis
 from castwell.load.config import offset_mm
 from castwell.load.report import figures, record
 from castwell.load.report.record import table_of
-from castwell.load.result import Base, LoadResult
+from castwell.load.result import BaseResistance, LoadResult
 from castwell.load.summary import base_sentence, criteria_rows, or_blank, section, title
 from castwell.report.blocks import Banner, Block, Bullets, Heading, Plot, Report, Table, Text, provenance_rows
 
@@ -77,9 +77,7 @@ def _tension(analysis: LoadAnalysis) -> list[Block]:
         "Stress in the steel": or_blank(found.steel_stress_mpa, "stress"),
         f"Lengthening of {of}": say(found.lengthening_mm, "movement"),
     }
-    words = (
-        "These hold under the largest load that the pile held. The lengthening takes that load down the whole length."
-    )
+    words = "These are for the largest load that the pile held. The lengthening takes that load down the whole length."
     return [Heading("The shaft in tension"), Text(words), Table([row for row in rows.items() if row[1]])]
 
 
@@ -167,7 +165,9 @@ def _along(analysis: LoadAnalysis) -> list[Block]:
     gauges, stiffness = analysis.result.gauges, analysis.result.stiffness
     if gauges is None or analysis.levels is None:
         caption = "Estimated by the fitted load-transfer model. It was not measured."
-        return [Heading("Force by depth"), Plot(figures.forces(analysis), caption)] if analysis.fit else []
+        if analysis.fit is None or analysis.test.upper_cell_m:
+            return []
+        return [Heading("Force by depth"), Plot(figures.forces(analysis), caption)]
     stated = any(level.residual_kn for level in gauges.levels)
     residual = "with the residual load that was stated" if stated else "without any residual load"
     force = f"Force under {say(gauges.load_kn[-1], 'force')}"
@@ -213,7 +213,7 @@ def _base(analysis: LoadAnalysis) -> list[Block]:
     ]
 
 
-def _steps(base: Base) -> Table:
+def _steps(base: BaseResistance) -> Table:
     if base.status == "measured":
         columns = {"Base, measured": "pressure", "Toe's movement": "movement"}
     else:
@@ -226,7 +226,7 @@ def _steps(base: Base) -> Table:
 
 def _ground(analysis: LoadAnalysis) -> list[Block]:
     ground = analysis.result.ground
-    if ground is None or ground.toe_n is None:
+    if ground is None or ground.toe_n is None or analysis.result.tension:
         return []
     words = f"The toe is taken to be in {ground.toe_soil}, with an N of {ground.toe_n:.0f} over one diameter below it."
     if ground.toe_description:
@@ -247,8 +247,10 @@ def _inputs(analysis: LoadAnalysis) -> list[Block]:
     result: LoadResult = analysis.result
     test, source = analysis.test, result.stiffness.source
     how = source if source in ("stated", "assumed") else f"by the {source} method"
+    unused = result.tension and test.steel_area_m2 and not result.gauges
     rows = [
-        ("Axial stiffness", f"{say(result.stiffness.stiffness_mn, 'stiffness')}, {how}"),
+        ("Axial stiffness", "" if unused else f"{say(result.stiffness.stiffness_mn, 'stiffness')}, {how}"),
+        ("Area of the steel", say(test.steel_area_m2, "area", 5) if result.tension and test.steel_area_m2 else ""),
         ("Working load", or_blank(test.working_kn, "force")),
         ("Verification load", or_blank(test.verification_kn, "force")),
         ("Offset of the elastic line", say(offset_mm(test.offset, analysis.pile.diameter_m), "movement")),

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from castwell.core.display import label, number, say, shown, span
+from castwell.core.display import label, number, say, shown
 from castwell.core.names import capitalised
 from castwell.load.checking import LoadAnalysis
 from castwell.load.processing.curve import elapsed_min, spread
@@ -31,26 +31,30 @@ class RecordPlot(NamedTuple):
 
 
 def table_of(columns: Mapping[str, str | None], rows: Iterable[Sequence[Any]]) -> Table:
-    """``columns`` gives each heading's kind of quantity, or None for text. A pair is a span, and None a blank."""
+    """``columns`` gives each heading's kind of quantity, or None for text. A pair is a span, and None a blank.
+
+    Units stand in the headings, so that a wide table fits a page.
+    """
 
     def cell(value: Any, kind: str | None) -> str:
         if value is None or kind is None:
             return "" if value is None else str(value)
         if kind == "dial":
-            return say(value, "movement", _dial_decimals())
-        return span(value[0], value[1], kind) if isinstance(value, tuple) else say(value, kind)
+            return number(value, "movement", _dial_decimals())
+        return " to ".join(number(each, kind) for each in np.atleast_1d(value))
 
-    return Table([list(map(cell, row, columns.values())) for row in rows], list(columns))
+    def heading(name: str, kind: str | None) -> str:
+        unit = label("movement" if kind == "dial" else kind) if kind else ""
+        return f"{name} ({unit})" if unit else name
+
+    return Table(
+        [list(map(cell, row, columns.values())) for row in rows], list(map(heading, columns, columns.values()))
+    )
 
 
 def against_time(analysis: LoadAnalysis) -> list[RecordPlot]:
     """The load, and then the movement. An untimed record is drawn against the number of the reading."""
-    moved, (x, along, rows) = analysis.recording.movements, _along(analysis)
-    loads = (
-        {"lower cell": moved.cells.lower_kn, "upper cell": moved.cells.upper_kn}
-        if moved.cells
-        else {"load": moved.load_kn}
-    )
+    loads, (x, along, rows) = _loads(analysis), _along(analysis)
     y, downward = movement_axis(analysis)
     return [
         RecordPlot("Load", x, ("Load", "force"), {name: (along, each[rows]) for name, each in loads.items()}),
@@ -114,12 +118,15 @@ def stages_table(analysis: LoadAnalysis) -> Table:
     result, rows = analysis.result, []
     ends = dict(list(movements(analysis).items())[: 3 if result.bidirectional else 1])
     names = list(ends) if result.bidirectional else [analysis.test.words.noun]
+    cells = _loads(analysis) if analysis.test.upper_cell_m else {}
     per_cycle = {(hold.cycle, hold.load_kn): hold.creep_per_log_cycle_mm for hold in result.holds}
     for count, (stage, step) in enumerate(zip(result.stages, analysis.history.steps[1:], strict=False), 1):
         at_end = [None if np.isnan(each[step.rows[-1]]) else each[step.rows[-1]] for each in ends.values()]
         creep = stage.creep_mm_h, per_cycle.get((stage.cycle, stage.load_kn)) if step.loading else None
-        rows.append((count, stage.cycle, stage.phase, stage.load_kn, stage.minutes or None, *at_end, *creep))
-    columns = {"Stage": None, "Cycle": None, "Phase": None, "Load": "force", "Read for": "minutes"}
+        loads = [each[step.rows[-1]] for each in cells.values()] or [stage.load_kn]
+        rows.append((count, stage.cycle, stage.phase, *loads, stage.minutes or None, *at_end, *creep))
+    columns: dict[str, str | None] = dict.fromkeys(("Stage", "Cycle", "Phase"))
+    columns |= dict.fromkeys(map(capitalised, cells or ["load"]), "force") | {"Read for": "minutes"}
     columns |= dict.fromkeys(map(capitalised, names), "dial") | {"Rate at the end": "creep", "Per log cycle": "dial"}
     return _without_blanks(table_of(columns, rows))
 
@@ -200,6 +207,13 @@ def calibrations_table(analysis: LoadAnalysis) -> Table:
     )
 
 
+def _loads(analysis: LoadAnalysis) -> dict[str, Array]:
+    moved = analysis.recording.movements
+    if moved.cells is None:
+        return {"load": moved.load_kn}
+    return {"lower cell": moved.cells.lower_kn, "upper cell": moved.cells.upper_kn}
+
+
 def _dial_decimals() -> int:
     return max(shown("movement").decimals, 2)
 
@@ -211,12 +225,7 @@ def _quantities(analysis: LoadAnalysis) -> Iterator[tuple[str, Array, str, int |
         yield "Elapsed", minutes, "minutes", 0 if np.allclose(minutes, minutes.round(), atol=0.01) else 1
     if moved.pressure_mpa is not None:
         yield "Pressure", moved.pressure_mpa, "stress", None if shown("stress").unit == "psi" else 2
-    loads = (
-        {"Lower cell": moved.cells.lower_kn, "Upper cell": moved.cells.upper_kn}
-        if moved.cells
-        else {"Load": moved.load_kn}
-    )
-    yield from ((name, each, "force", None) for name, each in loads.items())
+    yield from ((capitalised(name), each, "force", None) for name, each in _loads(analysis).items())
     points = {f"dial {name.upper()}": each for name, each in list(moved.dials.items())[:6]}
     for name, each in list((points | movements(analysis)).items())[:9]:
         noun = analysis.test.words.noun if name == "head" and moved.up_mm is None else name

@@ -12,8 +12,8 @@ from castwell.report.method import Review
 from castwell.report.style import new_figure, styled
 
 _CAPTION = (
-    "Each test's first loading. A bidirectional test's is its top-down curve by construction. A dot marks the working "
-    "load."
+    "Each line is a test's first loading, and a dot marks the working load. For a bidirectional test, the line is the "
+    "equivalent top-down curve, and the table gives the largest load and downward movement at a cell."
 )
 
 

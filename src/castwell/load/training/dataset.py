@@ -46,7 +46,7 @@ def _bent(steps: Steps, kept: np.ndarray, rng: np.random.Generator) -> Steps:
     """Smoothly distorted, as by other laws and by creep, so that the network does not read the curve too finely."""
     along = (steps.load_kn / steps.load_kn.max() + steps.movement_mm / steps.movement_mm.max())[kept] / 2
     waves = np.cos(np.pi * np.arange(4)[:, None] * along + rng.uniform(0, 2 * np.pi, (2, 4, 1)))
-    load, movement = (rng.standard_normal((2, 1, 4)) * [0.7, 1, 0.7, 0.4] @ waves)[:, 0]
+    load, movement = (rng.standard_normal((2, 1, 4)) * np.array([0.7, 1, 0.7, 0.4]) @ waves)[:, 0]
     movement = 0.06 * movement + 0.025 * rng.standard_normal(len(kept))
     return Steps(steps.load_kn[kept] * np.exp(0.02 * load), steps.movement_mm[kept] * np.exp(movement))
 
