@@ -165,7 +165,7 @@ def test_a_load_tests_record_is_shown(page):
     press(page, "Creep")
     expect(plot(page, "Creep in each stage").locator(".scatter")).to_have_count(16)
     press(page, "Stages")
-    expect(row(page, "16000")).to_contain_text("loading")
+    expect(row(page, "3597")).to_contain_text("loading")
     press(page, "Readings")
     expect(page.get_by_text("Elapsed (min)")).to_be_visible()
     assert_fit_to_show(page)
