@@ -10,7 +10,7 @@ import pytest
 from castwell.core.errors import InputError
 from castwell.site import History, check_job, confirm, decide, withdraw
 from castwell.site.editing.new_job import EXAMPLE
-from castwell.site.report.sections import Body
+from castwell.site.report.sections import ReportBody
 from castwell.site.report.selection import WHOLE_JOB
 from castwell.site.verdict.decisions import withdrawable
 
@@ -40,7 +40,7 @@ def test_a_clear_retest_leaves_the_engineer_to_decide(job, castwell, name, choic
     retest(job, name)
     site = checked(job)
     assert (site.pile("A3").verdict, site.pile("A3").tests["echo"].verdict) == ("inconclusive", "clear")
-    assert any(line.startswith("A3:") for line in list(Body(site, WHOLE_JOB, None, {}).first_page())[1].reasons)
+    assert any(line.startswith("A3:") for line in list(ReportBody(site, WHOLE_JOB, None, {}).first_page())[1].reasons)
     decide(site, "A3", choice, by="Me", comment="The first was struck on a loose head.")
     assert (checked(job).pile("A3").verdict, checked(job).pile("A3").decision.void) == (verdict, False)
     assert json.loads(castwell("echo", "check", job, "--json")[1])[2]["verdict"] == verdict
