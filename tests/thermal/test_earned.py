@@ -163,3 +163,23 @@ def test_spoiling_one_input_never_clears_a_bad_pile(bad_piles, spoil):
             assert pile.check(**SPOILS[spoil](pile, rng)).verdict != "clear", pile.data["simulate"]["defect"]
         except InputError as error:
             assert error.code.startswith("thermal.")
+
+
+def test_cover_is_counted_from_the_steel_and_is_not_met_beside_weak_concrete(site, sound):
+    wires, steel = (
+        sound.check(thermal={"limits": {"min_cover": "50 mm"}, "steel_outside": size}).limits[0]
+        for size in ("0 mm", "90 mm")
+    )
+    assert (wires.status, steel.status) == ("met", "breached")
+    assert wires.value - steel.value == pytest.approx(0.09, abs=1e-3)
+    weak = site(simulate={"defect": [{"kind": "weak_concrete", "top": "5 m", "bottom": "6 m", "cement_lost": "50 %"}]})
+    (limit,) = weak.check(thermal={"limits": {"min_cover": "50 mm"}}).limits
+    assert (limit.status, limit.lacking.code) == ("untested", "thermal.weak_at_cage")
+
+
+def test_a_short_cage_is_cleared_over_its_length_only_if_it_was_meant_to_be_short(sound):
+    upper = np.where(sound.depth < 8, sound.values, np.nan)
+    result = sound.check(upper, thermal={"cage_length": "8 m", "limits": {"max_radius_loss": "6 %"}})
+    assert (result.verdict, result.cage_length_m, result.limits[0].tested_m[1]) == ("clear", 8, 7.95)
+    assert {"thermal.base_unseen", "thermal.no_stated_heat"} <= {*result.codes}
+    assert sound.check(upper).verdict == "inconclusive"

@@ -20,6 +20,7 @@ from castwell.thermal.result import AsBuilt, EffectiveRadius, Peak, ThermalResul
 
 LONGEST_UNTESTED_M = 0.7  # two levels of sensors: their neighbours would show a neck between them
 FELT_M = 0.6  # how far beyond its ends an indication cools the wires
+STEP_BLUR_M = 0.3  # one level of sensors: this near to a planned step, the narrower size is the design
 _FINE_M = 0.05
 NEAREST_TO_PEAK_H = 3.0  # this near to its peak, a pile is within a few tenths of a kelvin of it
 
@@ -44,6 +45,7 @@ def held(
     of_built, of_practice = [], []
     if built is not None and history is not None:
         of_built = _on_shape(_as_built(built, result, history), plain, pile, cage, thermal.steel_m, dismissed)
+        of_built = [_beside_weak_concrete(each, result) if each.key == "min_cover" else each for each in of_built]
     for wanted in (named,) if built is not None else (plain, named):
         of_practice += _on_shape(_effective(practice), wanted, pile, cage, thermal.steel_m, dismissed)
     limits = (*_on_peak(given.max_c, result.peak, history, fit), *of_built, *of_practice)
@@ -53,6 +55,14 @@ def held(
     if dismissed and (of_built or of_practice):
         said.append(messages.LIMITS_LEAVE_OUT(depths=[span(*part, "length") for part in dismissed]))
     return result.adding(*said, limits=limits)
+
+
+def _beside_weak_concrete(cover: Limit, result: ThermalResult) -> Limit:
+    """The shape as built counts weak concrete as concrete. At the cage, it reads much as soil in the cover does."""
+    weak = (each for each in result.defects + result.suspects if each.kind == "weak_concrete")
+    if cover.lacking or (found := next((each for each in weak if each.position != "core"), None)) is None:
+        return cover
+    return cover.model_copy(update={"lacking": messages.WEAK_AT_CAGE(depths_m=(found.top_m, found.bottom_m))})
 
 
 def _on_peak(
@@ -146,7 +156,8 @@ def _on_shape(
     if min_radius_m is not None:
         held.append(along(name, radius_key, "least", min_radius_m, shape.radius_m))
     if max_loss is not None:
-        lost = 100 * (1 - shape.radius_m / cage.edge_m(pile, depth))
+        design = np.min([cage.edge_m(pile, depth + off) for off in (-STEP_BLUR_M, 0, STEP_BLUR_M)], axis=0)
+        lost = 100 * (1 - shape.radius_m / design)
         held.append(along(f"loss of {name}", loss_key, "most", 100 * max_loss, lost))
     return held
 

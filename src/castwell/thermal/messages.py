@@ -193,6 +193,7 @@ BEFORE_PEAK = doubt(
     "Log to {until_h:hours}.",
 )
 PEAK_NOT_READ = doubt("thermal.peak_not_read", "Nothing was read near the peak, at about {peak_h:hours}.")
+WEAK_AT_CAGE = doubt("thermal.weak_at_cage", "The cover may not be sound concrete from {depths_m:length}.")
 NO_WIRE_AT_COVER = doubt(
     "thermal.no_wire_at_cover",
     "One wire on the axis can't show the cover.",
