@@ -1,121 +1,114 @@
-"""Each everyday command, cold and warm, and the library call behind it, on a small input and a large one.
+"""Each command and each library call, on an ordinary input and on one ten times as large.
 
-    uv run python benchmarks/speed.py [WORD...]
+    uv run python benchmarks/speed.py job|thermal|echo|load|slab ...
 
-Words choose the cases whose names hold them. Cold is with no compiled kernels and no font cache. It prints the table of
-docs/evidence/speed.md.
+Times are the processor's, summed over all processes, so they hold on a busy computer too. Each command runs once, after
+the solvers have been compiled. Memory is the peak of its largest process.
 """
 
 import os
+import re
 import shlex
-import shutil
 import sys
 import tempfile
+import time
+from contextlib import chdir
 from pathlib import Path
 
-from timing import python
+from speed_inputs import write_inputs
+from timing import best_of, run
 
-SLAB = "slab.read_plan('examples/slab-raft.toml')"
-CASES = {  # the command, and the library call
-    "help": ("--help", None),
-    "demo": ("demo --out {out}", None),
-    "init": ("init {out}", None),
-    "check, 8 piles": ("check job --no-history", "site.check_job('job')"),
-    "check, 8 piles, with reports": ("check job --no-history --out {out}", None),
-    "check, 100 piles": ("check large-job --no-history", None),
-    "check, 100 piles, unchanged": (
-        "check large-job",
-        "site.check_job('large-job', history=site.History('large-job'))",
-    ),
-    "decide, among 100 piles": ("decide large-job B1 accept --by Me", None),
-    "issue, 100 piles": ("issue large-job --author A --checker B --out {out}", None),
-    "confirm, among 100 piles": ("confirm large-job B2 --sound --by {out}", None),
-    "history": ("history large-job B1", None),
-    "thermal simulate, 17 m, 4 wires, 3 days": (
-        "thermal simulate small.toml --overwrite",
-        "thermal.simulate('small.toml')",
-    ),
-    "thermal simulate, 80 m, 12 wires, 7 days": (
-        "thermal simulate large.toml --overwrite",
-        "thermal.simulate('large.toml')",
-    ),
-    "thermal check, 17 m": ("thermal check small.toml", "thermal.check('small.toml')"),
-    "thermal check, 17 m, with report": ("thermal check small.toml --out {out}", None),
-    "thermal check, 80 m": ("thermal check large.toml", "thermal.check('large.toml')"),
-    "thermal check, 80 m, with report": ("thermal check large.toml --out {out}", None),
-    "thermal check, fibre traces": ("thermal check examples/fibre/F1.toml", "thermal.check('examples/fibre/F1.toml')"),
-    "thermal fibre": ("thermal fibre examples/fibre/F1.toml --out {out}.png", None),
-    "thermal plan": ("thermal plan --diameter '1.4 m'", None),
-    "thermal fit-mix": ("thermal fit-mix small.toml --out {out}.toml", None),
-    "thermal dataset, 8,192 sections": ("thermal dataset {out} --kind sections --count 8192 --jobs 1", None),
-    "thermal dataset, 81,920 sections": ("thermal dataset {out} --kind sections --count 81920 --jobs 1", None),
-    "thermal evaluate, 20 piles": ("thermal evaluate --count 20", None),
-    "thermal evaluate, 200 piles": ("thermal evaluate --count 200", None),
-    "echo simulate": ("echo simulate examples/echo/E01.toml --out {out}.csv", None),
-    "echo check, 5 blows": ("echo check examples/echo/E01.toml", "echo.check('examples/echo/E01.toml')"),
-    "echo check, 5 blows, with report": ("echo check examples/echo/E01.toml --out {out}", None),
-    "echo check, 100 blows in 200 s of sound": ("echo check long.toml", "echo.check('long.toml')"),
-    "echo check, 100 blows, with report": ("echo check long.toml --out {out}", None),
-    "echo learn": ("echo learn examples/echo --labels examples/echo/labels.csv --out {out}.classifier", None),
-    "echo dataset, 4,000 piles": ("echo dataset {out} --count 4000", None),
-    "echo evaluate, 1,000 piles": ("echo evaluate --count 1000", None),
-    "load dataset, 4,000 piles": ("load dataset {out} --count 4000", None),
-    "load evaluate, 100 piles": ("load evaluate --count 100", None),
-    "load simulate": ("load simulate examples/load/T2.toml --out {out}.csv", None),
-    "load check, 12 gauges": ("load check examples/load/T2.toml", "load.check('examples/load/T2.toml')"),
-    "load check, 12 gauges, with report": ("load check examples/load/T2.toml --out {out}", None),
-    "load check, read 2,000 times as often": (
-        "load check examples/load/logged.toml",
-        "load.check('examples/load/logged.toml')",
-    ),
-    "load chart": ("load chart '50 m' '70 m' --toe-n 40 --diameter '1.5 m' --out {out}", None),
-    "slab limit, a raft": ("slab limit examples/slab-raft.toml", f"slab.find_limit({SLAB})"),
-    "slab limit, 200 slabs": ("slab limit slabs.csv --out {out}.csv", None),
-    "slab check, a raft, with report": ("slab check examples/slab-raft.toml --out {out}", f"slab.check_pour({SLAB})"),
-    "slab check, readings every 6 s": ("slab check examples/slab-raft.toml --readings slab-log.csv --out {out}", None),
+from castwell import echo, load, site, slab, thermal
+
+# What is done, to what; the command; and the library call. "*5" is 5, and then 50. A case with no such size in its
+# name has only one. They run in order, and some need what the ones before them wrote.
+CASES = {
+    "job": [
+        ("help", "--help", None),
+        ("init", "init new", None),
+        ("demo", "demo", None),
+        ("check, *4 piles", "check job", None),
+        ("check, *4 piles, unchanged", "check job", lambda: site.check_job("job", history=site.History("job"))),
+        ("check --out, *4 piles", "check job --out report", None),
+        ("decide, *4 piles", "decide job B1 accept --by Me --comment Seen", None),
+        ("confirm, *4 piles", "confirm job B2 --sound --by core", None),
+        ("history, *4 piles", "history job B1", None),
+        ("issue, *4 piles", "issue job --author A --checker B --out report", None),
+    ],
+    "thermal": [
+        ("simulate, *66 thousand readings", "thermal simulate pile.toml", lambda: thermal.simulate("pile.toml")),
+        ("check, *66 thousand readings", "thermal check pile.toml", lambda: thermal.check("pile.toml")),
+        ("check --out, *66 thousand readings", "thermal check pile.toml --out report", None),
+        ("fit-mix, *66 thousand readings", "thermal fit-mix pile.toml --out mix.toml", None),
+        ("check, 24 fibre traces", "thermal check fibre/F1.toml", lambda: thermal.check("fibre/F1.toml")),
+        ("fibre, 24 traces", "thermal fibre fibre/F1.toml --out fibre.png", None),
+        ("plan", "thermal plan --diameter '1.4 m'", None),
+        ("dataset, *800 sections", "thermal dataset sections --kind sections --count *800 --jobs 1", None),
+        ("evaluate, *2 piles", "thermal evaluate --count *2 --jobs 1", None),
+    ],
+    "echo": [
+        ("simulate", "echo simulate echo/E01.toml --out E.csv", lambda: echo.simulate("echo/E01.toml")),
+        ("check, *5 blows", "echo check blows.toml", lambda: echo.check("blows.toml")),
+        ("check --out, *5 blows", "echo check blows.toml --out report", None),
+        ("learn, 6 piles", "echo learn echo --labels echo/labels.csv --out site.classifier", None),
+        ("classify, 6 piles", "echo classify echo --classifier site.classifier", None),
+        ("dataset, *100 piles", "echo dataset echoes --count *100 --jobs 1", None),
+        ("evaluate, *10 piles", "echo evaluate --count *10 --jobs 1", None),
+    ],
+    "load": [
+        ("simulate", "load simulate load/T2.toml --out T.csv", lambda: load.simulate("load/T2.toml")),
+        ("check, logged *200 times as often", "load check load/T2.toml", lambda: load.check("load/T2.toml")),
+        ("check --out, logged *200 times", "load check load/T2.toml --out report", None),
+        ("chart", "load chart '50 m' '70 m' --toe-n 40 --diameter '1.5 m' --out chart", None),
+        ("dataset, *100 piles", "load dataset loads --count *100 --jobs 1", None),
+        ("evaluate, *5 piles", "load evaluate --count *5 --jobs 1", None),
+    ],
+    "slab": [
+        ("limit, a raft", "slab limit raft.toml", lambda: slab.find_limit(slab.read_plan("raft.toml"))),
+        ("limit, *10 slabs", "slab limit slabs.csv --out limits.csv", None),
+        ("check, a raft", "slab check raft.toml", lambda: slab.check_pour(slab.read_plan("raft.toml"))),
+        ("check --out, logged *120 times as often", "slab check raft.toml --readings log.csv --out plans", None),
+    ],
 }
-CALL = """
-import sys
-sys.path.insert(0, {here!r})
-from timing import best_of
-from castwell import {package}
-print(best_of(lambda: {call}))
-"""
+_COMPILING = {
+    "job": "demo --out compiled",
+    "thermal": "thermal check fibre/F1.toml",
+    "echo": "echo simulate echo/E01.toml --out compiled.csv",
+    "load": "load simulate load/T2.toml --out compiled.csv",
+    "slab": "slab check raft.toml",
+}
 
 
-def command(line, folder, cold=False):
-    scratch = Path(tempfile.mkdtemp(dir=folder))
-    cache = scratch if cold else folder
-    os.environ.update(NUMBA_CACHE_DIR=str(cache / "numba"), MPLCONFIGDIR=str(cache / "matplotlib"))
-    seconds, memory, _ = python("-m", "castwell", *(part.format(out=scratch / "out") for part in shlex.split(line)))
-    if cold:
-        for name in ("numba", "matplotlib"):
-            if (cache / name).exists():
-                shutil.copytree(cache / name, folder / name, dirs_exist_ok=True)
-    return seconds, memory
+def castwell(line, scale=1):
+    sized = re.sub(r"\*(\d+)", lambda count: str(scale * int(count[1])), line)
+    return run(sys.executable, "-m", "castwell", *shlex.split(sized))
 
 
-def main(folder, words):
-    here = Path(__file__).resolve().parent
-    python(here / "speed_inputs.py", folder)
-    os.chdir(folder)
-    for name in ("small", "large"):
-        command(f"thermal simulate {name}.toml", folder)
-    command("check large-job", folder)
-    print("| Command | Cold | Warm | Peak memory | Library call |\n|---|---|---|---|---|")
-    for name, (line, call) in CASES.items():
-        if words and not any(word in name for word in words):
-            continue
-        (cold, _), (warm, memory) = command(line, folder, cold=True), command(line, folder)
-        inside = call and python("-c", CALL.format(here=str(here), package=call.partition(".")[0], call=call))[2]
-        print(
-            f"| {name} | {cold:.1f} s | {warm:.2f} s | {memory:.0f} MB | {f'{float(inside):.3f} s' if call else ''} |",
-            flush=True,
-        )
+def figures(line, call, scale):
+    """The call is timed in this process. On the small input it runs twice, since the first time loads its modules."""
+    usage = castwell(line, scale)
+    inside = f"{best_of(call, 2 if scale == 1 else 1, time.process_time):6.2f} s" if call else ""
+    return f"{usage.cpu_s:7.2f} s{usage.memory_mb:6.0f} MB{inside:>9}"
+
+
+def main(folder, groups):
+    folders = {scale: write_inputs(folder / str(scale), scale) for scale in (1, 10)}
+    print(f"{'':42}{'as named':^27}{'ten times as much':^27}")
+    print(f"{'':42}{2 * '  command   memory     call'}")
+    for group in groups:
+        with chdir(folders[1]):
+            castwell(_COMPILING[group])
+        for name, line, call in CASES[group]:
+            row = f"{name.replace('*', ''):42}"
+            for scale in (1, 10) if "*" in name else (1,):
+                with chdir(folders[scale]):
+                    row += figures(line, call, scale)
+            print(row, flush=True)
 
 
 if __name__ == "__main__":
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    if not sys.argv[1:] or set(sys.argv[1:]) - set(CASES):
+        sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as temporary:
         main(Path(temporary), sys.argv[1:])
-        os.chdir(Path.home())
