@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 from cyclopts import App, CycloptsError, Group, Parameter
 
 from castwell import __version__
-from castwell.cli import job, records, serve
+from castwell.cli import job, records, serve, sharing
 from castwell.core.errors import InputError
 from castwell.methods import METHODS
 
@@ -25,12 +25,14 @@ app = App(
     default_parameter=Parameter(negative=()),
     result_action="return_value",
 )
-_JOB, _SIGNING, _METHODS = (Group.create_ordered(name) for name in ("A job", "Its record", "One method"))
+_JOB, _SIGNING, _METHODS, _FIELD = map(Group.create_ordered, ("A job", "Its record", "One method", "Field evidence"))
 command: Any
 for order, command in enumerate((job.demo, job.init, job.check, serve.serve)):
     app.command(command, group=_JOB, sort_key=order)
 for order, command in enumerate((records.decide, records.confirm, records.withdraw, records.issue, records.history)):
     app.command(command, group=_SIGNING, sort_key=order)
+for order, command in enumerate((sharing.share, sharing.evaluate)):
+    app.command(command, group=_FIELD, sort_key=order)
 
 
 def add_methods() -> None:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 from castwell.cli.options import Jobs, Json, Seed, at_least
+from castwell.cli.sharing import show_score
 from castwell.learning.declaration import Learning, LearningOption
 
 Model = Annotated[Path | None, Parameter(help="A file from the `train` command, in place of the shipped model.")]
@@ -18,7 +19,7 @@ WORLD = LearningOption(
 )
 
 
-def learning_commands(method: str, *kinds: Learning) -> list[Callable[..., None]]:
+def learning_commands(method: str, *kinds: Learning) -> list[Callable[..., int | None]]:
     """The three commands of a method. With several kinds of model, the first is the default."""
     named = {each.cases: each for each in kinds}
 
@@ -85,12 +86,22 @@ def learning_commands(method: str, *kinds: Learning) -> list[Callable[..., None]
         tell(f"Wrote {out}. Score it with `castwell {method} evaluate --model`.")
 
     def evaluate(
-        *, model: Model = None, seed: Seed = 2, record: bool = False, jobs: Jobs = -1, as_json: Json = False, **own: Any
-    ) -> None:
-        """Score a model on newly simulated cases.
+        shared: Path | None = None,
+        /,
+        *,
+        model: Model = None,
+        seed: Seed = 2,
+        record: bool = False,
+        jobs: Jobs = -1,
+        as_json: Json = False,
+        **own: Any,
+    ) -> int:
+        """Score a model on newly simulated cases, or on real piles that were shared.
 
         Parameters
         ----------
+        shared
+            A file from `castwell share`, or a folder of them, in place of simulated cases.
         record
             Write the scores into the card of --model.
         """
@@ -98,6 +109,10 @@ def learning_commands(method: str, *kinds: Learning) -> list[Callable[..., None]
         from castwell.learning import archive, messages
 
         kind, values = chosen("evaluate", own.get("kind"), own)
+        if shared is not None:
+            if record or kind is not kinds[0]:
+                raise messages.OPTION_NOT_FOR(None, "--record" if record else "--kind", what="shared piles")
+            return show_score([shared], as_json, method, kind.load_model(model))
         count = kind.counts["evaluate"] if own.get("count") is None else own["count"]
         if record and model is None:
             raise messages.RECORD_NEEDS_MODEL()
@@ -108,6 +123,7 @@ def learning_commands(method: str, *kinds: Learning) -> list[Callable[..., None]
             typed = _as_typed({"kind": kind.cases} | values if len(kinds) > 1 else values)
             archive.record_scores(model, f"castwell {method} evaluate{typed} --count {count} --seed {seed}", figures)
         show_figures(figures, as_json)
+        return 0
 
     train.__doc__ = (train.__doc__ or "").format(data=kinds[0].data)
     return [
@@ -117,7 +133,7 @@ def learning_commands(method: str, *kinds: Learning) -> list[Callable[..., None]
     ]
 
 
-def _with_options(command: Callable[..., None], options: list[LearningOption]) -> Callable[..., None]:
+def _with_options(command: Callable[..., int | None], options: list[LearningOption]) -> Callable[..., int | None]:
     """The command, showing these options in place of its ``**own``."""
     *shared, _ = inspect.signature(command).parameters.values()
     parameters = {each.name: each for each in shared}

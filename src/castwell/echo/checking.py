@@ -73,13 +73,20 @@ def analyse(
     echo, speed = file.section("echo", Echo), (site_speeds or {}).get(concrete_of(file.pile))
     with checking(file.path, file.pile.units):
         recording, inputs = read_recording(echo, file.pile), digests([file.path, *echo.files()])
-        analysis = analyse_recording(file.pile, echo, recording, model=model, site_speed=speed, inputs=inputs)
-        return _with_dissent(analysis, model, speed)
+        return analyse_with_dissent(file.pile, echo, recording, model, speed, inputs)
 
 
-def _with_dissent(analysis: EchoAnalysis, model: EchoModel | None, speed: Speed | None) -> EchoAnalysis:
+def analyse_with_dissent(
+    pile: Pile,
+    echo: Echo,
+    recording: Recording,
+    model: EchoModel | None,
+    speed: Speed | None,
+    inputs: dict[str, str] | None = None,
+) -> EchoAnalysis:
     """Sound blows must not outvote or dilute others that agree on a defect: those may be of another day or pile."""
-    result, pile, echo, recording = analysis.result, analysis.pile, analysis.echo, analysis.recording
+    analysis = analyse_recording(pile, echo, recording, model=model, site_speed=speed, inputs=inputs)
+    result = analysis.result
     if result.verdict == "anomaly":
         return analysis
 

@@ -9,6 +9,7 @@ from castwell.echo import messages
 from castwell.echo.config import Echo
 from castwell.echo.result import EchoResult
 from castwell.report.method import Columns, Files, Integrity, Method, ResultCell, ResultRow, SiteSteps
+from castwell.report.sharing import Sharing
 
 
 def _row(result: EchoResult) -> Iterator[ResultCell]:
@@ -56,6 +57,7 @@ ECHO = Method(
         "The length has its 90 % interval. The neck and the shortfall are the smallest that would have shown. The neck "
         "is the loss of impedance that is found nine times in ten in simulated piles, if it is {one_m} tall.",
     ),
+    sharing=Sharing(later("castwell.echo.sharing:pack"), later("castwell.echo.sharing:check")),
     follow_ups={"shortfall": messages.NEXT_TOO_SHORT, "length": messages.NEXT_TOO_SHORT},
     piles_per_worker=400,
     site=SiteSteps(

@@ -11,7 +11,7 @@ from castwell.core.pile import Pile, PileFile, read_pile_file
 from castwell.core.reasons import Message
 from castwell.core.result import Provenance, checking, digests
 from castwell.load import messages, summary
-from castwell.load.config import Direction, LoadTest, level_of, offset_mm
+from castwell.load.config import Direction, LoadSchedule, LoadTest, level_of, offset_mm
 from castwell.load.io.columns import TWO_CELLS
 from castwell.load.io.files import read_recording
 from castwell.load.model.case import PileInGround
@@ -90,7 +90,10 @@ def analyse(
     """As `check`, with the readings, the ground and the fitted model that a report draws."""
     file = pile if isinstance(pile, PileFile) else read_pile_file(pile)
     with checking(file.path, file.pile.units):
-        return _analyse(file, model, site)
+        test = file.section("load", LoadTest)
+        recording, specified = read_recording(test, test.pile_as_tested(file.pile)), schedule.read_schedule(test)
+        inputs = digests([*filter(Path.is_file, [file.path]), *test.files()])
+        return analyse_record(file.pile, test, recording, specified, model, site, inputs)
 
 
 def describe(test: LoadTest, pile: Pile, site: GroundSurvey) -> PileInGround:
@@ -114,10 +117,17 @@ def describe(test: LoadTest, pile: Pile, site: GroundSurvey) -> PileInGround:
     )
 
 
-def _analyse(file: PileFile, model: LoadModel | None, site: SiteEvidence | None) -> LoadAnalysis:
-    test = file.section("load", LoadTest)
-    pile, model = test.pile_as_tested(file.pile), model or load_model(test.model)
-    recording, specified = read_recording(test, pile), schedule.read_schedule(test)
+def analyse_record(
+    whole: Pile,
+    test: LoadTest,
+    recording: LoadRecord,
+    specified: LoadSchedule | None,
+    model: LoadModel | None = None,
+    site: SiteEvidence | None = None,
+    inputs: dict[str, str] | None = None,
+) -> LoadAnalysis:
+    """As `analyse`, for readings that are already in memory. ``inputs`` are the digests of their files."""
+    pile, model = test.pile_as_tested(whole), model or load_model(test.model)
     moved, notes = recording.movements, list(recording.messages)
     test = _as_meant(test, tension.direction_of(test, moved.tension, notes), schedule.proof_kn(specified, test))
     ground, history = survey(recording.boreholes, test, pile), _history(moved, test)
@@ -169,10 +179,8 @@ def _analyse(file: PileFile, model: LoadModel | None, site: SiteEvidence | None)
         bidirectional=both and _bidirectional(both, test, shown.carried_kn, None if moved.cells else estimates.fit),
         ground=ground.ground,
         base=(*filter(None, [along.base]), *estimates.bases),
-        provenance=Provenance(
-            inputs=digests([*filter(Path.is_file, [file.path]), *test.files()]), model=estimates.model
-        ),
-        **test.conditions(file.pile),
+        provenance=Provenance(inputs=inputs or {}, model=estimates.model),
+        **test.conditions(whole),
     )
     result = result.adding(*summary.cautions(result, test, pile), summary=summary.summary(result, test))
     return LoadAnalysis(result, test, setting, recording, history, shown.curve, ground, along.levels, estimates.fit)

@@ -9,6 +9,7 @@ from castwell.load import messages
 from castwell.load.config import LoadTest
 from castwell.load.result import LoadResult
 from castwell.report.method import Columns, Files, Method, SiteSteps
+from castwell.report.sharing import Sharing
 
 
 def _figures(result: LoadResult) -> Iterator[tuple[Any, ...]]:
@@ -53,6 +54,7 @@ LOAD = Method(
         prepare=later("castwell.load.site:prepare"),
         report=later("castwell.load.report.site_sheet:site_report"),
     ),
+    sharing=Sharing(later("castwell.load.sharing:pack"), later("castwell.load.sharing:check")),
     follow_ups={"": messages.NEXT_STEP},
     workbook=[
         Columns(

@@ -9,6 +9,7 @@ from castwell.core.pile import PileFile
 from castwell.core.reasons import Number, Record, Wording
 from castwell.core.result import Result
 from castwell.report.blocks import Report
+from castwell.report.sharing import Sharing
 
 LENGTHS, SIZES, TEMPERATURES = ("m", "ft", "mm", "in", "cm"), ("mm", "in", "m", "ft", "cm"), ("degC", "degF")
 """The usual units of a column, the likeliest first."""
@@ -173,6 +174,8 @@ class Method:
     follow_ups
         What would settle a fault that is no loss of section: by the kind of the finding or of the breached limit, or
         under "" for any other.
+    sharing
+        Without it, `castwell share` leaves this method's tests out.
     piles_per_worker
         As many piles as take about as long to check as a worker process takes to start.
     """
@@ -192,6 +195,7 @@ class Method:
     piles_per_worker: int = 30
     site: SiteSteps | None = None
     follow_ups: Mapping[str, Wording] = field(default_factory=dict)
+    sharing: Sharing | None = None
 
     def inputs_of(self, pile: PileFile) -> Sequence[Path]:
         """Every file that the check of this pile reads, other than the pile file."""

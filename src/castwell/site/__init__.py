@@ -10,6 +10,8 @@ __getattr__, __dir__, __all__ = exports(
         "record.history": ["History"],
         "report.selection": ["Selection"],
         "methods": ["register"],
+        "sharing.packing": ["share"],
+        "sharing.scoring": ["evaluate_shared"],
         "job.folder": ["open_job"],
         "verdict.decisions": ["confirm", "decide", "withdraw"],
     },

@@ -335,6 +335,18 @@ class Thermal(Source):
             cage = self._round(pile, labels, min(length, pile.length_m))
         return replace(cage, length_m=length if length < pile.length_m - 0.05 else None)
 
+    def plain_labels(self, labels: Sequence[str]) -> list[str]:
+        """Labels that put the wires in the same places, and hold nothing that the user wrote."""
+        ring = [label for label in labels if not self.is_central(label)]
+        if self.azimuths or self.positions_m:
+            plain = [str(number) for number in range(1, len(ring) + 1)]
+        elif all(label.casefold() in _COMPASS for label in ring):
+            plain = [label.casefold() for label in ring]
+        else:
+            plain = [str(place + 1) for place in _places(ring)]
+        named, central = dict(zip(ring, plain, strict=True)), iter(_CENTRAL)
+        return [named.get(label) or next(central) for label in labels]
+
     def _in_panel(self, section: Rectangle, labels: Sequence[str]) -> Cage:
         given = {label.casefold(): place for label, place in (self.positions_m or {}).items()}
         if missing := [label for label in labels if label.casefold() not in given]:

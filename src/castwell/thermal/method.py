@@ -17,6 +17,7 @@ from castwell.report.method import (
     SiteSteps,
     Strip,
 )
+from castwell.report.sharing import Sharing
 from castwell.thermal import messages
 from castwell.thermal.config import Thermal, inputs
 from castwell.thermal.result import ThermalResult, at_age, optional
@@ -117,6 +118,7 @@ THERMAL = Method(
         "highest reading.",
     ),
     inputs=inputs,
+    sharing=Sharing(later("castwell.thermal.sharing:pack"), later("castwell.thermal.sharing:check")),
     follow_ups={
         "temperature": messages.NEXT_TOO_HOT,
         "small": messages.NEXT_TOO_THIN,

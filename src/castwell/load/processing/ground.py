@@ -56,10 +56,10 @@ class GroundSurvey(NamedTuple):
 def survey(holes: tuple[Borehole, ...], test: LoadTest, pile: Pile) -> GroundSurvey:
     """What the borehole, and anything that the engineer stated, say of this pile's ground."""
     notes: list[Message] = []
-    hole, toe_blows, soil, profile = _choose(holes, test.borehole, notes), test.toe_blows, test.toe_soil, None
+    hole, toe_blows, soil, profile = choose_hole(holes, test.borehole, notes), test.toe_blows, test.toe_soil, None
     description = None
     if hole is not None:
-        head_m = _head_depth(hole, test, pile, notes)
+        head_m = head_depth(hole, test, pile, notes)
         energy = np.nan_to_num(hole.energy, nan=0.6) if test.energy_ratio is None else test.energy_ratio
         profile = hole.depth_m - head_m, hole.blows * energy / 0.6
         toe = pile.length_m + head_m + 0.01
@@ -110,7 +110,7 @@ def mean_blows(profile: tuple[Array, Array], top_m: float, bottom_m: float) -> f
     return float(np.interp(top_m + (bottom_m - top_m) * (np.arange(200) + 0.5) / 200, depth, blows).mean())
 
 
-def _choose(holes: tuple[Borehole, ...], wanted: str | None, notes: list[Message]) -> Borehole | None:
+def choose_hole(holes: tuple[Borehole, ...], wanted: str | None, notes: list[Message]) -> Borehole | None:
     names = listed([hole.name[:30] for hole in holes])
     if wanted is not None:
         named = [h for h in holes if h.name == wanted] or [h for h in holes if name_key(h.name) == name_key(wanted)]
@@ -125,7 +125,7 @@ def _choose(holes: tuple[Borehole, ...], wanted: str | None, notes: list[Message
     return holes[0] if holes and len(holes[0].blows) else None
 
 
-def _head_depth(hole: Borehole, test: LoadTest, pile: Pile, notes: list[Message]) -> float:
+def head_depth(hole: Borehole, test: LoadTest, pile: Pile, notes: list[Message]) -> float:
     """How far the head lies below the top of the borehole."""
     if test.head_depth_m is not None:
         return test.head_depth_m

@@ -105,7 +105,7 @@ def confirm(
     said: dict[str, Any] = {"source": source.strip(), "kind": kind, "top_m": top_m, "bottom_m": bottom_m}
     outcome = Outcome(pile=verdict.pile, note=note, at=now(site.job.timezone), **said)
     truth, tests = outcome_mark(outcome, length_m), verdict.tests
-    calls = {name: call for name in filter(integrity_of, tests) if (call := _call(tests[name], truth))}
+    calls = {name: call for name in filter(integrity_of, tests) if (call := call_of(tests[name], truth))}
     outcome = outcome.model_copy(update={"calls": calls})
     with _adding_to(site, pile) as past:
         if corrects is not None and _to_amend(past, corrects, by, why).kind != "outcome":
@@ -167,7 +167,7 @@ def _to_amend(past: Past, number: int, by: str, why: str) -> Event:
     raise messages.NO_ENTRY(name=past.name, number=number)
 
 
-def _call(result: Result[Any], truth: Mark) -> Call | None:
+def call_of(result: Result[Any], truth: Mark) -> Call | None:
     """None where the outcome has no bearing on the result, as with a core that stopped above the anomaly."""
     marks = list(marks_of(result))
     defects = [mark for mark in marks if mark.shows == "defect"]

@@ -1,0 +1,1 @@
+"""Sharing piles and their confirmed outcomes as field evidence, and scoring the checks on what others share."""
