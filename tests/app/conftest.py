@@ -9,7 +9,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_S = int(os.environ.get("CASTWELL_PATIENCE_S", 240))  # only a failure, or compiling the solvers, takes so long
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
+CHROMIUMS, FIREFOXES = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge"), ("firefox", "firefox-esr")
+NO_GRAPHICS_CARD = ["--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
 
 
 class Server:
@@ -53,11 +54,17 @@ def server(tmp_path_factory, program):
 
 @pytest.fixture(scope="module")
 def browser():
-    if (program := next(filter(None, map(shutil.which, BROWSERS)), None)) is None:
+    """Chromium; or with CASTWELL_BROWSER=firefox the installed Firefox, through WebDriver BiDi."""
+    firefox = os.environ.get("CASTWELL_BROWSER") == "firefox"
+    if (program := next(filter(None, map(shutil.which, FIREFOXES if firefox else CHROMIUMS)), None)) is None:
         pytest.skip("no browser is on PATH. Install Chromium, for example with `sudo apt-get install chromium`.")
     expect.set_options(timeout=1000 * PATIENCE_S)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--enable-unsafe-swiftshader"])
+        options = {"executable_path": program, "timeout": 1000 * PATIENCE_S}
+        if firefox:
+            yield playwright.firefox.launch(channel="moz-firefox", **options)
+        else:
+            yield playwright.chromium.launch(args=NO_GRAPHICS_CARD, **options)
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +83,7 @@ def page(tab, server):
         "request": lambda request: asked.append(request.url),
         "websocket": lambda socket: asked.append(socket.url),
         "pageerror": lambda error: errors.append(error),
-        "console": lambda message: errors.extend([message.text] * ("Content Security Policy" in message.text)),
+        "console": lambda message: "Content Security Policy" in message.text and errors.append(message.text),
     }
     for event, listener in listeners.items():
         tab.on(event, listener)

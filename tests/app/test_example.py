@@ -1,14 +1,13 @@
 """Every page of the example job, in US units."""
 
 import re
-import shutil
 
 import pytest
 from playwright.sync_api import expect
 
 from castwell.core.units import parse
 from castwell.site.editing.new_job import EXAMPLE
-from tests.app.acting import choose, drag, open_pile, plot, press, row, save, sign, slide, visit, written
+from tests.app.acting import choose, drag, drop, open_pile, plot, press, row, save, sign, slide, visit, written
 
 METRIC = re.compile(r"\d (?:m|mm|K|kN|kg/m³|MJ/m³|m/s)(?![\w/])|°C|\((?:m|mm|kN)\)")
 
@@ -183,23 +182,11 @@ def test_a_finding_and_a_core_count_in_the_verdict(page, server):
     press(page, "Remove this finding")
     sign(page, "It was of another pile", "Remove")
     expect(page.locator(".banner")).to_contain_text("Clear")
-    press(page, "Finding")
-    save(page, "Cancel")
     press(page, "Core result")
     choose(page, "It found", "neck")
     page.get_by_label("From").fill("20")
     save(page)
     expect(page.locator(".banner")).to_contain_text("Coring: neck at 20.0 ft")
-
-
-def test_new_readings_update_a_pile_that_is_curing(page, server):
-    visit(page, "Site")
-    expect(row(page, "P104")).to_contain_text("Keep logging")
-    header, *lines = (EXAMPLE / "thermal/P101.csv").read_text().splitlines()
-    (server.folder / "thermal/P101.csv").write_text("\n".join([header, *(line for line in lines if "03-02T1" in line)]))
-    expect(row(page, "P101")).to_contain_text("Keep logging")
-    shutil.copy(EXAMPLE / "thermal/P101.csv", server.folder / "thermal")
-    expect(row(page, "P101").locator(".chip")).to_contain_text("Clear")
 
 
 def test_a_slab_follows_its_sliders_and_is_saved_only_when_asked(page, server):
@@ -223,3 +210,25 @@ def test_a_slab_follows_its_sliders_and_is_saved_only_when_asked(page, server):
     press(page, "Save to the plan")
     written(plan, lambda keys: keys["thickness"] == "9 ft")
     assert plan.read_text() == before.replace('"1.8 m"', '"9 ft"')
+
+
+def test_any_table_can_be_a_pours_log_and_the_page_follows_it(page, server):
+    def log(surface_share):
+        rises = [(hour, 30 * (hour / 60) ** 2 * 2.718 ** (2 - hour / 30)) for hour in range(0, 121, 2)]
+        rows = [f"{hour},{16 + rise:.1f},{16 + rise * surface_share:.1f}" for hour, rise in rises]
+        return {"Mat temperatures.csv": "\n".join(["Time (h),Ch1 (°C),TC1", *rows, ""]).encode()}
+
+    visit(page, "Start")
+    drop(page, log(0.7))
+    press(page, "Mat temperatures.csv")
+    choose(page, "This file is", "A pour's log")
+    for label, option in (("Ch1 (°C) holds", "core"), ("TC1 holds", "top"), ("Unit of TC1", "degC")):
+        choose(page, label, option)
+    expect(page.get_by_label("Unit of Ch1 (°C)")).to_be_hidden()  # the heading's own unit stands
+    save(page)
+    expect(row(page, "Mat temperatures.csv")).to_contain_text("RAFT-A, by hand")
+    visit(page, "Slab")
+    expect(page.locator(".banner-word")).not_to_contain_text("Fail")
+    (server.folder / "Mat temperatures.csv").write_bytes(log(0.15)["Mat temperatures.csv"])
+    expect(page.locator(".banner-word")).to_contain_text("Fail")
+    expect(page.locator(".tile.fail")).to_contain_text("Measured")

@@ -86,13 +86,13 @@ def test_from_an_empty_folder_to_an_issued_report(page, server, castwell):
     page.get_by_role("slider", name="Gain at the toe").click()  # another look at the trace voids no decision
     written(job / "P2.toml", lambda keys: "gain" in keys["echo"])
 
-    here = page.url
-    page.goto("about:blank")
     server.stop()
-    server.start()
-    page.goto(here)
+    expect(page.locator("#popup")).to_have_attribute("aria-hidden", "false")
+    page.get_by_label("Comment").fill("Half a thought, and the rest")
+    with page.expect_event("load"):
+        server.start()
     expect(page.locator(".recorded")).to_contain_text("Short, but in rock.")
-    expect(page.get_by_label("Comment")).to_have_value("Half a thought")
+    expect(page.get_by_label("Comment")).to_have_value("Half a thought, and the rest")
     expect(row(page, "Toe")).to_contain_text("You")
     assert "VOID" not in page.locator(".recorded").inner_text()
 

@@ -28,6 +28,7 @@ def job(tab):
 
 
 def test_a_cell_that_cannot_be_read_is_given_in_the_form_and_a_retest_replaces_the_test(page, server):
+    expect(page.locator(".page").get_by_text("ca. 900?")).to_have_count(1)
     press(page, "Data of P1")
     expect(page.get_by_role("dialog")).to_contain_text("ca. 900?")
     expect(page.get_by_label("Length", exact=True)).to_have_value("12")
@@ -118,9 +119,16 @@ def test_any_key_can_be_given_as_text_and_a_broken_file_mended(page, server):
     settled(page)
 
 
-def test_one_of_two_schedules_is_chosen_with_a_button(page, server):
-    (server.folder / "job.toml").unlink()
+def test_one_of_two_schedules_and_the_order_of_its_dates_are_chosen_with_buttons(page, server):
+    for name in ("Liste.csv", "job.toml"):
+        (server.folder / name).unlink()
     visit(page, "Start")
-    drop(page, {f"schedule rev {rev}.csv": f"pile,diameter (mm)\n{rev}7,900\n".encode() for rev in "AB"})
+    rows = "pile,diameter (mm),cast\n{}7,900,03/04/2026 10:00\n"
+    drop(page, {f"schedule rev {rev}.csv": rows.format(rev).encode() for rev in "AB"})
     press(page, "Use schedule rev B.csv")
+    press(page, "Order of dates")
+    choose(page, "Order of dates", "Month first")
+    save(page)
     expect(row(page, "schedule rev B.csv")).to_contain_text("1 pile")
+    open_pile(page, "B7")
+    expect(page.locator(".page-head")).to_contain_text("2026-03-04")

@@ -8,10 +8,10 @@ from castwell.core.errors import InputError
 from castwell.core.files import FENCE
 from castwell.site.editing import descriptions as editing
 from castwell.site.editing.new_job import write_example, write_template
+from castwell.site.editing.previews import headings_of, preview
 from castwell.site.editing.toml_text import changed_text
 from castwell.site.job.folder import open_job
 from castwell.site.job.keys import look_up
-from castwell.site.job.previews import headings_of, preview
 
 TEXT = st.text().filter(lambda text: "\N{NO-BREAK SPACE}" not in text)  # which is read as a space
 

@@ -10,8 +10,8 @@ from castwell.site import History, check_job
 from castwell.site.editing import files, uploads
 from castwell.site.editing.descriptions import edit_pile, try_pile, try_slab
 from castwell.site.editing.new_job import EXAMPLE, write_example
+from castwell.site.editing.previews import preview, suggested
 from castwell.site.job.folder import open_job
-from castwell.site.job.previews import preview, suggested
 from castwell.site.verdict.following import left_out, listing
 
 SOUND, NECK = ((EXAMPLE / f"echo/{name}.csv").read_bytes() for name in ("P106-retest", "P102"))

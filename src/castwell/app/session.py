@@ -131,10 +131,11 @@ class Session:
         return lambda: cached(self.version)
 
     def stamp(self, name: str) -> object:
-        """What tells one version of a pour from another, as of the last check: its file and all that it may read."""
+        """What tells one version of a pour from another, as last checked: its file, what it may read, its record."""
         own = next((each.piles for each in self.files if each.path == PurePath(name)), ())
         read = (each for each in self.files if each.kind in ("job", "other") or each.piles == own)
-        return self._seen and [(each.path, self._seen[0].get(each.path)) for each in read]
+        said = [pour.result.codes for pour in (self.site.slabs if self.site else ()) if pour.result.name in own]
+        return self._seen and (said, [(each.path, self._seen[0].get(each.path)) for each in read])
 
     def side_files(self) -> list[str]:
         """Those that a form may name, such as a borehole's log, a mix or a model."""

@@ -10,14 +10,16 @@ from castwell.app.dialogs.file import open_file
 from castwell.app.dialogs.pile_data import open_defaults, open_pile_data
 from castwell.app.dialogs.record import from_the_record, open_record
 from castwell.app.session import Session, explained
-from castwell.app.widgets.basics import address, button, card, facts, group, text
+from castwell.app.widgets.basics import button, card, facts, group, text
 from castwell.core.errors import ColumnsError, InputError
 from castwell.core.names import listed
 from castwell.core.reasons import Message
+from castwell.core.result import Judgement
 from castwell.site import messages
 from castwell.site.editing.descriptions import edit_pile
 from castwell.site.editing.files import use_as_schedule
 from castwell.site.job.account import SCHEDULE
+from castwell.site.verdict.check import Site
 from castwell.site.verdict.following import Listed
 
 _MOST_FAULTS, _MOST_OVERRIDES = 8, 50
@@ -27,7 +29,7 @@ class Trouble(NamedTuple):
     """The library's words, and the piles and the file that they concern.
 
     ``button`` names what the file's dialog can do about it. ``schedules`` could each be the schedule. With
-    ``record``, the cause is an earlier entry in that pile's record.
+    ``record``, the cause is an earlier entry in the record of that pile or pour.
     """
 
     message: str
@@ -64,9 +66,18 @@ def troubles_of(session: Session) -> list[Trouble]:
         more = f" The same goes for {len(others)} more, listed below." if others else ""
         schedules = (file.path,) if file.kind == SCHEDULE else ()
         found[code] = Trouble(f"{file.why and file.why.text}{more}", (), file.path, "Say what it is", schedules)
-    undecided = (pile for pile in site.piles if pile.decision is None or pile.decision.void)
-    earlier = ((pile.pile, said) for pile in undecided for said in from_the_record(pile)[:1])
-    return [*found.values(), *(Trouble(said.text, record=pile) for pile, said in earlier)]
+    return [*found.values(), *_from_records(site)]
+
+
+def _from_records(site: Site) -> list[Trouble]:
+    """Of the pours, and of the piles with no decision in force."""
+    judged: dict[str, Judgement] = {pour.result.name: pour.result for pour in site.slabs}
+    judged |= {pile.pile: pile for pile in site.piles if pile.decision is None or pile.decision.void}
+    return [
+        Trouble(f"{said.text} {said.advice}".strip(), record=name)
+        for name, each in judged.items()
+        for said in from_the_record(each)[:1]
+    ]
 
 
 def _refused(session: Session, error: InputError, of_pile: bool = False) -> Trouble:
@@ -112,7 +123,6 @@ def _draw(session: Session, trouble: Trouble) -> None:
                     f"Use {path.name}", partial(session.edit, use_as_schedule, session.folder, path, trouble.schedules)
                 )
             if trouble.record:
-                button("See the pile", partial(ui.navigate.to, address("pile", name=trouble.record)))
                 button("Record a mistake", partial(open_record, session, trouble.record))
             if trouble.file and trouble.button:
                 button(trouble.button, partial(open_file, session, trouble.file, trouble.message))

@@ -55,7 +55,7 @@ def _state(
     """A file's tone, and the words beside it."""
     schedule = session.job and session.job.schedule
     if (error := refusals.get(file.path)) and (file.kind != SCHEDULE or not session.site):
-        return "fault", sentence(session.short(InputError(error.cause, place=error.place)))
+        return "fault", sentence(session.short(": ".join(filter(None, [error.place, error.cause]))))
     if file.why:
         return "unused" if file.why.weight == "doubt" or file.kind == SCHEDULE else "untested", file.why.text
     if file.kind in (None, "document"):

@@ -15,13 +15,12 @@ from castwell.core.files import expand, fenced
 from castwell.core.pile import PileFile, pile_file_from
 from castwell.core.reasons import Message
 from castwell.site import messages
-from castwell.site.job.account import Placed
+from castwell.site.job.account import Concluded, Placed, Settled
 from castwell.site.job.config import Details, Elsewhere, findings_in
 from castwell.site.job.firm import Firm, Specification
 from castwell.site.job.keys import Keys, look_up, readings_in
 from castwell.site.job.matching import Names
 from castwell.site.job.schedule import Schedule
-from castwell.site.job.settled import Concluded, Settled
 from castwell.site.methods import method_named
 
 

@@ -83,7 +83,7 @@ def without(keys: Mapping[str, Any], *names: str) -> Keys:
 
 
 def nested(dotted: str, value: Any) -> Keys:
-    """``nested("thermal.cover", x)`` is ``{"thermal": {"cover": x}}``."""
+    """``nested("concrete.mix", x)`` is ``{"concrete": {"mix": x}}``."""
     for key in reversed(dotted.split(".")):
         value = {key: value}
     return value
