@@ -16,10 +16,11 @@ from statistics import median
 from playwright.sync_api import sync_playwright
 from site_jobs import write_job
 
-from castwell.app.pages.slab import solve
+from castwell.site.editing.descriptions import try_slab
 from castwell.site.editing.new_job import EXAMPLE
 from castwell.site.job.folder import open_job
 from castwell.site.methods import method_named
+from castwell.slab import check_pour, find_limit
 
 REPEATS = 9
 HELPERS = """
@@ -65,6 +66,12 @@ def milliseconds(call):
     began = time.perf_counter()
     call()
     return 1e3 * (time.perf_counter() - began)
+
+
+def solve(path, changes):
+    """What the Slab page works out while a slider moves."""
+    plan = try_slab(path, changes)
+    return check_pour(plan, advise=False), find_limit(plan, sensitivity=False)
 
 
 def rest(page):

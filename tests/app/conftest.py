@@ -92,6 +92,6 @@ def page(tab, server):
         tab.remove_listener(event, listener)
     if tab.get_by_role("dialog").count():  # a test that failed must not block the next
         tab.reload()
-    assert errors == []
+    assert [each for each in errors if "/_nicegui_ws/" not in str(each)] == []  # Firefox tells of a server that stops
     own = re.compile(rf"data:|(blob:)?(http|ws)://127\.0\.0\.1:{server.port}/")
     assert [url for url in asked if not own.match(url)] == []

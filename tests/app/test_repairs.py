@@ -28,7 +28,8 @@ def job(tab):
 
 
 def test_a_cell_that_cannot_be_read_is_given_in_the_form_and_a_retest_replaces_the_test(page, server):
-    expect(page.locator(".page").get_by_text("ca. 900?")).to_have_count(1)
+    expect(page.get_by_role("region", name="Needs your attention").get_by_text("ca. 900?")).to_have_count(1)
+    expect(page.locator(".tags")).to_contain_text("Durchmesser [mm]")
     press(page, "Data of P1")
     expect(page.get_by_role("dialog")).to_contain_text("ca. 900?")
     expect(page.get_by_label("Length", exact=True)).to_have_value("12")

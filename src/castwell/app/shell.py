@@ -105,7 +105,7 @@ async def _files_sent(session: Session, event: GenericEventArguments) -> None:
     session.recheck()
     said = [f"Added {added} files." if added > 1 else "Added 1 file."] if added else []
     if replaced:
-        said.append(f"These replaced earlier files, which you can restore on Start: {listed(replaced, 3)}.")
+        said.append(f"You can restore the earlier {listed(replaced, 3)} on Start.")
     if renamed:
         said.append(f"Another file had the same name. Both stay, and yours is now {listed(renamed, 3)}.")
     if refused:

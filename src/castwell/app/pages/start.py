@@ -21,6 +21,7 @@ from castwell.app.widgets.basics import (
 )
 from castwell.core.display import label
 from castwell.core.names import listed
+from castwell.core.tables.header import renamed
 from castwell.site.editing.descriptions import edit_job
 from castwell.site.editing.new_job import write_example
 from castwell.site.editing.uploads import LIMIT_MB, set_aside
@@ -149,8 +150,9 @@ def _columns(session: Session) -> dict[str, str]:
     """The schedule's headings as it has them, and what each was read as."""
     if session.job is None or session.job.schedule is None:
         return {}
-    named = [session.job.renames, *(layout.columns for layout in session.job.details.layouts)]
-    theirs = {ours: heading for names in named for heading, ours in names.items()}
+    theirs = {ours: heading for heading, ours in session.job.renames.items()}
+    for layout in session.job.details.layouts:
+        theirs |= zip(renamed([*layout.headings], session.job.renames), layout.headings, strict=True)
     return {theirs.get(heading, heading): key for heading, key in session.job.schedule.columns.items()}
 
 

@@ -1,12 +1,12 @@
 // When the server comes back, the page loads anew. What was typed in it is put back as each field appears again.
 (() => {
-  const typed = new Set();
+  const fields = ".q-input input, .q-textarea textarea", typed = new Set();
   const nameOf = (field) => [location.href, field.closest("section")?.ariaLabel, field.ariaLabel].join("\n");
   const unsent = JSON.parse(sessionStorage.unsent ?? "{}");
   let wasDown = false;
   delete sessionStorage.unsent;
 
-  addEventListener("input", ({ target }) => target.matches(".q-input :is(input, textarea)") && typed.add(target), true);
+  addEventListener("input", ({ target }) => target.matches(fields) && typed.add(target), true);
   const look = () => (wasDown ||= document.querySelector('#popup[aria-hidden="false"]') !== null);
   setInterval(look, 200);
   addEventListener("pagehide", () => {
@@ -16,7 +16,7 @@
 
   const restore = setInterval(() => {
     if (!Object.keys(unsent).length) return clearInterval(restore);
-    for (const field of window.did_handshake ? document.querySelectorAll(".q-input :is(input, textarea)") : []) {
+    for (const field of window.did_handshake ? document.querySelectorAll(fields) : []) {
       if (!(nameOf(field) in unsent)) continue;
       field.value = unsent[nameOf(field)];
       delete unsent[nameOf(field)];

@@ -182,10 +182,10 @@ def icon_button(icon: str, name: str, call: Callable[[], Any] | None) -> ui.butt
 
 
 def tell(message: str, seconds: float | None = 3, icon: str = "check", **look: Any) -> None:
-    """A notice, which takes the place of the last. It stands in a corner, clear of the buttons."""
+    """A notice, which takes the place of the last. It stands over the header's free end, clear of the buttons."""
     with ui.context.client.content:
         look |= {} if seconds else {"close_button": "Close"}
-        _replace("notice", ui.notification(message, position="bottom-left", icon=icon, timeout=seconds, **look))
+        _replace("notice", ui.notification(message, position="top-right", icon=icon, timeout=seconds, **look))
 
 
 def warn(message: str) -> None:

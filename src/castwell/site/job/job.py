@@ -100,7 +100,8 @@ class Entry:
         """An error in the schedule, with this pile's row."""
         if self.place is None or error.path != self.path:
             return error
-        return error.at(self.path, ": ".join(filter(None, [f"{self.place} ({self.name})", error.place])))
+        within = None if error.place == self.place else error.place
+        return error.at(self.path, ": ".join(filter(None, [f"{self.place} ({self.name})", within])))
 
 
 @dataclass
