@@ -124,7 +124,7 @@ def read_trucks(path: Path, pile: Pile) -> tuple[tuple[Truck, ...], list[Message
         raise messages.NO_TRUCKS(path)
     if len(rows) > MOST_TRUCKS:
         raise messages.TOO_MANY_TRUCKS(path, count=len(rows), most=MOST_TRUCKS)
-    clock = np.array([_time_of_day_h(table, row, times[row]) for row in rows])
+    clock = np.array([_time_of_day_h(table, row, times[row]) for row in rows.tolist()])
     if _newest_first(clock, running[rows]):
         rows, clock = rows[::-1], clock[::-1]
     placed = np.where(np.isnan(volume[rows]), np.diff(running[rows], prepend=0), volume[rows]) - np.nan_to_num(
@@ -139,7 +139,13 @@ def read_trucks(path: Path, pile: Pile) -> tuple[tuple[Truck, ...], list[Message
         since = np.unwrap(clock[timed], period=24)
         before[timed] = since.max() - since
     trucks = tuple(
-        Truck(float(own), *map(_given, (when, warmth[row], abs(level[row]))), names[row] or str(number))
+        Truck(
+            float(own),
+            _given(when),
+            _given(warmth[row]),
+            _given(abs(level[row])),
+            names[row].removesuffix(".0") or str(number),
+        )
         for number, (row, own, when) in enumerate(zip(rows, placed, before, strict=True), 1)
         if own > 0
     )

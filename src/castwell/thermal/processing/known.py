@@ -63,5 +63,9 @@ class Known:
 
 def strata_of(pile: Pile) -> tuple[Stratum, ...]:
     """The pile's layers, each with what is usual for its main soil. Made ground and the like may be anything."""
-    named = ((top, main_soil(layer.description) or "", layer.description) for top, layer in pile.strata())
-    return tuple(Stratum(top, *USUAL_GROUND.get(soil, (None, None)), soil, words) for top, soil, words in named)
+    strata = []
+    for top, layer in pile.strata():
+        soil = main_soil(layer.description) or ""
+        conductivity, capacity = USUAL_GROUND.get(soil, (None, None))
+        strata.append(Stratum(top, conductivity, capacity, soil, layer.description))
+    return tuple(strata)

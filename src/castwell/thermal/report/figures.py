@@ -107,7 +107,8 @@ def profiles(analysis: Analysis, history: TemperatureHistory) -> Figure:
     every, half = values([sheet.temperature_c for sheet in sheets], kind), history.spacing_m / 2
     limits = at_least(np.nanmin(every), np.nanmax(every), least)
     for axes, sheet, shown in zip(panels, sheets, every, strict=True):
-        extent = (*sheet.across, *down([history.depth_m[-1] + half, history.depth_m[0] - half]))
+        bottom, top = down([history.depth_m[-1] + half, history.depth_m[0] - half])
+        extent = (*sheet.across, bottom, top)
         image = axes.imshow(
             shown, "magma", aspect="auto", extent=extent, interpolation="bilinear", clim=limits, zorder=1
         )

@@ -128,7 +128,7 @@ class Comparison(NamedTuple):
         """The neighbours that are as cool there as this pile, and how many were read there."""
         dips = np.array([other.dip(levels) for other in self.others])
         as_cool = dips >= np.maximum(AS_DEEP * self.pile.dip(levels), FAINTEST_DIP)
-        return [self.others[each] for each in np.flatnonzero(as_cool)], int(np.isfinite(dips).sum())
+        return [self.others[each] for each in np.flatnonzero(as_cool).tolist()], int(np.isfinite(dips).sum())
 
     def _judged_again(self, result: ThermalResult, indication: Defect) -> ThermalResult:
         levels = self.pile.levels(indication.top_m, indication.bottom_m)
