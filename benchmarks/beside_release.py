@@ -3,7 +3,7 @@
     uv run python benchmarks/beside_release.py [ROUNDS]
 
 Each is installed by uv from its own lock file, with no extras, no bytecode and empty caches. That is done anew for each
-of the ROUNDS of the demo (2 unless given), and each short command runs three times as often. The two take turns, and
+of the ROUNDS of the demo (1 unless given), and each short command runs five times as often. The two take turns, and
 the best time of each counts. Times by the clock mean something only on an idle computer.
 """
 
@@ -65,7 +65,7 @@ def main(folder, rounds):
         shutil.copytree(inputs, install.folder, dirs_exist_ok=True)
         install.castwell("check", "job")
     for name, arguments in SHORT.items():
-        for install in both * 3 * rounds:
+        for install in both * 5 * rounds:
             install.time(name, *arguments)
 
     print(f"{'':44}{RELEASE:>10}{'today':>10}{'ratio':>11}")
@@ -85,4 +85,4 @@ if __name__ == "__main__":
     for variable in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE", "UV_COMPILE_BYTECODE"):
         os.environ.pop(variable, None)
     with tempfile.TemporaryDirectory() as temporary:
-        main(Path(temporary), int(sys.argv[1]) if len(sys.argv) > 1 else 2)
+        main(Path(temporary), int(sys.argv[1]) if len(sys.argv) > 1 else 1)
