@@ -160,9 +160,9 @@ def test_the_points_that_a_criterion_fits_can_be_chosen(page, server):
 
 def test_a_load_tests_record_is_shown(page):
     open_pile(page, "T1", "Load")
-    expect(plot(page, "Settlement").locator(".scatter")).to_have_count(1)
+    expect(plot(page, "Settlement during the test").locator(".scatter")).to_have_count(1)
     press(page, "Creep")
-    expect(plot(page, "Creep in each stage").locator(".scatter")).to_have_count(16)
+    expect(plot(page, "Creep in each stage").locator(".scatter")).to_have_count(17)  # the first peak is held twice
     press(page, "Stages")
     expect(row(page, "3597")).to_contain_text("loading")
     press(page, "Readings")

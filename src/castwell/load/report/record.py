@@ -56,9 +56,12 @@ def against_time(analysis: LoadAnalysis) -> list[RecordPlot]:
     """The load, and then the movement. An untimed record is drawn against the number of the reading."""
     loads, (x, along, rows) = _loads(analysis), _along(analysis)
     y, downward = movement_axis(analysis)
+    forces, moved = (
+        {name: (along, each[rows]) for name, each in lines.items()} for lines in (loads, movements(analysis))
+    )
     return [
-        RecordPlot("Load", x, ("Load", "force"), {name: (along, each[rows]) for name, each in loads.items()}),
-        RecordPlot(y[0], x, y, {name: (along, each[rows]) for name, each in movements(analysis).items()}, downward),
+        RecordPlot("Load during the test", x, ("Load", "force"), forces),
+        RecordPlot(f"{y[0]} during the test", x, y, moved, downward),
     ]
 
 
