@@ -131,7 +131,9 @@ def test_a_core_goes_towards_a_pocket_and_stays_inside_the_cage():
 
 
 def test_the_chance_is_that_of_a_normal_error_about_a_circle():
-    pocket = SectionLoss(form="pocket", share=0.04, interval=(0.04, 0.04), place_error=0.2)  # both are 0.1 m
+    pocket = SectionLoss(
+        form="pocket", share=0.04, interval=(0.04, 0.04), place_error=0.2, mistaken=0
+    )  # both are 0.1 m
     assert core_for(pile(core_drift=0), pocket, 6, 7).chance == pytest.approx(1 - np.exp(-0.5), abs=0.03)
 
 

@@ -32,8 +32,8 @@ class SectionLoss(Record):
         The centroid of what is lost, from the centre: north and east, or along a barrette's width and across it.
     place_error
         The standard deviation of each part of that place, over half the section's size in that direction.
-    probability
-        That the finding is real.
+    probability, mistaken
+        That the finding is real; and that, if so, it has another form.
     """
 
     form: Literal["pocket", "rim", "base", "weak", "unknown"]
@@ -42,6 +42,7 @@ class SectionLoss(Record):
     place_m: tuple[Number, Number] = (0.0, 0.0)
     place_error: Number = 0.25
     probability: Number = 1.0
+    mistaken: Number = 0.1
 
 
 class Finding(Record):

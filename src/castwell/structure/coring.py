@@ -13,8 +13,6 @@ from castwell.structure.section import Array, DesignSection, half_sides_m, to_ed
 CORE_RADIUS_M = 0.05
 BEYOND_M = 0.5
 """How far a core goes on below a defect: a little more than the spacing of sensors, which bounds a depth's error."""
-MOST_CHANCE = 0.97
-"""No hit is certain: a defect of one kind is now and then taken for another."""
 _STEP_M = 0.01
 _NINE_IN_TEN = 2.146  # standard deviations of each part, for a distance in a plane
 _HALF_INTERVAL = 1.645  # standard deviations, for a 90 % interval
@@ -33,6 +31,7 @@ def core_for(pile: Pile, loss: SectionLoss, top_m: float, bottom_m: float) -> Co
 
     The defect's size is drawn from its interval, its centroid from its error, and the core's drift from the pile's
     ``core_drift``. A draw is a hit if the core's axis is in the defect, and the core has not run into the cage.
+    A neck that is really another kind of defect is taken as hit, and any other defect of a mistaken kind as missed.
 
     Parameters
     ----------
@@ -60,12 +59,13 @@ def core_for(pile: Pile, loss: SectionLoss, top_m: float, bottom_m: float) -> Co
     # Of places that are as good as each other, the one nearest to the defect's middle.
     best = int((chances - 0.02 * np.abs(places - centroid) / outline.diameter_m).argmax())
     place = complex(places[best])
+    hit = (1 - loss.mistaken) * chances[best] + (loss.mistaken if loss.form == "rim" else 0.0)
     return Core(
         place_m=(place.real, place.imag),
         distance_m=abs(place),
         azimuth_deg=np.degrees(np.angle(place)) % 360 if place else None,
         depth_m=np.ceil(10 * (bottom_m + BEYOND_M) - 1e-6) / 10,
-        chance=round(MOST_CHANCE * loss.probability * chances[best], 2),
+        chance=round(loss.probability * hit, 2),
     )
 
 

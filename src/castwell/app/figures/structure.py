@@ -22,8 +22,8 @@ from castwell.structure.result import Envelope, Resistance
 _SOIL = [[0, "#eceef1"], [1, "#c9a06a"]]
 
 
-def _points(x: Figure, y: Figure, name: str, marker: Figure, **more: object) -> Figure:
-    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "marker": marker} | more
+def _points(x: Figure, y: Figure, name: str, marker: Figure) -> Figure:
+    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "name": name, "marker": marker}
 
 
 def section(drawn: Sketch) -> Figure:
@@ -65,6 +65,6 @@ def interaction(found: Resistance) -> Figure:
         axial, moment = np.transpose([(load.axial_kn, load.moment_knm) for load in found.loads])
         names = {"text": [plain(load.case) for load in found.loads], "hovertemplate": said + " %{text}"}
         marker = {"color": INK, "size": 9, "symbol": "diamond"}
-        traces.append(_points(numbers(moment, "moment"), numbers(axial, "force"), "load", marker, **names))
+        traces.append(_points(numbers(moment, "moment"), numbers(axial, "force"), "load", marker) | names)
     x_axis = axis(titled("Moment", "moment"), rangemode="tozero")
     return chart(traces, xaxis=x_axis, yaxis=axis(titled("Compression", "force"), zeroline=True))
