@@ -17,6 +17,7 @@ Cause = Literal["ground", "truck", "bore", "wire", "cage"]
 
 _LONG_M = (1.8, 3.0, 5.0, 8.0, 13.0, 20.0)  # the heights at which a long loss is looked for
 _WORTH_TRYING_SD, _WORTH_TRYING_LOSS = 3.5, 0.08
+_MOSTLY_NEW = 0.35  # the largest share of a long loss that may lie in the zones that the fit has
 _FLANK_M = 1.2  # a cool spot is measured against this length above and below it
 _UNEXPLAINED_K, _UNEXPLAINED_OF_RISE = 0.3, 0.025  # rms through time; sound simulated piles stay under their sum
 _WEATHER_M = 0.9  # to this depth, a day's sun or rain can outweigh the model's smooth air
@@ -70,11 +71,14 @@ def long_loss(fit: Inversion) -> Zone | None:
         if height < 0.8 * (last - first)
         for top in np.linspace(first, last - height, int(6 * (last - first) / height)).tolist()
     ]
+    taken = sum((zone.share(nodes) for zone in fit.zones), np.zeros(len(nodes)))
+    zones = [zone for zone in zones if zone.share(nodes) @ taken < _MOSTLY_NEW * zone.share(nodes).sum()]
     if not zones:
         return None
     shapes = np.array([[zone.share(nodes), _rounded(zone, nodes)] for zone in zones]).reshape(-1, len(nodes))
-    clear, size = fit.scores(fit.prior.unadapted(fit.fields, fit.scalars, fit.zones), shapes, ("neck_m", "weak"))
-    size[0] *= fit.model.power / fit.design[0].mean()
+    weights = fit.prior.unadapted(fit.fields, fit.scalars, fit.zones)
+    clear, size = fit.scores(weights, shapes, ("neck_m", "weak"))
+    size[0] = (size[0] - np.median(weights.centre[0])) * fit.model.power / fit.design[0].mean()
     clear[size < _WORTH_TRYING_LOSS] = 0
     field, shape = np.unravel_index(clear.argmax(), clear.shape)
     if clear[field, shape] < _WORTH_TRYING_SD:
@@ -98,7 +102,7 @@ def cause(fit: Inversion, zone: Zone) -> Cause:
     each = Fields(*(values[:, None] * slope for values, slope in zip(fit.fields, fit.derivatives.uniform, strict=True)))
     dips: dict[Cause, float] = {
         "ground": dip(each.soil_k + each.soil_c, nodes),
-        "truck": dip(each.placing_k + each.delay_h + each.cement, nodes),
+        "truck": dip(each.placing_k + each.delay_h + each.cement + each.pace, nodes),
         "bore": dip(each.radius_m * (1 - fit.design[1])[:, None], nodes),
         "wire": dip(sides.moved_k, depth),
         "cage": dip(sides.local_k, depth),

@@ -31,8 +31,8 @@ class Fields(NamedTuple):
     ----------
     radius_m, soil_k, soil_c
         The overbreak; and the logarithms of the ground's conductivity and heat capacity.
-    placing_k, delay_h, cement
-        The truck's temperature, its delay in equivalent age, and its share of cement.
+    placing_k, delay_h, cement, pace
+        The truck's temperature, its delay in equivalent age, its share of cement, and the logarithm of its tau.
     core, seepage_m_day
         The share of cement in the core alone, and flowing groundwater.
     neck_m, weak
@@ -45,6 +45,7 @@ class Fields(NamedTuple):
     placing_k: Array
     delay_h: Array
     cement: Array
+    pace: Array
     core: Array
     seepage_m_day: Array
     neck_m: Array
@@ -94,10 +95,10 @@ class Scalars(NamedTuple):
 
 
 FIELDS, SCALARS = len(Fields._fields), len(Scalars._fields)
-SOLVED = 8  # the first fields, whose derivatives need solves; the last two copy those of the radius and the cement
+SOLVED = 9  # the first fields, whose derivatives need solves; the last two copy those of the radius and the cement
 USUAL_SOIL = (1.7, 2.6)  # W/(m K) and MJ/(m³ K)
 # Changes that move the temperatures by a few tenths of a kelvin.
-_FIELD_NUDGES = np.array([0.06, 0.06, 0.5, 0.2, 0.02, 0.05, 0.02])
+_FIELD_NUDGES = np.array([0.06, 0.06, 0.5, 0.2, 0.02, 0.02, 0.05, 0.02])
 _SCALAR_NUDGES = np.array([*[0.01] * 3, 0.5, 0.1, 0.01, 0.03, 0.01, 0.04, 0.04, 0.3, 0.05, 0.2, 0.5, 0.5, 0.03])
 _SCALAR_NUDGES = np.append(_SCALAR_NUDGES, [1, 1, 1, 0.1, 0.5, 0.003, 0.06])
 _STEP_NUDGE_M = 0.1
@@ -275,7 +276,7 @@ class Forward:
             return (blank + values).ravel()
 
         beta = mix.beta * np.exp(whole.beta)
-        kinetics = (mix.tau_h * np.exp(whole.tau), beta, mix.activation_kj_mol + whole.activation_kj_mol)
+        kinetics = (mix.tau_h * np.exp(whole.tau + along.pace), beta, mix.activation_kj_mol + whole.activation_kj_mol)
         kinetics += (mix.slow_share + whole.slow_share, mix.slow_ratio**beta)
         filled = np.clip(0.5 + (self.pile.length_m + whole.toe_m - depth) / mesh.thickness_m, 0, 1)
         bore = flat(np.maximum(radius + along.radius_m * (1 - cased) + along.neck_m, 0.02))

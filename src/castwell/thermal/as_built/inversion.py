@@ -27,7 +27,7 @@ from castwell.thermal.as_built.forward import (
     Profiles,
     Scalars,
 )
-from castwell.thermal.as_built.priors import ORDINARY, Prior, Weights, Zone
+from castwell.thermal.as_built.priors import ORDINARY, Prior, Weights, Zone, bulge_m
 from castwell.thermal.as_built.sides import ASTRAY_M, CAGE_M, HEIGHT_M, OFFSET_K, Patterns, Sides, WireFit
 from castwell.thermal.physics.stack import Array
 
@@ -36,9 +36,9 @@ _WHITE_K, _WHITE_OF_RISE = 0.02, 0.0005  # at each level and age
 _AGE_K, _AGE_OF_RISE = 0.05, 0.003  # at each age, all along the pile: no mix follows its formula exactly
 _PACE = 0.004  # of the logarithm of tau, from level to level
 _TAILS = 6.0  # degrees of freedom of a level's errors
-_VOLUME = 0.02  # of the volume placed
+_VOLUME, _FAR_VOLUME_SD = 0.018, 4.0  # of the volume placed; and how far off it must be to get half its weight
 _COPIED = np.array([*range(SOLVED), 0, 5])  # whose derivative each field takes
-_LARGEST_STEP = np.array([0.06, 0.7, 0.5, 5, 3, 0.2, 0.5, 0.3, 0.12, 0.5])  # of each field, in one round
+_LARGEST_STEP = np.array([0.06, 0.7, 0.5, 5, 3, 0.2, 0.2, 0.5, 0.3, 0.12, 0.5])  # of each field, in one round
 
 
 class Inversion:
@@ -119,11 +119,6 @@ class Inversion:
         return np.linalg.norm(solve_triangular(self.factor, rows, lower=True, check_finite=False), axis=0)
 
     @property
-    def bulge_m(self) -> Array:
-        """How much wider each node is than the narrower part of the 6 m about it."""
-        return np.maximum(self.fields[0] - running_percentile(self.fields[0], 21, 30), 0)
-
-    @property
     def whole(self) -> Scalars:
         return Scalars(*self.scalars[:SCALARS])
 
@@ -158,19 +153,12 @@ class Inversion:
             if model.cage.layout == "panel"
             else model.each_wire(self.profiles)
         )
-        bulge = np.maximum(self.bulge_m - 0.005, 0)[self.nearest]
+        bulge = np.maximum(bulge_m(self.fields[0]) - 0.005, 0)[self.nearest]
         patterns = self.patterns(solved, self.derivatives, model.ages_h)
         self.sides = sides = wires.update(solved, self.hang_m, patterns, bulge, self.zones, rounds)
         plain = solved.at(wires.depth_m + self.hang_m, FIRST_WIRE + np.arange(len(wires.read))[:, None])
-        path = sides.path_m - (sides.path_m * wires.cage.ring[:, None]).sum(0) / wires.cage.ring.sum()
-        left = (
-            wires.readings_c
-            - plain
-            - sides.moved_k
-            - sides.late_k
-            - sides.lasting_k
-            - path[..., None] * patterns.outward * wires.cage.ring[:, None, None]
-        )
+        left = wires.readings_c - plain - sides.moved_k - sides.late_k - sides.lasting_k
+        left -= sides.path_m[..., None] * patterns.outward
         self.means_c = model.at_nodes(self.profiles, self.hang_m) + self._level_means(left)
 
     def _whiten(self) -> None:
@@ -265,7 +253,7 @@ class Inversion:
     @property
     def volume_weight(self) -> float:
         """Tickets count what was spilt and what went back, so a volume far from the fit's is given little weight."""
-        return 1 / (1 + (self._volume(self.fields)[0] / 2.5) ** 4)
+        return 1 / (1 + (self._volume(self.fields)[0] / _FAR_VOLUME_SD) ** 4)
 
     def columns(self, free: Array) -> tuple[Array, Array]:
         """For the unknowns, field by field and then the scalars: their places in `normal_equations`, and factors."""
@@ -282,6 +270,7 @@ class Inversion:
         radii = free.shape[1]
         precision[:radii] *= factors[:radii, None]
         precision[:, :radii] *= factors[:radii]
+        precision[:radii, :radii] -= np.outer(weights.common, weights.common)
         after, before = np.pad(weights.steps, ((0, 0), (0, 1))), np.pad(weights.steps, ((0, 0), (1, 0)))
         own = np.arange(len(places))
         precision[own, own] += np.append((weights.level + before + after)[free], weights.scalars)

@@ -11,22 +11,26 @@ from typing import NamedTuple
 
 import numpy as np
 
+from castwell.core.numerics import running_percentile
 from castwell.core.pile import Pile
 from castwell.thermal.as_built.forward import FIELDS, SCALARS, USUAL_SOIL, Forward, Scalars
 from castwell.thermal.physics.radial import Cylinder
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.known import Known
 
-ORDINARY = 6  # the first fields, which every pile has
-GROUND, TRUCKS = slice(1, 3), slice(3, 6)
+ORDINARY = 7  # the first fields, which every pile has
+GROUND, TRUCKS = slice(1, 3), slice(3, 7)
 _TRUCK_M3, _POUR_M3_H, _LONGEST_POUR_H = 7.0, 40.0, 7.0
 _DRY_SOIL = (0.85, 1.7)  # W/(m K) and MJ/(m³ K), above the water table
 
-_SPREADS = np.array([0.0, 0.36, 0.2, 1.3, 0.6, 0.018])  # of the ordinary fields, from one layer or truck to another
+_SPREADS = np.array([0.0, 0.36, 0.2, 1.3, 0.7, 0.018, 0.03])  # of the ordinary fields, from one layer or truck to another
 _LAYER_M = 4.0  # the usual thickness of a layer of ground
 _WITHIN_LAYER, _WITHIN_TRUCK = 0.03, 0.06  # the step from node to node where nothing jumps, as a share of the spread
 # The bore of a pile 1 m across or more. A slender pile's figures shrink with its diameter.
 _OVERBREAK_M, _OVER_SD_M, _UNDER_SD_M = 0.018, 0.016, 0.008  # the usual extra radius, and its spread each way
+_PILE_SD_M = 0.012  # of one pile's usual extra radius
+_IN_BULGE = 0.25  # the step from node to node, as a share of a bulge's extra radius
+_PROPOSED, _LEAST_PROPOSED_M = 1.0, 0.01  # the share of a proposed bulge that is expected, beyond the least
 _FLOOR_M = 0.004  # how far a sound bore may fall inside its design
 _ROUGH_M, _WITH_LAYER_M, _WITH_STEP_M = 0.0016, 0.008, 0.015  # its steps: anywhere, at a layer, at a planned step
 TOE = Scalars._fields.index("toe_m")
@@ -80,11 +84,15 @@ def _truck_at(pile: Pile, known: Known, nodes_m: Array) -> Array:
 
 @dataclass(frozen=True)
 class Weights:
-    """A Gaussian prior: precisions of each field's ``level`` about ``centre``, of its ``steps`` and of the scalars."""
+    """A Gaussian prior: precisions of each field's ``level`` about ``centre``, of its ``steps`` and of the scalars.
+
+    The radius's centre is itself unknown, which takes the outer product of ``common`` from that field's precision.
+    """
 
     centre: Array
     level: Array
     steps: Array
+    common: Array
     scalars: Array
 
 
@@ -139,6 +147,15 @@ class Prior:
         self.heavy = np.zeros(len(self.start), bool)
         self.heavy[SCALARS : SCALARS + len(steps) + 1] = True
 
+    def expect(self, radius_m: Array) -> None:
+        """Start from the bulges of a proposed radius, NaN where there is none.
+
+        The fit is round, and would put a cavity on one side down to warm ground.
+        """
+        radius, cased = self.model.design(self.model.nodes_m, self.model.step_m, 0 * self.model.steps_m)[:2]
+        extra = bulge_m(np.nan_to_num(radius_m - radius).clip(0)) * (1 - cased)
+        self.mean[0] = _OVERBREAK_M * self.size + _PROPOSED * np.maximum(extra - _LEAST_PROPOSED_M * self.size, 0)
+
     def _read_ground(self, known: Known) -> None:
         nodes, table = self.model.nodes_m, known.water_table_m
         if table is not None and not known.strata:
@@ -186,11 +203,17 @@ class Prior:
 
         # A hole is never much narrower than its tool. It widens with the ground's layers, and in cavities.
         layers = np.convolve(jumps["ground"], [0.25, 0.5, 0.25], "same")
-        own = (2 * (_ROUGH_M * self.size) ** 2 + squares[0]) / 3
+        pooled = np.convolve(squares[0], [0.15, 0.2, 0.3, 0.2, 0.15], "same")
+        own = (2 * (_ROUGH_M * self.size) ** 2 + pooled) / 3 + (_IN_BULGE * bulge_m(fields[0])[1:]) ** 2
         jumping = _WITH_LAYER_M**2 * np.minimum(layers, 1) + _WITH_STEP_M**2 * self.radius_jumps
         steps[0] = 1 / (own + self.size**2 * jumping)
-        spread = self.size * np.where(away[0] > 0, _OVER_SD_M, _UNDER_SD_M)
-        level[0] = step / _LAYER_M / spread**2 * _student(np.maximum(away[0], 0) / spread, 3)
+        usual, held = 0.0, 1 / (_PILE_SD_M * self.size) ** 2
+        for _ in range(4):
+            spread = self.size * np.where(away[0] > usual, _OVER_SD_M, _UNDER_SD_M)
+            level[0] = step / _LAYER_M / spread**2 * _student(np.maximum(away[0] - usual, 0) / spread, 3)
+            usual = level[0] @ away[0] / (level[0].sum() + held)
+        centre[0] += usual
+        common = level[0] / np.sqrt(level[0].sum() + held)
         floor = (fields[0] < 0) / (_FLOOR_M * self.size) ** 2 * step / 0.6
         centre[0], level[0] = centre[0] * level[0] / (level[0] + floor), level[0] + floor
 
@@ -204,7 +227,7 @@ class Prior:
         heavy = self.heavy.copy()
         heavy[TOE] = scalars[TOE] > 0  # a bore is often dug deeper than stated, but one that ends short is a defect
         tails = np.where(heavy, _student((scalars - self.scalar_mean) / self.scalar_sd, 3), 1)
-        return Weights(centre, level, steps, tails / self.scalar_sd**2)
+        return Weights(centre, level, steps, common, tails / self.scalar_sd**2)
 
     def oddness(self, scalars: Array) -> float:
         """How many standard deviations the mix, its placing and the ground lie from the usual ones, all together."""
@@ -219,10 +242,15 @@ class Prior:
 
     def vague(self) -> Array:
         """A `weights` doubt under which every step is as likely to be a jump as the next: where a fit starts."""
-        lengths = np.array([np.inf, *[_LAYER_M] * 2, *[self.truck_m] * 3])
+        lengths = np.array([np.inf, *[_LAYER_M] * 2, *[self.truck_m] * 4])
         doubt = 2 * self.model.step_m / lengths * _SPREADS**2
         doubt[0] = (0.008 * self.size) ** 2
         return doubt[:, None]
+
+
+def bulge_m(overbreak_m: Array) -> Array:
+    """How much wider each node is than the narrower part of the 6 m about it."""
+    return np.maximum(overbreak_m - running_percentile(overbreak_m, 21, 30), 0)
 
 
 def _student(deviations: Array, freedom: float) -> Array:

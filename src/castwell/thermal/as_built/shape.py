@@ -10,6 +10,7 @@ from castwell.learning.calibration import NORMAL_90
 from castwell.thermal.as_built import causes
 from castwell.thermal.as_built.forward import FIELDS, FIRST_WIRE, SCALARS, USUAL_SOIL, Fields
 from castwell.thermal.as_built.inversion import Inversion
+from castwell.thermal.as_built.priors import bulge_m
 from castwell.thermal.model.features import KNOTS_H
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.coverage import runs
@@ -168,7 +169,7 @@ def _offset_m(fit: Inversion) -> Array:
 def _bulges(fit: Inversion) -> tuple[Bulge, ...]:
     """The lengths that are plainly wider than the open bore about them."""
     model, nodes, bore = fit.model, fit.model.nodes_m, fit.radius_m()
-    extra = fit.bulge_m * (1 - fit.design[1])
+    extra = bulge_m(fit.fields[0]) * (1 - fit.design[1])
     least = max(_LEAST_BULGE * model.lengths[0].min(), _SMALLEST_BULGE_M * fit.prior.size)
     volume, half = (model.area_m2(bore) - model.area_m2(bore - extra)) * fit.lengths_m, model.step_m / 2
     return tuple(

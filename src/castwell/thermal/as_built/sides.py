@@ -21,8 +21,8 @@ NOISE_K, OFFSET_K = 0.04, 0.17  # of a mean over an hour or two, and of a sensor
 ASTRAY_M, HEIGHT_M = 0.005, 0.012  # of a sensor's place, across the cage and along it
 CAGE_M, _CAGE_BENDS_M = 0.022, 1.5  # of the cage's offset, and the length over which it changes
 _SLIP_M, _CLOCK_H, _GAIN = 0.04, 0.04, 0.003  # of a whole wire
-_WALL_M, _SOIL, _CEMENT = 0.003, 0.04, 0.003  # of the wall, the ground and the mix beside one sensor
-_DEFECT_SPREADS = np.array([0, 0, 0.08, 0.3, 0.2, 0, 0.3])  # the sensors' patterns in a defect's zone
+_WALL_M, _SOIL, _CEMENT, _PLACING_K = 0.003, 0.04, 0.003, 0.05  # of the wall, the ground and the mix beside one sensor
+_DEFECT_SPREADS = np.array([0, 0, 0.08, 0.3, 0.3, 0, 0.3, 3.0])  # the sensors' patterns in a defect's zone
 _TAILS = 4.0  # degrees of freedom of the sensors' and the wires' errors
 _SLIP, _STRETCH, _CLOCK = range(3)
 _PERSISTENT = 8  # unknowns that hold for a whole wire; the cage's path follows them
@@ -130,7 +130,10 @@ class WireFit:
         own = spreads**2 * np.einsum("wdak,wda->wdk", self.basis, pulled)
         path = moving[..., 0] * (self.values[:, _PERSISTENT:] @ self.bumps.T)
         moved = solved.at(depth + self._slip_m(), wires) - plain
-        local = path[..., None] * patterns.outward + np.einsum("wdak,wdk->wda", self.basis[..., 1:], own[..., 1:])
+        local = np.einsum("wdak,wdk->wda", self.basis[..., 1:], own[..., 1:])
+        ring_path = path[self.cage.ring].mean(0) * moving[..., 0]  # what a level shares is in the round pile
+        local += (path - ring_path)[..., None] * patterns.outward - self._level_mean(local)
+        rest = left - np.einsum("wdak,wdk->wda", self.basis, own)
         steady = np.einsum("wdak,wk->wda", lasting[..., 1:], self.values[:, _CLOCK + 1 : _PERSISTENT])
         path_variance = np.einsum(
             "dk,wkj,dj->wd", self.bumps, covariance[:, _PERSISTENT:, _PERSISTENT:], self.bumps, optimize=True
@@ -138,7 +141,7 @@ class WireFit:
         return Sides(
             slip_m=self._slip_m(),
             slip_sd_m=np.sqrt(covariance[:, _SLIP, _SLIP]),
-            path_m=path,
+            path_m=path - ring_path,
             astray_m=own[..., 1],
             wall_m=own[..., 2],
             cover_sd_m=np.sqrt(path_variance + ASTRAY_M**2),
@@ -146,7 +149,7 @@ class WireFit:
             late_k=self.values[:, _CLOCK, None, None] * patterns.warming,
             lasting_k=steady,
             local_k=local,
-            left_k=np.where(self.read, left - np.einsum("wdak,wdk->wda", self.basis, own), np.nan),
+            left_k=np.where(self.read, rest - self._level_mean(rest), np.nan),
         )
 
     def evidence(self, zone: Zone) -> float:
@@ -173,6 +176,9 @@ class WireFit:
     def _slip_m(self) -> Array:
         return self.values[:, _SLIP, None] + self.values[:, _STRETCH, None] * self.stretch
 
+    def _level_mean(self, values: Array) -> Array:
+        return (values * self.counted).sum(0) / np.maximum(self.counted.sum(0), 1)
+
     def _shared(self, left: Array) -> Array:
         """What all the wires of a level lack, which is for the round pile to explain."""
         weight = self.counted / self.scale[..., None]
@@ -198,14 +204,13 @@ class WireFit:
 
     def _sensor_patterns(self, patterns: Patterns, slope: Array) -> Array:
         fields, outward = patterns.fields, patterns.outward * ~self.cage.central[:, None, None]
-        return np.stack(
-            np.broadcast_arrays(1.0, outward, fields.radius_m, fields.soil_k, fields.cement, slope, fields.core), -1
-        )
+        beside = fields.radius_m, fields.soil_k, fields.cement
+        return np.stack(np.broadcast_arrays(1.0, outward, *beside, slope, fields.core, fields.placing_k), -1)
 
     def _sensor_spreads(self, bulge_m: Array) -> Array:
         """A cavity is seldom round. The wires at a panel's ends, and a central one, are further from the model."""
         odd = (1 + 5 * self.near_end + 3 * self.cage.central)[:, None]
-        spreads = [OFFSET_K, ASTRAY_M, _WALL_M * odd + 0.6 * bulge_m, _SOIL * odd, _CEMENT * odd, HEIGHT_M, _CEMENT]
+        spreads = [OFFSET_K, ASTRAY_M, _WALL_M * odd + 0.6 * bulge_m, _SOIL * odd, _CEMENT * odd, HEIGHT_M, _CEMENT, _PLACING_K]
         return np.stack(np.broadcast_arrays(*spreads), -1)
 
     def _inverse(self, spreads: Array, scale: Array) -> Array:

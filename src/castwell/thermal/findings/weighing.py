@@ -58,6 +58,8 @@ def find(model: PileModel | None, fit: Inversion, history: TemperatureHistory, c
     """
     pile, cage = fit.model.pile, fit.model.cage
     reading = model and indications.read(model, pile, cage, history, coverage)
+    if reading:
+        fit.prior.expect(np.interp(fit.model.nodes_m, reading.proposed.depth_m, reading.proposed.radius_m))
     fit.run([each.zone for each in reading.indications] if reading else [], _FIRST_PLAN)
     moved = np.abs(fit.sides.slip_m).max() > _REREAD_SLIP_M or np.abs(fit.moved_m).max(initial=0) > _REREAD_STEP_M
     if model and moved:
