@@ -165,9 +165,10 @@ def _analyse(
             said += ill_timed
             fields |= _by_radius_alone(pile, thermal, cage, history)
         else:
-            fit = None if history.probe else fit_pile(pile, cage, history, mix)
+            fit = fit_pile(pile, cage, history, mix)
             seen = coverage(history, cage, pile.length_m)
             found, doubts = _search(pile, cage, history, seen, fit, mix, known, model, readings.courses)
+            fit = None if history.probe else fit  # a few readings give no curve, and no mix
             fields |= _judged(pile, thermal, cage, history, seen, fit, mix, found, doubts)
     said += fields.pop("messages")
     provenance = Provenance(inputs=inputs, model=model.identifier if "defects" in fields or history is None else None)
@@ -191,16 +192,14 @@ def _search(
 ) -> tuple[Findings, list[Message]]:
     """What is found in a pile, and any reasons not to trust its record. With those, a defect is only suspected."""
     untrained = rules.outside_training(pile, cage, history, model)
-    too_little = [] if history.probe else rules.too_little(history, fit)
+    too_little = rules.unlikely_probe(history, fit) if history.probe else rules.too_little(history, fit)
     if too_little or not seen.seen.any():
         return Findings(), untrained or too_little
     odd = rules.misplaced_legs(courses)
-    if fit is not None:
+    if fit is not None and not history.probe:
         odd = rules.misfit(fit) + rules.odd_wire(cage, history, fit) + odd
     if not odd and (whole := prepare(pile, cage, history, fit, mix, known)):
-        found = find(None if untrained else model, whole, history, seen)
-        if not (history.probe and (odd := rules.unlikely_probe(whole))):
-            return found, untrained
+        return find(None if untrained else model, whole, history, seen), untrained
     if untrained:
         return Findings(), untrained
     return without_fit(indications.read(model, pile, cage, history, seen)), odd or [messages.NO_FIT()]

@@ -9,7 +9,6 @@ from castwell.concrete.mix import Mix
 from castwell.core.pile import Pile
 from castwell.core.reasons import Message
 from castwell.thermal import messages
-from castwell.thermal.as_built.inversion import Inversion
 from castwell.thermal.cage import Cage
 from castwell.thermal.io.record import Course, Readings
 from castwell.thermal.model.features import KNOTS_H, Form, median
@@ -101,12 +100,14 @@ def ill_timed(history: TemperatureHistory) -> list[Message]:
     return [messages.SNAPSHOT(when=when, known_h=(EARLIEST_END_H, KNOTS_H[-1]))]
 
 
-def unlikely_probe(whole: Inversion) -> list[Message]:
+def unlikely_probe(history: TemperatureHistory, fit: Fit | None) -> list[Message]:
     """A few readings fit some mix or other, so it is the mix and the ground that must be plausible."""
-    if whole.rise_k >= LEAST_RISE_K and whole.prior.oddness(whole.scalars) <= LARGEST_PROBE_SD:
+    if fit is None:
+        return [messages.NO_FIT()]
+    if fit.rise_k >= LEAST_RISE_K and fit.oddness <= LARGEST_PROBE_SD + np.sqrt(len(history.hours) - 1):
         return []
-    readings = whole.wires.readings_c[..., -1]
-    return [messages.UNLIKELY_PROBE(reading_c=np.nanmedian(readings), time_h=whole.model.ages_h[-1])]
+    reading_c = median(history.hourly_c[..., -1].ravel(), 0)
+    return [messages.UNLIKELY_PROBE(reading_c=reading_c, time_h=history.hours[-1])]
 
 
 def misplaced_legs(courses: Sequence[Course]) -> list[Message]:

@@ -16,8 +16,10 @@ Cause = Literal["ground", "truck", "bore", "wire", "cage"]
 """The ordinary reasons for a cool spot."""
 
 _LONG_M = (1.8, 3.0, 5.0, 8.0, 13.0, 20.0)  # the heights at which a long loss is looked for
-_WORTH_TRYING_SD, _WORTH_TRYING_LOSS = 3.5, 0.08
-_MOSTLY_NEW = 0.35  # the largest share of a long loss that may lie in the zones that the fit has
+_WORTH_TRYING_SD, _WORTH_TRYING_LOSS, _WORTH_TRYING_LEAN = 3.5, 0.06, 0.12
+_STILL_WORTH_SD = 2.0  # once the ground and the trucks have been let loose
+_PRESSED_M = 0.008  # a neck leaves a bore of 1 m with no more overbreak than this
+_MOSTLY_NEW = 0.35  # the largest share of a long loss that may lie in a casing or in the zones that the fit has
 _FLANK_M = 1.2  # a cool spot is measured against this length above and below it
 _UNEXPLAINED_K, _UNEXPLAINED_OF_RISE = 0.3, 0.025  # rms through time; sound simulated piles stay under their sum
 _WEATHER_M = 0.9  # to this depth, a day's sun or rain can outweigh the model's smooth air
@@ -37,7 +39,7 @@ def need(fit: Inversion, zone: Zone) -> float:
         others.append(zone._replace(kind="seepage"))
     opened = zone.near(nodes[1:] - fit.model.step_m / 2, 0.5)
     weights = fit.prior.weights(fit.fields, fit.scalars, others, fit.doubt, opened)
-    shapes = np.array([zone.share(nodes), _rounded(zone, nodes), lost_share(fit).clip(0) * zone.near(nodes)])
+    shapes = np.array([zone.share(nodes), _rounded(zone, nodes)])
     clear, _ = fit.scores(weights, shapes, ("neck_m", "weak", "core"))
     return max(float(clear.max()), fit.wires.evidence(zone))
 
@@ -59,9 +61,23 @@ def cement_left(fit: Inversion, along: Fields) -> Array:
 
 
 def long_loss(fit: Inversion) -> Zone | None:
-    """The likeliest long neck or weak length that the fit has no zone for, if one is worth trying.
+    """A long weak length or neck that the fit has no zone for, if one is worth trying."""
+    return _lean_length(fit) or _narrow_length(fit)
 
-    The search uses the prior as it was before the fit bent it, since a jump of ground or truck could hide the loss.
+
+def _lean_length(fit: Inversion) -> Zone | None:
+    """The longest run of trucks with far less cement than the richer ones."""
+    nodes, cement, read = fit.model.nodes_m, 1 + Fields(*fit.fields).cement, fit.read.any(1)
+    lean = 1 - cement / np.quantile(cement[read], 0.85)
+    found = [nodes[run] for run in runs(lean > _WORTH_TRYING_LEAN / 2) if np.median(lean[run]) > _WORTH_TRYING_LEAN]
+    longest = max(found, key=len, default=nodes[:1])
+    return Zone("weak_concrete", float(longest[0]), float(longest[-1])) if np.ptp(longest) > 1 else None
+
+
+def _narrow_length(fit: Inversion) -> Zone | None:
+    """The likeliest long neck, among the lengths where the bore has been pressed down to its design.
+
+    The search uses the prior as it was before the fit bent it, since a jump of ground could hide the loss.
     """
     nodes, read = fit.model.nodes_m, fit.model.nodes_m[fit.read.any(1)]
     first, last = read[0] - 0.15, min(read[-1] + 0.15, fit.model.pile.length_m)
@@ -71,21 +87,21 @@ def long_loss(fit: Inversion) -> Zone | None:
         if height < 0.8 * (last - first)
         for top in np.linspace(first, last - height, int(6 * (last - first) / height)).tolist()
     ]
-    taken = sum((zone.share(nodes) for zone in fit.zones), np.zeros(len(nodes)))
-    zones = [zone for zone in zones if zone.share(nodes) @ taken < _MOSTLY_NEW * zone.share(nodes).sum()]
-    if not zones:
+    shapes = np.reshape([[zone.share(nodes), _rounded(zone, nodes)] for zone in zones], (-1, len(nodes)))
+    means = shapes / shapes.sum(1, keepdims=True)
+    taken = sum((zone.share(nodes) for zone in fit.zones), fit.design[1])
+    tried = np.flatnonzero((means @ taken < _MOSTLY_NEW) & (means @ fit.fields[0] < _PRESSED_M * fit.prior.size))
+    if not len(tried):
         return None
-    shapes = np.array([[zone.share(nodes), _rounded(zone, nodes)] for zone in zones]).reshape(-1, len(nodes))
     weights = fit.prior.unadapted(fit.fields, fit.scalars, fit.zones)
-    clear, size = fit.scores(weights, shapes, ("neck_m", "weak"))
-    size[0] = (size[0] - np.median(weights.centre[0])) * fit.model.power / fit.design[0].mean()
-    clear[size < _WORTH_TRYING_LOSS] = 0
-    field, shape = np.unravel_index(clear.argmax(), clear.shape)
-    if clear[field, shape] < _WORTH_TRYING_SD:
+    (clear,), (size,) = fit.scores(weights, shapes[tried], ["neck_m"])
+    clear[(size - np.median(weights.centre[0])) * fit.model.power < _WORTH_TRYING_LOSS * fit.design[0].mean()] = 0
+    if clear.max() < _WORTH_TRYING_SD:
         return None
-    _, top, bottom = zones[shape // 2]
+    _, top, bottom = zones[tried[clear.argmax()] // 2]
     margin = 0.1 * (bottom - top)
-    return Zone("weak_concrete" if field else "neck", max(top - margin, 0), min(bottom + margin, nodes[-1]))
+    zone = Zone("neck", max(top - margin, 0), min(bottom + margin, float(nodes[-1])))
+    return zone if need(fit, zone) > _STILL_WORTH_SD else None
 
 
 def cause(fit: Inversion, zone: Zone) -> Cause:

@@ -27,9 +27,10 @@ from castwell.thermal.as_built.forward import (
     Profiles,
     Scalars,
 )
-from castwell.thermal.as_built.priors import ORDINARY, Prior, Weights, Zone, bulge_m
+from castwell.thermal.as_built.priors import ORDINARY, TOE, Prior, Weights, Zone, bulge_m
 from castwell.thermal.as_built.sides import ASTRAY_M, CAGE_M, HEIGHT_M, OFFSET_K, Patterns, Sides, WireFit
 from castwell.thermal.physics.stack import Array
+from castwell.thermal.processing.history import MOST_ROUNDS
 
 # The model's own errors, as standard deviations.
 _WHITE_K, _WHITE_OF_RISE = 0.02, 0.0005  # at each level and age
@@ -37,6 +38,11 @@ _AGE_K, _AGE_OF_RISE = 0.05, 0.003  # at each age, all along the pile: no mix fo
 _PACE = 0.004  # of the logarithm of tau, from level to level
 _TAILS = 6.0  # degrees of freedom of a level's errors
 _VOLUME, _FAR_VOLUME_SD = 0.018, 4.0  # of the volume placed; and how far off it must be to get half its weight
+_STEPS, _MORE_ROUNDS = 3, 3  # in each round; and the most rounds that are added for a fit that has not settled
+_DAMPING = {False: 1.0, True: 40.0}  # over the prior's precision, for a logged pile and for a probe's few ages
+_DAMPED = Scalars._fields.index("air_c")  # the scalars before this one
+_LARGEST_RISE = 1.5  # of the cost, in a step that is still taken: the next one usually mends it
+_SETTLED = 0.25  # of the cost: the most that one more step would remove
 _COPIED = np.array([*range(SOLVED), 0, 5])  # whose derivative each field takes
 _LARGEST_STEP = np.array([0.06, 0.7, 0.5, 5, 3, 0.2, 0.2, 0.5, 0.3, 0.12, 0.5])  # of each field, in one round
 
@@ -44,6 +50,7 @@ _LARGEST_STEP = np.array([0.06, 0.7, 0.5, 5, 3, 0.2, 0.2, 0.5, 0.3, 0.12, 0.5]) 
 class Inversion:
     """One pile's fit. It is built, and then `run`; more zones may be added and the fit run on."""
 
+    profiles: Profiles
     sides: Sides
 
     def __init__(self, model: Forward, prior: Prior, wires: WireFit, volume_m3: float | None) -> None:
@@ -56,7 +63,8 @@ class Inversion:
         self.nearest = np.abs(wires.depth_m[:, None] - model.nodes_m).argmin(1)
         self.gather = 1.0 * (self.nearest == np.arange(len(model.nodes_m))[:, None])
         self.counts = self.gather @ wires.counted.sum(0)
-        self.profiles = model.profiles(self.fields, self.scalars[: self.solved])
+        self.begun = False
+        self.damping = self.least_damping = _DAMPING[len(model.ages_h) <= MOST_ROUNDS]
         self.means_c = self._level_means(np.where(wires.counted, wires.readings_c, 0))
 
     def _level_means(self, values: Array) -> Array:
@@ -66,21 +74,32 @@ class Inversion:
     def hang_m(self) -> float:
         return float(self.scalars[self.solved])
 
-    def run(self, zones: Sequence[Zone], plan: Sequence[int]) -> None:
-        """For each count in ``plan``: find the derivatives anew, fit the wires, and take that many steps."""
-        self.zones, before = list(zones), self.fields
-        self.fields = before * (self.prior.weights(before, self.scalars, zones, self.doubt).level > 0)
-        if (self.fields != before).any():
-            self.profiles = self.model.profiles(self.fields, self.scalars[: self.solved])
-        for number, steps in enumerate(plan):
-            count = SOLVED if number == len(plan) - 1 else ORDINARY + bool(zones)
+    def suppose(self, zone: Zone, loss: float) -> None:
+        """Start from a loss that is spread round the pile, as a share of the section. The next `run` needs its zone."""
+        along, share = Fields(*self.fields), zone.share(self.model.nodes_m)
+        if zone.kind == "neck":
+            along.neck_m[:] -= share * self.design[0] * (1 - (1 - 0.8 * loss) ** (1 / self.model.power))
+        elif zone.kind != "inclusion":
+            along.weak[:] -= share * 0.8 * loss
+
+    def run(self, zones: Sequence[Zone], rounds: int) -> None:
+        """In each round: find the derivatives anew, fit the wires, and step. A fit that has not settled goes on."""
+        self.zones = list(zones)
+        self.fields = self.fields * (self.prior.weights(self.fields, self.scalars, zones, self.doubt).level > 0)
+        self.profiles = self.model.profiles(self.fields, self.scalars[: self.solved])
+        for number in range(rounds + _MORE_ROUNDS):
+            count = SOLVED if number >= rounds - 1 else ORDINARY + bool(zones)
             self.derivatives = self.model.derivatives(self.fields, self.scalars[: self.solved], count)
-            if revise := hasattr(self, "factor"):
+            if self.begun:
                 self.fit_wires(2)
             self._whiten()
-            for _ in range(steps):
-                self._step(revise)
+            gains = [self._step() for _ in range(_STEPS)]
+            self.begun = True
+            if number >= rounds - 1 and gains[-1] < _SETTLED:
+                break
         self.fit_wires(1)
+        self.weights = self._weights()
+        self.factor, _ = self.posterior(self.weights, *self.normal_equations(self.trust))
 
     def scores(self, weights: Weights, shapes: Array, fields: Sequence[str]) -> tuple[Array, Array]:
         """The score test of some losses that the prior ``weights`` leave no room for.
@@ -129,7 +148,8 @@ class Inversion:
 
     @property
     def scalar_sd(self) -> Array:
-        return np.sqrt(np.diag(self.covariance)[-len(self.scalars) :])
+        count = len(self.scalars)
+        return np.linalg.norm(np.linalg.inv(np.tril(self.factor[-count:, -count:])), axis=0)
 
     @property
     def rise_k(self) -> float:
@@ -262,7 +282,9 @@ class Inversion:
         places = np.append((node + REACH) * SOLVED + _COPIED[field], size + np.arange(len(self.scalars)))
         return places, np.append(np.where(field == 0, 1 - self.design[1][node], 1), np.ones(len(self.scalars)))
 
-    def posterior(self, weights: Weights, information: Array, pull: Array) -> tuple[Array, Array]:
+    def posterior(
+        self, weights: Weights, information: Array, pull: Array, damping: Array | float = 0.0
+    ) -> tuple[Array, Array]:
         """The Cholesky factor of the unknowns' precision, and the pull on them with the prior's."""
         free = weights.level > 0
         places, factors = self.columns(free)
@@ -273,7 +295,7 @@ class Inversion:
         precision[:radii, :radii] -= np.outer(weights.common, weights.common)
         after, before = np.pad(weights.steps, ((0, 0), (0, 1))), np.pad(weights.steps, ((0, 0), (1, 0)))
         own = np.arange(len(places))
-        precision[own, own] += np.append((weights.level + before + after)[free], weights.scalars)
+        precision[own, own] += np.append((weights.level + before + after)[free], weights.scalars + damping)
         linked = own[: free.sum() - 1]
         precision[linked + 1, linked] -= after[free][:-1]
         precision[linked, linked + 1] -= after[free][:-1]
@@ -292,39 +314,38 @@ class Inversion:
         )
         return prior + self.trust @ (self._whitened(profiles, scalars) ** 2).sum(1)
 
-    def _step(self, revise: bool) -> None:
+    def _weights(self) -> Weights:
+        """The prior's weights; and the levels' ``trust``, which is revised with them."""
         squares, ages = (self._whitened() ** 2).sum(1), self.read.sum(1)
-        self.trust = np.minimum((_TAILS + ages) / (_TAILS + squares), 1)
-        if not revise:  # far from the answer, the levels that fit worst have the most to tell
+        self.trust, fields = np.minimum((_TAILS + ages) / (_TAILS + squares), 1), self.fields
+        if not self.begun:  # far from the answer, the levels that fit worst have the most to tell
             self.trust = np.full_like(squares, np.median(self.trust[ages > 0]))
-        if revise:
-            weights = self.prior.weights(self.fields, self.scalars, self.zones, self.doubt)
-        else:
-            weights = self.prior.weights(
-                np.vstack([self.fields[:1], self.prior.mean[1:]]), self.scalars, self.zones, self.doubt
-            )
-        factor, pull = self.posterior(weights, *self.normal_equations(self.trust))
+            fields = np.vstack([self.fields[:1], self.prior.mean[1:]])
+        return self.prior.weights(fields, self.scalars, self.zones, self.doubt)
+
+    def _step(self) -> float:
+        """One step of Gauss-Newton. It gives the share of the cost that the step was expected to remove.
+
+        The mix's unknowns make up for one another, but only to first order, so their steps are damped.
+        """
+        weights = self._weights()
+        damping = self.damping * (np.arange(len(self.scalars)) < _DAMPED) / self.prior.scalar_sd**2
+        factor, pull = self.posterior(weights, *self.normal_equations(self.trust), damping)
         change, free = cho_solve((factor, True), pull, check_finite=False), weights.level > 0
         fields = np.zeros_like(self.fields)
         fields[free], scalars = change[: free.sum()], change[free.sum() :]
-        share = 1 / max(
-            (np.abs(fields).max(1) / _LARGEST_STEP).max(),
-            (np.abs(scalars) / self.prior.scalar_sd)[: SCALARS - 1].max() / 2,
-            1,
-        )
+        sizes = np.append(np.abs(fields).max(1) / _LARGEST_STEP, (np.abs(scalars) / self.prior.scalar_sd)[:TOE] / 2)
         cost = self._cost(weights, self.fields, self.scalars, self.profiles)
-        for part in share * np.array([1, 0.4, 0.12]):
+        for part in np.array([1, 0.4, 0.12]) / max(sizes.max(), 1):
             trial = self.fields + part * fields, self.scalars + part * scalars
             profiles = self.model.profiles(trial[0], trial[1][: self.solved])
-            if self._cost(weights, *trial, profiles) < 3 * cost + 500:
+            rise = self._cost(weights, *trial, profiles) / cost
+            self.damping = 4 * self.damping if rise > 1 else max(self.damping / 2, self.least_damping)
+            if rise < _LARGEST_RISE:
                 (self.fields, self.scalars), self.profiles = trial, profiles
                 break
-        self.weights, self.factor = weights, factor
-        if revise:
-            self.covariance = covariance = lapack.dpotri(factor, lower=True)[0]
-            size = ORDINARY * fields.shape[1]
-            own, next_ = (
-                np.diag(covariance)[:size].reshape(ORDINARY, -1),
-                np.diag(covariance, -1)[:size].reshape(ORDINARY, -1),
-            )
-            self.doubt = own[:, 1:] + own[:, :-1] - 2 * next_[:, :-1]
+        if self.begun:
+            covariance, size = lapack.dpotri(factor, lower=True)[0], ORDINARY * fields.shape[1]
+            own, beside = (np.diag(covariance, lag)[:size].reshape(ORDINARY, -1) for lag in (0, -1))
+            self.doubt = own[:, 1:] + own[:, :-1] - 2 * beside[:, :-1]
+        return float(pull @ change / cost)

@@ -23,7 +23,9 @@ GROUND, TRUCKS = slice(1, 3), slice(3, 7)
 _TRUCK_M3, _POUR_M3_H, _LONGEST_POUR_H = 7.0, 40.0, 7.0
 _DRY_SOIL = (0.85, 1.7)  # W/(m K) and MJ/(m³ K), above the water table
 
-_SPREADS = np.array([0.0, 0.36, 0.2, 1.3, 0.7, 0.018, 0.03])  # of the ordinary fields, from one layer or truck to another
+_SPREADS = np.array(
+    [0.0, 0.36, 0.2, 1.3, 0.7, 0.018, 0.03]
+)  # of the ordinary fields, from one layer or truck to another
 _LAYER_M = 4.0  # the usual thickness of a layer of ground
 _WITHIN_LAYER, _WITHIN_TRUCK = 0.03, 0.06  # the step from node to node where nothing jumps, as a share of the spread
 # The bore of a pile 1 m across or more. A slender pile's figures shrink with its diameter.
@@ -219,6 +221,8 @@ class Prior:
 
         for zone in zones:
             room = np.multiply(_ROOM[zone.kind], [1, 1, self.model.lengths[0].min(), 1])
+            if self.model.cage.layout == "axis" and zone.kind != "seepage":  # one wire barely tells the kinds apart
+                room[-1] = max(room[-1], 0.25)
             near, height = zone.near(nodes), zone.bottom_m - zone.top_m
             taper = np.where(zone.near(nodes, step / 2), 1, 0.3)[near]
             for row in ORDINARY + np.flatnonzero(room):
@@ -228,11 +232,6 @@ class Prior:
         heavy[TOE] = scalars[TOE] > 0  # a bore is often dug deeper than stated, but one that ends short is a defect
         tails = np.where(heavy, _student((scalars - self.scalar_mean) / self.scalar_sd, 3), 1)
         return Weights(centre, level, steps, common, tails / self.scalar_sd**2)
-
-    def oddness(self, scalars: Array) -> float:
-        """How many standard deviations the mix, its placing and the ground lie from the usual ones, all together."""
-        used = Scalars._fields.index("season_k")
-        return float(np.linalg.norm(((scalars - self.scalar_mean) / self.scalar_sd)[:used]))
 
     def unadapted(self, fields: Array, scalars: Array, zones: Sequence[Zone]) -> Weights:
         """The prior before the fit has placed any layer or truck. It keeps the bulges that were found."""

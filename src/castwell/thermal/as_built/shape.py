@@ -10,7 +10,6 @@ from castwell.learning.calibration import NORMAL_90
 from castwell.thermal.as_built import causes
 from castwell.thermal.as_built.forward import FIELDS, FIRST_WIRE, SCALARS, USUAL_SOIL, Fields
 from castwell.thermal.as_built.inversion import Inversion
-from castwell.thermal.as_built.priors import bulge_m
 from castwell.thermal.model.features import KNOTS_H
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.coverage import runs
@@ -167,9 +166,12 @@ def _offset_m(fit: Inversion) -> Array:
 
 
 def _bulges(fit: Inversion) -> tuple[Bulge, ...]:
-    """The lengths that are plainly wider than the open bore about them."""
+    """The lengths that are plainly wider than the narrower part of the open bore."""
     model, nodes, bore = fit.model, fit.model.nodes_m, fit.radius_m()
-    extra = bulge_m(fit.fields[0]) * (1 - fit.design[1])
+    plain = (fit.design[1] < 0.5) & fit.read.any(1) & ~np.any([zone.near(nodes) for zone in fit.zones], 0)
+    if not plain.any():
+        return ()
+    extra = np.maximum(fit.fields[0] - np.quantile(fit.fields[0, plain], 0.25), 0) * plain
     least = max(_LEAST_BULGE * model.lengths[0].min(), _SMALLEST_BULGE_M * fit.prior.size)
     volume, half = (model.area_m2(bore) - model.area_m2(bore - extra)) * fit.lengths_m, model.step_m / 2
     return tuple(
@@ -179,6 +181,6 @@ def _bulges(fit: Inversion) -> tuple[Bulge, ...]:
             extra_m=extra[run].max(),
             volume_m3=volume[run].sum(),
         )
-        for run in runs((extra > least / 3) & fit.read.any(1))
+        for run in runs(extra > least / 2)
         if extra[run].max() > least
     )

@@ -210,7 +210,16 @@ class WireFit:
     def _sensor_spreads(self, bulge_m: Array) -> Array:
         """A cavity is seldom round. The wires at a panel's ends, and a central one, are further from the model."""
         odd = (1 + 5 * self.near_end + 3 * self.cage.central)[:, None]
-        spreads = [OFFSET_K, ASTRAY_M, _WALL_M * odd + 0.6 * bulge_m, _SOIL * odd, _CEMENT * odd, HEIGHT_M, _CEMENT, _PLACING_K]
+        spreads = [
+            OFFSET_K,
+            ASTRAY_M,
+            _WALL_M * odd + 0.6 * bulge_m,
+            _SOIL * odd,
+            _CEMENT * odd,
+            HEIGHT_M,
+            _CEMENT,
+            _PLACING_K,
+        ]
         return np.stack(np.broadcast_arrays(*spreads), -1)
 
     def _inverse(self, spreads: Array, scale: Array) -> Array:

@@ -43,6 +43,10 @@ class Reading:
     proposed: Proposed
 
     @property
+    def alarms(self) -> list[Zone]:
+        return [each.zone for each in self.indications if each.alarm]
+
+    @property
     def profile(self) -> CageProfile:
         return CageProfile(
             depth_m=tuple(self.proposed.depth_m.tolist()),

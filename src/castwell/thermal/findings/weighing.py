@@ -14,6 +14,7 @@ from castwell.thermal.as_built.inversion import Inversion
 from castwell.thermal.as_built.priors import Zone
 from castwell.thermal.findings import indications, remarks
 from castwell.thermal.findings.indications import Indication, Reading
+from castwell.thermal.model.features import Form
 from castwell.thermal.model.trained import PileModel
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.coverage import Coverage, runs
@@ -23,13 +24,16 @@ from castwell.thermal.result import AsBuilt, CageProfile, Defect, Sensitivity
 Outcome = Literal["defect", "suspect", "slight", "explained", "nothing"]
 
 # The fit's need, in standard deviations. These were set on simulated piles, apart from those that are scored.
-NEEDED, NEEDED_IF_FAINT = 4.0, 7.0  # for an alarm of the network's to be a defect, and for a fainter indication
+# One wire, or one reading, tells the fit less, so less is asked of it there.
+NEEDED: dict[Form, float] = {"cage": 4.0, "panel": 4.0, "axis": 2.5, "probe": 2.0}  # for an alarm to be a defect
+MORE_IF_FAINT = 3.0  # for a fainter indication to count
 SUSPECTED_ALONE, NEEDED_ALONE = 4.0, 6.0  # for a long loss that only the fit sees
 SLIGHT_LOSS = 0.03  # less is a remark, unless it takes the cover: a bore varies by as much
-SERIOUS_LOSS = 0.10  # an alarm this large is never put down to ordinary causes, and a long loss must reach it
+SERIOUS_LOSS = 0.10  # an alarm this large is never put down to ordinary causes
+LEAST_LONG_LOSS = {"neck": 0.10, "weak_concrete": 0.15}  # trucks from two plants can differ by a tenth in their heat
 _LONG_LOSS_SD = 0.15  # of a long loss, beyond the fit's own uncertainty: its shape is not known
 _REREAD_SLIP_M, _REREAD_STEP_M = 0.1, 0.2  # the network reads a pile again if the fit moves a wire or a step this far
-_FIRST_PLAN, _LATER_PLAN = (3, 3, 3), (3,)
+_FIRST_ROUNDS, _LATER_ROUNDS = 3, 1
 
 
 @dataclass(frozen=True)
@@ -56,21 +60,13 @@ def find(model: PileModel | None, fit: Inversion, history: TemperatureHistory, c
 
     With no ``model``, the result has the pile as built and no defects.
     """
-    pile, cage = fit.model.pile, fit.model.cage
-    reading = model and indications.read(model, pile, cage, history, coverage)
-    if reading:
-        fit.prior.expect(np.interp(fit.model.nodes_m, reading.proposed.depth_m, reading.proposed.radius_m))
-    fit.run([each.zone for each in reading.indications] if reading else [], _FIRST_PLAN)
-    moved = np.abs(fit.sides.slip_m).max() > _REREAD_SLIP_M or np.abs(fit.moved_m).max(initial=0) > _REREAD_STEP_M
-    if model and moved:
-        reading = indications.read(model, shape.moved_pile(fit), cage, shape.corrected(fit, history), coverage)
-        if (zones := [each.zone for each in reading.indications]) or fit.zones:
-            fit.run(zones, _LATER_PLAN)
+    reading = _read_and_fit(model, fit, history, coverage)
+    needed = NEEDED[indications.form(fit.model.cage, history)]
     proposals = reading.indications if reading else []
-    judged = {each.zone: (each.defect, _outcome(each, causes.need(fit, each.zone), fit)) for each in proposals}
+    judged = {each.zone: (each.defect, _outcome(each, causes.need(fit, each.zone), needed)) for each in proposals}
     kept = {zone: pair for zone, pair in judged.items() if pair[1] not in ("explained", "nothing")}
-    if len(kept) < len(judged):
-        fit.run(list(kept), _LATER_PLAN)
+    if set(kept) != set(fit.zones):
+        fit.run(list(kept), _LATER_ROUNDS)
     said = [remarks.explained(zone, causes.cause(fit, zone)) for zone, (_, how) in judged.items() if how == "explained"]
     found = _with_short_base(fit, _with_long_loss(fit, list(kept.values())))
 
@@ -80,7 +76,7 @@ def find(model: PileModel | None, fit: Inversion, history: TemperatureHistory, c
     said += [messages.SLIGHT(defect=each, **each.values) for each in named("slight")]
     zones = [Zone(each.kind, each.top_m, each.bottom_m) for each, _ in found]
     said += [remarks.unexplained(each) for each in causes.unexplained(fit, zones)]
-    tried = remarks.ruled_out(cage)
+    tried = remarks.ruled_out(fit.model.cage)
     defects = tuple(each.model_copy(update={"ruled_out": tried}) for each in named("defect"))
     if reading is not None:
         for defect in defects:  # the network measures to the bore's wall or a neck; soil at the cage leaves no cover
@@ -101,48 +97,63 @@ def find(model: PileModel | None, fit: Inversion, history: TemperatureHistory, c
     )
 
 
-def _outcome(indication: Indication, need: float, fit: Inversion) -> Outcome:
+def _read_and_fit(
+    model: PileModel | None, fit: Inversion, history: TemperatureHistory, seen: Coverage
+) -> Reading | None:
+    """Run the fit with room for each alarm. If it moves a wire or a step, the network reads the pile again."""
+    pile, cage = fit.model.pile, fit.model.cage
+    if model is None:
+        fit.run([], _FIRST_ROUNDS)
+        return None
+    reading = indications.read(model, pile, cage, history, seen)
+    fit.prior.expect(np.interp(fit.model.nodes_m, reading.proposed.depth_m, reading.proposed.radius_m))
+    for each in reading.indications:
+        if each.alarm:
+            fit.suppose(each.zone, each.defect.loss)
+    fit.run(reading.alarms, _FIRST_ROUNDS)
+    if np.abs(fit.sides.slip_m).max() > _REREAD_SLIP_M or np.abs(fit.moved_m).max(initial=0) > _REREAD_STEP_M:
+        reading = indications.read(model, shape.moved_pile(fit), cage, shape.corrected(fit, history), seen)
+        if reading.alarms or fit.zones:
+            fit.run(reading.alarms, _LATER_ROUNDS)
+    return reading
+
+
+def _outcome(indication: Indication, need: float, needed: float) -> Outcome:
     defect = indication.defect
-    if need >= (NEEDED if indication.alarm else NEEDED_IF_FAINT):
+    if need >= (needed if indication.alarm else needed + MORE_IF_FAINT):
         if defect.loss < SLIGHT_LOSS and defect.position == "core":
             return "slight"
         return "defect" if indication.doubt else "suspect"
-    if (indication.alarm and defect.loss >= SERIOUS_LOSS) or (indication.doubt and need >= NEEDED):
+    if (indication.alarm and defect.loss >= SERIOUS_LOSS) or (indication.doubt and need >= needed):
         return "suspect"
     return "explained" if indication.doubt else "nothing"
 
 
 def _with_long_loss(fit: Inversion, found: list[tuple[Defect, Outcome]]) -> list[tuple[Defect, Outcome]]:
-    """Try the fit's own likeliest long loss. If it stands, it takes the place of any small part that was seen of it."""
+    """Try the fit's own likeliest long loss. If it stands, it takes the place of any part that was seen of it."""
     if (zone := causes.long_loss(fit)) is None:
         return found
     before = fit.zones
-    within = [each for each in before if each.kind != "soft_toe" and zone.overlaps(each)]
-    zone = Zone(zone.kind, min(each.top_m for each in [zone, *within]), max(each.bottom_m for each in [zone, *within]))
-    fit.run([*(each for each in before if each not in within), zone], 2 * _LATER_PLAN)
-    need, defect = causes.need(fit, zone), None
-    if need >= SUSPECTED_ALONE:
-        defect = _long_defect(fit, zone, need)
-    parts = [pair for pair in found if Zone(pair[0].kind, pair[0].top_m, pair[0].bottom_m) in within]
-    seen_m = sum(each.bottom_m - each.top_m for each, how in parts if how == "defect")
-    if defect is None or 2 * seen_m > defect.bottom_m - defect.top_m:
-        fit.run(before, _LATER_PLAN)
+    fit.run([zone, *before], 2 * _LATER_ROUNDS)
+    need = causes.need(fit, zone)
+    if need < SUSPECTED_ALONE or (defect := _long_defect(fit, zone, need)) is None:
+        fit.run(before, _LATER_ROUNDS)
         return found
-    outcome: Outcome = "defect" if need >= NEEDED_ALONE else "suspect"
-    stays = [
-        (each, how)
-        for each, how in found
-        if (each, how) not in parts or (how == "defect" and (outcome != how or each.kind == "inclusion"))
-    ]
-    return [*stays, (defect, outcome)]
+    if need < NEEDED_ALONE:
+        return [*found, (defect, "suspect")]
+    within = [each for each, _ in found if defect.top_m - 0.3 < each.top_m and each.bottom_m < defect.bottom_m + 0.3]
+    parts = [each for each in within if each.kind == defect.kind and each.loss < defect.loss_interval[1]]
+    return [*(pair for pair in found if pair[0] not in parts), (defect, "defect")]
 
 
 def _long_defect(fit: Inversion, zone: Zone, need: float) -> Defect | None:
     """The length in a zone that has lost a third as much as its worst metre, if that loss is serious."""
     nodes, lost = fit.model.nodes_m, causes.lost_share(fit) * zone.near(fit.model.nodes_m)
+    own = ~np.any([each.near(nodes) for each in fit.zones if each != zone], 0) | ~zone.near(nodes)
+    lost = np.interp(nodes, nodes[own], lost[own]) if own.any() else 0 * lost  # any other defect has its own size
     smooth = np.convolve(lost, np.ones(3) / 3, "same")
     worst = int(smooth.argmax())
-    if (loss := min(float(smooth[worst]), 1.0)) < SERIOUS_LOSS:
+    if (loss := min(float(smooth[worst]), 1.0)) < LEAST_LONG_LOSS[zone.kind]:
         return None
     run = next(run for run in runs(smooth > loss / 3) if run.start <= worst < run.stop)
     half = NORMAL_90 * loss * np.hypot(1 / need, _LONG_LOSS_SD)

@@ -30,12 +30,16 @@ _END_OF_PANEL_M = 0.6  # further in, an end cools a wire by a few tenths of a ke
 
 @dataclass(frozen=True)
 class Fit:
-    """``plain`` marks the depths that were fitted. Curves are hourly from time zero, and run on past the record."""
+    """``plain`` marks the depths that were fitted. Curves are hourly from time zero, and run on past the record.
+
+    ``oddness`` is how many standard deviations the unknowns and the readings lie from the usual, all together.
+    """
 
     cylinder: Cylinder
     estimate: MixEstimate
     shaft: Shaft
     plain: Array
+    oddness: float
     rise_k: float
     wire_c: Array
     core_c: Array
@@ -78,8 +82,9 @@ def fit_pile(pile: Pile, cage: Cage, history: TemperatureHistory, stated: Mix | 
         return None
     curves = history.hourly_c[typical_wires(cage)][:, plain].reshape(-1, len(history.hours))
     read = (~np.isnan(curves)).sum(0)
-    used = np.isin(history.hours, KNOTS_H) & (read > read.max() / 2)
-    if used.sum() < 4:
+    timely = (history.hours >= KNOTS_H[0]) & (history.hours <= KNOTS_H[-1])
+    used = (timely if history.probe else np.isin(history.hours, KNOTS_H)) & (read > read.max() / 2)
+    if used.sum() < (1 if history.probe else 4):
         return None
     hours, measured = history.hours[used], median(curves[:, used], 0)
     depth = history.depth_m[plain][:1]
@@ -140,7 +145,8 @@ def fit_pile(pile: Pile, cage: Cage, history: TemperatureHistory, stated: Mix | 
     horizon = np.arange(max(_HORIZON_H, history.hours[-1]) + 1.0)
     warmer = replace(fitted, placing_c=fitted.placing_c + 1)
     richer = replace(fitted, mix=replace(fitted.mix, cement_kg_m3=1.01 * cement))
-    (wire, *nudged), (core, *_) = solve_cylinders([fitted, warmer, richer], [reach, 0.0], horizon)
+    inert = replace(fitted, mix=replace(fitted.mix, cement_kg_m3=0))
+    (wire, cold, *nudged), (core, *_) = solve_cylinders([fitted, inert, warmer, richer], [reach, 0.0], horizon)
     compared = np.isin(history.hours, SHAFT_AGES_H) & (read > read.max() / 2)
     typical = np.full(len(SHAFT_AGES_H), np.nan)
     typical[np.isin(SHAFT_AGES_H, history.hours[compared])] = median(curves[:, compared], 0)
@@ -154,5 +160,6 @@ def fit_pile(pile: Pile, cage: Cage, history: TemperatureHistory, stated: Mix | 
         diameter_m=2 * radius,
         cover_m=radius - reach,
     )
-    rise = float(measured.max() - min(measured[0], fitted.placing_c))
-    return Fit(fitted, estimate, shaft, plain, rise, wire, core)
+    # A slender pile may cool from the start, and still be well above what it would be with no cement.
+    rise = float(max(measured.max() - min(measured[0], fitted.placing_c), (wire - cold)[hours.astype(int)].max()))
+    return Fit(fitted, estimate, shaft, plain, float(np.sqrt(2 * best.cost)), rise, wire, core)
