@@ -7,7 +7,7 @@ import numpy as np
 
 from castwell.concrete.mix import Mix
 from castwell.thermal.physics.flaws import Box, Flaw, Neighbour, Pocket, Rim, Wedge
-from castwell.thermal.physics.pile import Batch, BuiltPile, Layer, Weather, solve_pile
+from castwell.thermal.physics.pile import BuiltPile, ConcreteBatch, SoilBed, Weather, solve_pile
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "benchmarks"
 sys.dont_write_bytecode = True
@@ -40,9 +40,9 @@ def solve(drawn, **options):
     pile = BuiltPile(
         length_m=drawn["length"],
         bore_m=lambda azimuth, depth: np.interp(depth, piles.DEPTHS, drawn["built"]),
-        batches=[Batch(mix, drawn["placing_c"])],
+        batches=[ConcreteBatch(mix, drawn["placing_c"])],
         ground_c=lambda depth: np.full_like(depth, drawn["ground_c"]),
-        layers=[Layer(*row) for row in zip([0, *drawn["layer_tops"]], drawn["soil_k"], drawn["soil_c"], strict=True)],
+        layers=[SoilBed(*row) for row in zip([0, *drawn["layer_tops"]], drawn["soil_k"], drawn["soil_c"], strict=True)],
         flaws=[flaw(d) for d in drawn["defects"]],
         weather=Weather(drawn["air_c"], 5.0, 6 - 12 * drawn["air_phase"] / np.pi),
         aged_h=lambda depth: drawn["pour_h"] * depth / drawn["length"],
@@ -65,7 +65,7 @@ def solve_panel(drawn, **options):
             conductivity_w_mk=drawn["concrete_k"],
             capacity_mj_m3k=drawn["concrete_c"],
         )
-        return Batch(mix, drawn["placing_c"] + drawn["truck_c"][n], depths[n] - 0.05, blend_m=0.05)
+        return ConcreteBatch(mix, drawn["placing_c"] + drawn["truck_c"][n], depths[n] - 0.05, blend_m=0.05)
 
     def bore(azimuth, depth):
         wall = along("built")(depth) + abs(drawn["oval"]) + (drawn["oval"] * np.exp(2j * azimuth)).real
@@ -92,7 +92,7 @@ def solve_panel(drawn, **options):
         bore_m=bore,
         batches=[batch(n) for n in range(len(depths))],
         ground_c=along("ground_c"),
-        layers=[Layer(*row) for row in zip(depths - 0.05, drawn["soil_k"], drawn["soil_c"], strict=True)],
+        layers=[SoilBed(*row) for row in zip(depths - 0.05, drawn["soil_k"], drawn["soil_c"], strict=True)],
         flaws=[flaw(d, n) for d in drawn["defects"] for n in field.levels(d)],
         weather=Weather(drawn["air_c"], 5.0, 6 - 12 * drawn["air_phase"] / np.pi),
         placed_h=lambda depth: np.ceil(2 * drawn["pour_h"] * (depth / drawn["length"]).clip(0, 1)) / 2,

@@ -16,7 +16,7 @@ from castwell.core.pile import pile_file_from
 from castwell.report.method import Checked
 from castwell.thermal.checking import analyse_readings
 from castwell.thermal.config import Thermal
-from castwell.thermal.physics.pile import Batch, solve_pile
+from castwell.thermal.physics.pile import ConcreteBatch, solve_pile
 from castwell.thermal.simulation import as_readings
 from castwell.thermal.site.peer_comparison import shortfalls
 from castwell.thermal.training.prior import ThermalPrior
@@ -52,7 +52,7 @@ class Site(ThermalPrior):
         ]
         built = replace(
             self.built(pile, self.whole, 0),
-            batches=[Batch(mix, self.ground_c + 5 + 3 * warmth)],
+            batches=[ConcreteBatch(mix, self.ground_c + 5 + 3 * warmth)],
             layers=sorted(layers, key=lambda layer: abs(layer.top_m)),
             ground_c=lambda depth: np.full_like(depth, self.ground_c + 0.5 * ground),
         )

@@ -15,7 +15,7 @@ from castwell.thermal.checking import analyse_readings
 from castwell.thermal.config import Thermal
 from castwell.thermal.physics import kernel
 from castwell.thermal.physics.meshes import Mesh
-from castwell.thermal.physics.pile import Batch, BuiltPile, Layer, solve_pile
+from castwell.thermal.physics.pile import BuiltPile, ConcreteBatch, SoilBed, solve_pile
 from castwell.thermal.physics.stack import Stack, graded_hours, mix_rows
 from castwell.thermal.sections.problem import RANGES
 from verification.tools import SHARED, order, rms
@@ -59,7 +59,13 @@ def rectangle_error(refinement=1.5):
     """A rectangle that starts 20 K warmer than like ground cools as the product of two pairs of error functions."""
     half_width, half, hours = 1.4, 0.4, np.array([6.0, 12, 24])
     mix = Mix(cement_kg_m3=0, conductivity_w_mk=_K, capacity_mj_m3k=_C)
-    shape = (9.0, lambda azimuth, depth: half + 0 * depth, [Batch(mix, 20)], np.zeros_like, [Layer(0, _K, _C)])
+    shape = (
+        9.0,
+        lambda azimuth, depth: half + 0 * depth,
+        [ConcreteBatch(mix, 20)],
+        np.zeros_like,
+        [SoilBed(0, _K, _C)],
+    )
     places = np.array([0, 0.5 + 0.3j, -1.2 + 0.3j, 1.3 - 0.1j, -1.2 - 0.3j])[:, None]
     panel = BuiltPile(*shape, half_width_m=half_width)
     found = solve_pile(panel, lambda depth: places + 0 * depth, 24, refinement=refinement, stretch_m=(4, 4.1))

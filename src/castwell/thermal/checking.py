@@ -166,7 +166,7 @@ def _analyse(
             fields |= _by_radius_alone(pile, thermal, cage, history)
         else:
             fit = fit_pile(pile, cage, history, mix)
-            seen = coverage(history, cage, pile.length_m)
+            seen = coverage(history, cage, pile.length_m, model.calibration.knows("axis"))
             found, doubts = _search(pile, cage, history, seen, fit, mix, known, model, readings.courses)
             fit = None if history.probe else fit  # a few readings give no curve, and no mix
             fields |= _judged(pile, thermal, cage, history, seen, fit, mix, found, doubts)
@@ -193,10 +193,10 @@ def _search(
     """What is found in a pile, and any reasons not to trust its record. With those, a defect is only suspected."""
     untrained = rules.outside_training(pile, cage, history, model)
     too_little = rules.unlikely_probe(history, fit) if history.probe else rules.too_little(history, fit)
-    if too_little or not seen.seen.any():
+    if too_little or fit is None or not seen.seen.any():
         return Findings(), untrained or too_little
     odd = rules.misplaced_legs(courses)
-    if fit is not None and not history.probe:
+    if not history.probe:
         odd = rules.misfit(fit) + rules.odd_wire(cage, history, fit) + odd
     if not odd and (whole := prepare(pile, cage, history, fit, mix, known)):
         return find(None if untrained else model, whole, history, seen), untrained

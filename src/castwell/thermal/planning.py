@@ -21,7 +21,7 @@ from castwell.thermal.cage import Cage
 from castwell.thermal.model import features, inference
 from castwell.thermal.model.trained import MARGIN, PileModel, load_model
 from castwell.thermal.physics.flaws import Flaw, Pocket
-from castwell.thermal.physics.pile import Batch, BuiltPile, Layer, Weather, solve_pile
+from castwell.thermal.physics.pile import BuiltPile, ConcreteBatch, SoilBed, Weather, solve_pile
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.training import batches, dataset
 from castwell.thermal.training.prior import Logging, Stretch, ThermalPrior
@@ -55,7 +55,7 @@ class Setting:
     diameter_m: float | None = None
     cover_m: float = 0.1
     mix: Mix = field(default_factory=Mix)
-    soil: Layer = field(default_factory=Layer)
+    soil: SoilBed = field(default_factory=SoilBed)
     placing_c: float = 20.0
     ground_c: float = 14.0
     until_h: float = 72.0
@@ -241,7 +241,7 @@ class _Planned(ThermalPrior):
         return BuiltPile(
             length_m=_LENGTH_M,
             bore_m=self.bore(self.pile, (0, _LENGTH_M)),
-            batches=[Batch(setting.mix, setting.placing_c)],
+            batches=[ConcreteBatch(setting.mix, setting.placing_c)],
             ground_c=lambda depth: np.full_like(depth, setting.ground_c),
             layers=[setting.soil],
             weather=Weather(setting.ground_c),

@@ -54,7 +54,8 @@ one reading by probe can never see as finely as a logged cage, and the scope say
 
 def outside_training(pile: Pile, cage: Cage, history: TemperatureHistory, model: PileModel) -> list[Message]:
     """Piles unlike any that the network was trained on."""
-    if not (model.calibration.knows(cage.layout) and model.calibration.knows("probe" if history.probe else "cage")):
+    forms: list[Form] = [cage.layout, "probe"] if history.probe else [cage.layout]
+    if not all(map(model.calibration.knows, forms)):
         return [messages.UNTRAINED_FORM()]
     ranges = model.ranges | {"diameter_m": model.ranges.get(f"{cage.layout}_diameter_m", model.ranges["diameter_m"])}
     values = {"length_m": pile.length_m, "spacing_m": max(history.spacing_m, 0.1), "interval_h": history.interval_h}

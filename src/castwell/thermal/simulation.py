@@ -30,7 +30,7 @@ from castwell.thermal.config import InPanel, Thermal
 from castwell.thermal.io import Readings
 from castwell.thermal.physics.flaws import Box, Flaw, Kind, Neighbour, Pocket, Rim, Shape, Wedge
 from castwell.thermal.physics.instrument import Instrument, smoothed
-from castwell.thermal.physics.pile import Batch, BuiltPile, ByDepth, Layer, Lining, Weather, solve_pile
+from castwell.thermal.physics.pile import BuiltPile, ByDepth, ConcreteBatch, Lining, SoilBed, Weather, solve_pile
 from castwell.thermal.physics.stack import Array, Device
 from castwell.thermal.processing.history import LAST_H
 
@@ -172,18 +172,18 @@ class Simulation(Description):
         mix = stated_mix(pile)
         mix, placing = self.mix.over(mix), 20.0 if pile.concrete.placing_c is None else pile.concrete.placing_c
         trucks = [
-            Batch(truck.mix.over(mix), placing if truck.placing_c is None else truck.placing_c, truck.top_m)
+            ConcreteBatch(truck.mix.over(mix), placing if truck.placing_c is None else truck.placing_c, truck.top_m)
             for truck in sorted(self.batch, key=lambda truck: truck.top_m)
         ]
-        layers = sorted((Layer(**layer.model_dump()) for layer in self.soil), key=lambda layer: layer.top_m)
+        layers = sorted((SoilBed(**layer.model_dump()) for layer in self.soil), key=lambda layer: layer.top_m)
         overbreak = self.along(lambda station: station.overbreak_m)
         half_thickness = (pile.thickness_m or 0) / 2
         return BuiltPile(
             length_m=pile.length_m,
             bore_m=lambda azimuth, depth: (half_thickness or pile.profile(depth).radius_m) + overbreak(depth),
-            batches=trucks if trucks and trucks[0].top_m == 0 else [Batch(mix, placing), *trucks],
+            batches=trucks if trucks and trucks[0].top_m == 0 else [ConcreteBatch(mix, placing), *trucks],
             ground_c=lambda depth: np.full_like(depth, self.ground_c),
-            layers=[Layer(), *layers],
+            layers=[SoilBed(), *layers],
             linings=linings(pile),
             flaws=[defect.flaw(*shape) for defect in self.defect for shape in defect.shapes(pile)],
             half_width_m=(pile.width_m or 0) / 2,

@@ -9,10 +9,10 @@ import pytest
 from castwell.concrete.mix import Mix
 from castwell.thermal.physics import cpu
 from castwell.thermal.physics.flaws import Flaw, Pocket, Rim, Wedge
-from castwell.thermal.physics.pile import Batch, BuiltPile, Layer, Lining, Weather, solve_pile
+from castwell.thermal.physics.pile import BuiltPile, ConcreteBatch, Lining, SoilBed, Weather, solve_pile
 from castwell.thermal.physics.radial import Cylinder, solve_cylinders
 
-PILE = BuiltPile(8.0, lambda azimuth, depth: 0.5 + 0 * depth, [Batch(Mix(), 20)], lambda depth: 12 + 0 * depth)
+PILE = BuiltPile(8.0, lambda azimuth, depth: 0.5 + 0 * depth, [ConcreteBatch(Mix(), 20)], lambda depth: 12 + 0 * depth)
 HOURS = np.array([6.0, 12, 24, 48])
 
 
@@ -23,7 +23,7 @@ def temperatures(pile=PILE, depth=(4.0,), turn=0.0, **options):
 
 
 def test_the_middle_of_a_sound_pile_is_an_endless_cylinder():
-    endless = solve_cylinders([Cylinder(0.5, Mix(), Layer(), 20, 12)], [0.4], HOURS)[0, 0]
+    endless = solve_cylinders([Cylinder(0.5, Mix(), SoilBed(), 20, 12)], [0.4], HOURS)[0, 0]
     assert temperatures(refinement=2)[:, 0] == pytest.approx(np.tile(endless, (4, 1)), abs=0.2)
 
 
@@ -53,7 +53,7 @@ def test_turning_the_flaw_turns_the_readings():
 def test_weak_concrete_is_concrete_with_less_cement():
     weak = temperatures(replace(PILE, flaws=[Flaw("weak_concrete", 0, 8, cement_lost=0.4)]))
     assert weak == pytest.approx(
-        temperatures(replace(PILE, batches=[Batch(Mix(cement_kg_m3=0.6 * 380), 20)])), abs=0.01
+        temperatures(replace(PILE, batches=[ConcreteBatch(Mix(cement_kg_m3=0.6 * 380), 20)])), abs=0.01
     )
 
 
@@ -64,8 +64,8 @@ def test_a_neck_of_the_same_soil_is_a_narrower_bore():
 
 
 def test_each_batch_and_each_layer_holds_at_its_own_depths():
-    slow, rock = Batch(Mix(delay_h=8), 16, top_m=4), Layer(4, 3.2, 2.2)
-    both = temperatures(replace(PILE, batches=[*PILE.batches, slow], layers=[Layer(), rock]), [2, 6])
+    slow, rock = ConcreteBatch(Mix(delay_h=8), 16, top_m=4), SoilBed(4, 3.2, 2.2)
+    both = temperatures(replace(PILE, batches=[*PILE.batches, slow], layers=[SoilBed(), rock]), [2, 6])
     assert both[:, 0] == pytest.approx(temperatures()[:, 0], abs=0.05)
     assert both[:, 1] == pytest.approx(temperatures(replace(PILE, batches=[slow], layers=[rock]))[:, 0], abs=0.05)
 
@@ -80,7 +80,7 @@ def test_water_and_seepage_cool_a_pile_and_still_air_hardly_does():
         return temperatures(replace(PILE, weather=Weather(12, 0, film_w_m2k=3), **changes))[..., 2].mean()
 
     water, air = (peak(linings=[Lining(0, 8, 0.012, surround)]) for surround in ("water", "air"))
-    assert water < peak(layers=[Layer(seepage_m_day=1)]) < peak() - 1 < air - 2
+    assert water < peak(layers=[SoilBed(seepage_m_day=1)]) < peak() - 1 < air - 2
 
 
 @pytest.mark.parametrize("surround", ["soil", "air"])
@@ -89,7 +89,7 @@ def test_long_steps_are_stable_where_materials_meet_at_the_axis_and_under_steel(
         PILE,
         length_m=1.6,
         bore_m=lambda azimuth, depth: 0.2 + 0.02 * np.sin(9 * depth + azimuth),
-        batches=[Batch(Mix(conductivity_w_mk=3.6, capacity_mj_m3k=2), 20)],
+        batches=[ConcreteBatch(Mix(conductivity_w_mk=3.6, capacity_mj_m3k=2), 20)],
         linings=[Lining(0, 0.8, 0.025, surround)],
         flaws=[Flaw("inclusion", 0.5, 1, Pocket(0.12, 0.12), conductivity_w_mk=0.5, capacity_mj_m3k=4)],
         weather=Weather(12, 0),

@@ -5,7 +5,7 @@ from castwell.concrete.mix import Mix
 from castwell.core.errors import InputError
 from castwell.thermal import assess_sections, sample_sections, section_truth, simulate_sections
 from castwell.thermal.physics.flaws import Flaw, Pocket
-from castwell.thermal.physics.pile import Batch, BuiltPile, Layer, solve_pile
+from castwell.thermal.physics.pile import BuiltPile, ConcreteBatch, SoilBed, solve_pile
 from castwell.thermal.sections.evaluation import evaluate, noisy_sections
 from castwell.thermal.sections.problem import HOURS, KNOWN, RANGES
 
@@ -42,9 +42,9 @@ def test_a_section_is_a_pile_with_an_endless_defect():
     )
     pocket = Pocket(s.defect_radius_ratio * s.radius_m, s.defect_distance_ratio * s.radius_m)
     flaw = Flaw("inclusion", 0, 9, pocket, s.defect_angle_rad, conductivity_w_mk=s.defect_k, capacity_mj_m3k=s.defect_c)
-    ground = {"ground_c": lambda depth: s.initial_c + 0 * depth, "layers": [Layer(0, s.soil_k, s.soil_c)]}
+    ground = {"ground_c": lambda depth: s.initial_c + 0 * depth, "layers": [SoilBed(0, s.soil_k, s.soil_c)]}
     pile = BuiltPile(
-        9, lambda azimuth, depth: s.radius_m + 0 * depth, [Batch(mix, s.initial_c)], **ground, flaws=[flaw]
+        9, lambda azimuth, depth: s.radius_m + 0 * depth, [ConcreteBatch(mix, s.initial_c)], **ground, flaws=[flaw]
     )
     probes = s.radius_m * np.array([0.8, -0.3 + 0.6j, 0.1j, -0.5 - 0.5j])
     shifted = probes + s.cage_shift_m * np.exp(1j * s.cage_angle_rad)

@@ -57,7 +57,7 @@ def plan(
     from castwell.core.display import say, showing
     from castwell.thermal import planning
     from castwell.thermal.model.trained import load_model
-    from castwell.thermal.physics.pile import Layer
+    from castwell.thermal.physics.pile import SoilBed
 
     setting = planning.Setting(
         diameter_m=None if diameter is None else bounded(diameter, "m", "--diameter", 0.1, 6),
@@ -66,7 +66,7 @@ def plan(
         probe_h=None if probe is None else bounded(probe, "h", "--probe", 12, 96),
         cover_m=bounded(cover, "m", "--cover", 0.01, 0.6),
         mix=MixDescription.from_options(cement=cement).over(read_mix(mix) if mix else Mix()),
-        soil=Layer(
+        soil=SoilBed(
             conductivity_w_mk=bounded(soil_conductivity, "W/m/K", "--soil-conductivity", 0.2, 5),
             capacity_mj_m3k=bounded(soil_heat_capacity, "MJ/m3/K", "--soil-heat-capacity", 1, 4.5),
         ),

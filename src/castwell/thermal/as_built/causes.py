@@ -35,7 +35,7 @@ def need(fit: Inversion, zone: Zone) -> float:
     cage may wander. Groundwater may flow past a long zone.
     """
     nodes, others = fit.model.nodes_m, [each for each in fit.zones if each != zone]
-    if zone.bottom_m - zone.top_m >= _LONG_M[1]:
+    if zone.height_m >= _LONG_M[1]:
         others.append(zone._replace(kind="seepage"))
     opened = zone.near(nodes[1:] - fit.model.step_m / 2, 0.5)
     weights = fit.prior.weights(fit.fields, fit.scalars, others, fit.doubt, opened)
@@ -147,7 +147,7 @@ def unexplained(fit: Inversion, named: Sequence[Zone]) -> list[Unexplained]:
     return [Unexplained(depth[run][0], depth[run][-1], worst[run].max()) for run in long_enough]
 
 
-class Base(NamedTuple):
+class FittedToe(NamedTuple):
     """How far above the stated toe the concrete ends, by the readings alone, and the uncertainty of that."""
 
     short_m: float
@@ -164,8 +164,8 @@ class Base(NamedTuple):
         return thinnest if thinnest < _THICKEST_TOE_M else None
 
 
-def base(fit: Inversion) -> Base:
+def base(fit: Inversion) -> FittedToe:
     """The fit's toe, with the prior's pull taken out."""
     variance = fit.scalar_sd[TOE] ** 2
     told = max(1 - variance * fit.weights.scalars[TOE], 1e-6)  # the readings' share of the precision
-    return Base(float(-fit.whole.toe_m / told), float(np.hypot(np.sqrt(variance / told), _TOE_MODEL_M)))
+    return FittedToe(float(-fit.whole.toe_m / told), float(np.hypot(np.sqrt(variance / told), _TOE_MODEL_M)))

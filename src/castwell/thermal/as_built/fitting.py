@@ -8,11 +8,11 @@ from castwell.concrete.mix import Mix
 from castwell.core.pile import Pile
 from castwell.thermal.as_built.forward import Forward
 from castwell.thermal.as_built.inversion import Inversion
-from castwell.thermal.as_built.priors import Prior, placed_h
+from castwell.thermal.as_built.priors import FitPrior, placed_h
 from castwell.thermal.as_built.sides import NOISE_K, WireFit
 from castwell.thermal.cage import Cage
 from castwell.thermal.model.features import KNOTS_H, level_step_m, median
-from castwell.thermal.physics.pile import Layer
+from castwell.thermal.physics.pile import SoilBed
 from castwell.thermal.physics.radial import Cylinder
 from castwell.thermal.processing.fit import Fit
 from castwell.thermal.processing.history import TemperatureHistory
@@ -24,7 +24,7 @@ _FIBRE_SPACING_M = 0.26  # sensors that are closer than this are most likely poi
 
 
 def prepare(
-    pile: Pile, cage: Cage, history: TemperatureHistory, fit: Fit | None, stated: Mix | None, known: Known
+    pile: Pile, cage: Cage, history: TemperatureHistory, fit: Fit, stated: Mix | None, known: Known
 ) -> Inversion | None:
     """A fit that has not yet been run. None if too few levels were read, or the pile is too long to fit."""
     if history.probe:
@@ -48,14 +48,13 @@ def prepare(
 
     mix = replace(stated or Mix(), cement_kg_m3=pile.concrete.cement_kg_m3 or (stated or Mix()).cement_kg_m3)
     measured = [truck.placing_c for truck in known.trucks if truck.placing_c is not None]
-    placing = (
-        float(np.mean(measured)) if measured else 20.0 if pile.concrete.placing_c is None else pile.concrete.placing_c
-    )
-    usual = Cylinder(0.0, mix, Layer(), placing, placing - 5)
-    start, early = fit.cylinder if fit else usual, placed_h(pile, known, nodes)
+    stated_c = 20.0 if pile.concrete.placing_c is None else pile.concrete.placing_c
+    placing = float(np.mean(measured or stated_c))
+    usual = Cylinder(0.0, mix, SoilBed(), placing, placing - 5)
+    start, early = fit.cylinder, placed_h(pile, known, nodes)
     begun = replace(start.mix, delay_h=start.mix.delay_h + np.median(early))  # the cylinder's clock starts at zero
     model = Forward(pile, cage, begun, nodes, ages, early, on_axis)
-    prior = Prior(model, known, start, usual, history.spacing_m < _FIBRE_SPACING_M)
+    prior = FitPrior(model, known, start, usual, history.spacing_m < _FIBRE_SPACING_M)
     return Inversion(model, prior, wires, pile.concrete.volume_m3)
 
 

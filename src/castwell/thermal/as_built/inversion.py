@@ -12,7 +12,6 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import cho_solve, lapack, solve_triangular
 
-from castwell.core.numerics import running_percentile
 from castwell.thermal.as_built.forward import (
     FIRST_WIRE,
     INWARD,
@@ -27,7 +26,7 @@ from castwell.thermal.as_built.forward import (
     Profiles,
     Scalars,
 )
-from castwell.thermal.as_built.priors import ORDINARY, TOE, Prior, Weights, Zone, bulge_m
+from castwell.thermal.as_built.priors import ORDINARY, TOE, FitPrior, Weights, Zone, bulge_m
 from castwell.thermal.as_built.sides import ASTRAY_M, CAGE_M, HEIGHT_M, OFFSET_K, Patterns, Sides, WireFit
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.history import MOST_ROUNDS
@@ -53,7 +52,7 @@ class Inversion:
     profiles: Profiles
     sides: Sides
 
-    def __init__(self, model: Forward, prior: Prior, wires: WireFit, volume_m3: float | None) -> None:
+    def __init__(self, model: Forward, prior: FitPrior, wires: WireFit, volume_m3: float | None) -> None:
         self.model, self.prior, self.wires, self.volume_m3 = model, prior, wires, volume_m3
         self.zones: list[Zone] = []
         self.fields, self.scalars = prior.mean.copy(), prior.start.copy()
@@ -81,6 +80,14 @@ class Inversion:
             along.neck_m[:] -= share * self.design[0] * (1 - (1 - 0.8 * loss) ** (1 / self.model.power))
         elif zone.kind != "inclusion":
             along.weak[:] -= share * 0.8 * loss
+
+    def suppose_narrow(self, zone: Zone) -> None:
+        """Start again from the same shape with the usual overbreak, so that what the zone lacks becomes a neck."""
+        along, usual, near = Fields(*self.fields), self.prior.mean[0], zone.near(self.model.nodes_m)
+        bore = along.radius_m - max(np.quantile(along.radius_m, 0.8) - usual.min(), 0)
+        along.neck_m[:] += np.minimum(bore - usual.min(), 0) * near
+        along.radius_m[:] = np.maximum(bore, np.where(near, usual.min(), 0))
+        self.begun, self.doubt = False, self.prior.vague()
 
     def run(self, zones: Sequence[Zone], rounds: int) -> None:
         """In each round: find the derivatives anew, fit the wires, and step. A fit that has not settled goes on."""
@@ -136,6 +143,15 @@ class Inversion:
         if scalar_slopes is not None:
             rows[len(node) :] = scalar_slopes.T
         return np.linalg.norm(solve_triangular(self.factor, rows, lower=True, check_finite=False), axis=0)
+
+    @property
+    def state(self) -> tuple[Array, Array, Array]:
+        """The unknowns and their doubt, for going back to after a trial. A `run` must follow."""
+        return self.fields.copy(), self.scalars, self.doubt
+
+    @state.setter
+    def state(self, state: tuple[Array, Array, Array]) -> None:
+        self.fields, self.scalars, self.doubt = state
 
     @property
     def whole(self) -> Scalars:

@@ -51,6 +51,10 @@ class Zone(NamedTuple):
         half = (nodes_m[1] - nodes_m[0]) / 2
         return (np.minimum(nodes_m + half, self.bottom_m) - np.maximum(nodes_m - half, self.top_m)).clip(0) / (2 * half)
 
+    @property
+    def height_m(self) -> float:
+        return self.bottom_m - self.top_m
+
     def overlaps(self, other: "Zone") -> bool:
         return self.top_m < other.bottom_m and other.top_m < self.bottom_m
 
@@ -98,7 +102,7 @@ class Weights:
     scalars: Array
 
 
-class Prior:
+class FitPrior:
     """The prior of one pile. ``start`` is the long cylinder that fits its median temperature."""
 
     def __init__(self, model: Forward, known: Known, start: Cylinder, usual: Cylinder, soft_wires: bool) -> None:
@@ -223,7 +227,7 @@ class Prior:
             room = np.multiply(_ROOM[zone.kind], [1, 1, self.model.lengths[0].min(), 1])
             if self.model.cage.layout == "axis" and zone.kind != "seepage":  # one wire barely tells the kinds apart
                 room[-1] = max(room[-1], 0.25)
-            near, height = zone.near(nodes), zone.bottom_m - zone.top_m
+            near, height = zone.near(nodes), zone.height_m
             taper = np.where(zone.near(nodes, step / 2), 1, 0.3)[near]
             for row in ORDINARY + np.flatnonzero(room):
                 level[row, near] = min(1 / height, 1) / (room[row - ORDINARY] * taper) ** 2

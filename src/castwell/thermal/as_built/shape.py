@@ -16,7 +16,12 @@ from castwell.thermal.processing.coverage import runs
 from castwell.thermal.processing.history import TemperatureHistory
 from castwell.thermal.result import AsBuilt, Bulge, optional
 
+# The fit is sure of the jumps that it has placed, so its own uncertainty is too small. These make the intervals hold
+# nine radii in ten, in simulated piles apart from those that are scored.
+_STRETCH = {"cage": 1.25, "axis": 1.15, "panel": 1.9}
 _MODEL_SD_M = 0.003  # of the radius: what a round pile on a coarse mesh can't show
+_PROPOSED_SHARE = {"inclusion": 0.9, "neck": 0.5, "soft_toe": 0.5, "weak_concrete": 0.0}  # the network's, in a defect
+_LONG_M = 7.0  # the tallest defect that the network was trained on
 _IN_DEFECT_SD = 0.2  # of the radius that a defect takes
 _COVER_SD_M = 0.008  # of the least cover, beyond that of the radius and of one wire's path
 _LEAST_BULGE, _SMALLEST_BULGE_M = 0.05, 0.03  # the extra radius that is worth a word: as a share, and at least
@@ -95,7 +100,9 @@ def as_built(fit: Inversion, history: TemperatureHistory, resimulated: Array, pr
     if proposed is not None:
         flawed = np.any([zone.near(nodes, 0.15) for zone in fit.zones], 0)
         told = [np.interp(nodes, proposed.depth_m, each, np.nan, np.nan) for each in proposed[1:]]
-        radius = np.where(flawed & ~np.isnan(told[0]), (radius + told[0]) / 2, radius)
+        for zone in fit.zones:
+            share = zone.near(nodes, 0.15) * ~np.isnan(told[0]) * _PROPOSED_SHARE[zone.kind] * (zone.height_m < _LONG_M)
+            radius += share * np.nan_to_num(told[0] - radius)
         cover = np.where(flawed & ~np.isnan(cover), np.fmin(cover, told[1]), cover)
     area, offset = model.area_m2(radius), _offset_m(fit)[sensor]
     step = mudline(fit)
@@ -145,7 +152,8 @@ def _radius(fit: Inversion) -> tuple[Array, Array]:
     scalars[:, SCALARS : fit.solved] = near * np.diff(model.lengths[0]) / model.step_m
     taken = np.maximum(fit.design[0] - radius, 0) * soil
     own = _MODEL_SD_M * fit.prior.size * (1 - 0.7 * fit.design[1])
-    return radius, np.sqrt(fit.spread(np.array(slopes), scalars) ** 2 + own**2 + (_IN_DEFECT_SD * taken) ** 2)
+    sd = _STRETCH[model.cage.layout] * fit.spread(np.array(slopes), scalars)
+    return radius, np.sqrt(sd**2 + own**2 + (_IN_DEFECT_SD * taken) ** 2)
 
 
 def _walls(fit: Inversion) -> tuple[Array, Array]:

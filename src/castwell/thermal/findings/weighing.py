@@ -27,7 +27,7 @@ Outcome = Literal["defect", "suspect", "slight", "explained", "nothing"]
 # One wire, or one reading, tells the fit less, so less is asked of it there.
 NEEDED: dict[Form, float] = {"cage": 4.0, "panel": 4.0, "axis": 2.5, "probe": 2.0}  # for an alarm to be a defect
 MORE_IF_FAINT = 3.0  # for a fainter indication to count
-SUSPECTED_ALONE, NEEDED_ALONE = 4.0, 6.0  # for a long loss that only the fit sees
+SUSPECTED_ALONE, NEEDED_ALONE = 4.0, 5.0  # for a long loss that only the fit sees
 SLIGHT_LOSS = 0.03  # less is a remark, unless it takes the cover: a bore varies by as much
 SERIOUS_LOSS = 0.10  # an alarm this large is never put down to ordinary causes
 LEAST_LONG_LOSS = {"neck": 0.10, "weak_concrete": 0.15}  # trucks from two plants can differ by a tenth in their heat
@@ -133,10 +133,13 @@ def _with_long_loss(fit: Inversion, found: list[tuple[Defect, Outcome]]) -> list
     """Try the fit's own likeliest long loss. If it stands, it takes the place of any part that was seen of it."""
     if (zone := causes.long_loss(fit)) is None:
         return found
-    before = fit.zones
-    fit.run([zone, *before], 2 * _LATER_ROUNDS)
+    before, kept = fit.zones, fit.state
+    if zone.kind == "neck":
+        fit.suppose_narrow(zone)
+    fit.run([zone, *before], _FIRST_ROUNDS)
     need = causes.need(fit, zone)
     if need < SUSPECTED_ALONE or (defect := _long_defect(fit, zone, need)) is None:
+        fit.state = kept
         fit.run(before, _LATER_ROUNDS)
         return found
     if need < NEEDED_ALONE:

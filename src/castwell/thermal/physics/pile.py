@@ -23,7 +23,7 @@ ByDepth = Callable[[Array], Array]
 
 
 @dataclass(frozen=True)
-class Layer:
+class SoilBed:
     """Ground from ``top_m`` down to the next layer. Seeping groundwater arrives from ``upstream_rad``."""
 
     top_m: float = 0.0
@@ -34,7 +34,7 @@ class Layer:
 
 
 @dataclass(frozen=True)
-class Batch:
+class ConcreteBatch:
     """Concrete from ``top_m`` down to the next batch, with which it mixes over about ``blend_m``."""
 
     mix: Mix
@@ -80,9 +80,9 @@ class BuiltPile:
 
     length_m: float
     bore_m: Callable[[Array, Array], Array]
-    batches: Sequence[Batch]
+    batches: Sequence[ConcreteBatch]
     ground_c: ByDepth
-    layers: Sequence[Layer] = (Layer(),)
+    layers: Sequence[SoilBed] = (SoilBed(),)
     linings: Sequence[Lining] = ()
     flaws: Sequence[Flaw] = ()
     weather: Weather = Weather()
@@ -204,10 +204,10 @@ def _slices(pile: BuiltPile, mesh: Mesh | Grid, depth: Array, from_head: bool) -
     blend = _blend(pile.batches, depth)
     layer = np.maximum(np.searchsorted([layer.top_m for layer in pile.layers], depth) - 1, 0)
 
-    def concrete(value: Callable[[Batch], float]) -> Array:
+    def concrete(value: Callable[[ConcreteBatch], float]) -> Array:
         return np.array([value(batch) for batch in pile.batches]) @ blend
 
-    def soil(value: Callable[[Layer], float]) -> Array:
+    def soil(value: Callable[[SoilBed], float]) -> Array:
         return np.array([value(each) for each in pile.layers])[layer]
 
     rays, (surround, steel) = mesh.rays(), _linings(pile, depth)
@@ -236,7 +236,7 @@ def _slices(pile: BuiltPile, mesh: Mesh | Grid, depth: Array, from_head: bool) -
     )
 
 
-def _blend(batches: Sequence[Batch], depth: Array) -> Array:
+def _blend(batches: Sequence[ConcreteBatch], depth: Array) -> Array:
     """The share of each batch at each depth."""
     below = [0.5 + 0.5 * np.tanh(2 * (depth - batch.top_m) / batch.blend_m) for batch in batches[1:]]
     return -np.diff(np.minimum.accumulate([np.ones_like(depth), *below, np.zeros_like(depth)]), axis=0)

@@ -7,7 +7,7 @@ import numpy as np
 
 from castwell.concrete.mix import Mix
 from castwell.thermal.physics.meshes import Mesh
-from castwell.thermal.physics.pile import Layer
+from castwell.thermal.physics.pile import SoilBed
 from castwell.thermal.physics.stack import Array, Stack, graded_hours, mix_rows, resample
 
 _CONCRETE_RINGS, _SOIL_RINGS = 14, 14
@@ -19,7 +19,7 @@ class Cylinder:
 
     radius_m: float
     mix: Mix
-    soil: Layer
+    soil: SoilBed
     placing_c: float
     ground_c: float
     flat: bool = False

@@ -15,7 +15,7 @@ from castwell.core.pile import Pile
 from castwell.learning.calibration import NORMAL_90
 from castwell.thermal.cage import Cage
 from castwell.thermal.model.features import KNOTS_H, median
-from castwell.thermal.physics.pile import Layer
+from castwell.thermal.physics.pile import SoilBed
 from castwell.thermal.physics.radial import Cylinder, solve_cylinders
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.history import TemperatureHistory
@@ -108,7 +108,7 @@ def fit_pile(pile: Pile, cage: Cage, history: TemperatureHistory, stated: Mix | 
             capacity_mj_m3k=usual.capacity_mj_m3k * np.exp(0.08 * c),
         )
         placing_c = placing[0] + placing[1] * warmth
-        soil = Layer(0, 1.7 * np.exp(0.35 * soil_k), 2.6 * np.exp(0.18 * soil_c))
+        soil = SoilBed(0, 1.7 * np.exp(0.35 * soil_k), 2.6 * np.exp(0.18 * soil_c))
         overbreak = (0.015 + 0.011 * max(bore, -2)) * min(radius / 0.3, 1)
         return Cylinder(radius + overbreak, mix, soil, placing_c, placing_c - 5 + 5 * ground, cage.layout == "panel")
 

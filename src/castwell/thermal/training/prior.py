@@ -15,7 +15,7 @@ from castwell.learning.prior import Between, Either, Law, Mostly, Prior, Sometim
 from castwell.thermal.cage import Cage
 from castwell.thermal.physics.flaws import KINDS, Flaw, Pocket, Rim, Wedge
 from castwell.thermal.physics.instrument import Instrument
-from castwell.thermal.physics.pile import Batch, BuiltPile, ByDepth, Layer, Lining, Weather
+from castwell.thermal.physics.pile import BuiltPile, ByDepth, ConcreteBatch, Lining, SoilBed, Weather
 from castwell.thermal.physics.stack import Array
 
 RANGES = {
@@ -138,10 +138,10 @@ class ThermalPrior(Prior):
         mix = Mix(**self.draw(MIX))
         return replace(mix, **self.draw(SECOND_PEAK)) if self.chance(0.15) else mix
 
-    def batches(self, pile: Pile, stretch: Stretch, placing_c: float) -> list[Batch]:
+    def batches(self, pile: Pile, stretch: Stretch, placing_c: float) -> list[ConcreteBatch]:
         mix = self.mix()
         if self.chance(self.tidy):
-            return [Batch(mix, placing_c)]
+            return [ConcreteBatch(mix, placing_c)]
         height = max(self.between(6, 9) / pile.area_m2, 0.7)
         tops = np.arange(stretch[0] - self.between(0, height), stretch[1], height)
         scatter, blend, batches = self.between(0.2, 1), self.between(0.3, 1.5), []
@@ -150,31 +150,32 @@ class ThermalPrior(Prior):
             if self.chance(0.04):  # another plant, or another dose of retarder
                 delay = max(mix.delay_h + self.between(-3, 3), 0)
                 mix = replace(mix, q_max_kj_kg=mix.q_max_kj_kg * self.between(0.93, 1.07), delay_h=delay)
-            heat, pace, warmth, wait = scatter * self.rng.normal(size=4) * [1, paced, 1, 1]
+            heat, pace, warmth, wait = scatter * self.rng.normal(size=4)
+            pace = pace if paced else 0.0
             if self.chance(0.03):  # a truck that stood, or came from a cold or a hot batch
                 warmth, wait = 2.5 * self.rng.normal(size=2)
             truck = replace(mix, q_max_kj_kg=mix.q_max_kj_kg * (1 + 0.03 * heat), tau_h=mix.tau_h * np.exp(0.08 * pace))
             truck = replace(truck, delay_h=max(mix.delay_h + 0.8 * wait, 0))
-            batches.append(Batch(truck, placing_c + 1.8 * warmth, top, blend))
+            batches.append(ConcreteBatch(truck, placing_c + 1.8 * warmth, top, blend))
         return batches
 
-    def layers(self, stretch: Stretch) -> list[Layer]:
+    def layers(self, stretch: Stretch) -> list[SoilBed]:
         count = self.rng.integers(4) if self.chance(0.85) else self.rng.integers(3, 9)
         tops = np.sort(self.rng.uniform(stretch[0] + 0.5, stretch[1] + 1, count))
         wet = self.chance(0.1)
         layers = []
         for top in (0.0, *tops):
             soil, flow = self.draw(SOIL), self.spread(0.02, 0.5) * (wet and self.chance(0.4))
-            layers.append(Layer(top, **soil, seepage_m_day=flow, upstream_rad=self.between(0, 2 * np.pi)))
+            layers.append(SoilBed(top, **soil, seepage_m_day=flow, upstream_rad=self.between(0, 2 * np.pi)))
             if self.chance(0.04):  # peat
-                layers[-1] = Layer(top, self.between(0.35, 0.6), self.between(3.4, 4.0))
+                layers[-1] = SoilBed(top, self.between(0.35, 0.6), self.between(3.4, 4.0))
         if not self.chance(self.tidy) and (table := self.between(-2, 9)) > 0.2:
             below = [layer for layer in layers if layer.top_m > table]
-            dry = Layer(0.0, self.between(0.35, 1.15), self.between(1.2, 2.1))
+            dry = SoilBed(0.0, self.between(0.35, 1.15), self.between(1.2, 2.1))
             layers = [dry, replace(layers[-1 - len(below)], top_m=table), *below]
         return layers
 
-    def bore(self, pile: Pile, stretch: Stretch, layers: Sequence[Layer] = ()) -> Callable[[Array, Array], Array]:
+    def bore(self, pile: Pile, stretch: Stretch, layers: Sequence[SoilBed] = ()) -> Callable[[Array, Array], Array]:
         """Never much smaller than the design: overbreak, ripples, bulges and a temporary casing are no defects."""
         rough = self.chance(0.12)
         ripple = self.between(0.006, 0.02) if rough else self.between(0, 0.009)

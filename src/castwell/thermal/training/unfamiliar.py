@@ -9,7 +9,7 @@ from castwell.concrete.mix import Mix
 from castwell.core.pile import Pile
 from castwell.learning.prior import Between
 from castwell.thermal.physics.flaws import Flaw, Pocket, Rim, Wedge
-from castwell.thermal.physics.pile import Layer
+from castwell.thermal.physics.pile import SoilBed
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.training.prior import Logging, Stretch, ThermalPrior, Wiring
 
@@ -26,16 +26,16 @@ class UnfamiliarThermalPrior(ThermalPrior):
         second_peak = self.draw(SECOND_PEAK)
         return replace(super().mix(), **self.draw(MIX), **second_peak)
 
-    def layers(self, stretch: Stretch) -> list[Layer]:
+    def layers(self, stretch: Stretch) -> list[SoilBed]:
         """Beds 0.3 to 2 m thick, each somewhat like the one above it."""
         tops = np.cumsum(self.rng.uniform(0.3, 2, int(stretch[1] / 0.3)))
-        layers = [Layer(0.0, self.between(0.9, 2.8), self.between(1.8, 3.4))]
+        layers = [SoilBed(0.0, self.between(0.9, 2.8), self.between(1.8, 3.4))]
         for top in tops[tops < stretch[1] + 1]:
             k = np.clip(layers[-1].conductivity_w_mk * np.exp(0.25 * self.rng.normal()), 0.5, 3.5)
-            layers.append(Layer(top, k, np.clip(layers[-1].capacity_mj_m3k + 0.3 * self.rng.normal(), 1.5, 3.6)))
+            layers.append(SoilBed(top, k, np.clip(layers[-1].capacity_mj_m3k + 0.3 * self.rng.normal(), 1.5, 3.6)))
         return layers
 
-    def bore(self, pile: Pile, stretch: Stretch, layers: Sequence[Layer] = ()) -> Callable[[Array, Array], Array]:
+    def bore(self, pile: Pile, stretch: Stretch, layers: Sequence[SoilBed] = ()) -> Callable[[Array, Array], Array]:
         plain, pitch = super().bore(pile, stretch, layers), self.between(0.4, 1.2)
         thread, lobes = self.between(0.002, 0.008), self.between(0, 0.006)
 
