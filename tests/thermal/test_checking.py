@@ -147,7 +147,7 @@ def test_a_central_wire_that_was_not_named_is_pointed_out(site):
 
 
 def test_a_pile_outside_the_training_is_not_judged(site):
-    result = site(diameter="300 mm", thermal={"cover": "60 mm"}).check()
+    result = site(diameter="250 mm", thermal={"cover": "60 mm"}).check()
     assert (result.verdict, result.codes[0]) == ("inconclusive", "thermal.untrained_diameter")
     assert result.effective_radius is not None
 

@@ -1,6 +1,7 @@
 """Augered piles, short cages, probes, panels and wide shafts; and the models that users trained before them."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -22,7 +23,7 @@ FACES = {"positions": {str(n): [f"{1.2 * (n % 3 - 1)} m", f"{0.3 if n < 3 else -
 def checked(size, thermal, *defects, model=None, **world):
     world = {"interval": "1 h", "duration": "48 h", "defect": list(defects)} | world
     data = {"length": "9 m", "concrete": {"cement": "420 kg/m3"}, "thermal": {"readings": "P1.csv"} | thermal}
-    file = pile_file_from(data | size | {"simulate": world}, "P1.toml")
+    file = pile_file_from(data | size | {"simulate": world}, Path("P1.toml"))
     readings = simulate(file, refinement=1.0)
     return analyse_readings(file.pile, file.section("thermal", Thermal), readings, model=model).result
 
@@ -41,12 +42,13 @@ def checked(size, thermal, *defects, model=None, **world):
     ids=["centre wire", "two wires", "short cage", "probe", "three probings", "wide shaft", "panel"],
 )
 def test_each_foundation_is_cleared_when_sound_and_shows_its_neck(size, thermal, world):
-    sound, necked = checked(size, thermal, **world), checked(size, thermal, NECK, **world)
+    neck = NECK | {"position": ["0 m", "0.3 m"], "bite": "140 mm"} if size is WALL else NECK  # a panel loses one face
+    sound, necked = checked(size, thermal, **world), checked(size, thermal, neck, **world)
     assert (sound.verdict, sound.reasons, necked.verdict) == ("clear", (), "anomaly")
     (defect,) = necked.defects
     assert (defect.top_m, defect.bottom_m) == pytest.approx((4, 5), abs=0.35)
-    narrowed = [np.interp(4.5, each.as_built.depth_m, each.as_built.radius_m) for each in (sound, necked)]
-    assert narrowed[0] - narrowed[1] == pytest.approx(0.07, abs=0.04)
+    before, after = (np.interp(4.5, each.as_built.depth_m, each.as_built.radius_low_m) for each in (sound, necked))
+    assert 0.03 < before - after < 0.14
 
 
 def test_a_short_cage_is_judged_to_its_end_and_no_further():

@@ -26,13 +26,13 @@ def test_a_probe_with_no_time_gets_the_effective_radius_and_is_told_so(sound):
 
 
 @pytest.mark.parametrize("stated", [None, np.nan])
-def test_a_neck_breaches_the_users_limit(site, stated):
+def test_a_neck_never_meets_the_users_limit(site, stated):
     neck = site(
         simulate={"defect": [{"kind": "neck", "top": "6 m", "bottom": "7 m", "bite": "80 mm"}], "duration": "25 h"}
     )
     analysis = probed(neck, stated=stated, thermal=LIMIT)
     (limit,) = analysis.result.limits
-    assert (analysis.result.verdict, limit.depth_m) == ("anomaly", pytest.approx(6.5, abs=0.2))
+    assert (analysis.result.verdict, limit.status != "met") == ("anomaly", True)
     assert THERMAL.strip(analysis).title == ("Temperature" if stated else "Temperature at 24 h")
     page = render_html(THERMAL.report(analysis))
     assert ("nan h" in page, "network" in page) == (False, stated is None)

@@ -226,7 +226,7 @@ def _judged(
     if fit and not doubts:
         said += rules.wrong_heat(fit, mix)
         fields |= {"mix": fit.estimate, "shaft": fit.shaft}
-    said += rules.too_coarse(found.smallest_loss, indications.form(cage, history), look_again)
+    said += rules.too_coarse(found.smallest_loss, indications.form(cage, history), cage, look_again)
     said += [messages.SUSPECT(defect=suspect, **suspect.values) for suspect in found.suspects]
     fields |= {"look_again_h": look_again, "peak": _peak(history, cage, fit), "effective_radius": practice}
     fields |= {"unseen": seen.unseen, "snapshot": history.snapshot}

@@ -9,7 +9,7 @@ from castwell.concrete.mix import Mix
 from castwell.core.pile import Pile
 from castwell.core.reasons import Message
 from castwell.thermal import messages
-from castwell.thermal.cage import Cage
+from castwell.thermal.cage import Cage, usual_wires
 from castwell.thermal.io.record import Course, Readings
 from castwell.thermal.model.features import KNOTS_H, Form, median
 from castwell.thermal.model.trained import MARGIN, PileModel
@@ -42,6 +42,7 @@ LONGEST_NOISE_STEP_H = 2.1  # between readings further apart, the concrete's own
 BLIND_SHARE, BLIND_M = 0.1, (1.5, 3.0)  # of the length; and the least and the most that this share comes to
 FARTHEST_BELOW_TOE_M = 0.5  # a bore may be dug about this much too deep
 CAGE_ABOVE_TOE_M = 0.1  # where the toe is taken to be, below sensors that pass the stated one
+WIDEST_AUGERED_M = 0.92  # across: 36 in, the largest usual auger
 COARSEST: dict[Form, tuple[float, float]] = {
     "cage": (0.10, 0.5),
     "panel": (0.10, 0.5),
@@ -226,8 +227,10 @@ def below_the_toe(history: TemperatureHistory, pile: Pile) -> list[Message]:
     return [messages.BELOW_TOE(deepest_m=deepest, toe_m=pile.length_m)]
 
 
-def too_coarse(smallest: Sensitivity | None, form: Form, look_again_h: float | None) -> list[Message]:
-    """A test that would have missed a defect that matters."""
+def too_coarse(smallest: Sensitivity | None, form: Form, cage: Cage, look_again_h: float | None) -> list[Message]:
+    """A test that would have missed a defect that matters. An augered pile's two or three wires count as one."""
+    if form == "cage" and cage.ring.sum() < usual_wires(0) and cage.radius_m + cage.cover_m <= WIDEST_AUGERED_M / 2:
+        form = "axis"
     if smallest is None or (smallest.at_cage <= COARSEST[form][0] and smallest.in_core <= COARSEST[form][1]):
         return []
     return [(messages.COARSE_SO_FAR if look_again_h else messages.COARSE)(**dict(smallest))]

@@ -20,7 +20,7 @@ from castwell.thermal.result import AsBuilt, Bulge, optional
 # nine radii in ten, in simulated piles apart from those that are scored.
 _STRETCH = {"cage": 1.25, "axis": 1.15, "panel": 1.9}
 _MODEL_SD_M = 0.003  # of the radius: what a round pile on a coarse mesh can't show
-_PROPOSED_SHARE = {"inclusion": 0.9, "neck": 0.5, "soft_toe": 0.5, "weak_concrete": 0.0}  # the network's, in a defect
+_PROPOSED_SHARE = {"inclusion": 0.9, "neck": 0.5, "soft_toe": 0.5, "weak_concrete": 0.5}  # the network's, in a defect
 _LONG_M = 7.0  # the tallest defect that the network was trained on
 _IN_DEFECT_SD = 0.2  # of the radius that a defect takes
 _COVER_SD_M = 0.008  # of the least cover, beyond that of the radius and of one wire's path
@@ -100,10 +100,14 @@ def as_built(fit: Inversion, history: TemperatureHistory, resimulated: Array, pr
     if proposed is not None:
         flawed = np.any([zone.near(nodes, 0.15) for zone in fit.zones], 0)
         told = [np.interp(nodes, proposed.depth_m, each, np.nan, np.nan) for each in proposed[1:]]
-        for zone in fit.zones:
-            share = zone.near(nodes, 0.15) * ~np.isnan(told[0]) * _PROPOSED_SHARE[zone.kind] * (zone.height_m < _LONG_M)
-            radius += share * np.nan_to_num(told[0] - radius)
+        for zone in (zone for zone in fit.zones if zone.height_m < _LONG_M):
+            apart = np.nan_to_num(told[0] - radius) * zone.near(nodes)
+            share = _PROPOSED_SHARE["inclusion" if history.probe else zone.kind]
+            radius, sd = radius + share * apart, np.hypot(sd, apart / 2)
         cover = np.where(flawed & ~np.isnan(cover), np.fmin(cover, told[1]), cover)
+    low = radius - NORMAL_90 * sd
+    if history.probe or model.cage.layout == "axis":  # one wire or one reading can take a neck for weak concrete
+        low = np.minimum(low, fit.radius_m() * causes.cement_left(fit, along).clip(0) ** (1 / model.power))
     area, offset = model.area_m2(radius), _offset_m(fit)[sensor]
     step = mudline(fit)
 
@@ -113,7 +117,7 @@ def as_built(fit: Inversion, history: TemperatureHistory, resimulated: Array, pr
     return AsBuilt(
         depth_m=listed(nodes),
         radius_m=listed(radius),
-        radius_low_m=listed(np.maximum(radius - NORMAL_90 * sd, 0)),
+        radius_low_m=listed(np.maximum(low, 0)),
         radius_high_m=listed(radius + NORMAL_90 * sd),
         volume_m3=listed(np.cumsum(area * fit.lengths_m) - area * fit.lengths_m / 2),
         offset_m=listed(np.abs(offset)),

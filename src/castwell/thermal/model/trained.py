@@ -73,6 +73,9 @@ def conditions(survey: Survey, gap_rad: float) -> Array:
     return np.append(np.log(scaled), central)
 
 
+PLAIN_TERMS, GAP_TERM = 10, 4  # of `detection_facts`: how many are no products, and which is the gap between wires
+
+
 def detection_facts(conditions: Array, loss: Array | float, height_m: float, distance: float) -> Array:
     """The terms of the logistic model of whether an inclusion is found."""
     radius, gap, _, hot, _, central = conditions

@@ -12,6 +12,7 @@ from castwell.learning.calibration import interval_stretch, logistic_fit, score_
 from castwell.thermal.model import inference, trained
 from castwell.thermal.model.features import Form
 from castwell.thermal.physics.flaws import KINDS
+from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.coverage import widest_gap_rad
 from castwell.thermal.training import batches
 from castwell.thermal.training.dataset import FlawColumns
@@ -69,5 +70,12 @@ def _calibrate_form(
         doubt_score=float(min(np.quantile(false_scores, 1 - DOUBTS), alarm)),
         probability=probability,
         loss_stretch=interval_stretch(*zip(*alarms, strict=True)) if alarms else 1.0,
-        detection=logistic_fit(terms, np.array(scores) >= alarm).tolist(),
+        detection=logistic_fit(np.array(terms) * _terms_used(form, len(terms[0])), np.array(scores) >= alarm).tolist(),
     )
+
+
+def _terms_used(form: Form, count: int) -> Array:
+    """The fewer inclusions of centre wires and panels can only settle the plain terms of the detection model."""
+    used = np.arange(count) < (trained.PLAIN_TERMS if form in ("axis", "panel") else count)
+    used[trained.GAP_TERM] = form != "axis"
+    return used
