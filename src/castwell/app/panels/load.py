@@ -129,7 +129,8 @@ def _record_plot(plot: record.RecordPlot) -> Figure:
         line(numbers(x, plot.x[1]), numbers(y, plot.y[1]), name, hovertemplate=said) | {"line": plots.pen(number)}
         for number, (name, (x, y)) in enumerate(plot.lines.items())
     ]
-    x = axis(titled(*plot.x).removesuffix(" ()"), type="log" if plot.by_stage else "linear")
+    scale = {"type": "log", "dtick": "D2", "tickformat": "~g"} if plot.by_stage else {"type": "linear"}
+    x = axis(titled(*plot.x).removesuffix(" ()"), **scale)
     y = axis(titled(*plot.y), autorange="reversed" if plot.downward else True, tickformat="~f")
     return chart(traces, xaxis=x, yaxis=y, annotations=[heading(plot.title, 0)], showlegend=len(traces) > 1)
 

@@ -72,7 +72,7 @@ def hold_against(
             settled = worst = checks[-1].settlement_mm
             if place is not None and load == wanted[:number].max() and steps[place].load_kn < APPLIED * load:
                 heavier = next((step for step in steps[place:] if step.load_kn >= APPLIED * load), None)
-                worst = heavier and max(each[heavier.rows[-1]] for each in moved.plates)
+                worst = max(each[heavier.rows[-1]] for each in moved.plates) if heavier else None
             limits.append(_limit(name, stage.settlement_mm, settled, None if worst is None else excess * worst))
     said = _departures(schedule.name, checks, test.set_aside)
     as_specified = all(each.status in ("as specified", "pile had failed") for each in checks)
