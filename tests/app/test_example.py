@@ -148,7 +148,7 @@ def test_the_gain_is_drawn_by_the_browser_as_the_library_then_draws_it(page, ser
 
 def test_the_points_that_a_criterion_fits_can_be_chosen(page, server):
     open_pile(page, "T1", "Load")
-    press(page, "De Beer")
+    expect(page.get_by_role("button", name="De Beer")).to_have_attribute("aria-pressed", "true")  # it alone is reached
     expect(page.get_by_role("button", name="Point 1", exact=True)).to_have_attribute("aria-pressed", "true")
     press(page, "Point 1")
     expect(row(page, "De Beer")).to_contain_text("points 2 to")

@@ -77,6 +77,10 @@ class _Column:
         self._name, self._unit = parts[1] or None, parts[2]
         stated = re.search(r"[(\[]([^()\[\]]*)[)\]]$", seen.heading)
         self._stated = stated[1] if stated and is_unit_cell(stated[0]) and not self._unit else None
+        ends = seen.heading.casefold().endswith  # as in time_ms, which a new name would lose
+        units = (unit for unit in names.get(seen.read_as, ()) if ends(f"_{unit.casefold().removeprefix('deg')}"))
+        self._suffix = None if self._unit else next(units, None)
+        self._stated = self._stated or self._suffix
 
     def draw_name(self) -> None:
         options = dict.fromkeys([*self._names, _IGNORE, *filter(None, [self._name])])
@@ -103,8 +107,9 @@ class _Column:
         self.unit.set_visibility(bool(units))
 
     def change(self) -> dict[str, str | None]:
-        name = self.name.value or (self.seen.read_as if self.unit.value else None)
-        ours = f"{name} ({self.unit.value})" if name and self.unit.value else name
+        name = self.name.value or (self.seen.read_as if self.unit.value else "")
+        unit = self.unit.value or (self._suffix if self._suffix in self._names.get(name, ()) else None)
+        ours = f"{name} ({unit})" if name and unit else name or None
         return {} if ours == self._given else {self.seen.heading: ours}
 
 

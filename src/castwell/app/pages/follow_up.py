@@ -6,7 +6,7 @@ from castwell.app.dialogs.pile_data import open_pile_data
 from castwell.app.figures import structure
 from castwell.app.panels.base import PileView
 from castwell.app.widgets.basics import bullets, button, facts, group, text
-from castwell.app.widgets.plot import Plot
+from castwell.app.widgets.plot import Chart
 from castwell.core.display import showing
 from castwell.structure import pages
 
@@ -25,9 +25,9 @@ def follow_ups(view: PileView) -> None:
                 text(pages.basis(each.resistance, pile), "note")
             if drawn := pages.sketch(each, pile):
                 with group("pair"):
-                    Plot("The section at the defect", 340, structure.section(drawn))
+                    Chart("The section at the defect", 340, structure.section(drawn))
                     if each.resistance:
-                        Plot("The interaction diagram", 340, structure.interaction(each.resistance))
+                        Chart("The interaction diagram", 340, structure.interaction(each.resistance))
     if any(each.resistance for each in found):
         text(pages.AN_AID, "note")
     if any(each.loss for each in found):

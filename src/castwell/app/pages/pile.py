@@ -32,7 +32,7 @@ from castwell.app.widgets.basics import (
     text,
     waiting,
 )
-from castwell.app.widgets.plot import Plot
+from castwell.app.widgets.plot import Chart
 from castwell.app.widgets.verdicts import limits, said, verdict_banner
 from castwell.core.display import showing
 from castwell.methods import METHODS
@@ -189,7 +189,7 @@ def _overview(view: PileView) -> None:
         if name in pile.tests
     }
     if strips or pile.marks:
-        Plot("Every test on one depth axis", 480, depth_axis(DepthAxis(pile.marks, strips, view.length_m)))
+        Chart("Every test on one depth axis", 480, depth_axis(DepthAxis(pile.marks, strips, view.length_m)))
     elif not pile.tests:
         advice = (
             "Put right what was refused, with Edit data or on Start."

@@ -32,7 +32,7 @@ from castwell.app.widgets.basics import (
     waiting,
     watch,
 )
-from castwell.app.widgets.plot import Plot
+from castwell.app.widgets.plot import Chart
 from castwell.core.names import name_key
 from castwell.methods import METHODS
 from castwell.site.report.pages import decision_word, headline, open_points, pour_rows
@@ -104,7 +104,7 @@ class _SitePage:
         self.tiles = group("tiles")
         live(session.per_version(self._remarks), self._draw_remarks, every_s=0.5)
         with card("Plan") as self.plan_tools:
-            self.plan = Plot("Plan of the piles", 250 if count <= 24 else 460)
+            self.plan = Chart("Plan of the piles", 250 if count <= 24 else 460)
             self.plan.on("point", lambda event: _open(self.rows[event.args["data"]].pile))
         with card("Piles", classes="flush") as tools:
             with tools:

@@ -38,7 +38,7 @@ from castwell.app.widgets.basics import (
     text,
     waiting,
 )
-from castwell.app.widgets.plot import Plot
+from castwell.app.widgets.plot import Chart
 from castwell.app.widgets.slider import Latest, Slider
 from castwell.core.descriptions import read_toml
 from castwell.core.display import current_system, say
@@ -146,7 +146,7 @@ class _SlabPage:
                 with group("stack") as self.results:
                     self.tiles, self.verdict = group("tiles"), group("contents")
                     with group("card"):
-                        self.plot = Plot("Temperatures and cracks", 520)
+                        self.plot = Chart("Temperatures and cracks", 520)
                     self.advice = group("contents")
         await self._update()
 

@@ -8,7 +8,7 @@ from typing import Any
 from castwell.app.figures.depth_axis import depth_axis
 from castwell.app.panels.base import Panel
 from castwell.app.widgets.basics import group
-from castwell.app.widgets.plot import Plot
+from castwell.app.widgets.plot import Chart
 from castwell.app.widgets.verdicts import said
 from castwell.site.methods import method_named
 from castwell.site.report.depth_axis import DepthAxis
@@ -30,7 +30,7 @@ class DefaultPanel(Panel):
         with self.place.clear():
             said(result.weighing("fault", "doubt"))
             if strips or marks:
-                Plot(f"The {self.method} test by depth", 420, depth_axis(DepthAxis(marks, strips, self.view.length_m)))
+                Chart(f"The {self.method} test by depth", 420, depth_axis(DepthAxis(marks, strips, self.view.length_m)))
 
 
 @cache

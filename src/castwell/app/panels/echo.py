@@ -14,7 +14,7 @@ from castwell.app.figures.plots import Figure, axis, box, chart, hover, line, nu
 from castwell.app.panels.base import Panel
 from castwell.app.widgets.basics import button, dialog, entry, footer, group, handler, icon_button, text
 from castwell.app.widgets.forms import quantity, quantity_entry
-from castwell.app.widgets.plot import Plot
+from castwell.app.widgets.plot import Chart
 from castwell.app.widgets.slider import Slider
 from castwell.core.display import label, number, say, shown
 from castwell.core.errors import InputError
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 _OWN = ("gain", "low_pass", "high_pass", "toe", "toe_reason", "pick")
 _FLAGS = {"toe": plots.GOOD, "neck": plots.ALARM, "bulge": plots.ACCENT}
 _HANDLE, _HEIGHT, _STEM = 46, 400, 268  # pixels
+_CROWDED = 0.35  # of the axis: labels that are closer than this would overlap on a phone
 _PROFILE_HEIGHT, _MOST_POINTS = 220, 1500
 
 
@@ -54,7 +55,7 @@ class EchoPanel(Panel):
         return analysis.display and True
 
     def build(self, analysis: "EchoAnalysis") -> None:
-        self.plot, self.drawings = Plot("Reflectogram", _HEIGHT), 0
+        self.plot, self.drawings = Chart("Reflectogram", _HEIGHT), 0
         self.plot.on("moved", handler(lambda event: self._dragged(**event.args), self.problem))
 
         def slider(key: str, name: str, ends: tuple[float, float, float], words: Any) -> Slider:
@@ -82,7 +83,7 @@ class EchoPanel(Panel):
                 self.add_toe = button(kind.capitalize(), partial(self._add, kind), icon="add", problem=self.problem)
             group("grow")
             self.reset = button("Back to castwell's own", self._reset, "quiet", "undo", self.problem)
-        self.profile = Plot("Impedance profile", _PROFILE_HEIGHT)
+        self.profile = Chart("Impedance profile", _PROFILE_HEIGHT)
 
     def show(self, analysis: "EchoAnalysis") -> None:
         assert analysis.display is not None
@@ -301,7 +302,7 @@ class EchoPanel(Panel):
         y = axis("Relative velocity", range=[low, high], zeroline=True, zerolinecolor=plots.FAINT, automargin=False)
         shapes, last, raised = [], -np.inf, False
         for pick in self.picks:
-            raised, last = pick.depth_m - last < 0.14 * np.ptp(depth_m) and not raised, pick.depth_m
+            raised, last = pick.depth_m - last < _CROWDED * np.ptp(depth_m) and not raised, pick.depth_m
             shapes.append(
                 _flag(pick, 26 * raised) | ({"fillcolor": plots.ALARM} if pick.kind == "toe" and result.short else {})
             )

@@ -10,7 +10,7 @@ from castwell.app.figures import plots
 from castwell.app.figures.plots import Figure, axis, chart, heading, hover, line, numbers, titled
 from castwell.app.panels.base import Panel
 from castwell.app.widgets.basics import button, facts, group, handler, segments, text
-from castwell.app.widgets.plot import Plot
+from castwell.app.widgets.plot import Chart
 from castwell.app.widgets.slider import Latest
 from castwell.core.display import label, say
 from castwell.load.config import FITTED
@@ -53,14 +53,15 @@ class LoadPanel(Panel):
 
     def build(self, analysis: "LoadAnalysis") -> None:
         self.wanted: dict[str, list[int] | None] = {}
-        self.save = Latest(self._save)
+        self.save, criteria = Latest(self._save), analysis.result.criteria
         with group("tools"):
-            self.criterion = segments({name: TITLES[name] for name in FITTED}, FITTED[0])
+            reached = (name for name in FITTED if name in criteria and criteria[name].load_kn is not None)
+            self.criterion = segments({name: TITLES[name] for name in FITTED}, next(reached, FITTED[0]))
             self.criterion.on_value_change(handler(lambda: self.show(self.analysis)))
             group("grow")
             self.reset = button("Back to castwell's own", partial(self._choose, None), "quiet", "undo", self.problem)
         with group("pair"):
-            self.plots = Plot("Load against settlement", 400), Plot("The criterion's straight line", 400)
+            self.plots = Chart("Load against settlement", 400), Chart("The criterion's straight line", 400)
         for plot in self.plots:
             plot.on("point", handler(lambda event: self._toggle(event.args.get("data")), self.problem))
             plot.on("points", handler(lambda event: self._choose(event.args["data"]), self.problem))
@@ -95,7 +96,7 @@ class LoadPanel(Panel):
                     text(found, "note")
                 elif not isinstance(found, Table):
                     for plot in found:
-                        Plot(plot.title, 380 if plot.by_stage else 280).show(_record_plot(plot))
+                        Chart(plot.title, 380 if plot.by_stage else 280).show(_record_plot(plot))
                 elif found.rows:
                     facts(found.header or ("", ""), found.rows)
 

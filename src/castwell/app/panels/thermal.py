@@ -11,7 +11,7 @@ from castwell.app.figures.plots import Figure
 from castwell.app.panels.base import Panel
 from castwell.app.widgets.basics import button, dialog, facts, footer, group, handler
 from castwell.app.widgets.forms import Form
-from castwell.app.widgets.plot import Plot
+from castwell.app.widgets.plot import Chart
 from castwell.app.widgets.slider import Slider
 from castwell.core.display import say, showing
 from castwell.core.keys import keys_of
@@ -46,15 +46,15 @@ class ThermalPanel(Panel):
         self.timed = len(hours) > 1
         above = group("")
         with group("pair narrow"):
-            self.profiles = Plot("Temperatures along each wire", 470)
-            self.pile = Plot("The pile in three dimensions", 470)
+            self.profiles = Chart("Temperatures along each wire", 470)
+            self.pile = Chart("The pile in three dimensions", 470)
         if self.timed:
             with above:
                 ends, follower = (hours[0], hours[-1], 1), self.profiles.follower("atHour")
                 self.time = Slider("Time after the pour", ends, "{:.0f} h".format, follower, self._released)
         self.defects = group("")
         if self.timed:
-            self.history = Plot("Temperatures through time", 230)
+            self.history = Chart("Temperatures through time", 230)
             self.history.on("point", handler(lambda event: self._jump(event.args["x"])))
         self.overrides = group("")
         with group("tools"):

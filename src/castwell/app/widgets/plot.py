@@ -9,7 +9,7 @@ from nicegui.element import Element
 from castwell.app.figures.plots import Figure, chart
 
 
-class Plot(Element, component="plot.js"):
+class Chart(Element, component="plot.js"):
     """Emits ``point`` for a click, ``points`` for a selection, and ``moved`` for a shape that was dragged."""
 
     def __init__(self, name: str, height: int, figure: Figure | None = None) -> None:
