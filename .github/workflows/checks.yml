@@ -50,6 +50,8 @@ jobs:
         run: printf '%s\n' 'C:\Program Files\Google\Chrome\Application' >> "$GITHUB_PATH"
       - run: uv sync --locked --compile-bytecode
       - run: uv run pytest
+        env:
+          PYTHONUTF8: "1" # for the tests' own files. The next job runs castwell without it.
 
   install:
     name: The default install, on ${{ matrix.os }}

@@ -5,12 +5,13 @@ import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
 from castwell.core.errors import InputError
 from castwell.site import History, check_job, confirm, decide
+from castwell.site.record.history import sqlite_uri
 from castwell.site.verdict.batch import Pace
 from castwell.site.verdict.decisions import track_record, withdraw
 
@@ -234,3 +235,10 @@ def test_a_borehole_added_later_is_no_retest(example):
     (example / "T1.toml").write_text(described)
     pile = checked(example).pile("T1")
     assert (pile.superseded, pile.decision.void) == ((), True)
+
+
+def test_a_history_opens_in_a_network_folder_and_under_any_name(tmp_path):
+    assert sqlite_uri(PureWindowsPath(r"\\server\jobs\Pier 2\h.sqlite")) == "file:////server/jobs/Pier%202/h.sqlite"
+    assert sqlite_uri(PureWindowsPath(r"C:\jobs\h.sqlite")) == "file:///C:/jobs/h.sqlite"
+    (folder := tmp_path / "béton #2, 50%25").mkdir()
+    assert History(folder).path.is_file()

@@ -3,13 +3,15 @@
 Rows are only ever added, a whole check's in one transaction, so a killed run or two at once lose nothing.
 """
 
+import os
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from castwell.site import messages
 from castwell.site.job.config import HIDDEN, HISTORY_FILE
@@ -44,6 +46,11 @@ class Issue(NamedTuple):
     def label(self) -> str:
         """What tells it from every other revision of every report."""
         return f"{self.number}/{self.revision}" if self.number else self.revision
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """`Path.as_uri` would name the server of a Windows network folder as a host, which SQLite refuses."""
+    return f"file:///{quote(os.fsencode(path.as_posix().removeprefix('/')), safe='/:')}"
 
 
 class History:
@@ -82,7 +89,7 @@ class History:
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
-        address = f"{self.path.absolute().as_uri()}?mode={'ro' if self.read_only else 'rwc'}"
+        address = f"{sqlite_uri(self.path.absolute())}?mode={'ro' if self.read_only else 'rwc'}"
         try:
             with closing(sqlite3.connect(address, timeout=120, uri=True)) as db, db:
                 yield db

@@ -41,8 +41,8 @@ def _solve_columns(cells: Floats, rows: Floats, step_h: float, stages: int) -> N
 def stepper(arrays: tuple[Any, ...], hot_rings: int) -> Iterator[Stepper]:
     """Functions that advance copies of these arrays on the GPU. The temperatures and the readings come back."""
     if not cuda.is_available():
-        needs = "It needs an NVIDIA GPU, its driver, and the `cuda` extra."
-        raise InputError(f"no CUDA device answers. {needs} {how_to_install('cuda')}")
+        advice = f"It needs an NVIDIA GPU, a driver for CUDA 13, and the `cuda` extra. {how_to_install('cuda')}"
+        raise InputError("no CUDA device answers.", code="install.no_gpu", advice=advice)
     cells, *others = map(cuda.to_device, arrays)
     _, rings, sectors, discs = cells.shape
     on_device = (cells, cells[kernel.TEMPERATURE].reshape(rings * sectors, discs), *others)
