@@ -4,15 +4,17 @@ python benchmarks/slab_accuracy.py
 """
 
 import time
+from pathlib import Path
 
 import numpy as np
 
-from castwell.slab import heat_limit, simulate
+from castwell.slab import check_pour, find_limit, heat_limit, simulate
 from castwell.slab.io.pour_table import plan_from
 from castwell.slab.published.limit import published_band
 from castwell.slab.rules import hold
 from castwell.slab.study.cases import off_grid
 
+RAFT = Path(__file__).parents[1] / "examples/slab-raft.toml"
 SHAPES = (
     {},
     {"base": "air"},
@@ -27,7 +29,7 @@ def published(count: int = 1000) -> None:
     gap = 100 * np.abs(published_band(table).highest / published_band(table, refinement=4).highest - 1)
     print(
         "published limit against a mesh 4 times finer, % at 50, 90, 99 and 100:",
-        np.nanpercentile(gap, [50, 90, 99, 100]),
+        np.nanpercentile(gap, [50, 90, 99, 100]).round(1),
     )
 
 
@@ -44,6 +46,18 @@ def default(count: int = 30) -> None:
         gaps.append([coarse[0] - fine[0], coarse[1] - fine[1], 100 * (coarse[2] / fine[2] - 1)])
     print("default against a mesh 3 times finer: peak in K, difference in K, stress ratio in %")
     print("  least, median, greatest:", *np.percentile(gaps, [0, 50, 100], axis=0).round(2))
+
+
+def slider(count: int = 12) -> None:
+    """What the app solves at each move of a slider, on the example raft."""
+    plans = [plan_from(RAFT, {"binder": f"{binder} kg/m3"}) for binder in np.linspace(280, 400, count + 1)]
+    times = []
+    for plan in plans:
+        began = time.process_time()
+        check_pour(plan, advise=False)
+        find_limit(plan, sensitivity=False)
+        times.append(time.process_time() - began)
+    print(f"a move of a slider: {1e3 * np.mean(times[1:]):.0f} ms")
 
 
 def both(count: int = 500) -> None:
@@ -68,3 +82,4 @@ if __name__ == "__main__":
     published()
     default()
     both()
+    slider()

@@ -232,3 +232,18 @@ def test_any_table_can_be_a_pours_log_and_the_page_follows_it(page, server):
     (server.folder / "Mat temperatures.csv").write_bytes(log(0.15)["Mat temperatures.csv"])
     expect(page.locator(".banner-word")).to_contain_text("Fail")
     expect(page.locator(".tile.fail")).to_contain_text("Measured")
+
+
+def test_a_slab_shows_its_bars_and_gives_its_plan(page, server):
+    bars = '\n[reinforcement]\nbar = "#8"\nspacing = "6 in"\ncover = "2 in"\n'
+    (server.folder / "raft.toml").write_text((EXAMPLE / "raft.toml").read_text() + bars)
+    visit(page, "Slab")
+    expect(page.locator(".tile").filter(has_text="crack width")).to_contain_text("Limit 0.012 in")
+    slide(page, "Spacing of bars", 0.9)
+    expect(page.locator(".slider.moved")).to_have_count(1)
+    (server.folder / "raft.toml").write_text((EXAMPLE / "raft.toml").read_text() + bars.replace("6 in", "5 in"))
+    expect(page.locator(".slider.moved")).to_have_count(0)  # a saved value wins over a slider
+    assert_fit_to_show(page)
+    with page.expect_download() as download:
+        press(page, "Control plan (PDF)")
+    assert download.value.path().read_bytes().startswith(b"%PDF")

@@ -8,11 +8,12 @@ import pytest
 from castwell.core.errors import InputError
 from castwell.site import History, check_job
 from castwell.site.editing import files, uploads
-from castwell.site.editing.descriptions import edit_pile, try_pile, try_slab
+from castwell.site.editing.descriptions import edit_pile, try_pile
 from castwell.site.editing.new_job import EXAMPLE, write_example
 from castwell.site.editing.previews import preview, suggested
 from castwell.site.job.folder import open_job
 from castwell.site.verdict.following import left_out, listing
+from castwell.site.verdict.pours import plan_of
 
 SOUND, NECK = ((EXAMPLE / f"echo/{name}.csv").read_bytes() for name in ("P106-retest", "P102"))
 THERMAL = (EXAMPLE / "thermal/P104.csv").read_bytes()
@@ -194,7 +195,9 @@ def test_any_table_can_be_a_pours_log(raft):
     files.name_columns(raft, list(names), names)
     files.assign_file(raft, PurePath("Mat temperatures.csv"), "RAFT-A", "pour")
     assert check_job(raft).slabs[0].result.verdict == "fail"
-    assert try_slab(raft / "raft.toml", {}, open_job(raft)).given.readings.files() == [raft / "Mat temperatures.csv"]
+    assert plan_of(open_job(raft).pours[0].keys, raft / "raft.toml").given.readings.files() == [
+        raft / "Mat temperatures.csv"
+    ]
 
 
 def test_a_document_is_listed_and_does_not_block_the_example(tmp_path):

@@ -53,9 +53,9 @@ def joined(words: Iterable[str]) -> str:
 
 def bars_in_words(bars: "Bars") -> str:
     layers = f"{bars.layers} layers of " if bars.layers > 1 else ""
-    spacing = f" at {say(bars.spacing_m, 'small')}" if bars.spacing_m else ""
+    spacing = f", {say(bars.spacing_m, 'small')} apart" if bars.spacing_m else ""
     size = say(bars.diameter_m, "small", 0 if say(1, "small").endswith("mm") else 2)
-    return f"{layers}{size} bars{spacing} in each face, under {say(bars.cover_m, 'small')} of cover"
+    return f"{layers}{size} bars in each face{spacing}, under {say(bars.cover_m, 'small')} of cover"
 
 
 # A change that would pass
@@ -81,6 +81,9 @@ COLUMNS_NOT_USED = note("slab.columns_not_used", "These columns were not used: {
 BAD_CELL = Refusal("slab.bad_cell", "{name} is {value}, and must be {wanted}.")
 TOO_MANY_ROWS = Refusal("slab.too_many_rows", "this has {rows:,} rows, and the limit is {most:,}.")
 NAME_TAKEN = Refusal("slab.name_taken", 'another pour is called "{name}", and its report would be replaced.')
+OUT_IS_INPUT = Refusal("slab.out_is_input", "this is an input.", "Give --out another name.")
+NOT_A_FOLDER = Refusal("slab.not_a_folder", "this is a file, where a folder is needed.")
+BAD_SEED = Refusal("slab.bad_seed", "this must be from 0 to 2147483647.")
 NO_COVER = Refusal("slab.no_cover", "there is nothing to strip.", "Give formwork or insulation too.", "cover")
 NO_SUCH_FACE = Refusal(
     "slab.no_such_face",
@@ -193,8 +196,8 @@ WIDTH_NOT_CHANCE = note(
 )
 WATER = note(
     "slab.water",
-    "The water runs until {off_h:age}, and leaves at up to {outlet_c:temperature}. The core then rebounds by "
-    "{rebound_k:difference}.",
+    "The water runs until the concrete is {off_h:age} old, and leaves at up to {outlet_c:temperature}. The core then "
+    "rebounds by {rebound_k:difference}.",
 )
 WATER_SHOCK = note(
     "slab.water_shock",

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from castwell.concrete.strength import usual_binder
-from castwell.core.display import current_system, say
+from castwell.core import display
+from castwell.core.display import current_system, say, shown
 from castwell.core.names import capitalised
+from castwell.core.units import convert
 from castwell.slab import messages
 from castwell.slab.config import LATEST_STRIPPING_D, MATERIALS, LimitsDescription
 from castwell.slab.io.pour_file import PourPlan, with_concrete
@@ -34,6 +36,7 @@ _COVERED_DAYS = (28, 60, LATEST_STRIPPING_D)
 _BLANKETS = {"si": (0.01, 0.025, 0.05, 0.075, 0.1), "us": (0.0127, 0.0254, 0.0508, 0.0762, 0.1016)}
 _PIPE_SPACINGS = {"si": (1.5, 1.2, 1.0, 0.8, 0.6), "us": (1.524, 1.2192, 0.9144, 0.762, 0.6096)}
 _BARS = {"si": (0.016, 0.02, 0.025, 0.032, 0.04), "us": (0.015875, 0.01905, 0.0254, 0.032258, 0.035814)}
+_CIRCUITS = {"si": (20.0, 200.0, 0.032), "us": (20.82, 182.88, 0.033)}  # the flow, the length and the diameter
 BAR_STEP_M = {"si": 0.025, "us": 0.0254}
 _EASY_SPACING_M, _LIFT_DAYS, _THINNEST_LIFT_M, _INLET_C = 0.15, 7, 0.75, 15.0
 _CRACKS: set[Name] = {"cracking", "daily_stress", "crack_width", "steel"}
@@ -157,7 +160,7 @@ class _Search:
         if changed.pipes and "pipe_spacing_m" in values:
             values["water_off_h"] = (simulate(changed).pour.pipes or changed.pipes).off_h
         aims = list(dict.fromkeys("cracking" if name == "daily_stress" else name for name in self.aims))
-        doing = ", ".join(words[:-1]) + (", and " if len(words) > 1 else "") + words[-1]
+        doing = "; ".join(words[:-1]) + ("; and " if len(words) > 1 else "") + words[-1]
         text = messages.CHANGE.format(
             doing=capitalised(doing), aims=joined(messages.LIMIT_NAMES[name] for name in aims)
         )
@@ -176,19 +179,18 @@ class _Search:
         return [step(thickness) for thickness in _BLANKETS[current_system()]]
 
     def _cooler(self) -> list[_Step]:
-        def step(placing_c: float) -> _Step:
-            words, size = (
-                messages.PLACE_AT.format(placing=say(placing_c, "temperature", 0)),
-                self.pour.placing_c - placing_c,
-            )
-            return _Step(
-                lambda pour: replace(pour, placing_c=placing_c), 0.8 + 0.4 * size, words, {"placing_c": placing_c}
-            )
+        """In whole degrees of the scale that is shown."""
 
-        warmest = int(np.ceil(self.pour.placing_c)) - 1
-        return [
-            step(each) for each in np.arange(warmest, max(COLDEST_C, warmest + 1 - MOST_COOLING_K) - 0.5, -1.0).tolist()
-        ]
+        def step(placing_c: float) -> _Step:
+            words = messages.PLACE_AT.format(placing=say(placing_c, "temperature", 0))
+            size = 0.8 + 0.4 * (self.pour.placing_c - placing_c)
+            return _Step(lambda pour: replace(pour, placing_c=placing_c), size, words, {"placing_c": placing_c})
+
+        coldest, planned = display.values(
+            [max(COLDEST_C, self.pour.placing_c - MOST_COOLING_K), self.pour.placing_c], "temperature"
+        )
+        degrees = np.arange(np.ceil(planned - 1e-6) - 1, coldest - 0.5, -1)
+        return [step(each) for each in convert(degrees, shown("temperature").unit, "degC").tolist()]
 
     def _least_binder(self, blended: float) -> float:
         return self.plan.given.concrete.least_binder_kg_m3 or usual_binder(self.pour.solid.specified_mpa, blended)
@@ -214,11 +216,9 @@ class _Search:
         strength, planned = self.pour.solid.specified_mpa, self.pour.mix.cement_kg_m3
 
         def step(share: float) -> _Step:
-            kept = planned * usual_binder(strength, share + other) / usual_binder(strength, own + other)
-            binder = max(
-                planned,
-                min(5 * float(np.ceil(kept / 5 - 1e-6)), 5 * float(np.ceil(usual_binder(strength, share + other) / 5))),
-            )
+            usual = usual_binder(strength, share + other)
+            in_proportion = planned * usual / usual_binder(strength, own + other)
+            binder = max(planned, 5 * float(np.ceil(min(in_proportion, usual) / 5 - 1e-6)))
             blend = concrete.model_copy(update={kind: share, "binder_kg_m3": binder})
             words = messages.BLEND.format(
                 share=f"{100 * share:.0f} %", kind=kind.replace("_", " "), binder=say(binder, "binder")
@@ -235,9 +235,8 @@ class _Search:
             words = messages.IN_LIFTS.format(
                 count=count, height=say(self.pour.member.up_m / count, "length", 2), days=_LIFT_DAYS
             )
-            duration_h = self.pour.duration_h
             return _Step(
-                lambda pour: replace(pour.stripped_at(None), lifts=lifts, duration_h=duration_h),
+                lambda pour: replace(pour.stripped_at(None), lifts=lifts),
                 2 + 2 * count,
                 words,
                 {"lifts": count},
@@ -249,7 +248,9 @@ class _Search:
 
     def _piped(self) -> list[_Step]:
         """New pipes take water from the mains, which is about as warm as the ground."""
-        had = self.pour.pipes or Pipes(np.inf, np.inf, max(_INLET_C, float(np.ceil(self.pour.ground_c))))
+        had = self.pour.pipes or Pipes(
+            np.inf, np.inf, max(_INLET_C, float(np.ceil(self.pour.ground_c))), *_CIRCUITS[current_system()]
+        )
 
         def step(spacing_m: float) -> _Step:
             pipes = replace(had, spacing_m=spacing_m, vertical_m=min(spacing_m, had.vertical_m), off_h=None)

@@ -106,7 +106,7 @@ def controls(plan: "PourPlan", keys: Mapping[str, Any]) -> Iterator[Control]:
     if (lifts := given.lifts) and len(lifts.intervals_h) == 1:
         count, days_apart = (1, 6, 1), (1, 28, 1)
         if lifts.count and len(lifts.placing_c or ()) < 2:
-            yield Control("Lifts", "Lifts", lifts.count, "count", count, count, lambda n, _: {"lifts.count": round(n)})
+            yield Control("Number", "Lifts", lifts.count, "count", count, count, lambda n, _: {"lifts.count": round(n)})
         yield Control(
             "Time between lifts",
             "Lifts",

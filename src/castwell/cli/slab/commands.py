@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import App, Parameter
 
@@ -12,9 +12,6 @@ from castwell.cli.options import Json
 from castwell.cli.slab import study as slab_study
 from castwell.cli.slab.pours import ConstantsFile, PourKey, each, in_a_job, pours_of_jobs, read_constants, read_plans
 from castwell.core.errors import InputError
-
-if TYPE_CHECKING:
-    pass
 
 app = App(name="slab")
 app.command(slab_study.study, sort_key=2)
@@ -72,10 +69,11 @@ def limit(
     from castwell.core.display import track
     from castwell.core.files import write_atomically
     from castwell.slab.allowed_heat import find_limit, published_limits
+    from castwell.slab.messages import OUT_IS_INPUT
     from castwell.slab.report.terminal import limit_lines, limits_csv
 
     if out is not None and out.resolve() in {path.resolve() for path in paths}:
-        raise InputError("this is an input. Give --out another name.", out)
+        raise OUT_IS_INPUT(out)
     refusals: list[InputError] = []
     known = read_constants(constants)
     plans = read_plans(paths, pour, known, refusals)

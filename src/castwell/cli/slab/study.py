@@ -33,14 +33,15 @@ def study(
         The searches and the cross-validation stop early to end within this.
     """
     from castwell.cli.show import show_json, show_table, tell
+    from castwell.slab import messages
     from castwell.slab.study.report import ERROR_HEADER, error_rows, write_study
     from castwell.slab.study.run import run_study
 
     at_least(1, trials=trials, repeats=repeats, minutes=minutes, jobs=None if jobs == -1 else jobs)
     if not 0 <= seed < 2**31:
-        raise InputError("this must be from 0 to 2147483647.", place="--seed")
+        raise messages.BAD_SEED(None, "--seed")
     if folder.is_file():
-        raise InputError("this is a file, where a folder is needed.", folder)
+        raise messages.NOT_A_FOLDER(folder)
     settings = {"trials": trials, "repeats": repeats, "seed": seed, "jobs": jobs}
     found = run_study(**settings, minutes=minutes, constants=read_constants(constants), grid=None, tell=tell)
     write_study(found, folder)

@@ -85,16 +85,9 @@ def pile_keys(job: Job, name: str) -> Keys:
     return _layered(job, name, own_keys(job, name))
 
 
-def try_slab(path: Path, changes: Changes, job: Job | None = None) -> Any:
-    """The plan of a pour as it would be with these changes. Nothing is written.
-
-    With its ``job``, it has the logs that were matched to it, and the job's names for their columns.
-    """
-    keys = tomllib.loads(changed_text(path, changes))
-    for pour in (pour for pour in job.pours if pour.path == path) if job else ():
-        logs = {"readings": {"file": look_up(pour.keys, "readings", "file")}}
-        keys = overlay(overlay({"columns": job and job.renames}, keys), logs)
-    return plan_of(keys, path)
+def try_slab(path: Path, changes: Changes) -> Any:
+    """The plan of a pour as it would be with these changes. Nothing is written."""
+    return plan_of(tomllib.loads(changed_text(path, changes)), path)
 
 
 def edit_slab(path: Path, changes: Changes) -> None:

@@ -13,11 +13,12 @@ from castwell.core import display
 from castwell.core.display import say
 from castwell.report.style import ACCENT, ALARM, DOUBT, INK, MUTED, new_figure, styled
 from castwell.slab.checking import PourAnalysis
+from castwell.slab.io.readings import Role
 from castwell.slab.prediction.cracks import widths_by_spacing
 from castwell.slab.prediction.pour import Pour
 
 _FACES = {"top": ACCENT, "sides": "#1a9870", "bottom": "#6a51a3"}
-_ROLES = {"core": INK, "surface": DOUBT, "air": MUTED}
+_ROLES: dict[Role, str] = {"core": INK, "surface": DOUBT, "air": MUTED}
 _MOST_DOTS = 400
 _BESIDE = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import numpy as np
 
-from castwell.core.display import age, current_system, say, span
+from castwell.core.display import age, current_system, label, say, span, values
 from castwell.report.blocks import Banner, Block, Bullets, Heading, Plot, Report, Table, Text, provenance_rows
 from castwell.slab.checking import PourAnalysis
 from castwell.slab.messages import CURVE, bars_in_words, joined
@@ -205,9 +205,8 @@ def _basis(analysis: PourAnalysis) -> Iterator[tuple[str, str]]:
         f"{say(mix.conductivity_w_mk, 'conductivity')}, {say(mix.capacity_mj_m3k, 'heat_capacity')}, "
         f"expansion {1e6 * per_degree * solid.expansion_per_k:.1f} × 10⁻⁶/{degree}",
     )
-    specified, tensile, modulus = (
-        say(value, "stress") for value in (solid.specified_mpa, solid.tensile_mpa, round(solid.modulus_mpa, -2))
-    )
+    specified, tensile = (say(value, "stress") for value in (solid.specified_mpa, solid.tensile_mpa))
+    modulus = f"{float(format(values(solid.modulus_mpa, 'stress'), '.3g')):.0f} {label('stress')}"
     yield "At 28 days", f"Specified strength {specified}, tensile strength {tensile}, modulus {modulus}"
     low, high = member.restraint_at(np.array([0.0, member.up_m]), solid.modulus_mpa)
     yield "External restraint", f"{low:.2f}" if low == high else f"{low:.2f} at the base, {high:.2f} at the top"

@@ -87,7 +87,7 @@ def cracks(found: CrackControl) -> tuple[Table, Table]:
         ["Steel needed, with the model's error", needed],
         ["Steel given", say(found.provided_mm2_m, "steel")],
     ]
-    return Table(stages, ["", "Early", "Long term"]), Table(steel)
+    return Table(stages, ["", "Early", "Long term"]), Table(steel, ["Restraint and steel", ""])
 
 
 def _strain(millionths: float) -> str:
