@@ -89,6 +89,13 @@ def test_an_export_with_no_units_and_a_baseline_is_read(tmp_path):
     assert curve(fit_mix(path, Mix()).mix) == pytest.approx(curve(TRUE), rel=0.01)
 
 
+def test_headings_with_spaces_between_tabs_are_read(tmp_path):
+    heat = TRUE.released_kj_kg(HOURS)
+    path = table(tmp_path, "Time (h),Heat flow (mW/g),Heat (J/g)", HOURS, np.gradient(heat, HOURS) / 3.6, heat)
+    path.write_text(path.read_text().replace(",", "\t"))
+    assert curve(fit_mix(path, Mix()).mix) == pytest.approx(curve(TRUE), rel=0.01)
+
+
 def test_the_heat_of_a_whole_sample_needs_its_mass(tmp_path):
     path = table(tmp_path, "Time (h),Heat (J)", HOURS, 4 * TRUE.released_kj_kg(HOURS))
     with pytest.raises(InputError) as refused:

@@ -56,3 +56,17 @@ def test_readings_that_no_pour_could_give_are_not_relied_on(foreseen):
     analysis = foreseen({}, 60, spoil=shaken)[0]
     assert analysis.forecast is None and "slab.poor_fit" in analysis.result.codes
     assert {each.source for each in analysis.result.limits} == {"predicted"}
+
+
+def test_each_lift_is_followed_by_its_own_sensors(planned, tmp_path):
+    lifts = PLAN | {"thickness": "3 m", "lifts": 2, "lift_interval": "4 days", "max_difference": "40 K"}
+    run, time = simulate(planned(**lifts | {"binder": "290 kg/m3"}).pour).hourly, np.arange(4.0, 136)
+    sensors = {"core 1": run.at(0.75), "top 1": run.at(1.45), "core 2": run.at(2.25), "top 2": run.at(2.95)}
+    log = pd.DataFrame({f"{name} (degC)": np.interp(time, run.time_h, each) for name, each in sensors.items()}, time)
+    log.iloc[time < 100, 2:] = np.nan
+    results = []
+    for logged in (log, log.iloc[:, :2]):
+        logged.round(1).to_csv(tmp_path / "log.csv", index_label="time_h")
+        results.append(check_pour(planned(**lifts, readings=tmp_path / "log.csv"), advise=False).result)
+    assert results[0].forecast.used and results[0].forecast.peak_c == pytest.approx(run.core_c.max(), abs=1)
+    assert results[1].verdict != "pass" and "slab.lift_not_logged" in results[1].codes

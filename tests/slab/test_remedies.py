@@ -13,6 +13,9 @@ _OPTIONS = {
     "fly_ash": ("fly_ash", ""),
     "lifts": ("lifts", ""),
     "pipe_spacing_m": ("pipe_spacing", "m"),
+    "pipe_diameter_m": ("pipe_diameter", "m"),
+    "pipe_length_m": ("pipe_length", "m"),
+    "flow_l_min": ("pipe_flow", "l/min"),
     "inlet_c": ("pipe_inlet", "degC"),
     "bar_m": ("bar", "m"),
     "bar_spacing_m": ("bar_spacing", "m"),
@@ -47,7 +50,7 @@ def test_every_change_offered_passes_and_keeps_the_binder(planned, options, unit
     assert result.verdict != "pass" and result.changes
     for change in result.changes:
         assert change.aims and (change.binder_kg_m3 or 300) >= 300 and (change.strip_day or 0) <= 60
-        assert check_pour(planned(**changed(options, change)), advise=False).result.verdict == "pass"
+        assert check_pour(planned(**changed(options, change)), advise=False).result.verdict == "pass", change.text
 
 
 def test_the_smallest_change_comes_first_and_no_less_would_do(planned):

@@ -77,9 +77,12 @@ def test_an_imperfect_file_gives_the_same_air_and_says_what_it_lacks(tmp_path, i
 
 def test_a_file_that_misses_the_pour_or_is_no_weather_is_refused(tmp_path):
     (tmp_path / "other.csv").write_text("time,core\n0,20\n1,21\n")
-    for path, code in ((epw(tmp_path, last="2025-03-01"), "no_weather_then"), (tmp_path / "other.csv", "not_weather")):
+    winter = epw(tmp_path, last="2025-03-01")
+    (tmp_path / "saved.epw").write_text(re.sub(r",-([\d.]+),", r",(\1),", winter.read_text()))
+    refusals = {"site.epw": "no_weather_then", "other.csv": "not_weather", "saved.epw": "bad_weather_value"}
+    for name, code in refusals.items():
         with pytest.raises(InputError) as refused:
-            read_weather(path, datetime(2026, 7, 15))
+            read_weather(tmp_path / name, datetime(2026, 7, 15))
         assert refused.value.code == f"slab.{code}"
 
 

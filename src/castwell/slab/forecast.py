@@ -62,7 +62,7 @@ SPREAD = Unknowns(0.15, 0.35, 0.25, 0.15, 0.4, 0.15, 2.5, 0.15, 2.0, 0.5, 0.5, 0
 """Standard deviations before any reading. That of the heat is about the scatter of the field members' rises."""
 TAIL = Tail(0.36, 6.4, 1.0, 0.71, 1.54, 1.19)
 """The mean of four measured binders. Without a tail, the end of a steep peak would be read as the end of the heat."""
-USUAL_TAIL = 0.12
+USUAL_TAIL = 0.16
 """The tail's share before any reading. It leaves both the plan's own curve and those binders' likely."""
 NOISE_K = 0.15
 """Of one reading."""
@@ -76,8 +76,10 @@ WORST_CORE_K, WORST_FACE_K, FURTHEST = 1.5, 3.0, 4.0
 """A fit isn't relied on if it misses by more than these, rms, or moves an unknown by more standard deviations."""
 SHORTEST_H = 3.0
 """Of readings from a core that is in concrete."""
-NINETY, NINETY_NINE = 1.645, 2.326
-"""Standard deviations: on each side of a 90 % interval, and to the bound that a verdict takes, passed once in 100."""
+NINETY = 0.75 * 1.645
+"""Standard deviations on each side of a 90 % interval. Unscaled, it held 99 % of simulated peaks."""
+NINETY_NINE = 2.326
+"""Standard deviations to the bound that a verdict takes. It is not scaled, since real pours may stray further."""
 
 _MOST_POINTS, _MOST_STEPS, _NUDGE = 60, 12, 0.05
 _WEATHER_LASTS_H = 120.0

@@ -98,6 +98,9 @@ OFF_BEFORE_LAST_LIFT = Refusal(
     "Their `off` counts from the start of the first lift.",
 )
 NOT_WEATHER = Refusal("slab.not_weather", "this is not an EPW or TMY3 weather file as it was downloaded.")
+BAD_WEATHER_VALUE = Refusal(
+    "slab.bad_weather_value", '"{value}" is not a number.', "Use the file as it was downloaded."
+)
 NO_WEATHER_THEN = Refusal(
     "slab.no_weather_then",
     "this has no air temperatures for the start of the pour, on {day}.",

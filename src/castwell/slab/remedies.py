@@ -261,7 +261,8 @@ class _Search:
                 flow=say(pipes.flow_l_min, "flow"),
                 inlet=say(pipes.inlet_c, "temperature", 0),
             )
-            values = {"pipe_spacing_m": spacing_m, "inlet_c": pipes.inlet_c}
+            values = {"pipe_spacing_m": spacing_m, "pipe_diameter_m": pipes.diameter_m, "pipe_length_m": pipes.length_m}
+            values |= {"flow_l_min": pipes.flow_l_min, "inlet_c": pipes.inlet_c}
             return _Step(
                 lambda pour: replace(pour, pipes=pipes), (2 if self.pour.pipes else 6) + 1 / spacing_m**2, words, values
             )

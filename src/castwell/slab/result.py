@@ -138,6 +138,9 @@ class Change(Record):
     fly_ash: Number | None = None
     lifts: int | None = None
     pipe_spacing_m: Number | None = None
+    pipe_diameter_m: Number | None = None
+    pipe_length_m: Number | None = None
+    flow_l_min: Number | None = None
     inlet_c: Number | None = None
     water_off_h: Number | None = None
     bar_m: float | None = None

@@ -40,8 +40,9 @@ class Header(NamedTuple):
     unnamed: tuple[str, ...] = ()
 
     def score(self) -> tuple[int, bool, int]:
-        """More columns win; then a row that is no comment; then more headings, which counts a family's."""
-        return len({match.column for match in self.matches}), not self.rows[0][0].startswith("#"), len(self.matches)
+        """More columns win; then a row that is no comment; then more distinct headings, which counts a family's."""
+        meanings = {(match.column, match.label) for match in self.matches}
+        return len({column for column, _ in meanings}), not self.rows[0][0].startswith("#"), len(meanings)
 
     @property
     def keys(self) -> set[str]:

@@ -108,7 +108,10 @@ def _year(content: bytes, path: Path, wanted_year: int) -> Array:
     else:
         raise messages.NOT_WEATHER(path)
     cells = pd.DataFrame([[row[n] if n < len(row) else "" for n in columns] for row in rows], columns=range(7))
-    year, month, day, hour, *values = cells.apply(pd.to_numeric, errors="coerce").to_numpy(float).T
+    numbers = cells.apply(pd.to_numeric, errors="coerce").to_numpy(float)
+    if garbled := next((cell for cell in cells.to_numpy()[np.isnan(numbers)] if re.search(r"\d", cell)), None):
+        raise messages.BAD_WEATHER_VALUE(path, value=garbled[:40])
+    year, month, day, hour, *values = numbers.T
     if not rows or not ((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31) & (hour <= 24)).all():
         raise messages.NOT_WEATHER(path)
 
