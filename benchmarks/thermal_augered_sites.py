@@ -20,21 +20,22 @@ from castwell.thermal.config import Thermal
 from castwell.thermal.logs.records import read_records
 from castwell.thermal.method import THERMAL
 
-PILES = 6
-KINDS = {  # the layer as logged, its conductivity, its seepage in m/day, and how many piles neck in it
-    "sound, in sand": ("Dense SAND", (2.5, 3.4), (0, 0), 0),
-    "sound, in flowing gravel": ("Sandy GRAVEL", (2.0, 2.8), (0.2, 1.0), 0),
-    "all necked, in soft clay": ("Very soft CLAY", (1.0, 1.4), (0, 0), PILES),
-    "all necked, in sand": ("Loose SAND", (2.0, 2.8), (0, 0), PILES),
-    "one necked, in sand": ("Dense SAND", (2.5, 3.4), (0, 0), 1),
+PILES, NECK, SLIGHT_NECK = 6, (0.1, 0.25), (0.05, 0.1)
+KINDS = {  # the layer as logged, its conductivity, its seepage in m/day, how many piles neck in it, and by what share
+    "sound, in sand": ("Dense SAND", (2.5, 3.4), (0, 0), 0, NECK),
+    "sound, in flowing gravel": ("Sandy GRAVEL", (2.0, 2.8), (0.2, 1.0), 0, NECK),
+    "all necked, in soft clay": ("Very soft CLAY", (1.0, 1.4), (0, 0), PILES, NECK),
+    "all necked, in sand": ("Loose SAND", (2.0, 2.8), (0, 0), PILES, NECK),
+    "all slightly necked, in sand": ("Loose SAND", (2.0, 2.8), (0, 0), PILES, SLIGHT_NECK),
+    "one necked, in sand": ("Dense SAND", (2.5, 3.4), (0, 0), 1, NECK),
 }
 
 
-def site(rng, soil, conductivity, seepage, necked):
+def site(rng, soil, conductivity, seepage, necked, share):
     """Each pile's description, its boring log, and whether it is necked."""
     draw, scatter = rng.uniform, rng.normal
     diameter, length, thickness = rng.choice([0.3, 0.45, 0.6, 0.75]), round(draw(10, 13), 1), draw(0.6, 1.8)
-    top, clay, layer, flow, bite = draw(3, 7), draw(1.1, 1.6), draw(*conductivity), draw(*seepage), draw(0.1, 0.25)
+    top, clay, layer, flow, bite = draw(3, 7), draw(1.1, 1.6), draw(*conductivity), draw(*seepage), draw(*share)
     tau, ground = draw(10, 22), draw(9, 20)
     tops = {"Firm CLAY": -2, soil: top, "Stiff CLAY": top + thickness}
     log = [{"top_elevation": f"{50 - depth:.1f} m", "description": words} for words, depth in tops.items()]

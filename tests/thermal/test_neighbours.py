@@ -24,7 +24,7 @@ def _sound(site):
 
 @pytest.fixture
 def pile(site):
-    def make(finding=None, dip=0.1, top=5.0, loss=0.2, azimuth=None, **told):
+    def make(finding=None, dip=0.1, top=5.0, loss=0.12, azimuth=None, **told):
         sound = _sound(site)
         depth, depths = np.array(sound.effective_radius.depth_m), {"top_m": top, "bottom_m": top + 1}
         warmth = 0.225 * (1 - dip * (abs(depth - top - 0.5) < 0.5))
@@ -60,6 +60,8 @@ def first(*piles):
         ("suspect", "defect", SAND, ("inconclusive", ["shared_loss"])),
         ("defect", "defect", SAND, ("inconclusive", ["shared_loss"])),
         ("defect", None, [], ("inconclusive", ["shared_loss"])),
+        (None, "suspect", SAND, ("clear", [])),
+        (None, "suspect", [], ("inconclusive", ["as_cool_as_a_loss"])),
         (None, "defect", SAND, ("inconclusive", ["as_cool_as_a_loss"])),
     ],
 )
@@ -72,6 +74,10 @@ def test_a_defect_that_is_deeper_larger_or_one_sided_stands(pile):
     assert first(pile("defect", dip=0.25), *others) == ("anomaly", ["defect"])
     assert first(pile("defect", azimuth=90), *others) == ("anomaly", ["defect"])
     assert first(pile("defect", loss=0.7), *others) == ("anomaly", ["defect", "shared_defect"])
+
+
+def test_a_boring_log_explains_only_a_small_loss(pile):
+    assert first(pile("suspect", loss=0.25, layer=SAND), *[pile("suspect")] * 3) == ("inconclusive", ["shared_loss"])
 
 
 def test_ground_that_no_neighbour_stands_in_is_doubted(pile):

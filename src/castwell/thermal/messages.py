@@ -294,8 +294,8 @@ SHARED_DEFECT = note(
 )
 AS_COOL_AS_A_LOSS = doubt(
     "thermal.as_cool_as_a_loss",
-    "From {depths_m:length} the pile is about as cool as {piles} of {neighbours} neighbouring piles, which show a loss "
-    "at that level.",
+    "From {depths_m:length} the pile is about as cool as {piles} of {neighbours} neighbouring piles, which may have "
+    "necked at that level.",
     _CORE_ONE,
 )
 NOT_SHARED = doubt(

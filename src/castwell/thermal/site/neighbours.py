@@ -20,10 +20,11 @@ from castwell.thermal.result import Defect, ThermalResult
 
 WIDEST_M = 0.9  # the usual limit of augered piles; a wider one is compared only if its one wire is on the axis
 FARTHEST_M, NEAREST, FEWEST = 20.0, 12, 2  # a thin layer can't be traced further; and counts of neighbours
-# These were set on the sites of benchmarks/thermal_augered_sites.py, with another seed than the one that is reported.
+# These were tried on the sites of benchmarks/thermal_augered_sites.py, with another seed than the one that is reported.
 AS_DEEP = 0.6  # a neighbour shares a dip if its own is at least this share of it
 FAINTEST_DIP = 0.025  # of the temperature in °C: several times what sensors' offsets and an uneven bore give
 MOST_FROM_GROUND = 0.4  # no layer of ground is read as a larger loss than this
+MOST_FROM_LOG = 0.15  # a pile's own fit already had the log, and larger suspects that it left were real necks
 MORE_CONDUCTIVE = 1.15  # than the ground beside it: the least step between the usual soils that can cool a pile
 _LEVEL_M, _FLANK_M = 0.5, 2.0  # how far a layer's level may differ between piles; and the length held against a dip
 
@@ -36,6 +37,11 @@ class _Slender(NamedTuple):
     file: PileFile
     result: ThermalResult
     head_m: float
+
+    @property
+    def losses(self) -> list[Defect]:
+        """Its defects and suspects that ground could have made."""
+        return [*filter(_could_be_ground, self.result.defects + self.result.suspects)]
 
     def levels(self, top_m: float, bottom_m: float) -> Levels:
         """Depths as elevations, or elevations as depths."""
@@ -120,7 +126,7 @@ class Comparison(NamedTuple):
     def result(self) -> ThermalResult:
         """The pile's result, with each cool spot judged again."""
         result = self.pile.result
-        for indication in filter(_could_be_ground, (*result.defects, *result.suspects)):
+        for indication in self.pile.losses:
             result = self._judged_again(result, indication)
         return result.adding(*self._lone_spots(), *self._losses_of_the_others())
 
@@ -139,9 +145,8 @@ class Comparison(NamedTuple):
         if indication.loss_interval[0] > MOST_FROM_GROUND:
             return result.adding(messages.SHARED_DEFECT(**facts))
         by_fits = _most(sum(not other.named(levels) for other in sharing), len(sharing))
-        needed = any(each.near(each.result.defects, levels) for each in (self.pile, *sharing))
-        by_log = self.pile.logged(levels)
-        ground = not needed and (by_fits or by_log)
+        by_log = indication.loss <= MOST_FROM_LOG and self.pile.logged(levels)
+        ground = (by_fits or by_log) and not _any_defect([self.pile, *sharing], levels)
         wording = messages.SHARED_LOSS if not ground else messages.LOGGED_GROUND if by_log else messages.SHARED_GROUND
         suspects = [each for each in result.suspects if each != indication] + ([] if ground else [indication])
         said = [each for each in result.messages if not _is_about(each, indication)]
@@ -162,21 +167,29 @@ class Comparison(NamedTuple):
                     yield messages.NOT_SHARED(depths_m=said.values["depths_m"], neighbours=read)
 
     def _losses_of_the_others(self) -> Iterator[Message]:
-        """Levels at which most neighbours have a defect, and where this pile is as cool without one."""
+        """Levels at which most neighbours show a loss, and where this pile is as cool without one."""
         done: list[Levels] = []
-        for other in self.others:
-            for defect in filter(_could_be_ground, other.result.defects):
-                levels = other.levels(defect.top_m, defect.bottom_m)
-                if any(levels[0] + _LEVEL_M > low and levels[1] - _LEVEL_M < high for high, low in done):
-                    continue
-                done.append(levels)
-                if self.pile.named(levels) or not self.pile.dip(levels) > FAINTEST_DIP or self.pile.dismissed(levels):
-                    continue
-                dips = np.array([each.dip(levels) for each in self.others])
-                flawed = np.array([bool(each.near(each.result.defects, levels)) for each in self.others])
-                count, read = int((flawed & (AS_DEEP * dips <= self.pile.dip(levels))).sum()), np.isfinite(dips).sum()
-                if _most(count, read):
-                    yield messages.AS_COOL_AS_A_LOSS(depths_m=self.pile.levels(*levels), piles=count, neighbours=read)
+        for levels in (other.levels(each.top_m, each.bottom_m) for other in self.others for each in other.losses):
+            if any(levels[0] + _LEVEL_M > low and levels[1] - _LEVEL_M < high for high, low in done):
+                continue
+            done.append(levels)
+            dip = self.pile.dip(levels)
+            if self.pile.named(levels) or not dip > FAINTEST_DIP or self.pile.dismissed(levels):
+                continue
+            read = [other for other in self.others if np.isfinite(other.dip(levels))]
+            flawed = [
+                other for other in read if other.near(other.losses, levels) and dip >= AS_DEEP * other.dip(levels)
+            ]
+            slight = all(each.loss <= MOST_FROM_LOG for other in flawed for each in other.near(other.losses, levels))
+            by_log = slight and not _any_defect(flawed, levels) and self.pile.logged(levels)
+            if _most(len(flawed), len(read)) and not by_log:
+                depths = self.pile.levels(*levels)
+                yield messages.AS_COOL_AS_A_LOSS(depths_m=depths, piles=len(flawed), neighbours=len(read))
+
+
+def _any_defect(piles: Sequence[_Slender], levels: Levels) -> bool:
+    """Whether the fit of any of these piles tried ground there, and needed a defect all the same."""
+    return any(each.near(each.result.defects, levels) for each in piles)
 
 
 def _could_be_ground(indication: Defect) -> bool:
