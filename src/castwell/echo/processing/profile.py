@@ -22,7 +22,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import cho_factor, cho_solve, solve_triangular
 
 from castwell.echo.processing.trace import Trace, smooth
 from castwell.echo.recording import Array
@@ -34,6 +34,8 @@ _SIZE_ERROR, _STEP_ERROR = 0.25, 0.35  # of the reading that the fit starts from
 _WITHIN_LAYER = 0.08  # the usual step in the logarithm of the drag. Larger ones are boundaries, and cost little more
 _DRAG_M = 0.5  # the usual drag per ms, times the diameter: a shear-wave speed of 170 m/s
 _MODEL_ERROR, _ECHO_ERROR, _IMPACT_ERROR = 0.0015, 0.06, 0.08  # anywhere; of an echo's own size; within the impact
+
+_FADING, _HISS, _WANDER, _SLOW_ERROR = 3.0, 2.0, 2.0, 0.0005
 
 
 class _Whole(NamedTuple):
@@ -111,13 +113,7 @@ def fit_profile(
     time = np.arange(-0.5 * width, max(last, 2 * width), width / 3)
     calm = smooth(trace.velocity[: np.searchsorted(trace.time_ms, time[-1] + 5 * blur)], blur / trace.step_ms)
     measured = np.interp(time, trace.time_ms[: len(calm)], calm) * width / trace.pulse_ms
-    swing = np.sqrt(smooth(np.gradient(measured) ** 2, 1.5).clip(0)) * 3
-    error = np.sqrt(
-        _MODEL_ERROR**2
-        + (4 * trace.noise) ** 2
-        + (_ECHO_ERROR * swing) ** 2
-        + (_IMPACT_ERROR * np.exp(-np.maximum(time, 0) / width)) ** 2
-    )
+    weighing = _weighing(time, measured, width, trace.noise)
     bar = _Line(time, width, edges_ms[1])
     toe = 0.0 if toe_echo is None else 0.5 if toe_echo < 0 else -2.0
     whole = _Whole(toe, -3 if toe_echo is None else 0, np.log(0.1 / span_m), np.log(0.01), 0, 0, 0, 0, 0, 0, 0)
@@ -139,11 +135,11 @@ def fit_profile(
     def judged(values: Array) -> tuple[float, Array, Array]:
         """Chi-square with the prior's, the weighted misfit, and its slopes."""
         fitted, slopes = bar.respond(values)
-        misfit, off = (fitted - measured) / error, values - usual
+        misfit, off = weighing @ (fitted - measured), values - usual
         ground = np.where(free, 0, 3 * np.log1p((np.diff(off[count : 2 * count]) / _WITHIN_LAYER) ** 2 / 2)).sum()
         rest = off[:count] @ shaft @ off[:count] + np.sum((off[2 * count :] / _SPREAD) ** 2)
         ground += 2 * np.mean(off[count : 2 * count] ** 2)
-        return misfit @ misfit + ground + rest, misfit, slopes / error[:, None]
+        return misfit @ misfit + ground + rest, misfit, weighing @ slopes
 
     values = usual
     cost, misfit, slopes = judged(values)
@@ -168,9 +164,23 @@ def fit_profile(
         pull = slopes.T @ misfit + held @ off
         return float(misfit @ misfit + off @ held @ off - pull @ _solved(slopes.T @ slopes + held, pull))
 
-    echoes, gaps = measured[time > 1.5 * width], (misfit * error)[time > 1.5 * width]
+    fitted = measured + solve_triangular(weighing, misfit, lower=True, check_finite=False)
+    echoes, gaps = measured[time > 1.5 * width], (fitted - measured)[time > 1.5 * width]
     explained = float(np.clip(1 - gaps @ gaps / max(echoes @ echoes, 1e-12), 0, 1))
-    return ProfileFit(values[:count], time, measured, measured + misfit * error, explained, misfit_from)
+    return ProfileFit(values[:count], time, measured, fitted, explained, misfit_from)
+
+
+def _weighing(time_ms: Array, measured: Array, width_ms: float, noise: float) -> Array:
+    """The matrix that turns a misfit into independent errors of unit size.
+
+    A bar errs most near the impact and at large echoes. Noise that was integrated wanders, so a deep echo that is far
+    smaller than that wander still counts.
+    """
+    swing = np.sqrt(smooth(np.gradient(measured) ** 2, 1.5).clip(0)) * 3
+    since = np.maximum(time_ms, 0) / width_ms
+    sizes = [_MODEL_ERROR / (1 + since / _FADING), _HISS * noise, _ECHO_ERROR * swing, _IMPACT_ERROR * np.exp(-since)]
+    wander = np.hypot(_WANDER * noise, _SLOW_ERROR) ** 2 * np.minimum.outer(since, since)
+    return np.linalg.inv(np.linalg.cholesky(np.diag(sum(size**2 for size in sizes)) + wander))
 
 
 def _solved(curvature: Array, pull: Array) -> Array:
