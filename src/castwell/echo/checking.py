@@ -13,7 +13,7 @@ from castwell.core.result import Provenance, Unseen, checking, digests
 from castwell.echo import messages, rules
 from castwell.echo.config import Echo
 from castwell.echo.design import PileDesign, Speed, as_tested, choose_speed, concrete_of
-from castwell.echo.findings import find
+from castwell.echo.findings.reading import find
 from castwell.echo.io import read_recording
 from castwell.echo.model.trained import EchoModel, load_model
 from castwell.echo.processing.mobility import MobilityCurve, mobility_curve, read_mobility

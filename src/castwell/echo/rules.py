@@ -12,7 +12,9 @@ from castwell.core.reasons import Message, Wording
 from castwell.echo import messages
 from castwell.echo.config import Echo, EchoLimits
 from castwell.echo.design import PICK_TOLERANCE, POSSIBLE_M_S, STATED_TOLERANCE, PileDesign, Speed
-from castwell.echo.findings import DOUBTED, TALL_M, EchoFindings
+from castwell.echo.findings.found import EchoFindings
+from castwell.echo.findings.reading import DOUBTED
+from castwell.echo.findings.scope import TALL_M
 from castwell.echo.processing.screening import infer_signal
 from castwell.echo.processing.trace import StackedBlows, Trace
 from castwell.echo.recording import Recording
@@ -143,19 +145,18 @@ def shaft(found: EchoFindings) -> list[Message]:
 
 def limits(stated: EchoLimits, design: PileDesign, found: EchoFindings | None, blows: int) -> list[Limit]:
     """The specification's limits. ``found`` is None if the record can't be relied on."""
-    held = []
-    if design.required_m:
-        least = min(design.required_m, design.length_m or np.inf)
-        held.append(Limit(name="depth reached", kind="length", bound="least", limit=least, **_reached(found, least)))
-    if stated.min_length_m is not None:
-        held.append(Limit(name="length", kind="length", bound="least", limit=stated.min_length_m, **_length(found)))
-    if (least := stated.min_impedance_ratio) is not None:
-        held.append(Limit(name="least impedance ratio", kind="ratio", bound="least", limit=least, **_ratio(found)))
-    if stated.min_blows is not None:
-        held.append(
-            Limit(name="number of good blows", kind="count", bound="least", limit=stated.min_blows, value=blows)
-        )
-    return held
+    required_m = design.required_m and min(design.required_m, design.length_m or np.inf)
+    held = (
+        ("", "depth reached", "length", required_m, lambda: _reached(found, required_m or 0)),
+        ("min_length", "length", "length", stated.min_length_m, lambda: _length(found)),
+        ("min_impedance_ratio", "least impedance ratio", "ratio", stated.min_impedance_ratio, lambda: _ratio(found)),
+        ("min_blows", "number of good blows", "count", stated.min_blows, lambda: {"value": blows}),
+    )
+    return [
+        Limit(name=name, key=key, kind=kind, bound="least", limit=least, **value())
+        for key, name, kind, least, value in held
+        if least is not None
+    ]
 
 
 def _reached(found: EchoFindings | None, least_m: float) -> dict[str, Any]:
