@@ -13,7 +13,7 @@ import numpy as np
 
 from castwell import echo
 from castwell.core.pile import pile_file_from
-from castwell.echo.outcomes import Exposed, Outcome
+from castwell.echo.outcomes import ConfirmedPile, Exposed
 from castwell.echo.training.dataset import DATASET
 from castwell.echo.training.evaluation import evaluate
 from castwell.echo.training.train import train_model
@@ -38,7 +38,7 @@ def pile(folder, number):
     keys = {"diameter": "600 mm", "length": f"{length:.1f} m", "echo": {"readings": f"P{number}.csv"}}
     file = pile_file_from(keys | {"simulate": {"echo": world}}, path)
     echo.write_recording(path.with_suffix(".csv"), echo.simulate(file))
-    return Outcome(file, (Exposed(None, 0, top), Exposed("neck", top, top + 0.7)) if necked else (Exposed(None),))
+    return ConfirmedPile(file, (Exposed(None, 0, top), Exposed("neck", top, top + 0.7)) if necked else (Exposed(None),))
 
 
 def score(name, model, piles):

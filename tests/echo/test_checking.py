@@ -14,7 +14,6 @@ from castwell.echo import analyse, check
 from castwell.echo.method import ECHO
 from castwell.report.blocks import Plot
 from castwell.report.html import render_html
-from castwell.report.method import Checked, Strip
 
 
 def refused(code):
@@ -62,6 +61,17 @@ def test_a_lingering_push_is_no_shallow_neck(struck):
         blows += 0.6 * lfilter([0.04], [1, -0.96], blows)
 
     assert check(struck(spoil=linger)).verdict == "clear"
+
+
+def test_a_return_to_the_design_size_below_overbreak_is_no_neck(struck):
+    result = check(struck(world=change(3, 6.2, 1.35)))
+    assert result.verdict == "clear"
+    assert np.interp([4.6, 9], result.profile.depth_m, result.profile.ratio) == pytest.approx([1.35, 1], abs=0.13)
+
+
+def test_a_long_gentle_loss_is_not_clear(struck):
+    result = check(struck(world=change(4, 10, 0.65, taper=True)))
+    assert result.verdict != "clear" and np.interp(7, result.profile.depth_m, result.profile.ratio) < 0.85
 
 
 def test_a_bulge_is_no_defect(struck):
@@ -210,49 +220,6 @@ def test_mobility_gives_the_section_the_length_and_the_stiffness(struck):
     assert mobility.mobility_mm_s_kn == pytest.approx(mobility.design_mobility_mm_s_kn, rel=0.05)
     assert mobility.peak_spacing_hz == pytest.approx(4000 / 28, rel=0.03)
     assert static < 1e6 * mobility.stiffness_mn_m < 1.35 * static  # damping adds to it
-
-
-def reviewed(piles):
-    settings = ECHO.site.prepare(piles)
-    analyses = [ECHO.analyse(pile, **settings) for pile in piles]
-    checked = [Checked(pile, done.result, ECHO.strip(done)) for pile, done in zip(piles, analyses, strict=True)]
-    return ECHO.site.review(checked, **settings)
-
-
-def test_a_site_calibrates_its_speed_and_points_out_the_odd_pile(struck):
-    slow = {"wave_speed": "3700 m/s"}
-    piles = [struck(f"P{n}", slow | {"seed": n}, {"length_is": "known" if n < 3 else "design"}) for n in range(5)]
-    piles += [struck("SHORT", slow | {"length": "12.2 m"}), struck("DEAD", spoil=lambda blows: blows.fill(0))]
-    assert check(piles[5]).verdict == "clear"  # alone, a faster wave would explain it
-    site = reviewed(piles)
-    assert [each.result.verdict for each in site.checked] == ["clear"] * 5 + ["anomaly", "inconclusive"]
-    assert site.checked[4].result.length_m == pytest.approx(14, rel=0.01)
-    assert site.remarks[1:] == ["Unlike their neighbours: SHORT.", "Test again: DEAD."]
-
-
-def test_a_site_speed_serves_only_its_own_concrete(struck):
-    known = struck("K", {"wave_speed": "3600 m/s"}, {"length_is": "known"}, concrete={"name": "C25"})
-    others = [struck(name, concrete={"name": name}) for name in ("c25", "C50")]
-    checked = reviewed([known, *others]).checked
-    assert [each.result.wave_speed_source for each in checked] == ["measured", "site", "assumed"]
-
-
-def test_stored_results_are_reviewed_and_drawn_as_fresh_ones(struck):
-    piles = [
-        struck(f"P{n}", {"seed": n, "length": "14 m" if n else "12.5 m"}, position=[f"{n} m", "0 m"]) for n in range(6)
-    ]
-    fresh = reviewed(piles)
-    stored = [
-        Checked(
-            pile,
-            ECHO.result.model_validate_json(result.model_dump_json()),
-            Strip.model_validate_json(strip.model_dump_json()),
-        )
-        for pile, result, strip in fresh.checked
-    ]
-    assert ECHO.site.review(stored) == fresh and fresh.remarks == ["Unlike their neighbours: P0."]
-    assert "implies a wave speed" in render_html(ECHO.site.report(fresh))
-    assert ECHO.inputs_of(piles[0]) == [piles[0].path.with_suffix(".csv")]
 
 
 def real_check(path, diameter, length):

@@ -3,7 +3,7 @@ import pytest
 
 from castwell.echo.model import features, network
 from castwell.echo.model.trained import EchoModel, load_model
-from castwell.echo.outcomes import Exposed, Outcome
+from castwell.echo.outcomes import ConfirmedPile, Exposed
 from castwell.echo.processing.trace import stack
 from castwell.echo.training import batches, confirmed, dataset
 from castwell.echo.training.calibration import calibrate
@@ -64,7 +64,7 @@ def test_an_outcome_teaches_only_what_was_exposed(struck):
         "break": [Exposed("break", 9)],
         "crack": [Exposed("crack", 0.4, 0.5)],
     }
-    outcomes = [Outcome(pile, tuple(each)) for each in exposed.values()]
+    outcomes = [ConfirmedPile(pile, tuple(each)) for each in exposed.values()]
     assert [outcome.label for outcome in outcomes] == list(exposed)
     rows, used, passed = confirmed.confirmed_rows(outcomes, load_model(), np.random.default_rng(0))
     assert len(used) == 4 and "below the head" in passed[0]
@@ -80,7 +80,7 @@ def test_the_true_outcome_costs_less_than_a_false_one(struck):
 
     def cost(*exposed):
         rng, model = np.random.default_rng(0), load_model()
-        rows, _, _ = confirmed.confirmed_rows([Outcome(pile, exposed)], model, rng)
+        rows, _, _ = confirmed.confirmed_rows([ConfirmedPile(pile, exposed)], model, rng)
         return confirmed.loss(np, model.weights, confirmed.batch(rows, rng))
 
     assert cost(Exposed("neck", 6, 7)) + 3 < min(cost(Exposed("neck", 10, 11)), cost(Exposed("break", 9)))

@@ -13,7 +13,9 @@ from castwell.report.sharing import Sharing
 
 
 def _row(result: EchoResult) -> Iterator[ResultCell]:
-    if result.length_m and result.length_interval:
+    if result.clear_to_m:
+        yield ResultCell("Length", f"not verified; clear to {say(result.clear_to_m, 'length')}")
+    elif result.length_m and result.length_interval:
         low, high = (number(each, "length") for each in result.length_interval)
         yield ResultCell("Length", f"{say(result.length_m, 'length')} ({low} to {high})")
     yield ResultCell("Wave speed", f"{say(result.wave_speed_m_s, 'speed')}, {result.wave_speed_source}")

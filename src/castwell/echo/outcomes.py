@@ -19,7 +19,7 @@ class Exposed(NamedTuple):
     bottom_m: float | None = None
 
 
-class Outcome(NamedTuple):
+class ConfirmedPile(NamedTuple):
     pile: PileFile
     exposed: tuple[Exposed, ...]
 

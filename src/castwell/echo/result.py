@@ -17,9 +17,9 @@ class Reflector(Finding):
     Attributes
     ----------
     fit
-        What the fitted wave model says of a neck. It is "needed" if no bar without it matches the trace; "explained" if
-        ground or a bulge accounts for the echo; and "open" if the trace can't tell. A "gentle" loss gives no echo of
-        its own, and only the fit shows it.
+        What the fitted wave model says of a neck. It is "needed" if a bar matches the trace better with it than
+        without; "explained" if ground or a bulge accounts for the echo better; and "open" if the trace can't tell.
+        A "gentle" loss gives no echo of its own, and only the fit shows it.
     """
 
     kind: Literal["neck", "bulge"]

@@ -13,8 +13,8 @@ from castwell.echo import messages
 from castwell.echo.config import Echo, EchoLimits
 from castwell.echo.design import PICK_TOLERANCE, POSSIBLE_M_S, STATED_TOLERANCE, PileDesign, Speed
 from castwell.echo.findings.found import EchoFindings
-from castwell.echo.findings.reading import DOUBTED
 from castwell.echo.findings.scope import TALL_M
+from castwell.echo.model.inference import DOUBTED
 from castwell.echo.processing.screening import infer_signal
 from castwell.echo.processing.trace import StackedBlows, Trace
 from castwell.echo.recording import Recording

@@ -14,7 +14,7 @@ from castwell.echo import messages
 from castwell.echo.config import Echo, Milliseconds, WaveSpeed
 from castwell.echo.physics.bar import Bar
 from castwell.echo.physics.hammer import Mode, Sensor, pulse, respond
-from castwell.echo.physics.solid import Solid, solve
+from castwell.echo.physics.solid import SolidResponse, solve
 from castwell.echo.recording import USUAL_SPEED_M_S, Recording
 
 ShearSpeed = Annotated[float, in_unit("m/s"), between(0, 3000, "m/s")]
@@ -74,7 +74,7 @@ class EchoSimulation(Description):
     def is_solid(self) -> bool:
         return self.solver != "bar" and self.ringing is None
 
-    def solid(self, bar: Bar, pile: Pile) -> Solid:
+    def solid(self, bar: Bar, pile: Pile) -> SolidResponse:
         thickness, width = sorted([pile.width_m or 1, pile.thickness_m or 1])
         plate = width if width >= _PLATE * thickness else None
         reach = (plate or bar.diameter_m) / 2

@@ -3,6 +3,7 @@
 import asyncio
 import math
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -16,11 +17,12 @@ from castwell.app.widgets.basics import button, dialog, entry, footer, group, ha
 from castwell.app.widgets.forms import quantity, quantity_entry
 from castwell.app.widgets.plot import Chart
 from castwell.app.widgets.slider import Slider
-from castwell.core.display import label, number, say, shown
+from castwell.core.display import label, number, say, showing, shown
 from castwell.core.errors import InputError
 from castwell.core.names import capitalised
 from castwell.core.units import convert, parse
 from castwell.echo.picks import Picked, add_pick, explain, move_pick, picks_of, remove_pick
+from castwell.site.editing.toml_text import Changes
 
 if TYPE_CHECKING:
     from castwell.echo.checking import EchoAnalysis
@@ -53,6 +55,16 @@ class EchoPanel(Panel):
 
     def shape(self, analysis: "EchoAnalysis") -> Any:
         return analysis.display and True
+
+    def _analysed(self, changes: Changes) -> Any:
+        """With the echoes that the site's check found this pile to share with its neighbours."""
+        from castwell.echo.site.review import with_shared
+
+        analysis, verdict = super()._analysed(changes), self.view.verdict
+        if shared := getattr(verdict and verdict.tests.get(self.method), "shared", ()):
+            with showing(analysis.pile.units):
+                return replace(analysis, result=with_shared(analysis.result, shared))
+        return analysis
 
     def build(self, analysis: "EchoAnalysis") -> None:
         self.plot, self.drawings = Chart("Reflectogram", _HEIGHT), 0

@@ -8,17 +8,17 @@ from cyclopts import Parameter
 from castwell.echo import messages
 
 if TYPE_CHECKING:
-    from castwell.echo.outcomes import Outcome
+    from castwell.echo.outcomes import ConfirmedPile
 
 Confirmed = Annotated[
     Path | None, Parameter(help="A job's folder, to learn from the piles that were cored or dug out.")
 ]
 
 
-def confirmed_piles(folder: Path) -> "list[Outcome]":
+def confirmed_piles(folder: Path) -> "list[ConfirmedPile]":
     """The job's piles that have both an echo test and an outcome in its history."""
     from castwell.cli.show import tell
-    from castwell.echo.outcomes import Exposed, Outcome
+    from castwell.echo.outcomes import ConfirmedPile, Exposed
     from castwell.site.job.paths import open_paths
     from castwell.site.record.history import events_in
     from castwell.site.record.journal import Journal
@@ -30,7 +30,7 @@ def confirmed_piles(folder: Path) -> "list[Outcome]":
             raise entry.error
         if entry.name in known and entry.file:
             exposed = (Exposed(each.kind, each.top_m or 0, each.bottom_m) for each in known.pop(entry.name))
-            outcomes.append(Outcome(entry.file, tuple(exposed)))
+            outcomes.append(ConfirmedPile(entry.file, tuple(exposed)))
     if not outcomes:
         raise messages.NO_OUTCOME(folder)
     if known:

@@ -14,16 +14,17 @@ from castwell.echo.recording import Array
 from castwell.echo.result import ImpedanceProfile, Reflector
 
 # These were set on simulated piles.
-_NEEDED = 0.0  # a neck that lowers the fit's chi-square by no more than this is only a suspect
-_EXPLAINED = -2.0  # and the trace speaks against one that raises it by this much
+_NEEDED, _NEEDED_IF_UNSURE = 0.0, 4.0  # the fall in chi-square that a neck must bring; and if the network is unsure
+_EXPLAINED = -2.0  # the trace speaks against a neck that raises chi-square by this much
 _GENTLE, _GENTLE_M = 0.86, 1.2  # a sound shaft's roughness seldom stays under this ratio for this long
 _GENTLE_BLUR_M = 1.0  # such a loss has no sharp top
 _IN_NECK = -0.03  # the logarithm of the ratio, under which a cell belongs to the neck beside it
 
 
-def fit_shaft(found: EchoFindings, said: TraceReading, trace: Trace, design: PileDesign) -> None:
+def fit_shaft(found: EchoFindings, said: TraceReading, trace: Trace, design: PileDesign, sure: float) -> None:
     """Fit a bar from the network's reading. A neck stays a defect only if the bar needs it, and the bar may add a loss.
 
+    ``sure`` is the probability from which the network is sure of a neck.
     The network doesn't know the design's changes of diameter, so where there are any, the fit starts from the design.
     """
     speed, recorded_ms = found.speed, min(trace.time_ms[-1], said.time_ms[-1])
@@ -45,7 +46,7 @@ def fit_shaft(found: EchoFindings, said: TraceReading, trace: Trace, design: Pil
     )
     defects, suspects = [], []
     for neck in (*found.defects, *found.suspects):
-        judged = _judged(neck, _gain(fit, cells[neck], planned, start)) if neck in cells else neck
+        judged = _judged(neck, _gain(fit, cells[neck], planned, start), sure) if neck in cells else neck
         (defects if neck in found.defects and judged.fit in ("needed", None) else suspects).append(judged)
     seen = (depth > SHALLOW_M) & (middles_ms < end_ms - trace.pulse_ms)
     suspects += _gentle_losses(np.where(seen, ratio, 1), edges_m, list(cells.values()), speed)
@@ -75,8 +76,9 @@ def _gain(fit: ProfileFit, cells: Array, planned: Array, start: Array) -> float:
     return fit.misfit_from(without) - fit.misfit_from(with_it)
 
 
-def _judged(neck: Reflector, gain: float) -> Reflector:
-    return neck.model_copy(update={"fit": "needed" if gain > _NEEDED else "explained" if gain < _EXPLAINED else "open"})
+def _judged(neck: Reflector, gain: float, sure: float) -> Reflector:
+    least = _NEEDED if (neck.probability or 0) >= sure else _NEEDED_IF_UNSURE
+    return neck.model_copy(update={"fit": "needed" if gain > least else "explained" if gain < _EXPLAINED else "open"})
 
 
 def _gentle_losses(ratio: Array, edges_m: Array, necks: list[Array], speed: Speed) -> Iterator[Reflector]:

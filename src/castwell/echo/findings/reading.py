@@ -9,14 +9,14 @@ from castwell.echo.findings.found import EchoFindings
 from castwell.echo.findings.overruling import apply_picks, pick_toe
 from castwell.echo.findings.scope import mark_unseen
 from castwell.echo.model import features, inference
-from castwell.echo.model.inference import SHALLOW_M, TOE_GIVEN, TraceReading
+from castwell.echo.model.inference import DOUBTED, SHALLOW_M, TOE_GIVEN, TraceReading
 from castwell.echo.model.trained import EchoModel
 from castwell.echo.processing.reflectogram import Peaks
 from castwell.echo.processing.trace import Trace
 from castwell.echo.result import Reflector, Repeat
 
 # Chances are the network's, as calibrated. These thresholds were set on simulated piles.
-DOUBTED = 1 / 3  # a neck this likely is a suspect
+_LIKELY = 0.6  # a neck this likely is a defect, if the fitted wave model needs it
 _NEAR_HEAD_M, _DOUBTED_NEAR_HEAD = 2.0, 0.1  # an odd impact can hide a neck here, and a look costs little
 _DOUBTED_WITHOUT_TOE = 0.15  # no toe's echo vouches for the shaft, so less will do
 _BULGE = 0.8  # a bulge this likely is reported
@@ -42,7 +42,7 @@ def find(model: EchoModel, trace: Trace, design: PileDesign, echo: Echo, speed: 
     found.oscillation = peaks.oscillation(design.span_m, found.speed)
     deepest_ms = max(own_toe_ms or np.inf, found.toe_ms or np.inf) if echo.toe_ms else found.toe_ms or np.inf
     _sort_reflectors(found, model, said, design, peaks, deepest_ms)
-    fit_shaft(found, said, trace, design)
+    fit_shaft(found, said, trace, design, model.calibration.neck_chance)
     apply_picks(found, echo)
     found.repeats = _repeats(found, peaks)
     mark_unseen(found, model, said, view["facts"], design)
@@ -103,8 +103,8 @@ def _sort_reflectors(
         elif _is_blurred(each, chance, top, peaks):
             found.suspects.append(reflector.model_copy(update={"impedance_ratio": None, "ratio_interval": None}))
         else:
-            sure = chance >= calibration.neck_chance and not peaks.in_one_of_two_blows(each.time_ms)
-            (found.defects if sure else found.suspects).append(reflector)
+            likely = chance >= min(_LIKELY, calibration.neck_chance) and not peaks.in_one_of_two_blows(each.time_ms)
+            (found.defects if likely else found.suspects).append(reflector)
 
 
 def _is_blurred(neck: inference.FlawEcho, chance: float, top_m: float, peaks: Peaks) -> bool:

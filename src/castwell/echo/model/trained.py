@@ -19,7 +19,7 @@ class EchoCalibration:
 
     neck: list[float]
     bulge: list[float]
-    neck_chance: float  # the least at which a neck is a defect
+    neck_chance: float  # the least at which the network is sure of a neck
     toe_chance: float  # the least at which a toe is trusted
     toe_stretch: float
     ratio_stretch: float
@@ -36,7 +36,7 @@ class EchoCalibration:
         return max(low, 0), min(high, 1)
 
     def found(self, reading: TraceReading, facts: Array, ratio: Array | float, height_ms: float) -> Array:
-        """The chance that such a neck would have been reported, if its echo came at each of the reading's times."""
+        """The chance that such a neck would have been reported, at least as a possible one, at each of its times."""
         return expit(detection_facts(reading, facts, reading.time_ms, ratio, height_ms) @ self.detection)
 
 

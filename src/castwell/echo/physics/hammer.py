@@ -7,7 +7,7 @@ import numpy as np
 from scipy import fft
 
 from castwell.echo.physics.bar import Bar, Spectrum
-from castwell.echo.physics.solid import Solid
+from castwell.echo.physics.solid import SolidResponse
 from castwell.echo.recording import Array, Signal
 
 _WRAP = 9.0  # a complex frequency damps what wraps round the transform by e to this power
@@ -50,7 +50,7 @@ def pulse(time_ms: Array, start_ms: Array | float, contact_ms: Array | float, po
     return force
 
 
-def respond(pile: Bar | Solid, force: Array, sensor: Sensor, ringing: tuple[Mode, ...] = ()) -> Array:
+def respond(pile: Bar | SolidResponse, force: Array, sensor: Sensor, ringing: tuple[Mode, ...] = ()) -> Array:
     """The head's velocity or acceleration, times the nominal impedance, under ``force`` (..., sample).
 
     The force's Laplace transform is multiplied by the pile's mobility, with any ``ringing`` added, and by the sensor's

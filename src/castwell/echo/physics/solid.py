@@ -34,7 +34,7 @@ _FADE_MS = 0.5  # the response is faded out over this long, beyond the time that
 
 
 @dataclass(frozen=True)
-class Solid:
+class SolidResponse:
     """A pile's response to a unit impulse on its axis.
 
     Attributes
@@ -79,7 +79,7 @@ def solve(
     width_m: float | None = None,
     relaxation_hz: float = 0.0,
     fineness: float = 1.0,
-) -> Solid:
+) -> SolidResponse:
     """Strike the solid that has a bar's sections, concrete and ground.
 
     Parameters
@@ -125,7 +125,7 @@ def solve(
     _march(tables.reshape(len(tables), -1), volume.shape[1], constants, bar.nominal_impedance, velocity)
     velocity[:, -fading:] *= np.cos(np.linspace(0, np.pi / 2, fading)) ** 2
     shares = [np.interp(distance * len(head), head - 0.5, ring) for ring in np.eye(len(head))]
-    return Solid(step, np.dot(shares, velocity), bar.damping)
+    return SolidResponse(step, np.dot(shares, velocity), bar.damping)
 
 
 def _beside(values: Array, axis: int) -> tuple[Array, Array]:

@@ -33,9 +33,10 @@ _ROUGHNESS, _ROUGHNESS_STEP = 0.08, 0.06  # of the logarithm of the impedance; a
 _SIZE_ERROR, _STEP_ERROR = 0.25, 0.35  # of the reading that the fit starts from, as shares of its sizes and its steps
 _WITHIN_LAYER = 0.08  # the usual step in the logarithm of the drag. Larger ones are boundaries, and cost little more
 _DRAG_M = 0.5  # the usual drag per ms, times the diameter: a shear-wave speed of 170 m/s
-_MODEL_ERROR, _ECHO_ERROR, _IMPACT_ERROR = 0.0015, 0.06, 0.08  # anywhere; of an echo's own size; within the impact
-
-_FADING, _HISS, _WANDER, _SLOW_ERROR = 3.0, 2.0, 2.0, 0.0005
+# The errors of a bar's trace, against the impact. They were set on simulated piles.
+_MODEL_ERROR, _FADING = 0.0015, 2.0  # anywhere; and the widths of the impact after which that has halved
+_ECHO_ERROR, _IMPACT_ERROR = 0.04, 0.08  # of an echo's own size; and within the impact
+_SLOW_ERROR = 0.0001  # a random walk's step in one width of the impact, besides that of the noise
 
 
 class _Whole(NamedTuple):
@@ -178,8 +179,8 @@ def _weighing(time_ms: Array, measured: Array, width_ms: float, noise: float) ->
     """
     swing = np.sqrt(smooth(np.gradient(measured) ** 2, 1.5).clip(0)) * 3
     since = np.maximum(time_ms, 0) / width_ms
-    sizes = [_MODEL_ERROR / (1 + since / _FADING), _HISS * noise, _ECHO_ERROR * swing, _IMPACT_ERROR * np.exp(-since)]
-    wander = np.hypot(_WANDER * noise, _SLOW_ERROR) ** 2 * np.minimum.outer(since, since)
+    sizes = [_MODEL_ERROR / (1 + since / _FADING), noise, _ECHO_ERROR * swing, _IMPACT_ERROR * np.exp(-since)]
+    wander = np.hypot(noise, _SLOW_ERROR) ** 2 * np.minimum.outer(since, since)
     return np.linalg.inv(np.linalg.cholesky(np.diag(sum(size**2 for size in sizes)) + wander))
 
 

@@ -18,6 +18,7 @@ _FEWEST_SHARING, _MANY = 3, 0.3  # an echo is shared by at least so many neighbo
 _ALIKE, _AS_LARGE = 0.8, 0.6  # the least correlation of two echoes that are the same, and the least ratio of sizes
 _LEVEL_M, _LEVEL = 0.3, 0.04  # how far one elevation may seem to differ between piles, and that share of the depth
 _AROUND_M = np.linspace(-1.2, 1.8, 21)  # the stretch of trace that holds an echo, from the reflector's top
+_TOO_LIKELY, _FEW_LOSSES = 0.8, 0.25  # no ground: a neck more likely than this, or needed in more of the piles
 _LOG_REACH_M = 1.0  # a boring is not at the pile, so its boundaries may be this far off
 
 
@@ -79,20 +80,39 @@ class SiteTraces:
         echoes = [r for r in (*result.defects, *result.suspects, *result.bulges) if r.impedance_ratio and not r.by_hand]
         others = self.nearest(pile) if echoes and self.readable[pile] else ()
         for echo in echoes if len(others) else ():
-            votes = [vote for other in others if (vote := self._shows(other, pile, echo)) is not None]
-            if sum(votes) >= max(_FEWEST_SHARING, _MANY * len(votes)):
+            votes = {other: vote for other in others if (vote := self._shows(other, pile, echo)) is not None}
+            sharing = [other for other, vote in votes.items() if vote]
+            if len(sharing) >= max(_FEWEST_SHARING, _MANY * len(votes)):
                 elevation = self.heads_m[pile] - echo.top_m
                 shared.append(
                     SharedEcho(
                         reflector=echo,
                         elevation_m=elevation if self.levelled else None,
-                        piles=sum(votes),
+                        piles=len(sharing),
                         neighbours=len(votes),
                         layer=_boundary(self.log(pile), elevation),
-                        ground=echo.fit == "explained" or echo.kind == "bulge",
+                        ground=echo.kind == "bulge" or self._is_ground(pile, echo, sharing),
                     )
                 )
         return shared
+
+    def _is_ground(self, pile: int, echo: Reflector, sharing: Sequence[int]) -> bool:
+        """Whether a loss that these neighbours share can be put down to the ground.
+
+        The pile's own fit must speak against a loss, or else need none where the log has a boundary. Piles neck
+        together, so one fit is not enough: few of the neighbours' may need a loss there.
+        """
+        elevation = self.heads_m[pile] - echo.top_m
+        logged = any(abs(top - elevation) <= _LOG_REACH_M for top, _ in self.log(pile)[1:])
+        supported = echo.fit == "explained" or (echo.fit == "open" and logged)
+        if not supported or (echo.probability or 0) > _TOO_LIKELY:
+            return False
+        return sum(self._has_loss(other, elevation) for other in sharing) <= _FEW_LOSSES * len(sharing)
+
+    def _has_loss(self, pile: int, elevation_m: float) -> bool:
+        result, depth = self.results[pile], self.heads_m[pile] - elevation_m
+        necks = (neck for neck in (*result.defects, *result.suspects) if neck.fit not in ("open", "explained"))
+        return any(neck.top_m - _LOG_REACH_M < depth < neck.bottom_m + _LOG_REACH_M for neck in necks)
 
     def _shows(self, other: int, pile: int, echo: Reflector) -> bool | None:
         """Whether a neighbour's trace has this echo, named or not. None if its shaft doesn't reach there."""

@@ -20,6 +20,7 @@ from castwell.echo.site.neighbours import SiteTraces, unusual
 from castwell.report.method import Checked, Review, Strip
 
 _DISTRUST = {messages.UNKNOWN_SIGNAL.code, messages.UNTRAINED.code, messages.DISSENT.code}
+_SAME_M = 0.001
 _STRIP = np.linspace(-0.06, 1.25, 263)  # in lengths of the pile
 
 
@@ -74,7 +75,7 @@ def review(checked: Sequence[Checked], *, site_speeds: Mapping[str, Speed] | Non
         result = site.results[place]
         if site.placed and not result.shared:
             with showing(each.pile.pile.units):
-                result = _with_shared(result, site.shared(place))
+                result = with_shared(result, site.shared(place))
         reviewed.append(each._replace(result=result.model_copy(update={"unusual": ways})))
     results, remarks = results_of(reviewed), []
     for concrete, known in _measured(reviewed).items():
@@ -85,7 +86,9 @@ def review(checked: Sequence[Checked], *, site_speeds: Mapping[str, Speed] | Non
             remarks.append(f"The site's wave speed{which} is {said}, from {piles}.")
         elif speed:
             remarks.append(f"The known piles{which} disagree, and give the site no wave speed: {piles}.")
+    to_depth = [r.pile for r in results if r.verdict == "clear" and r.clear_to_m]
     for words, names in (
+        ("Clear to the depth required, with the length not verified", to_depth),
         ("An echo that they share is the ground", [r.pile for r in results if messages.SHARED_GROUND.code in r.codes]),
         ("They share an echo that may be a loss", [r.pile for r in results if messages.SHARED_LOSS.code in r.codes]),
         ("Unlike their neighbours", [r.pile for r in results if r.unusual]),
@@ -96,8 +99,9 @@ def review(checked: Sequence[Checked], *, site_speeds: Mapping[str, Speed] | Non
     return Review(reviewed, remarks)
 
 
-def _with_shared(result: EchoResult, shared: Sequence[SharedEcho]) -> EchoResult:
-    """A loss that neighbours share is the ground if the fit explains it, and is otherwise in doubt."""
+def with_shared(result: EchoResult, shared: Sequence[SharedEcho]) -> EchoResult:
+    """A loss that neighbours share is either the ground or in doubt. Only echoes that the result has are changed."""
+    shared = [each for each in shared if each.reflector in (*result.defects, *result.suspects, *result.bulges)]
     if not shared:
         return result
     said, necks = list(result.messages), {each.reflector: each for each in shared if each.reflector.kind == "neck"}
@@ -106,7 +110,7 @@ def _with_shared(result: EchoResult, shared: Sequence[SharedEcho]) -> EchoResult
         place = "that depth" if each.elevation_m is None else f"an elevation of {say(each.elevation_m, 'length')}"
         layer = f", where the boring log has {each.layer}" if each.layer else ""
         wording = messages.SHARED_GROUND if each.ground else messages.SHARED_LOSS
-        said = [message for message in said if message.values.get("top_m") != echo.top_m]
+        said = [message for message in said if abs(message.values.get("top_m", np.inf) - echo.top_m) > _SAME_M]
         facts = {"piles": each.piles, "neighbours": each.neighbours, "place": place, "layer": layer}
         said.append((wording if echo.kind == "neck" else messages.SHARED_BULGE)(neck=echo, top_m=echo.top_m, **facts))
     suspects = [neck for neck in result.suspects if neck not in necks] + [n for n in necks if not necks[n].ground]

@@ -14,7 +14,7 @@ from castwell.learning.calibration import COVERAGE, interval_stretch, logistic_f
 WRONG_TOES = 0.03
 """The share of piles in the training's world whose toe may be trusted, and be wrong by more than 5 %."""
 FALSE_NECKS = 0.02
-"""The share of its piles without a neck that may be given one as a defect."""
+"""The share of its piles without a neck that may be given one that the network is sure of."""
 _TALLEST_MS = 0.75  # detection limits are stated for a neck 1 m tall, so long tapers and steps are not fitted
 
 
@@ -55,7 +55,7 @@ def calibrate(weights: Arrays, piles: Arrays) -> trained.EchoCalibration:
         toe_chance=toe_chance,
         toe_stretch=_length_stretch(toes[given], piles["length_m"][given, 0]) if given.any() else 1.0,
         ratio_stretch=interval_stretch(*zip(*sized, strict=True)) if sized else 1.0,
-        detection=logistic_fit(terms, expit(intercept + slope * np.array(scores)) >= neck_chance).tolist(),
+        detection=logistic_fit(terms, expit(intercept + slope * np.array(scores)) >= inference.DOUBTED).tolist(),
     )
 
 

@@ -15,7 +15,7 @@ from castwell.echo.design import PICK_TOLERANCE
 from castwell.echo.model import features, network
 from castwell.echo.model.features import SAMPLE_CELLS
 from castwell.echo.model.trained import EchoModel
-from castwell.echo.outcomes import Outcome
+from castwell.echo.outcomes import ConfirmedPile
 from castwell.echo.processing.trace import Trace
 from castwell.echo.training import batches
 from castwell.echo.training.dataset import MOST_FLAWS
@@ -31,7 +31,7 @@ _ENDS, _NO_ECHO = re.compile("break|broken|short", re.I), re.compile("bulge|toe|
 
 
 def confirmed_rows(
-    outcomes: Sequence[Outcome], model: EchoModel, rng: np.random.Generator
+    outcomes: Sequence[ConfirmedPile], model: EchoModel, rng: np.random.Generator
 ) -> tuple[Arrays, list[str], list[str]]:
     """Views of the records with what is known of each; the piles that they are of; and why others were passed over."""
     rows, used, passed = [], [], []
@@ -57,7 +57,7 @@ def _some_blows(trace: Trace, rng: np.random.Generator) -> Trace:
     return replace(trace, blows=blows, velocity=blows.mean(0), noise=trace.noise * np.sqrt(count / len(blows)))
 
 
-def _known(outcome: Outcome, analysis: EchoAnalysis) -> Arrays:
+def _known(outcome: ConfirmedPile, analysis: EchoAnalysis) -> Arrays:
     """Windows in ms: of each neck, or (0, 0); of the toe; and the time down to which there is no other neck."""
     result, length = analysis.result, analysis.design.length_m
     slow, fast = result.wave_speed_interval

@@ -41,7 +41,7 @@ def evaluate(
     A flawed pile has a neck with a ratio of 0.8 or less, or is under 80 % of its design length. A sound one has no
     neck, and is within 5 % of its design; only one with a design length can be called clear. A neck is promised
     if it is the only one, at least 1 m tall, within the depths that were said to be seen, and no milder than was said
-    to show.
+    to show. It counts as found even if it is only called possible.
     """
     model, starts = model or load_model(), range(0, count, _SHARE)
     pool = joblib.Parallel(min(joblib.effective_n_jobs(jobs), len(starts)), return_as="generator")
@@ -90,7 +90,8 @@ def _tally(case: SimulatedEcho, result: EchoResult) -> Tally:
             and neck.ratio <= (result.mildest_neck or 0)
             and not hidden
         ):
-            tally.append(("promised_necks_found", said is not None))
+            shown = (abs(each.time_ms - time_ms) < slack_ms(toe_ms) for each in (*result.defects, *result.suspects))
+            tally.append(("promised_necks_found", any(shown)))
         if said is not None:
             unclaimed.remove(said)
         if said and said.impedance_ratio is not None and said.ratio_interval:

@@ -9,7 +9,7 @@ import numpy as np
 
 from castwell.echo.model import network
 from castwell.echo.model.trained import EchoModel, load_model
-from castwell.echo.outcomes import Outcome
+from castwell.echo.outcomes import ConfirmedPile
 from castwell.echo.training import batches, confirmed, dataset
 from castwell.echo.training.calibration import calibrate
 from castwell.learning import campaign
@@ -31,7 +31,7 @@ def train_model(
     steps: int = 500,
     seed: int = 1,
     start: EchoModel | None = None,
-    outcomes: Sequence[Outcome] = (),
+    outcomes: Sequence[ConfirmedPile] = (),
 ) -> EchoModel:
     """Train on a campaign, calibrate on the piles held out of it, and save the model.
 
