@@ -8,14 +8,14 @@ from scipy.ndimage import binary_dilation, label
 from castwell.echo.design import PileDesign, Speed
 from castwell.echo.findings.found import EchoFindings
 from castwell.echo.model.inference import SHALLOW_M, SIZED_OVER_M, TraceReading
-from castwell.echo.processing.profile import ProfileFit, cell_edges, fit_profile
+from castwell.echo.processing.profile import cell_edges, fit_profile
 from castwell.echo.processing.trace import Trace
 from castwell.echo.recording import Array
 from castwell.echo.result import ImpedanceProfile, Reflector
 
 # These were set on simulated piles.
-_NEEDED, _NEEDED_IF_UNSURE = 0.0, 4.0  # the fall in chi-square that a neck must bring; and if the network is unsure
-_EXPLAINED = -2.0  # the trace speaks against a neck that raises chi-square by this much
+_NEEDED, _NEEDED_IF_UNSURE = 1.0, 8.0  # the fall in chi-square that a neck must bring; and if the network is unsure
+_EXPLAINED = 0.0  # the trace speaks against a neck that brings less than this
 _GENTLE, _GENTLE_M = 0.86, 1.2  # a sound shaft's roughness seldom stays under this ratio for this long
 _GENTLE_BLUR_M = 1.0  # such a loss has no sharp top
 _IN_NECK = -0.03  # the logarithm of the ratio, under which a cell belongs to the neck beside it
@@ -46,7 +46,9 @@ def fit_shaft(found: EchoFindings, said: TraceReading, trace: Trace, design: Pil
     )
     defects, suspects = [], []
     for neck in (*found.defects, *found.suspects):
-        judged = _judged(neck, _gain(fit, cells[neck], planned, start), sure) if neck in cells else neck
+        judged = neck
+        if neck in cells:
+            judged = _judged(neck, fit.gain(binary_dilation(cells[neck]), planned + start.clip(0)), sure)
         (defects if neck in found.defects and judged.fit in ("needed", None) else suspects).append(judged)
     seen = (depth > SHALLOW_M) & (middles_ms < end_ms - trace.pulse_ms)
     suspects += _gentle_losses(np.where(seen, ratio, 1), edges_m, list(cells.values()), speed)
@@ -67,13 +69,6 @@ def _with_necks(start: Array, found: EchoFindings, edges_m: Array) -> tuple[Arra
             start = np.where(share > 0, np.minimum(start, -np.log1p(share * (1 / neck.impedance_ratio - 1))), start)
     runs, _ = label(start < _IN_NECK)
     return start, {neck: (share > 0) | np.isin(runs, runs[(share > 0) & (runs > 0)]) for neck, share in shares.items()}
-
-
-def _gain(fit: ProfileFit, cells: Array, planned: Array, start: Array) -> float:
-    """How much chi-square falls when the bar is allowed a loss in these cells."""
-    near = binary_dilation(cells)
-    with_it, without = (np.where(near, each, planned + start) for each in (fit.log_impedance, planned + start.clip(0)))
-    return fit.misfit_from(without) - fit.misfit_from(with_it)
 
 
 def _judged(neck: Reflector, gain: float, sure: float) -> Reflector:

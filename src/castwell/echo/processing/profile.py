@@ -77,8 +77,9 @@ class ProfileFit:
     measured: Array
     fitted: Array
     explained: float
-    misfit_from: Callable[[Array], float]
-    """The least chi-square, with the prior's, of a bar that starts from another reading: linear about this fit."""
+    gain: Callable[[Array, Array], float]
+    """``gain(cells, sound)`` is how much chi-square would rise if those cells had the logarithms in ``sound``, and the
+    rest of the bar and the ground made up for that as well as they could."""
 
 
 def cell_edges(trace: Trace, span_m: float, end_ms: float) -> Array:
@@ -159,16 +160,22 @@ def fit_profile(
         if gained < _SETTLED:
             break
 
-    def misfit_from(reading: Array) -> float:
-        held, off = prior.copy(), values - np.append(reading, usual[count:])
+    def least(about: Array, reading: Array, misfit: Array, slopes: Array) -> float:
+        """Chi-square with the prior's, one Gauss-Newton step from these values, if the shaft had been read so."""
+        held, off = prior.copy(), about - np.append(reading, usual[count:])
         held[:count, :count] = shaft_prior(reading)
         pull = slopes.T @ misfit + held @ off
         return float(misfit @ misfit + off @ held @ off - pull @ _solved(slopes.T @ slopes + held, pull))
 
+    def gain(cells: Array, sound: Array) -> float:
+        mended = np.append(np.where(cells, sound, values[:count]), values[count:])
+        without = least(mended, np.where(cells, sound, start), *judged(mended)[1:])
+        return without - least(values, np.where(cells, values[:count], start), misfit, slopes)
+
     fitted = measured + solve_triangular(weighing, misfit, lower=True, check_finite=False)
     echoes, gaps = measured[time > 1.5 * width], (fitted - measured)[time > 1.5 * width]
     explained = float(np.clip(1 - gaps @ gaps / max(echoes @ echoes, 1e-12), 0, 1))
-    return ProfileFit(values[:count], time, measured, fitted, explained, misfit_from)
+    return ProfileFit(values[:count], time, measured, fitted, explained, gain)
 
 
 def _weighing(time_ms: Array, measured: Array, width_ms: float, noise: float) -> Array:
