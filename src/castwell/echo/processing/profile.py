@@ -27,7 +27,7 @@ from scipy.linalg import cho_factor, cho_solve, solve_triangular
 from castwell.echo.processing.trace import Trace, smooth
 from castwell.echo.recording import Array
 
-_MOST_CELLS, _STEPS, _SETTLED = 48, 8, 1.0  # the fit stops when a step gains less than this in chi-square
+_MOST_CELLS, _STEPS, _SETTLED = 48, 6, 3.0  # the fit stops when a step gains less than this in chi-square
 _HALF_HEIGHT = 2.355  # a Gaussian's width at half height, in standard deviations
 _ROUGHNESS, _ROUGHNESS_STEP = 0.08, 0.06  # of the logarithm of the impedance; and from one cell to the next
 _SIZE_ERROR, _STEP_ERROR = 0.25, 0.35  # of the reading that the fit starts from, as shares of its sizes and its steps
@@ -214,17 +214,18 @@ class _Line:
         softening = -4 / np.pi * scale.damping * np.log(s / (2 * np.pi))
         mass, drag = crossing * impedance * s, crossing * np.exp(cells[1] + cells[0] / 2)
         ground = drag * (1 + scale.shaft_spring / s)
-        series, shunt = mass + ground, crossing * s * np.exp(softening) / impedance
-        turn = np.sqrt(series) * np.sqrt(shunt)
+        series, shunt = mass + ground, crossing * s * np.exp(softening) * (1 / impedance)
+        turn = np.sqrt(series * shunt)  # either root will do
         grown = np.exp(turn)
-        cosh, sinhc = (grown + 1 / grown) / 2, (grown - 1 / grown) / (2 * turn)
+        shrunk = 1 / grown
+        cosh, sinhc = 0.5 * (grown + shrunk), (grown - shrunk) / (2 * turn)
         across, toe = np.stack([shunt * sinhc, series * sinhc], 1), scale.toe * (1 + scale.toe_spring / s)
         state = np.ones((len(series) + 1, 2, len(s)), complex)  # velocity and force at each edge
         state[-1, 1] = toe
         for cell in range(len(series) - 1, -1, -1):
             below = state[cell + 1]
             state[cell] = cosh[cell] * below + across[cell] * below[::-1]
-        velocity, force = (state / state[0, 1]).transpose(1, 0, 2)
+        velocity, force = (state * (1 / state[0, 1])).transpose(1, 0, 2)
         # Over a cell, z v² + y F² sums to the drop in F v, and z v² - y F² is constant.
         total, gap = -np.diff(velocity * force, axis=0), series * velocity[1:] ** 2 - shunt * force[1:] ** 2
         moving, straining = (total + gap) / (2 * series), (total - gap) / 2
