@@ -68,7 +68,17 @@ def check(
 def analyse(
     pile: PileFile | Path | str, *, model: EchoModel | None = None, site_speeds: Mapping[str, Speed] | None = None
 ) -> EchoAnalysis:
-    """As `check`, with the working that a report draws."""
+    """Check one pile, and keep the working that a report draws.
+
+    Parameters
+    ----------
+    pile, model, site_speeds
+        As for `check`.
+
+    Returns
+    -------
+    The result, with the blows, their average and the fitted wave model.
+    """
     file = pile if isinstance(pile, PileFile) else read_pile_file(pile)
     echo, speed = file.section("echo", Echo), (site_speeds or {}).get(concrete_of(file.pile))
     with checking(file.path, file.pile.units):

@@ -57,7 +57,20 @@ def _instrument(head: bytes) -> Callable[[BlowFile], Recording] | None:
 
 
 def read_recording(echo: Echo | Path | str, pile: Pile | None = None) -> Recording:
-    """The blows in a file, or in the files that an ``[echo]`` table names. A ``pile`` picks a table's rows."""
+    """Read the blows on one pile. The content of a file decides its format.
+
+    Parameters
+    ----------
+    echo
+        A file, or an ``[echo]`` table that names files and says what they leave unsaid.
+    pile
+        Its name picks the rows of a table that holds several piles, and its ``[columns]`` name the headings.
+
+    Raises
+    ------
+    InputError
+        If a file is missing, damaged, too large, or no record of hammer blows.
+    """
     echo = echo if isinstance(echo, Echo) else Echo.model_validate({"readings": echo})
     files = echo.files()
     parts = []

@@ -111,7 +111,15 @@ def _by_position(table: Table, times: Columns) -> tuple[Columns, Columns]:
 
 
 def write_recording(path: Path, recording: Recording) -> None:
-    """As a plain table."""
+    """Write blows as a CSV table that `read_recording` reads.
+
+    Parameters
+    ----------
+    path
+        The file. It is replaced if it exists.
+    recording
+        It gives a column of time in ms, and then one for each blow and each force, with their units if those are known.
+    """
     unit = {"velocity": " (m/s)", "acceleration": " (m/s2)", None: ""}[
         recording.signal if recording.signal_known else None
     ]
