@@ -44,7 +44,8 @@ def fit_shaft(found: EchoFindings, said: TraceReading, trace: Trace, design: Pil
     found.profile = ImpedanceProfile.model_validate(
         {name: values.round(3).tolist() for name, values in curves.items()} | {"explained": fit.explained}
     )
-    defects, suspects = [], []
+    defects: list[Reflector] = []
+    suspects: list[Reflector] = []
     for neck in (*found.defects, *found.suspects):
         judged = neck
         if neck in cells:

@@ -150,7 +150,8 @@ def _grid(bar: Bar, width_m: float | None, fineness: float) -> _SolidGrid:
     inner, outer = (head_m2 * (each.clip(0) * ring_m / head_m) ** power for each in (rings - 1, rings))
     fill = np.clip((np.pad(area, 1) - inner) / np.maximum(outer - inner, 1e-12), 0, 1) * (rings > 0)
     hoop = (power - 1) / ((2 * rings - 1) * ring_m)
-    speed, shear = np.pad(1 / mean(1 / (bar.speed_m_s * bar.speed_ratio)), 1, "edge"), np.pad(mean(bar.shear_m_s), 1)
+    slowness = mean(np.ones_like(heights) / (bar.speed_m_s * bar.speed_ratio))
+    speed, shear = np.pad(1 / slowness, 1, mode="edge"), np.pad(mean(bar.shear_m_s), 1)
     return _SolidGrid(ring_m, edges[1], fill * (fill > 1e-4), outer - inner, hoop, speed, shear)
 
 

@@ -186,9 +186,9 @@ def _weighing(time_ms: Array, measured: Array, width_ms: float, noise: float) ->
     """
     swing = np.sqrt(smooth(np.gradient(measured) ** 2, 1.5).clip(0)) * 3
     since = np.maximum(time_ms, 0) / width_ms
-    sizes = [_MODEL_ERROR / (1 + since / _FADING), noise, _ECHO_ERROR * swing, _IMPACT_ERROR * np.exp(-since)]
+    sizes = np.array([_MODEL_ERROR / (1 + since / _FADING), _ECHO_ERROR * swing, _IMPACT_ERROR * np.exp(-since)])
     wander = np.hypot(noise, _SLOW_ERROR) ** 2 * np.minimum.outer(since, since)
-    return np.linalg.inv(np.linalg.cholesky(np.diag(sum(size**2 for size in sizes)) + wander))
+    return np.linalg.inv(np.linalg.cholesky(np.diag(noise**2 + (sizes**2).sum(0)) + wander))
 
 
 def _solved(curvature: Array, pull: Array) -> Array:

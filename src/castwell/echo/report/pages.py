@@ -134,7 +134,9 @@ def _unseen(result: EchoResult) -> list[Block]:
         milder = [f"{100 * (1 - it.impedance_ratio):.0f} % down to {say(it.depth_m, 'length')}" for it in result.reach]
         items.append(f"Higher up, milder necks would have shown: {', '.join(milder)}.")
     if result.processing:
-        items.append("A slight, gradual loss, a vertical crack and the state of the toe give no plain echo.")
+        items.append(
+            "A loss spread over most of the shaft, a vertical crack and the state of the toe give no plain echo."
+        )
     return [Heading("What could not be seen"), Bullets(items)] if items else []
 
 
