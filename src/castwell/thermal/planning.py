@@ -23,6 +23,7 @@ from castwell.thermal.model.trained import MARGIN, PileModel, load_model
 from castwell.thermal.physics.flaws import Flaw, Pocket
 from castwell.thermal.physics.pile import BuiltPile, ConcreteBatch, SoilBed, Weather, solve_pile
 from castwell.thermal.physics.stack import Array
+from castwell.thermal.rules import EARLIEST_END_H
 from castwell.thermal.training import batches, dataset
 from castwell.thermal.training.prior import Logging, Stretch, ThermalPrior
 
@@ -213,6 +214,7 @@ def _temperatures(world: "_Planned") -> dict[str, Any]:
 
     curves = solve(sound)
     dips = (curves - solve(replace(sound, flaws=world.inclusions(0.1, in_line=True))))[:-1].max(0)
+    dips[:, hours < EARLIEST_END_H] = 0  # at first an inclusion is cool only because it is as cold as the ground
     wire, core = curves[[0, -1], 1]
     return {
         "wire_peak_c": wire.max(),

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from castwell.core.display import say
 from castwell.core.reasons import Interval, Number, Record
 from castwell.core.result import Finding, Result, SectionLoss
 from castwell.thermal.physics.flaws import KINDS, Kind
@@ -68,6 +69,9 @@ class Defect(Finding):
     def __str__(self) -> str:
         low, high = self.loss_interval
         towards = "" if self.azimuth_deg is None else f", towards {round(self.azimuth_deg) % 360}°"
+        if self.place_m is not None and self.azimuth_deg is not None:
+            along, across = say(self.place_m[0], "length"), say(self.place_m[1], "small")
+            towards = f", {along} along and {across} across from the centre"
         return (
             f"{super().__str__()}{towards}, taking "
             f"{100 * self.loss:.0f} % of the section's cement ({100 * low:.0f} to {100 * high:.0f} %)"
