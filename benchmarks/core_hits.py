@@ -67,8 +67,8 @@ def scored(found, drift):
 
 def summary(table):
     groups = {"all": table, **dict(list(table.groupby("kind")))}
-    bands = table.groupby(pd.cut(table["said"], [-1, 0.1, 0.5, 0.85, 1], labels=False))
-    groups |= {f"said {('to 10', '10 to 50', '50 to 85', 'over 85')[band]} %": rows for band, rows in bands}
+    bands = table.groupby(pd.cut(table["said"], [-1, 0.2, 0.5, 0.85, 1], labels=False))
+    groups |= {f"said {('to 20', '20 to 50', '50 to 85', 'over 85')[band]} %": rows for band, rows in bands}
     return pd.DataFrame(
         {
             name: (len(rows), *(100 * rows[["said", "hit"]].mean()), 100 * (rows["hit"] - rows["said"]).sem())

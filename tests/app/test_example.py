@@ -46,6 +46,8 @@ def test_the_site_sorts_filters_and_opens_a_pile_from_its_plan(page):
     axis = plot(page, "Every test on one depth axis")
     expect(page.get_by_role("heading", level=1)).to_have_text("Pile P102")
     assert {"Thermal", "Echo", "Defect", "Depth below the head (ft)"} <= set(axis.locator("text").all_text_contents())
+    expect(plot(page, "The interaction diagram: Inclusion")).to_contain_text("Moment (kip·ft)")
+    expect(plot(page, "The section: Inclusion")).to_contain_text("core")
     assert_fit_to_show(page)
 
 

@@ -43,15 +43,17 @@ def _section(axes: Axes, drawn: Sketch, *, weak: bool) -> None:
     axes.contourf(*grid, drawn.lost, [0.05 if weak else 0.5, 1.1], colors=[colour]).set_clip_path(outline)
     axes.plot(*_shown(drawn.outline_m), color=INK, linestyle="-")
     axes.fill([], [], color=colour, label="weak concrete" if weak else "defect")
-    for places, name, look in (
-        (drawn.covered_m, "bar", {"marker": "o", "color": INK, "markersize": 3.5}),
-        (drawn.bare_m, "bare bar", {"marker": "X", "color": ALARM, "markersize": 6}),
-        (drawn.core_m, "core", {"marker": "o", "color": ACCENT, "markersize": 9, "fillstyle": "none", "mew": 2}),
+    for places, name, marker, ink, size in (
+        (drawn.covered_m, "bar", ".", INK, 5),
+        (drawn.bare_m, "bare bar", "x", ALARM, 5),
+        (drawn.core_m, "core", "o", ACCENT, 9),
     ):
         if len(places):
-            axes.plot(*_shown(places), linestyle="none", label=name, **look)
+            axes.plot(
+                *_shown(places), marker, color=ink, ms=size, mew=1.8, mfc=ink if name == "bar" else "none", label=name
+            )
     right, up = (f"{name} ({label('small')})" if name else label("small") for name in drawn.axes)
-    axes.set(aspect="equal", xlabel=right, ylabel=up, title="The section")
+    axes.set(aspect="equal", adjustable="datalim", xlabel=right, ylabel=up, title="The section")
     axes.use_sticky_edges = False
     axes.grid(False)
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))

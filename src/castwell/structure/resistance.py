@@ -1,7 +1,7 @@
 """The resistance that a defect leaves a pile's section, beside the design's."""
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -71,7 +71,7 @@ def resistance_at(pile: Pile, loss: SectionLoss, top_m: float, bottom_m: float) 
     if not all(section.bars_fit for section in by_section):
         raise messages.BARS_DONT_FIT()
     return max(
-        (_of_section(section, given, strength, loss, depths) for section, depths in by_section.items()),
+        (_of_section(section, given, strength, loss, tuple(depths)) for section, depths in by_section.items()),
         key=lambda each: (each.utilisation.interval[1] if each.utilisation else 0, -each.compression_kn.as_built),
     )
 
@@ -124,6 +124,7 @@ def _compared(figure: Callable[[Damaged], float], states: Sequence[Damaged]) -> 
     return AgainstDesign(design=design, as_built=built[0], interval=(min(built), max(built)))
 
 
+@lru_cache(1024)  # the app judges the whole job again after each change
 def _of_section(
     section: DesignSection, given: Structure, strength_mpa: float, loss: SectionLoss, depths_m: Sequence[float]
 ) -> Resistance:

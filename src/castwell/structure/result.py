@@ -109,8 +109,8 @@ class Core(Record):
 
     @property
     def worth_naming(self) -> bool:
-        """Nobody would pay for a core with less than one chance in ten."""
-        return self.chance >= 0.1
+        """Nobody would pay for a core with less than one chance in five."""
+        return self.chance >= 0.2
 
 
 class FollowUp(Record):

@@ -211,4 +211,4 @@ def _weakened(cells: Fibres, centroid_m: complex, share: float) -> Left:
 def bare_bars(section: DesignSection, bars_m: Array, left: Left) -> Array:
     """Whether soil touches each bar."""
     skin = section.bar_diameter_m / 2 * np.exp(2j * np.pi * np.arange(12) / 12)
-    return (left(bars_m[:, None] + skin) < 0.5).any(1)
+    return np.asarray(left(bars_m[:, None] + skin).min(1) < 0.5)

@@ -5,7 +5,6 @@ from typing import Any
 
 from castwell.core.display import say
 from castwell.core.errors import InputError
-from castwell.core.names import listed
 from castwell.core.pile import Pile
 from castwell.core.pile.sections import Circle
 from castwell.core.reasons import Message
@@ -98,5 +97,5 @@ def _where(cover: LostCover) -> str:
     if cover.arc_deg:
         return "clockwise from {:.0f}° to {:.0f}°".format(*cover.arc_deg)
     if 0 < len(cover.sides) < len(_SIDES):
-        return f"on {listed([_SIDES[side] for side in cover.sides])}"
+        return " and ".join(f"on {_SIDES[side]}" for side in cover.sides)
     return "all round" if cover.share else "on the bars' inner side"

@@ -1,7 +1,7 @@
 """A thermal test, packed to be shared."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -57,7 +57,7 @@ def pack(file: PileFile, **settings: Any) -> PackedTest:
     facts = ThermalFacts(
         wires=tuple(labels.values()),
         mix=mix and read_mix(mix),
-        trucks=tuple(Truck(**asdict(truck) | {"label": ""}) for truck in known.trucks),
+        trucks=tuple(replace(truck, label="") for truck in known.trucks),
         volume_m3=poured.concrete.volume_m3,
     )
     reasons = (*read.messages, *spliced, *logged, *rules.misplaced_legs(read.courses))
@@ -69,9 +69,10 @@ def pack(file: PileFile, **settings: Any) -> PackedTest:
 def _table(readings: Readings) -> Numbers:
     """A sensor that gave no reading has one row, with no time and no temperature."""
     silent = np.flatnonzero(np.bincount(readings.sensor, minlength=len(readings.wire)) == 0)
-    sensor, blank = np.append(readings.sensor, silent), np.full(len(silent), np.nan, "f4")
+    sensor, blank = np.concatenate([readings.sensor, silent]), np.full(len(silent), np.nan, "f4")
     measured = np.append(readings.hours, blank), np.append(readings.temperature_c, blank)
-    return dict(zip(_COLUMNS, (readings.wire[sensor] + 1, readings.depth_m[sensor], *measured), strict=True))
+    columns: list[Any] = [readings.wire[sensor] + 1, readings.depth_m[sensor], *measured]
+    return dict(zip(_COLUMNS, columns, strict=True))
 
 
 def _readings(table: Numbers, wires: tuple[str, ...]) -> Readings:
@@ -83,7 +84,7 @@ def _readings(table: Numbers, wires: tuple[str, ...]) -> Readings:
         raise ValueError("the readings are not those of the wires")
     read = np.flatnonzero(np.isfinite(temperature))
     read = read[np.lexsort((hours[read], sensor[read]))]
-    series = sensor[read].astype("i4"), hours[read], temperature[read].astype("f4")
+    series: Any = sensor[read].astype("i4"), hours[read], temperature[read].astype("f4")
     return Readings(wires, places.real.astype(np.intp) - 1, places.imag.copy(), *series)
 
 

@@ -25,9 +25,11 @@ def follow_ups(view: PileView) -> None:
                 text(pages.basis(each.resistance, pile), "note")
             if drawn := pages.sketch(each, pile):
                 with group("pair"):
-                    Chart("The section at the defect", 340, structure.section(drawn))
+                    Chart(f"The section: {pages.title(each)}", 340, structure.section(drawn))
                     if each.resistance:
-                        Chart("The interaction diagram", 340, structure.interaction(each.resistance))
+                        Chart(
+                            f"The interaction diagram: {pages.title(each)}", 340, structure.interaction(each.resistance)
+                        )
     if any(each.resistance for each in found):
         text(pages.AN_AID, "note")
     if any(each.loss for each in found):
