@@ -56,6 +56,7 @@ nav:
   - Evidence:
       - evidence/thermal.md
       - evidence/thermal-site.md
+      - evidence/thermal-site.md
       - evidence/echo.md
       - evidence/load.md
       - evidence/slab.md
