@@ -4,13 +4,20 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 RELEASE = "d8a6ba6"
+# A process's peak memory starts from that of its parent, so the parent must be small.
+_METER = """
+import os, sys, time
+began = time.perf_counter()
+_, status, used = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("", time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, file=sys.stderr)
+sys.exit(bool(status))
+"""
 
 
 class Usage(NamedTuple):
@@ -34,17 +41,11 @@ def best_of(call, repeats=3, clock=time.perf_counter):
 
 def run(*command, cwd=None, **environment):
     """Run a program, with these variables changed. If it fails, stop with what it said."""
-    began, options = time.perf_counter(), {"cwd": cwd, "env": os.environ | environment, "text": True}
-    with (
-        tempfile.TemporaryFile("w+") as said,
-        subprocess.Popen([*map(str, command)], stdout=subprocess.PIPE, stderr=said, **options) as child,
-    ):
-        output = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            said.seek(0)
-            sys.exit(f"{command} failed:\n{said.read()}")
-    return Usage(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+    metered = [sys.executable, "-S", "-c", _METER, *map(str, command)]
+    done = subprocess.run(metered, cwd=cwd, env=os.environ | environment, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{command} failed:\n{done.stderr}")
+    return Usage(*map(float, done.stderr.split()[-3:]), done.stdout)
 
 
 def python(*arguments, cores=None, source=None):
