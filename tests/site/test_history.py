@@ -242,3 +242,13 @@ def test_a_history_opens_in_a_network_folder_and_under_any_name(tmp_path):
     assert sqlite_uri(PureWindowsPath(r"C:\jobs\h.sqlite")) == "file:///C:/jobs/h.sqlite"
     (folder := tmp_path / "béton #2, 50%25").mkdir()
     assert History(folder).path.is_file()
+
+
+def test_an_unchanged_job_loads_no_solver(job):
+    checked(job)
+    script = (
+        "import sys, castwell.thermal.site.review; from castwell.site import *\n"
+        "check_job(sys.argv[1], history=History(sys.argv[1]))\n"
+        "print(sorted({'numba', 'scipy.special', 'scipy.linalg', 'matplotlib'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", script, job], capture_output=True, text=True).stdout == "[]\n"

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import scipy  # which loads each of its modules on first use
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit
 
 COVERAGE = 0.9
 NORMAL_90 = 1.645  # the half-width of a 90 % interval, in standard deviations
@@ -16,7 +16,7 @@ def logistic_fit(facts: ArrayLike, happened: ArrayLike, ridge: float = 0.1) -> N
     x, y = np.asarray(facts, float), np.asarray(happened, float)
     coefficients = np.zeros(x.shape[1])
     for _ in range(40):
-        chance = expit(x @ coefficients)
+        chance = scipy.special.expit(x @ coefficients)
         curvature = (x.T * chance * (1 - chance)) @ x + ridge * np.eye(x.shape[1])
         coefficients += 0.7 * np.linalg.solve(curvature, x.T @ (y - chance) - ridge * coefficients)
     return coefficients

@@ -1,10 +1,10 @@
 """A thermal verdict's headline: what was found, over which depths and hours, and what would have shown."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from castwell.concrete.mix import Mix
 from castwell.core.display import span
 from castwell.core.pile import Pile
 from castwell.core.reasons import Message
@@ -13,10 +13,13 @@ from castwell.thermal import messages
 from castwell.thermal.cage import Cage
 from castwell.thermal.result import ThermalResult, at_age
 
+if TYPE_CHECKING:  # it loads numba, which an unchanged job does not need
+    from castwell.concrete.mix import Mix
+
 _WORTH_SAYING = 0.015  # of the section: how much coarser the widest gap between wires must be than the usual one
 
 
-def of_result(result: ThermalResult, pile: Pile, cage: Cage, mix: Mix | None, probe: bool) -> list[Message]:
+def of_result(result: ThermalResult, pile: Pile, cage: Cage, mix: "Mix | None", probe: bool) -> list[Message]:
     """With no smallest loss, the record could not be searched for defects."""
     smallest, depths = result.smallest_loss, _depths(result.cage_length_m or pile.length_m, result.unseen)
     if smallest is None:

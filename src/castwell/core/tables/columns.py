@@ -112,7 +112,8 @@ def _fit(heading: str, column: Column) -> tuple[str, str, int] | None:
     """The detail, label and rank of a heading that names the column."""
     names = {re.sub(r"(?<=[a-z]{2})(?=[A-Z])", gap, heading).lower().lstrip("# ") for gap in ("", " ")}
     for (rank, synonym), name in product(enumerate((column.key.replace("_", " "), *column.synonyms)), sorted(names)):
-        found = re.fullmatch(f"(?:{synonym.replace(' ', '[ _./-]*')})\\.?{_DETAIL}", name)
+        start = synonym.replace(" ", "[ _./-]*")  # tried alone first, since the whole pattern is slow to compile
+        found = re.match(start, name) and re.fullmatch(f"(?:{start})\\.?{_DETAIL}", name)
         if found is None or (column.family and rank == 0):
             continue
         written = re.sub(r"^in[ _]+(?=\S)", "", found["detail"] or "")

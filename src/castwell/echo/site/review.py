@@ -2,29 +2,33 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from castwell.core.display import number, say, showing
 from castwell.core.errors import InputError
+from castwell.core.lazy import later
 from castwell.core.names import listed
 from castwell.core.pile import PileFile
 from castwell.echo import messages
-from castwell.echo.checking import EchoAnalysis, check, summary
 from castwell.echo.config import Echo
 from castwell.echo.design import Speed, concrete_of, site_speed
-from castwell.echo.model.trained import EchoModel
 from castwell.echo.result import EchoResult, SharedEcho
 from castwell.echo.site.neighbours import SiteTraces, unusual
 from castwell.report.method import Checked, Review, Strip
 
+if TYPE_CHECKING:
+    from castwell.echo.checking import EchoAnalysis
+    from castwell.echo.model.trained import EchoModel
+
+check, summary = later("castwell.echo.checking:check"), later("castwell.echo.checking:summary")  # slow to load
 _DISTRUST = {messages.UNKNOWN_SIGNAL.code, messages.UNTRAINED.code, messages.DISSENT.code}
 _SAME_M = 0.001
 _STRIP = np.linspace(-0.06, 1.25, 263)  # in lengths of the pile
 
 
-def calibrate(piles: Sequence[PileFile], *, model: EchoModel | None = None, **settings: Any) -> dict[str, Any]:
+def calibrate(piles: Sequence[PileFile], *, model: "EchoModel | None" = None, **settings: Any) -> dict[str, Any]:
     """``site_speeds``, from the piles whose length is marked as known and whose toe is seen."""
     checked = []
     for pile in piles:
@@ -56,7 +60,7 @@ def _speed(known: list[EchoResult]) -> Speed:
     return site_speed([result.wave_speed_m_s for result in known])
 
 
-def strip(analysis: EchoAnalysis) -> Strip | None:
+def strip(analysis: "EchoAnalysis") -> Strip | None:
     """The reflectogram against depth, to a little beyond the toe; None if the record couldn't be read."""
     result, trace, display = analysis.result, analysis.stack.trace, analysis.display
     if trace is None or display is None:
