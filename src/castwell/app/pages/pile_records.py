@@ -104,8 +104,8 @@ def evidence(view: PileView) -> None:
             _item(f"{each.source}: {_SHOWS[each.shows]} at {where}", each.note, "finding", change, remove)
         for event, core in ((event, event.outcome) for event in cores if event.outcome):
             where = "" if core.top_m is None else f" at {outcome_mark(core, core.top_m).depths}"
-            change, remove = partial(_edit_core, view, event), partial(ask_to_withdraw, view.session, view.name, event)
-            _item(f"Confirmed by {core.source}: {core.kind or _SOUND}{where}", core.note, "core result", change, remove)
+            calls = partial(_edit_core, view, event), partial(ask_to_withdraw, view.session, view.name, event)
+            _item(f"Confirmed by {core.source}: {core.kind or _SOUND}{where}", core.note, "core result", *calls)
 
     with card("Other evidence", "It counts in the verdict, and is drawn on the depth axis."):
         live(state, listed)

@@ -121,7 +121,7 @@ def _release(job: Job, path: PurePath) -> dict[str, str]:
 
     One that is named in another way, as by the schedule or by a pattern, is refused.
     """
-    name, whole, was = path.as_posix(), job.folder / path, {}
+    name, whole, was = path.as_posix(), job.folder / path, dict[str, str]()
     if "*" in name or any(file.path == path for file in job.files) or path in job.set_aside:
         return was
     for entry, method in product(job.entries, METHODS):

@@ -42,7 +42,7 @@ def headings_of(kind: str | None) -> Mapping[str, tuple[str, ...]]:
 def _schedule_headings() -> dict[str, tuple[str, ...]]:
     """Each column that a schedule can have, by a name that reads as it."""
     kinds = {key.path: key.kind for key in keys_for(*METHODS)}
-    columns, found = schedule_columns(), {}
+    columns, found = schedule_columns(), dict[str, tuple[str, ...]]()
     for column in (column for column in columns if not column.family):
         steps = column.key.replace("_", " ").split(".")
         names = (
@@ -51,7 +51,7 @@ def _schedule_headings() -> dict[str, tuple[str, ...]]:
             if [m.column for m in match_header([name], columns)] == [column]
         )
         usual = KINDS.get(kinds.get(column.key) or "")
-        units = (usual.si.unit, usual.us.unit) if usual else (column.unit,) if column.unit else ()
+        units: tuple[str, ...] = (usual.si.unit, usual.us.unit) if usual else (column.unit,) if column.unit else ()
         if column.unit == "m":
             units = SIZES if kinds.get(column.key) == "small" or "diameter" in column.key else LENGTHS
         found |= dict.fromkeys(islice(names, 1), units)

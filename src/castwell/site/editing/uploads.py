@@ -85,7 +85,7 @@ def _beside(folder: Path, new: Path, target: Path) -> Path:
     """
     if target.suffix.lower() == ".toml" or DOCUMENT.search(target.name):
         return target
-    details, renames = Details.model_validate({}), {}
+    details, renames = Details.model_validate({}), dict[str, str]()
     with suppress(InputError):
         details, defaults = read_job_file(folder)
         renames = look_up(defaults, "columns") or {}

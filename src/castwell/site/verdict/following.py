@@ -84,7 +84,8 @@ def listing(folder: Path, job: Job | None, aside: Collection[PurePath] = ()) -> 
         return [Listed(name, "document" if DOCUMENT.search(name.name) else None) for name in names]
     kinds = {job_file(folder): "job"} | dict.fromkeys(job.slabs, "slab")
     kinds |= {job.schedule.path: "schedule"} if job.schedule else {}
-    piles, among, earlier = {pour.path: (pour.name,) for pour in job.pours}, dict[Path, int](), set[Path]()
+    piles: dict[Path, tuple[str, ...]] = {pour.path: (pour.name,) for pour in job.pours}
+    among, earlier = dict[Path, int](), set[Path]()
     for entry in job.entries:
         if kinds.setdefault(entry.path, "pile") == "pile":
             piles[entry.path] = (entry.name,)
@@ -105,8 +106,8 @@ def listing(folder: Path, job: Job | None, aside: Collection[PurePath] = ()) -> 
         if found is None:
             kind = kinds.get(path, "document" if DOCUMENT.search(name.name) else "other")
             return Listed(name, kind, piles.get(path, ()), None, *test)
-        kind = found.method if found.key == "readings" else "other"
-        return Listed(name, kind, found.piles, found.why, *test, found.by_hand is not None)
+        holds = found.method if found.key == "readings" else "other"
+        return Listed(name, holds, found.piles, found.why, *test, found.by_hand is not None)
 
     return [listed(name) for name in names if name not in job.set_aside]
 
