@@ -4,7 +4,7 @@ Usage: slab_forecast.py [POURS [SEED]]
 
 Each simulated pour has another heat curve, retarder, conductivity, placing temperature, covers, wind and weather than
 its plan says. Half have a second peak of heat, of a form that the fit doesn't have. The sensors have noise and an
-offset, the core's lies at mid-height, and half of the pours log the air. Seeds 1 and 5 were used in development.
+offset, the core's lies at mid-height, and half of the pours log the air. Seeds 1, 2 and 5 were used in development.
 """
 
 import sys

@@ -244,7 +244,8 @@ def test_a_slab_shows_its_bars_and_gives_its_plan(page, server):
     slide(page, "Spacing of bars", 0.9)
     expect(page.locator(".slider.moved")).to_have_count(1)
     (server.folder / "raft.toml").write_text((EXAMPLE / "raft.toml").read_text() + bars.replace("6 in", "5 in"))
-    expect(page.locator(".slider.moved")).to_have_count(0)  # a saved value wins over a slider
+    slider = page.get_by_role("slider", name="Spacing of bars")
+    expect(slider).to_have_attribute("aria-valuetext", "5 in")  # a saved value wins over a slider
     assert_fit_to_show(page)
     with page.expect_download() as download:
         press(page, "Control plan (PDF)")

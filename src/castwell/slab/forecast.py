@@ -263,9 +263,10 @@ def _traces(placed: list[PlacedSensor]) -> list[_Trace]:
 def _varied_mix(mix: Mix, by: Unknowns) -> Mix:
     """The plan's curve, parted in a steep peak and a broad tail that add up to nearly the same, and then varied."""
     times = Unknowns(*np.exp(by).tolist())
-    share = float(np.clip((0.0 if mix.slow_share else USUAL_TAIL) + by.tail_share, *_TAIL_SHARES))
-    parted = share / TAIL.share
-    heat, tau_h = mix.q_max_kj_kg * times.heat * TAIL.heat**parted, mix.tau_h * times.tau
+    usual = 0.0 if mix.slow_share else USUAL_TAIL
+    share = float(np.clip(usual + by.tail_share, *_TAIL_SHARES))
+    parted, tau_h = share / TAIL.share, mix.tau_h * times.tau
+    heat = mix.q_max_kj_kg * times.heat * TAIL.heat ** ((share - usual) / TAIL.share)  # the plan's, before any reading
     own = {
         "q_max_kj_kg": heat * (1 - share),
         "tau_h": tau_h * TAIL.peak_tau**parted,

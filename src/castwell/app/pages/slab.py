@@ -1,6 +1,5 @@
 """Slab: a mass pour, with sliders to try. The plan's file changes only when the user saves them."""
 
-import tempfile
 import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
@@ -43,6 +42,7 @@ from castwell.app.widgets.slider import Latest, Slider
 from castwell.core.descriptions import read_toml
 from castwell.core.display import current_system, say
 from castwell.core.errors import InputError
+from castwell.core.files import scratch
 from castwell.core.names import name_key
 from castwell.site.editing.descriptions import edit_slab, new_slab, try_slab
 from castwell.site.editing.toml_text import changed_text
@@ -288,8 +288,8 @@ class _SlabPage:
 
         def pdf(_: object) -> bytes:
             analysis = self._as_judged() or self._check({}, True)
-            with tempfile.TemporaryDirectory() as folder:
-                return write_control_plan(analysis, Path(folder), current_system()).with_suffix(".pdf").read_bytes()
+            with scratch(self.session.reports.parent) as folder:
+                return write_control_plan(analysis, folder, current_system()).with_suffix(".pdf").read_bytes()
 
         if self.moved:
             raise messages.UNSAVED_SLIDERS()

@@ -11,9 +11,9 @@ from matplotlib.ticker import MaxNLocator
 
 from castwell.core import display
 from castwell.core.display import say
+from castwell.core.loggers.channels import Role
 from castwell.report.style import ACCENT, ALARM, DOUBT, INK, MUTED, new_figure, styled
 from castwell.slab.checking import PourAnalysis
-from castwell.slab.io.readings import Role
 from castwell.slab.prediction.cracks import widths_by_spacing
 from castwell.slab.prediction.pour import Pour
 
