@@ -4,6 +4,9 @@ uv run --with scikit-fem --with triangle python benchmarks/thermal_solvers.py
 """
 
 import sys
+from functools import partial
+from time import process_time
+from timeit import timeit
 
 import numba
 import numpy as np
@@ -17,17 +20,23 @@ from castwell.thermal.sections import solver
 CONDUCTION_FLOPS, HYDRATION_FLOPS = 56, 98
 
 
-def accuracy_and_speed():
-    import sections
-
-    stored = piles.load(SHARED / "sets" / "piles.npz")
-    errors = np.concatenate([(solve(piles.draw(seed)) - clean).ravel() for seed, clean in stored.items()])
-    print(f"piles: {np.sqrt(np.mean(errors**2)):.3f} K rms from the {len(stored)} stored ones")
+def piles_against_reference(count=40):
+    """Both solvers are timed by the processor's clock, on one core."""
+    stored = list(piles.load(SHARED / "sets" / "piles.npz").items())[:count]
     kernel, drawn = numba.njit(piles._conduct, fastmath=True), [piles.draw(seed) for seed in range(9100, 9104)]
     piles.solve(drawn[0], kernel, 0.1, 0.3)
-    theirs = best_of(lambda: [piles.solve(pile, kernel) for pile in drawn], 1) / len(drawn)
-    ours = best_of(lambda: [solve(pile) for pile in drawn]) / len(drawn)
-    print(f"piles: {ours:.3f} s against {theirs:.2f} s, {theirs / ours:.0f} times faster on one core")
+    theirs = timeit(lambda: [piles.solve(pile, kernel) for pile in drawn], timer=process_time, number=1) / len(drawn)
+    print(f"the reference: {theirs:.2f} s for a pile of 9 to 15 m and 96 h")
+    for refinement in (1.2, 1.5):
+        ours = partial(solve, refinement=refinement)
+        errors = np.concatenate([(ours(piles.draw(seed)) - clean).ravel() for seed, clean in stored])
+        taken = timeit(lambda ours=ours: list(map(ours, drawn)), timer=process_time, number=3) / 3 / len(drawn)
+        gap = f"{np.sqrt(np.mean(errors**2)):.3f} K rms from {count} stored piles"
+        print(f"refinement {refinement}: {gap}, {taken:.3f} s, {theirs / taken:.0f} times faster")
+
+
+def accuracy_and_speed():
+    import sections
 
     table, exact = sections.load(SHARED / "sets" / "sections-fine.npz")
     many = sample_sections(4096, 7)

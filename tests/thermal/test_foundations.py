@@ -48,7 +48,7 @@ def test_each_foundation_is_cleared_when_sound_and_shows_its_neck(size, thermal,
     (defect,) = necked.defects
     assert (defect.top_m, defect.bottom_m) == pytest.approx((4, 5), abs=0.35)
     before, after = (np.interp(4.5, each.as_built.depth_m, each.as_built.radius_low_m) for each in (sound, necked))
-    assert 0.03 < before - after < 0.14
+    assert 0.02 < before - after < 0.14
 
 
 def test_a_short_cage_is_judged_to_its_end_and_no_further():

@@ -34,6 +34,7 @@ from castwell.thermal.processing.history import MOST_ROUNDS
 # The model's own errors, as standard deviations.
 _WHITE_K, _WHITE_OF_RISE = 0.02, 0.0005  # at each level and age
 _AGE_K, _AGE_OF_RISE = 0.05, 0.003  # at each age, all along the pile: no mix follows its formula exactly
+_WHITE_HEIGHT_M = 0.004  # times the gradient along the pile, which the slices resolve only so well
 _PACE = 0.004  # of the logarithm of tau, from level to level
 _TAILS = 6.0  # degrees of freedom of a level's errors
 _VOLUME, _FAR_VOLUME_SD = 0.018, 4.0  # of the volume placed; and how far off it must be to get half its weight
@@ -42,15 +43,28 @@ _DAMPING = {False: 1.0, True: 40.0}  # over the prior's precision, for a logged 
 _DAMPED = Scalars._fields.index("air_c")  # the scalars before this one
 _LARGEST_RISE = 1.5  # of the cost, in a step that is still taken: the next one usually mends it
 _SETTLED = 0.25  # of the cost: the most that one more step would remove
-_COPIED = np.array([*range(SOLVED), 0, 5])  # whose derivative each field takes
+_COPIED = np.array([*range(SOLVED), *map(Fields._fields.index, ("radius_m", "cement"))])  # whose derivative it takes
 _LARGEST_STEP = np.array([0.06, 0.7, 0.5, 5, 3, 0.2, 0.2, 0.5, 0.3, 0.12, 0.5])  # of each field, in one round
 
 
 class Inversion:
-    """One pile's fit. It is built, and then `run`; more zones may be added and the fit run on."""
+    """One pile's fit. It is built, and then `run`; more zones may be added and the fit run on.
+
+    Attributes
+    ----------
+    fields, scalars
+        The unknowns: `Fields` as (field, node); and `Scalars`, then each planned step's move, then how low all the
+        wires hang, a fibre's blur, and an error for each age. The first ``solved`` scalars go to the solver.
+    doubt, trust
+        The variance of each ordinary field's steps; and each level's weight, which falls where it fits badly.
+    weights, factor
+        After a run, the prior as it was revised, and the Cholesky factor of the unknowns' precision.
+    """
 
     profiles: Profiles
     sides: Sides
+    weights: Weights
+    factor: Array
 
     def __init__(self, model: Forward, prior: FitPrior, wires: WireFit, volume_m3: float | None) -> None:
         self.model, self.prior, self.wires, self.volume_m3 = model, prior, wires, volume_m3
@@ -177,7 +191,7 @@ class Inversion:
         depth = self.wires.depth_m
         ring = profiles.at(depth, RING)
         outward = (ring - profiles.at(depth, INWARD)) / INWARD_M
-        warming = np.gradient(ring, ages_h, axis=1) if len(ages_h) > 5 else 0 * ring
+        warming = np.gradient(ring, ages_h, axis=1) if len(ages_h) > MOST_ROUNDS else 0 * ring
         fields = Fields(*(each[self.nearest] for each in derivatives.uniform))
         return Patterns(outward, warming, ring - self.whole.ground_c, fields)
 
@@ -218,7 +232,7 @@ class Inversion:
         white = (
             self.wires.noise_k**2 / np.maximum(counts, 1)
             + (_WHITE_K + _WHITE_OF_RISE * rise) ** 2
-            + (0.004 * slope) ** 2
+            + (_WHITE_HEIGHT_M * slope) ** 2
         )
         white = np.where(counts > sensors / 2, white, 1e6)
         covariance = factors @ factors.swapaxes(1, 2) + white[..., None] * np.eye(white.shape[1])
@@ -321,13 +335,10 @@ class Inversion:
         return lapack.dpotrf(precision.T, lower=True, overwrite_a=True)[0], factors * pull[places] - back
 
     def _cost(self, weights: Weights, fields: Array, scalars: Array, profiles: Profiles) -> float:
-        prior = (weights.level * (fields - weights.centre) ** 2).sum() + (
-            weights.steps * np.diff(fields - self.prior.mean) ** 2
-        ).sum()
-        prior += (
-            weights.scalars @ (scalars - self.prior.scalar_mean) ** 2
-            + self.volume_weight * self._volume(fields)[0] ** 2
-        )
+        prior = (weights.level * (fields - weights.centre) ** 2).sum()
+        prior += (weights.steps * np.diff(fields - self.prior.mean) ** 2).sum()
+        prior += weights.scalars @ (scalars - self.prior.scalar_mean) ** 2
+        prior += self.volume_weight * self._volume(fields)[0] ** 2
         return prior + self.trust @ (self._whitened(profiles, scalars) ** 2).sum(1)
 
     def _weights(self) -> Weights:
