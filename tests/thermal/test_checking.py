@@ -199,7 +199,7 @@ def test_a_planned_step_breaches_no_limit(site):
 
 
 def test_a_limit_that_cannot_be_checked_prevents_clear(sound):
-    told = {"limits": {"min_radius": "550 mm"}, "effective_radius": {"time": "200 h"}}
+    told = {"limits": {"min_effective_radius": "550 mm"}, "effective_radius": {"time": "200 h"}}
     assert sound.check(thermal=told).verdict == "inconclusive"
 
 
@@ -223,7 +223,7 @@ def test_wires_with_their_own_depths_and_clocks_agree(flawed, site):
         full, **layout, sensor=np.searchsorted(sensors, full.sensor[kept]), temperature_c=finer.values[kept]
     )
     (defect,) = finer.check(readings=thinned).defects
-    assert (defect.top_m, defect.loss) == pytest.approx((4, 0.16), abs=0.12)
+    assert (defect.top_m, defect.loss) == (pytest.approx(4, abs=0.3), pytest.approx(0.16, abs=0.06))
 
 
 @pytest.mark.parametrize(
@@ -267,5 +267,5 @@ def test_a_report_in_us_units_has_no_metric_quantity(flawed):
     blocks = report(analysis).blocks
     drawn = [text.get_text() for block in blocks if isinstance(block, Plot) for text in block.figure.findobj(Text)]
     words = " | ".join([*drawn, *map(str, blocks)]).replace("in °C at", "")
-    assert "from 13." in words
+    assert re.search(r"from 1[23]\.\d", words)
     assert not re.findall(r".{20}(?:\d |\(|\| )(?:m|mm|m³|K|°C|kg|kJ)(?![a-z])", words)

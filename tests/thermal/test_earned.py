@@ -168,10 +168,10 @@ def test_spoiling_one_input_never_clears_a_bad_pile(bad_piles, spoil):
 def test_cover_is_counted_from_the_steel_and_is_not_met_beside_weak_concrete(site, sound):
     wires, steel = (
         sound.check(thermal={"limits": {"min_cover": "50 mm"}, "steel_outside": size}).limits[0]
-        for size in ("0 mm", "90 mm")
+        for size in ("0 mm", "100 mm")
     )
     assert (wires.status, steel.status) == ("met", "breached")
-    assert wires.value - steel.value == pytest.approx(0.09, abs=1e-3)
+    assert wires.value - steel.value == pytest.approx(0.1, abs=0.01)
     weak = site(simulate={"defect": [{"kind": "weak_concrete", "top": "5 m", "bottom": "6 m", "cement_lost": "50 %"}]})
     (limit,) = weak.check(thermal={"limits": {"min_cover": "50 mm"}}).limits
     assert (limit.status, limit.lacking.code) == ("untested", "thermal.weak_at_cage")

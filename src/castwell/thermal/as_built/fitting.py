@@ -43,7 +43,7 @@ def prepare(
     nodes = anchor + step * np.arange(np.ceil((0.04 - anchor) / step), np.ceil((pile.length_m - anchor) / step) + 1)
     if wires.counted.any((0, 2)).sum() < _FEWEST_LEVELS or not _FEWEST_LEVELS <= len(nodes) <= _MOST_NODES:
         return None
-    central_only = (wires.counted.any(2) & cage.central[:, None]).any(0)
+    central_only = np.any(wires.counted[cage.central], axis=(0, 2))
     on_axis = central_only[np.abs(nodes[:, None] - history.depth_m).argmin(1)] | (cage.layout == "axis")
 
     mix = replace(stated or Mix(), cement_kg_m3=pile.concrete.cement_kg_m3 or (stated or Mix()).cement_kg_m3)

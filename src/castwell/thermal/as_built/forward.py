@@ -6,7 +6,7 @@ What differs from one side to another is left to `sides`.
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -69,33 +69,34 @@ class Scalars(NamedTuple):
         How far below its stated depth the toe lies.
     """
 
-    heat: Array
-    tau: Array
-    beta: Array
-    activation_kj_mol: Array
-    delay_h: Array
-    slow_share: Array
-    concrete_k: Array
-    concrete_c: Array
-    soil_k: Array
-    soil_c: Array
-    placing_c: Array
-    pour: Array
-    aged_h: Array
-    ground_c: Array
-    season_k: Array
-    gradient_k_m: Array
-    air_c: Array
-    swing_cos_k: Array
-    swing_sin_k: Array
-    film: Array
-    water_c: Array
-    steel_m: Array
-    toe_m: Array
+    heat: Any
+    tau: Any
+    beta: Any
+    activation_kj_mol: Any
+    delay_h: Any
+    slow_share: Any
+    concrete_k: Any
+    concrete_c: Any
+    soil_k: Any
+    soil_c: Any
+    placing_c: Any
+    pour: Any
+    aged_h: Any
+    ground_c: Any
+    season_k: Any
+    gradient_k_m: Any
+    air_c: Any
+    swing_cos_k: Any
+    swing_sin_k: Any
+    film: Any
+    water_c: Any
+    steel_m: Any
+    toe_m: Any
 
 
 FIELDS, SCALARS = len(Fields._fields), len(Scalars._fields)
 SOLVED = 9  # the first fields, whose derivatives need solves; the last two copy those of the radius and the cement
+COPIED = np.array([*range(SOLVED), *map(Fields._fields.index, ("radius_m", "cement"))])
 USUAL_SOIL = (1.7, 2.6)  # W/(m K) and MJ/(m³ K)
 # Changes that move the temperatures by a few tenths of a kelvin.
 _FIELD_NUDGES = np.array([0.06, 0.06, 0.5, 0.2, 0.02, 0.02, 0.05, 0.02])
@@ -117,8 +118,7 @@ class Derivatives(NamedTuple):
     @property
     def uniform(self) -> Fields:
         """The effect of a change to every node at once, as (node, age)."""
-        radius, *others = np.moveaxis(self.band.sum(2), -1, 0)
-        return Fields(radius, *others, radius, others[4])
+        return Fields(*np.moveaxis(self.band.sum(2), -1, 0)[COPIED])
 
 
 class Profiles(NamedTuple):
@@ -276,7 +276,11 @@ class Forward:
             return (blank + values).ravel()
 
         beta = mix.beta * np.exp(whole.beta)
-        kinetics = (mix.tau_h * np.exp(whole.tau + along.pace), beta, mix.activation_kj_mol + whole.activation_kj_mol)
+        kinetics: tuple[Array | float, ...] = (
+            mix.tau_h * np.exp(whole.tau + along.pace),
+            beta,
+            mix.activation_kj_mol + whole.activation_kj_mol,
+        )
         kinetics += (mix.slow_share + whole.slow_share, mix.slow_ratio**beta)
         filled = np.clip(0.5 + (self.pile.length_m + whole.toe_m - depth) / mesh.thickness_m, 0, 1)
         bore = flat(np.maximum(radius + along.radius_m * (1 - cased) + along.neck_m, 0.02))
@@ -340,7 +344,9 @@ class _Mesh:
         between = np.append(nodes, nodes[-1] + step) + step / 2
         edges = np.concatenate([[0, between[0] / 3, 2 * between[0] / 3], between])
         if fine:
-            edges = np.concatenate([[0, edges[1] / 2], edges[1:3], np.linspace(*between[[0, -1]], 3 * len(nodes) + 1)])
+            edges = np.concatenate(
+                [[0, edges[1] / 2], edges[1:3], np.linspace(between[0], between[-1], 3 * len(nodes) + 1)]
+            )
         edges = np.append(edges, edges[-1] + np.cumsum(growing(edges[-1] - edges[-2], 1.7, reach - step)))
         depth, radius = (edges[1:] + edges[:-1]) / 2, model.lengths[0]
         width = min(0.025, radius.min() / 12) * (1 if fine else 1.5)

@@ -13,6 +13,7 @@ import numpy as np
 from scipy.linalg import cho_solve, lapack, solve_triangular
 
 from castwell.thermal.as_built.forward import (
+    COPIED,
     FIRST_WIRE,
     INWARD,
     INWARD_M,
@@ -43,7 +44,6 @@ _DAMPING = {False: 1.0, True: 40.0}  # over the prior's precision, for a logged 
 _DAMPED = Scalars._fields.index("air_c")  # the scalars before this one
 _LARGEST_RISE = 1.5  # of the cost, in a step that is still taken: the next one usually mends it
 _SETTLED = 0.25  # of the cost: the most that one more step would remove
-_COPIED = np.array([*range(SOLVED), *map(Fields._fields.index, ("radius_m", "cement"))])  # whose derivative it takes
 _LARGEST_STEP = np.array([0.06, 0.7, 0.5, 5, 3, 0.2, 0.2, 0.5, 0.3, 0.12, 0.5])  # of each field, in one round
 
 
@@ -132,12 +132,12 @@ class Inversion:
         information, pull = self.normal_equations(self.trust)
         starts, free = (np.arange(shapes.shape[1]) + REACH) * SOLVED, weights.level > 0
         for row in np.flatnonzero((self.fields * ~free).any(1)):
-            pull += information[:, starts + _COPIED[row]] @ (self.fields[row] * ~free[row])
+            pull += information[:, starts + COPIED[row]] @ (self.fields[row] * ~free[row])
         factor, rest = self.posterior(weights, information, pull)
         (places, factors), rest = self.columns(free), solve_triangular(factor, rest, lower=True, check_finite=False)
         told, known = [], []
         for name in fields:
-            own = starts + _COPIED[Fields._fields.index(name)]
+            own = starts + COPIED[Fields._fields.index(name)]
             cross = information[:, own] @ shapes.T
             shared = solve_triangular(factor, factors[:, None] * cross[places], lower=True, check_finite=False)
             told.append(rest @ shared - shapes @ pull[own])
@@ -222,13 +222,13 @@ class Inversion:
         sensors = np.maximum(counts.max(1), 1)[:, None]
         missing = 1 - np.minimum(sensors / np.median(sensors[counts.any(1)]), 1)
         astray = np.hypot(ASTRAY_M / np.sqrt(sensors), CAGE_M * missing)
-        factors = [
+        patterns = [
             OFFSET_K / np.sqrt(sensors) + 0 * plain,
             astray * outward,
             HEIGHT_M * slope,
             _PACE * self.derivatives.whole[..., 1],
         ]
-        factors = np.stack(factors, -1)
+        factors = np.stack(patterns, -1)
         white = (
             self.wires.noise_k**2 / np.maximum(counts, 1)
             + (_WHITE_K + _WHITE_OF_RISE * rise) ** 2
@@ -309,7 +309,7 @@ class Inversion:
         """For the unknowns, field by field and then the scalars: their places in `normal_equations`, and factors."""
         field, node = np.nonzero(free)
         size = (free.shape[1] + 2 * REACH) * SOLVED
-        places = np.append((node + REACH) * SOLVED + _COPIED[field], size + np.arange(len(self.scalars)))
+        places = np.append((node + REACH) * SOLVED + COPIED[field], size + np.arange(len(self.scalars)))
         return places, np.append(np.where(field == 0, 1 - self.design[1][node], 1), np.ones(len(self.scalars)))
 
     def posterior(

@@ -145,7 +145,7 @@ class FitPrior:
             steel_m=(0.006, 0.008, 0.008),
             toe_m=(0, 0, TOE_SD_M),
         )
-        wet = np.diff(model.lengths[2:]).any(0)  # a mudline is seldom known as well as a casing's end
+        wet = np.any(np.diff(model.lengths[2:]), axis=0)  # a mudline is seldom known as well as a casing's end
         steps = [(0, 0, 0.6 if each else 0.15) for each in wet]
         # The wires may all hang low together, and a fibre reads a mean along itself. Each age has an error of its own.
         linear = [(0, 0, 0.04), (0, 0.02 * soft_wires, 0.04 * soft_wires + 0.001), *[(0, 0, 1)] * len(model.ages_h)]

@@ -23,7 +23,7 @@ _MODEL_SD_M = 0.003  # of the radius: what a round pile on a coarse mesh can't s
 _PROPOSED_SHARE = {"inclusion": 0.9, "neck": 0.5, "soft_toe": 0.5, "weak_concrete": 0.5}  # the network's, in a defect
 _LONG_M = 7.0  # the tallest defect that the network was trained on
 _IN_DEFECT_SD = 0.2  # of the radius that a defect takes
-_COVER_SD_M = 0.008  # of the least cover, beyond that of the radius and of one wire's path
+_COVER_SD_M = 0.005  # of the least cover, beyond that of the radius and of one wire's path
 _LEAST_BULGE, _SMALLEST_BULGE_M = 0.05, 0.03  # the extra radius that is worth a word: as a share, and at least
 
 

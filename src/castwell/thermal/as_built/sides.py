@@ -192,7 +192,16 @@ class WireFit:
     def _precision(self, first: bool) -> Array:
         beside = 0.1 + 5 * self.near_end + 0.5 * self.cage.central
         slip = np.where(self.fixed, 0.01, 0.15 if first else _SLIP_M)
-        columns = [slip, slip / 4, _CLOCK_H, OFFSET_K, _GAIN + 0.05 * self.cage.central, beside, beside, beside]
+        columns: list[Array | float] = [
+            slip,
+            slip / 4,
+            _CLOCK_H,
+            OFFSET_K,
+            _GAIN + 0.05 * self.cage.central,
+            beside,
+            beside,
+            beside,
+        ]
         spread = np.stack(np.broadcast_arrays(*columns), -1)
         lasting = (_TAILS - 1) / (_TAILS - 2 + (self.values[:, :_PERSISTENT] / spread) ** 2) / spread**2
         return np.hstack([lasting, np.full((len(spread), self.bumps.shape[1]), CAGE_M**-2)])

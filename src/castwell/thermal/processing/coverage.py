@@ -60,10 +60,11 @@ def coverage(history: TemperatureHistory, cage: Cage, length_m: float, on_axis: 
     With ``on_axis``, a central wire can stand for a slender pile below its cage.
     """
     depth, ring = history.depth_m, ~cage.central
-    working = windows(history.alive, 1 + 2 * int((_SIGHT_M + 0.02) / history.spacing_m), "constant").any(-1)
+    working = np.any(windows(history.alive, 1 + 2 * int((_SIGHT_M + 0.02) / history.spacing_m), "constant"), axis=-1)
     gap = widest_gap_rad(cage.azimuth_rad[ring], working[ring])
     end = 0.0 if cage.layout == "axis" else cage.length_m or length_m
-    below, centre = (depth > end) & (gap > _WIDEST_GAP_RAD), working[cage.central].any(0)
+    below: Array = (depth > end) & (gap > _WIDEST_GAP_RAD)
+    centre = np.any(working[cage.central], axis=0)
     slender = on_axis and 2 * (cage.radius_m + cage.cover_m) <= _WIDEST_ON_AXIS_M
     if cage.layout == "axis" or (slender and (centre & (depth > end + 2 * _SIGHT_M)).any()):
         gap[below & centre], end = 0, length_m

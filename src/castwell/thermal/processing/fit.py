@@ -24,6 +24,7 @@ from castwell.thermal.result import SHAFT_AGES_H, MixEstimate, Shaft, optional
 _UNKNOWNS = 13
 _NUDGE = 0.02  # for derivatives: well above the solver's rounding
 _SPREAD = {"q_max_kj_kg": 0.3, "tau_h": 0.45, "beta": 0.28}  # of the logarithms, and the first three unknowns
+_SLENDER_M = 0.3  # a pile of less radius may cool from the start, so its rise is that over a pile with no cement
 _HORIZON_H = 240
 _END_OF_PANEL_M = 0.6  # further in, an end cools a wire by a few tenths of a kelvin at most
 
@@ -160,6 +161,7 @@ def fit_pile(pile: Pile, cage: Cage, history: TemperatureHistory, stated: Mix | 
         diameter_m=2 * radius,
         cover_m=radius - reach,
     )
-    # A slender pile may cool from the start, and still be well above what it would be with no cement.
-    rise = float(max(measured.max() - min(measured[0], fitted.placing_c), (wire - cold)[hours.astype(int)].max()))
+    rise = float(measured.max() - min(measured[0], fitted.placing_c))
+    if radius < _SLENDER_M:
+        rise = max(rise, float((wire - cold)[hours.astype(int)].max()))
     return Fit(fitted, estimate, shaft, plain, float(np.sqrt(2 * best.cost)), rise, wire, core)

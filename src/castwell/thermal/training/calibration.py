@@ -33,7 +33,7 @@ def calibrate(weights: Arrays, cases: Sequence[Arrays], rng: np.random.Generator
         groups["probe"] = groups["cage"]
     usual = _calibrate_form(weights, groups.pop("cage"), "cage", prior)
     known = {form: own for form, own in groups.items() if len(own) >= _FEWEST_CASES}
-    forms = {form: asdict(_calibrate_form(weights, own, form, prior)) for form, own in known.items()}
+    forms = {str(form): asdict(_calibrate_form(weights, own, form, prior)) for form, own in known.items()}
     return replace(usual, forms=forms)
 
 

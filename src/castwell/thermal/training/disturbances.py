@@ -59,7 +59,7 @@ def _in_time(curve: Array, prior: Prior) -> tuple[Array, bool]:
             pattern = np.exp(-KNOTS_H / prior.spread(2, 30))
         case _:
             pattern = np.sin(2 * np.pi * KNOTS_H / prior.rng.choice([12.4, 24]) + prior.between(0, 7))
-    return (pattern / (np.abs(pattern).max() + 1e-6)).astype("f4"), choice < 3
+    return (pattern / (np.abs(pattern).max() + 1e-6)).astype("f4"), bool(choice < 3)
 
 
 def _round_pile(azimuth_rad: Array, prior: Prior) -> tuple[Array, bool]:

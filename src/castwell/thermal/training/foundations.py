@@ -86,7 +86,7 @@ class PanelPrior(ThermalPrior):
 
     def cage(self, pile: Pile) -> Cage:
         half_width, half = _halves(pile)
-        count = min(int(np.ceil(2 * half_width / self.mostly((0.8, 1.3), (0.6, 1.7)))) + 1, RANGES["wires"][1] // 2)
+        count = int(min(np.ceil(2 * half_width / self.mostly((0.8, 1.3), (0.6, 1.7))) + 1, RANGES["wires"][1] // 2))
         reach = half_width - self.mostly((0.17, 0.25), (0.1, 0.5))
         near, far = np.linspace(-reach, reach, count), np.linspace(reach, -reach, count)
         if self.chance(0.12):  # staggered
