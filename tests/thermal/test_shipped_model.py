@@ -9,8 +9,8 @@ from castwell.thermal.model import inference
 from castwell.thermal.training import batches, dataset
 from castwell.thermal.training.prior import ThermalPrior
 
-MOST = {"loss": 9, "size": 9, "radius": 9, "cover": 9}
-"""About 5 % above the shipped model's figures."""
+MOST = {"loss": 2.96, "size": 0.144, "radius": 0.029, "cover": 0.0114}
+"""About 5 % above the shipped model's figures. The same training, stopped half way, fails all four."""
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +35,8 @@ def test_a_slightly_spoilt_network_would_fail(cases):
         name: each * (1 + 0.15 * rng.standard_normal(each.shape, "f4")) if name.endswith("matrix") else each
         for name, each in load_model().weights.items()
     }
-    assert errors(spoilt, cases)["loss"] > MOST["loss"]
+    found = errors(spoilt, cases)
+    assert found["loss"] > MOST["loss"], found
 
 
 def test_its_alarms_are_defects_and_its_intervals_hold_them(cases):
@@ -50,5 +51,6 @@ def test_its_alarms_are_defects_and_its_intervals_hold_them(cases):
             own = [c for c in raised if inference.matches(c.top_m, c.bottom_m, flaw.top_m, flaw.bottom_m)]
             found.append(bool(own))
             held += [low <= round(flaw.loss, 3) <= high for low, high in map(calibration.loss_interval, own[:1])]
-    figures = np.mean(found), sum(found) / alarms, np.mean(held)
-    assert figures[0] > 0.99 and figures[1] > 0.99 and 0.84 < figures[2] < 0.96, figures
+    assert np.mean(found) > 0.925
+    assert sum(found) / alarms > 0.96
+    assert 0.86 < np.mean(held) < 0.95

@@ -1,0 +1,103 @@
+"""Sound shafts with ordinary traits that neither the training nor the fit has met.
+
+uv run python benchmarks/thermal_blind.py [PILES]
+
+The traits were written after the shipped model and the check's thresholds were frozen. Tuning anything against them
+ends their use as a blind test.
+"""
+
+import sys
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from castwell.core.pile import Concrete
+from castwell.thermal.checking import analyse_readings
+from castwell.thermal.config import Thermal
+from castwell.thermal.physics.flaws import Flaw, Wedge
+from castwell.thermal.physics.instrument import Instrument
+from castwell.thermal.physics.pile import solve_pile
+from castwell.thermal.simulation import as_readings
+from castwell.thermal.training.prior import ThermalPrior
+
+HOURS = np.arange(1, 60, 0.5)
+
+
+def plain(built, wiring, rng):
+    return built, wiring
+
+
+def boulders(built, wiring, rng):
+    """Two to four boulders of granite, 0.4 to 1 m across, touch the bore."""
+    stones, count = [], rng.integers(2, 5)
+    for top, size, towards in rng.uniform([1, 0.4, 0], [built.length_m - 2, 1, 2 * np.pi], (count, 3)):
+        wall = np.max(built.bore_m(np.array([[towards]]), np.linspace(top, top + size, 5)))
+        stones.append(Flaw("inclusion", top, top + size, Wedge(wall, size / wall), towards))
+
+    def bore(azimuth, depth):  # the solver puts a flaw only inside the bore, so the bore takes in each boulder
+        radius = built.bore_m(azimuth, depth) + 0 * azimuth
+        for each in stones:
+            beside = np.abs(np.angle(np.exp(1j * (azimuth - each.azimuth_rad)))) < 0.4 * each.shape.arc_rad
+            level = (depth > each.top_m + 0.05) & (depth < each.bottom_m - 0.05)
+            radius = np.where(beside & level, each.shape.inner_m + (each.bottom_m - each.top_m) / 2, radius)
+        return radius
+
+    granite = [replace(each, conductivity_w_mk=3.2, capacity_mj_m3k=2.1) for each in stones]
+    return replace(built, bore_m=bore, flaws=granite), wiring
+
+
+def looped_wires(built, wiring, rng):
+    """Half of the wires have a loop of slack tied in, so all their sensors below it sit 0.1 to 0.3 m too high."""
+    count = len(wiring.slipped_m)
+    below = wiring.depth_m > rng.uniform(1, built.length_m - 1, (count, 1))
+    raised = rng.uniform(0.1, 0.3, (count, 1)) * (rng.permutation(count) < count / 2)[:, None]
+    return built, replace(wiring, slipped_m=wiring.slipped_m - raised * below)
+
+
+def warm_or_cold_ground(built, wiring, rng):
+    """A heating main has warmed 1 to 3 m of ground by 3 to 6 K, or lost slurry has cooled it by as much."""
+    middle, half = rng.uniform(2, built.length_m - 2), rng.uniform(0.5, 1.5)
+    change = rng.uniform(3, 6) * rng.choice([-1, 1])
+
+    def ground_c(depth):
+        return built.ground_c(depth) + change * np.exp(-(((depth - middle) / half) ** 4))
+
+    return replace(built, ground_c=ground_c), wiring
+
+
+def shaft(prior):
+    """A sound shaft from the training's prior, of a usual size and with wires to its toe."""
+    while True:
+        pile = prior.design()
+        whole = (0.0, pile.length_m)
+        wiring = prior.wiring(pile, whole, 0.3)
+        usual = 0.9 < pile.diameter_m < 2.5 and 9 < pile.length_m < 22 and wiring.cage.ring.sum() >= 4
+        if usual and wiring.depth_m[-1] > pile.length_m - 0.4:
+            return pile, prior.built(pile, whole, 0), wiring
+
+
+def verdict(pile, built, wiring, rng):
+    cage, first = wiring.cage, built.batches[0]
+    solution = solve_pile(built, wiring.paths, HOURS[-1], refinement=1.3)
+    temperature = Instrument().read(solution.at(wiring.true_depth_m, HOURS), HOURS, rng)
+    labels = ["centre" if central else str(number) for number, central in enumerate(cage.central, 1)]
+    azimuths = dict(zip(labels, np.degrees(cage.azimuth_rad), strict=True))
+    thermal = Thermal.trusted(cover_m=cage.cover_m, cage_diameter_m=2 * cage.radius_m, azimuths=azimuths)
+    concrete = Concrete.trusted(cement_kg_m3=round(first.mix.cement_kg_m3, -1), placing_c=round(first.placing_c))
+    readings = as_readings(labels, wiring.depth_m, HOURS, np.rint(temperature * 16) / 16)
+    return analyse_readings(pile.model_copy(update={"concrete": concrete}), thermal, readings).result.verdict
+
+
+def main(count=50):
+    prior = ThermalPrior(np.random.default_rng(404))
+    shafts = [shaft(prior) for _ in range(count)]
+    for trait in (plain, boulders, looped_wires, warm_or_cold_ground):
+        rng = np.random.default_rng(405)
+        said = Counter(verdict(pile, *trait(built, wiring, rng), rng) for pile, built, wiring in shafts)
+        shares = ", ".join(f"{said[name] / count:.0%} {name}" for name in ("clear", "inconclusive", "anomaly"))
+        print(f"{trait.__name__.replace('_', ' ')}, {count} sound shafts: {shares}", flush=True)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
