@@ -78,7 +78,7 @@ def summary(table):
     ).T
 
 
-def main(count="120", seed="7", world="unfamiliar"):
+def main(count="120", seed="8", world="unfamiliar"):
     found = list(checked(int(count), int(seed), world))
     both = {name: summary(scored(found, drift)) for name, drift in (("1 % drift", 0.01), ("no drift", 0.0))}
     print(pd.concat(both, axis=1).to_string(float_format="{:.0f}".format, na_rep=""))
