@@ -59,10 +59,17 @@ def hits(pile, defect, flaws, core, rng):
 def scored(found, drift):
     rng, rows = np.random.default_rng(0), []
     for pile, defect, flaws in found:
+        which = id(flaws)
         pile = pile.model_copy(update={"structure": pile.structure.model_copy(update={"core_drift": drift})})
         core = core_for(pile, defect.section_loss(), defect.top_m, defect.bottom_m)
-        rows.append((defect.kind, core.chance, hits(pile, defect, flaws, core, rng)))
-    return pd.DataFrame(rows, columns=["kind", "said", "hit"])
+        rows.append((which, defect.kind, core.chance, hits(pile, defect, flaws, core, rng)))
+    return pd.DataFrame(rows, columns=["pile", "kind", "said", "hit"])
+
+
+def standard_error(rows):
+    """Of the mean of hit less said. The defects of one pile share its wires, and so their errors."""
+    gap = rows["hit"] - rows["said"]
+    return np.sqrt(((gap - gap.mean()).groupby(rows["pile"]).sum() ** 2).sum()) / len(rows)
 
 
 def summary(table):
@@ -71,14 +78,14 @@ def summary(table):
     groups |= {f"said {('to 20', '20 to 50', '50 to 85', 'over 85')[band]} %": rows for band, rows in bands}
     return pd.DataFrame(
         {
-            name: (len(rows), *(100 * rows[["said", "hit"]].mean()), 100 * (rows["hit"] - rows["said"]).sem())
+            name: (len(rows), *(100 * rows[["said", "hit"]].mean()), 100 * standard_error(rows))
             for name, rows in groups.items()
         },
         ["defects", "said, %", "hit, %", "standard error"],
     ).T
 
 
-def main(count="120", seed="8", world="unfamiliar"):
+def main(count="120", seed="9", world="unfamiliar"):
     found = list(checked(int(count), int(seed), world))
     both = {name: summary(scored(found, drift)) for name, drift in (("1 % drift", 0.01), ("no drift", 0.0))}
     print(pd.concat(both, axis=1).to_string(float_format="{:.0f}".format, na_rep=""))

@@ -13,9 +13,9 @@ from castwell.thermal.physics.flaws import KINDS, Kind
 
 KIND_NAMES = {kind: kind.replace("_", " ") for kind in KINDS}
 _FORMS: dict[Kind, Any] = {"inclusion": "pocket", "neck": "rim", "soft_toe": "base", "weak_concrete": "weak"}
-PLACE_ERROR, MISTAKEN = 0.11, 0.05
-"""The error of a defect's centroid, over the radius; and how often its kind is wrong. They are set so that cores hit
-simulated defects as often as is said. Check them with benchmarks/core_hits.py when the model changes."""
+PLACE_ERROR, MISTAKEN = 0.12, 0.1
+"""The error of a defect's centroid, over the radius; and how often it is not as reported. They are set so that cores
+hit simulated defects as often as is said. Check them with benchmarks/core_hits.py when the model changes."""
 SHAFT_AGES_H = (12, 16, 20, 24, 28, 32, 36, 42, 48, 56, 64, 72, 84, 96)
 
 
