@@ -13,7 +13,11 @@ def test_the_demo_has_all_four_methods_and_finds_what_was_put_in(castwell, tmp_p
     assert dict(re.findall(r"^ ?(\S+) +(clear|anomaly|inconclusive|pass|marginal|fail) ", out, re.MULTILINE)) == {
         "P102": "anomaly",
         "P103": "anomaly",
+        "W301": "anomaly",
         "P104": "inconclusive",
+        "A201": "clear",
+        "A202": "clear",
+        "A203": "clear",
         "P101": "clear",
         "P105": "clear",
         "P106": "clear",

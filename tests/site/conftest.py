@@ -7,8 +7,12 @@ from castwell.site.editing.new_job import EXAMPLE, write_example
 
 @pytest.fixture
 def example(tmp_path):
-    write_example(tmp_path / "an é job")
-    return tmp_path / "an é job"
+    """Without the readings of the augered piles and the panel, which only cost time here."""
+    folder = tmp_path / "an é job"
+    write_example(folder)
+    for path in (folder / "W301.toml", *folder.glob("thermal/[AW]*.csv")):
+        path.unlink()
+    return folder
 
 
 @pytest.fixture

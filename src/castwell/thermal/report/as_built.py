@@ -39,7 +39,7 @@ def _band(axes: Axes, low: object, high: object, depth_m: ArrayLike, name: str =
 def beside_the_logs(analysis: Analysis, built: AsBuilt) -> Figure:
     """The ground, two upright cuts through the pile, and its volume from the toe up."""
     panel = analysis.cage.layout == "panel"
-    cuts = {"Across its thickness": 1j} if panel else {"West to east": 1j, "South to north": 1}
+    cuts = {"Along its width": 1, "Across its thickness": 1j} if panel else {"West to east": 1j, "South to north": 1}
     if analysis.cage.layout == "axis":
         cuts = {"The shaft": 1}
     figure, (ground, *sides, volume) = depth_panels(analysis, [1.1, *[1] * len(cuts), 1.4], 4.8)
@@ -51,7 +51,9 @@ def beside_the_logs(analysis: Analysis, built: AsBuilt) -> Figure:
     for axes, (title, way) in zip(sides, cuts.items(), strict=True):
         first = axes is sides[0]
         wall, planned, cage = ((places / way).real for places in (walls, design, wires.T))
-        ends = (wall[:, :36].mean(1), wall[:, 36:72].mean(1)) if panel else (wall.min(1), wall.max(1))
+        ends = wall.min(1), wall.max(1)
+        if panel and way == 1j:  # each face's mean
+            ends = wall[:, :36].mean(1), wall[:, 36:72].mean(1)
         axes.fill_betweenx(down(depth), *values(ends, "small"), facecolor=_CONCRETE, edgecolor=INK, lw=1, zorder=0.4)
         for side, extreme in enumerate((np.fmin, np.fmax)):
             named = first and not side
