@@ -9,13 +9,14 @@ from castwell.echo.findings.found import EchoFindings
 from castwell.echo.findings.overruling import apply_picks, pick_toe
 from castwell.echo.findings.scope import mark_unseen
 from castwell.echo.model import features, inference
-from castwell.echo.model.inference import DOUBTED, SHALLOW_M, TOE_GIVEN, TraceReading
+from castwell.echo.model.inference import DOUBTED, SHALLOW_M, TraceReading
 from castwell.echo.model.trained import EchoModel
 from castwell.echo.processing.reflectogram import Peaks
 from castwell.echo.processing.trace import Trace
 from castwell.echo.result import Reflector, Repeat
 
 # Chances are the network's, as calibrated. These thresholds were set on simulated piles.
+_TOE_NAMED = 0.6  # on solids, a less likely toe is wrong as often as it is right
 _LIKELY = 0.55  # a neck this likely is a defect, if the fitted wave model needs it
 _NEAR_HEAD_M, _DOUBTED_NEAR_HEAD = 2.0, 0.1  # an odd impact can hide a neck here, and a look costs little
 _DOUBTED_WITHOUT_TOE = 0.15  # no toe's echo vouches for the shaft, so less will do
@@ -58,7 +59,7 @@ def _read_toe(found: EchoFindings, model: EchoModel, said: TraceReading, peaks: 
 
     found.early_chance = chance_above(speed.shortest_m(design.length_m)) if design.length_m else 0.0
     found.ends_above_chance = chance_above(design.required_m) if design.required_m else 0.0
-    if said.toe.chance > TOE_GIVEN:
+    if said.toe.chance > _TOE_NAMED:
         (_, middle, _), (low, high) = said.toe.time_ms, model.calibration.toe_interval(said.toe)
         found.toe_ms = toe = peaks.crest(middle, 0.015 * middle) or middle
         found.faint_toe = said.toe.chance < model.calibration.toe_chance

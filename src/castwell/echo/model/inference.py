@@ -11,7 +11,7 @@ from castwell.echo.recording import Array
 from castwell.learning.archive import Arrays
 
 TOE_TOLERANCE = 0.04
-TOE_GIVEN = 0.5  # a less likely toe is not named at all
+TOE_GIVEN = 0.5  # the calibration takes a less likely toe as unseen
 DOUBTED = 1 / 3  # a neck this likely is reported, at least as a possible one
 SHALLOW_M = 1.2  # above this, an echo merges with the impact and with the head's ringing
 SIZED_OVER_M = 0.3  # a thin crack and a milder, taller neck echo alike, so both are sized over this height
