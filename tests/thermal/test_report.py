@@ -39,3 +39,11 @@ def test_a_sound_foundation_is_cleared_and_drawn_in_us_units(site, kind):
     with showing("us"):
         figures = Figures(analysis)
         assert json.dumps([figures.profiles(0), figures.pile(), figures.through_time()], allow_nan=False)
+
+
+def test_a_pocket_at_a_joint_is_taken_off_the_panel_as_built(site):
+    pocket = {"kind": "inclusion", "top": "3 m", "bottom": "4 m", "position": ["1.2 m", "0 m"], "diameter": "900 mm"}
+    result = site(length="7 m", **FOUNDATIONS["panel"] | {"simulate": BRIEF | {"defect": [pocket]}}).check()
+    (defect,), built = result.defects, result.as_built
+    assert defect.place_m[0] > 0.8
+    assert np.interp([1.5, 3.5], built.depth_m, built.radius_m) == pytest.approx([0.41, 0.35], abs=0.025)

@@ -1,5 +1,6 @@
 """A fitted pile as the result gives it: its shape, its temperatures, and its readings with the wires put right."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from castwell.thermal.model.features import KNOTS_H
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.coverage import runs
 from castwell.thermal.processing.history import TemperatureHistory
-from castwell.thermal.result import AsBuilt, Bulge, optional
+from castwell.thermal.result import AsBuilt, Bulge, Defect, optional
 
 # The fit is sure of the jumps that it has placed, so its own uncertainty is too small. These make the intervals hold
 # nine radii in ten, in simulated piles apart from those that are scored.
@@ -87,7 +88,13 @@ def mudline(fit: Inversion) -> int | None:
     return int(entering[-1]) if len(entering) else None
 
 
-def as_built(fit: Inversion, history: TemperatureHistory, resimulated: Array, proposed: Proposed | None) -> AsBuilt:
+def as_built(
+    fit: Inversion,
+    history: TemperatureHistory,
+    resimulated: Array,
+    proposed: Proposed | None,
+    defects: Sequence[Defect],
+) -> AsBuilt:
     """The fit's pile. In a defect, which the fit takes as round, the network's radius and cover count too."""
     model, along, whole = fit.model, Fields(*fit.fields), fit.whole
     nodes, inside = model.nodes_m, model.nodes_m < model.pile.length_m
@@ -105,6 +112,8 @@ def as_built(fit: Inversion, history: TemperatureHistory, resimulated: Array, pr
             share = _PROPOSED_SHARE["inclusion" if history.probe else zone.kind]
             radius, sd = radius + share * apart, np.hypot(sd, apart / 2)
         cover = np.where(flawed & ~np.isnan(cover), np.fmin(cover, told[1]), cover)
+    if model.cage.layout == "panel":
+        radius = _less_soil(radius, nodes, model.cage.edge_m(model.pile, nodes), defects)
     low = radius - NORMAL_90 * sd
     if history.probe or model.cage.layout == "axis":  # one wire or one reading can take a neck for weak concrete
         low = np.minimum(low, fit.radius_m() * causes.cement_left(fit, along).clip(0) ** (1 / model.power))
@@ -136,6 +145,15 @@ def as_built(fit: Inversion, history: TemperatureHistory, resimulated: Array, pr
         bulges=_bulges(fit),
         thinnest_toe_m=causes.base(fit).thinnest_m,
     )
+
+
+def _less_soil(half_m: Array, nodes_m: Array, design_m: Array, defects: Sequence[Defect]) -> Array:
+    """A panel's mean half thickness, less its defects. The fit's comes from the inner wires, and misses a joint."""
+    usual = np.median(half_m)
+    for defect in (each for each in defects if each.kind != "weak_concrete"):
+        within = (nodes_m >= defect.top_m) & (nodes_m <= defect.bottom_m)
+        half_m = np.where(within, np.minimum(half_m, np.maximum(usual - defect.loss * design_m, 0)), half_m)
+    return half_m
 
 
 def soil_w_mk(fit: Inversion) -> Array:

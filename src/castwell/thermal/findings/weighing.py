@@ -84,7 +84,7 @@ def find(model: PileModel | None, fit: Inversion, history: TemperatureHistory, c
                 levels = reading.proposed.depth_m
                 reading.proposed.cover_m[(levels >= defect.top_m) & (levels <= defect.bottom_m)] = 0
     again = shape.resimulated_c(fit, history)
-    built = shape.as_built(fit, history, again, reading.proposed if reading else None)
+    built = shape.as_built(fit, history, again, reading.proposed if reading else None, defects)
     return Findings(
         defects=defects,
         suspects=named("suspect"),
