@@ -75,7 +75,7 @@ _COMPILING = {
     "thermal": "thermal check fibre/F1.toml",
     "echo": "echo simulate echo/E01.toml --out compiled.csv",
     "load": "load simulate load/T2.toml --out compiled.csv",
-    "slab": "slab check raft.toml",
+    "slab": "slab check raft.toml --readings log.csv; slab limit raft.toml",
 }
 
 
@@ -97,7 +97,8 @@ def main(folder, groups):
     print(f"{'':42}{2 * '  command   memory     call'}")
     for group in groups:
         with chdir(folders[1]):
-            castwell(_COMPILING[group])
+            for line in _COMPILING[group].split(";"):
+                castwell(line)
         for name, line, call in CASES[group]:
             row = f"{name.replace('*', ''):42}"
             for scale in (1, 10) if "*" in name else (1,):

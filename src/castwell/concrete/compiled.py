@@ -60,7 +60,8 @@ def compiled(kernel: Callable[..., Any], *, allocates: bool = True) -> Callable[
     named = FunctionType(kernel.__code__, kernel.__globals__)
     named.__qualname__ = f"{kernel.__name__}_{sources:08x}"
     options: Any = {"nogil": True, "fastmath": True, "error_model": "numpy", "_nrt": allocates}
-    jitted: Any = numba.njit(**options, no_cfunc_wrapper=True)(named)
+    options["no_cfunc_wrapper"] = True  # only Python calls a kernel, and this wrapper takes time to compile
+    jitted: Any = numba.njit(**options)(named)
     if not _SETTINGS.DISABLE_JIT:
         jitted._cache = _KernelCache(named, allocates)
     return jitted
