@@ -11,6 +11,9 @@ A page of docs/evidence gives each measurement as a comment with its command, an
 The command is given to Python, in the repository's root, and ``{out}`` in it is a temporary folder. With TEXT, only
 those measurements are made whose page or command contains it. A page is written after each measurement, so a run can
 be stopped. All of them together take hours. Some need the reference solvers and the public data in ../shared.
+
+The README quotes some of these figures. Each follows a comment with the end of its command, and the words before it in
+that command's block: ``<!-- shafts | defects found -->97.0 %``. They are brought up to date at the end of each run.
 """
 
 import re
@@ -22,6 +25,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 MEASURED = re.compile(r"<!-- measured: (?P<command>[^\n]+) -->\n```text\n(?P<output>.*?)```", re.DOTALL)
+QUOTED = re.compile(r"(?P<mark><!-- (?P<command>[^|>]+?) \\?\| (?P<words>[^>]+) -->)[\d.]*(?P<unit> %)?")
+PAGES = sorted((ROOT / "docs" / "evidence").glob("*.md"))
 
 
 def measure(command):
@@ -41,9 +46,21 @@ def write(page, command, output):
     page.write_text(text[:start] + output + text[end:], "utf-8")
 
 
+def quoting(text):
+    """The text, with each quoted figure as the pages of evidence have it now. Those give a share as a fraction."""
+    blocks = dict(block.groups() for page in PAGES for block in MEASURED.finditer(page.read_text("utf-8")))
+
+    def quote(match):
+        (output,) = (output for command, output in blocks.items() if f" {command}".endswith(f" {match['command']}"))
+        number = float(re.search(rf"{re.escape(match['words'])}:? +([\d.]+)", output)[1])
+        return f"{match['mark']}{100 * number:.1f} %" if match["unit"] else f"{match['mark']}{number:.1f}"
+
+    return QUOTED.sub(quote, text)
+
+
 def main(wanted):
     failed = []
-    for page in sorted((ROOT / "docs" / "evidence").glob("*.md")):
+    for page in PAGES:
         for command in [block["command"] for block in MEASURED.finditer(page.read_text("utf-8"))]:
             if wanted and not any(text in page.name or text in command for text in wanted):
                 continue
@@ -53,6 +70,8 @@ def main(wanted):
                 print(output, flush=True)
             else:
                 failed.append(command)
+    readme = ROOT / "README.md"
+    readme.write_text(quoting(readme.read_text("utf-8")), "utf-8")
     sys.exit(f"These failed: {'; '.join(failed)}" if failed else 0)
 
 
