@@ -24,7 +24,7 @@ def flag(name: str) -> str:
 def key_options(title: str, options: KeyOptions) -> Parameter:
     """For a command's ``**keys``. Its help lists the ``options``, under ``title``."""
 
-    def list_them(console: Any, *_: Any) -> None:
+    def list_them(console: Any, *_: Any, **__: Any) -> None:
         lines = [f"{title}:"]
         for name, key in options().items():
             said = f"{flag(name)}: {key.label}. {key.help.replace('`', '')}"

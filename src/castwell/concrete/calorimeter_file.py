@@ -15,7 +15,7 @@ from scipy.integrate import cumulative_trapezoid
 
 from castwell.concrete import messages
 from castwell.core.errors import InputError
-from castwell.core.tables import Column, Table
+from castwell.core.tables import Column, InputTable
 from castwell.core.tables.cells import as_text
 from castwell.core.tables.header import SEARCHED_ROWS, Header, find_header
 from castwell.core.tables.reader import read_rows
@@ -124,7 +124,7 @@ def _header(path: Path, binder_g: float | None) -> Header:
     return header._replace(matches=list(found.values()), last_line=first - 1 if first else header.last_line)
 
 
-def _usable_rows(table: Table, kind: str) -> pd.DataFrame:
+def _usable_rows(table: InputTable, kind: str) -> pd.DataFrame:
     """The rows with a value, timed from the start of the reaction, until the sample is taken out."""
     rows = pd.DataFrame(table.numbers).reindex(columns=["time", kind, *({"ambient", "temperature"} - {kind})])
     if (untimed := rows[kind].notna() & rows["time"].isna()).any():

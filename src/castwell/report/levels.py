@@ -1,8 +1,11 @@
 """The levels that a depth plot marks: a pile's casing, water, mudline and socket, and the layers of its ground."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from castwell.core.display import label, values
 from castwell.core.pile import Pile
@@ -71,5 +74,6 @@ def mark_levels(axes: "Axes", pile: Pile, *, named: bool = True, left: bool = Fa
             axes.annotate(level.name, fontsize=7, color=level.colour, **place)  # type: ignore[arg-type]
     if named and pile.head_elevation_m is not None:
         head = float(values(pile.head_elevation_m, "length"))
-        beside = axes.secondary_yaxis("right", functions=(lambda depth: head - depth, lambda level: head - level))
+        turned = partial(np.subtract, head)  # a depth to an elevation, and back
+        beside = axes.secondary_yaxis("right", functions=(turned, turned))
         beside.set_ylabel(f"Elevation ({label('length')})")

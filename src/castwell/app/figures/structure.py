@@ -52,12 +52,21 @@ def interaction(found: Resistance) -> Figure:
         return numbers(envelope.moment_knm, "moment"), numbers(envelope.axial_kn, "force")
 
     diagram, said = found.diagram, f"{hover('y', 'force')} with {hover('x', 'moment')}"
-    band = (
+    moments, forces = (
         [*least, *reversed(most)]
         for least, most in zip(curve(diagram.least_loss), curve(diagram.most_loss), strict=True)
     )
     traces = [
-        line(*band, "90 % interval", ACCENT, 0, fill="toself", fillcolor="rgba(31,111,178,0.15)", hoverinfo="skip"),
+        line(
+            moments,
+            forces,
+            "90 % interval",
+            ACCENT,
+            0,
+            fill="toself",
+            fillcolor="rgba(31,111,178,0.15)",
+            hoverinfo="skip",
+        ),
         line(*curve(diagram.design), "as designed", MUTED, 1.6, "dash", hovertemplate=said),
         line(*curve(diagram.as_built), "as built", ACCENT, 2, hovertemplate=said),
     ]

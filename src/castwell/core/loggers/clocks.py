@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from castwell.core import messages
 from castwell.core.pile import site_zone
 from castwell.core.reasons import Message
-from castwell.core.tables import Column, Table, Times
+from castwell.core.tables import Column, InputTable, Times
 from castwell.core.tables.cells import duration_h
 from castwell.core.tables.header import Header
 
@@ -43,7 +43,7 @@ def with_stopwatch(header: Header) -> Header:
 
 
 def row_hours(
-    table: Table, header: Header, start: datetime | None, timezone: str | None, series: Codes
+    table: InputTable, header: Header, start: datetime | None, timezone: str | None, series: Codes
 ) -> Hours | None:
     """Each row's hours since ``start``, and notes. None if the table has only clock times, and there is no start.
 
@@ -60,7 +60,7 @@ def row_hours(
     return hours, []
 
 
-def hours_since(table: Table, key: str, start: datetime, timezone: str | None, series: Codes) -> Hours:
+def hours_since(table: InputTable, key: str, start: datetime, timezone: str | None, series: Codes) -> Hours:
     """Each row's time in the column ``key`` as hours since ``start`` (NaN if missing), and notes for the user.
 
     A time without an offset is site time: in ``timezone``, or else on the same clock as the times that have one.
@@ -127,7 +127,7 @@ def _after_clocks_went_back(hours: NDArray[np.float64], series: Codes, night: ND
     return ((an_hour_short | only_one) & night[order]).groupby(series).cummax().to_numpy()[order]
 
 
-def _past_midnight(table: Table, times: Times, series: Codes) -> tuple[Times, list[Message]]:
+def _past_midnight(table: InputTable, times: Times, series: Codes) -> tuple[Times, list[Message]]:
     """Some loggers write midnight as 0:00 under the old date. Such a row follows the later rows of its own day."""
     codes, clock, offset_s = times
     days = clock.astype("datetime64[D]")

@@ -27,7 +27,7 @@ from castwell.core.loggers.clocks import with_stopwatch
 from castwell.core.loggers.endings import without_half_row, without_totals
 from castwell.core.names import name_key
 from castwell.core.reasons import Message
-from castwell.core.tables import Column, DateOrder, Table
+from castwell.core.tables import Column, DateOrder, InputTable
 from castwell.core.tables.cells import as_text
 from castwell.core.tables.columns import Match
 from castwell.core.tables.header import IGNORED, Header, once_each
@@ -59,7 +59,7 @@ class Logged(NamedTuple):
     Its other columns that may be temperatures are ``unused``, or ``ignored`` if the user has named them so.
     """
 
-    table: Table
+    table: InputTable
     positions: list[int]
     temperature_c: NDArray[np.float32]
     unused: list[Channel]
@@ -288,7 +288,7 @@ def _in_order(sensor: NDArray[np.int32], hours: NDArray[np.float64], kept: NDArr
     return kept
 
 
-def require(table: Table, lacking: NDArray[np.bool_], what: str) -> None:
+def require(table: InputTable, lacking: NDArray[np.bool_], what: str) -> None:
     """Refuse the first row with a temperature that lacks its time, its sensor or its depth."""
     if lacking.any():
         raise messages.READING_LACKS(*table.at(int(np.argmax(lacking.any(axis=0)))), what=what)

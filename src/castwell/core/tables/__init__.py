@@ -2,6 +2,6 @@
 
 from castwell.core.tables.clock import DateOrder, Times
 from castwell.core.tables.columns import Column
-from castwell.core.tables.reader import Table, read_table
+from castwell.core.tables.reader import InputTable, read_table
 
-__all__ = ["Column", "DateOrder", "Table", "Times", "read_table"]
+__all__ = ["Column", "DateOrder", "InputTable", "Times", "read_table"]

@@ -23,7 +23,7 @@ from castwell.core.tables.sheets import TextSheet
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     """The columns that were found, by kind and key, with an entry for each row.
 
     Attributes
@@ -69,7 +69,7 @@ def read_table(
     renames: Mapping[str, str] | None = None,
     pile: str | None = None,
     top: bool = False,
-) -> Table:
+) -> InputTable:
     """Read ``columns`` from delimited text or a workbook, or raise an InputError that names the line and the fix.
 
     Parameters
@@ -91,11 +91,11 @@ def read_table(
 
 def read_rows(
     header: Header, *, date_order: DateOrder | None = None, near: datetime | None = None, pile: str | None = None
-) -> Table:
+) -> InputTable:
     """As `read_table`, below a header that the caller has chosen and matched."""
     body = read_body(header)
     others = tuple(heading for heading in header.unmatched().values() if heading and heading != IGNORED)
-    table = Table(header.sheet.path, body.lines, others, body.notes, header.sheet.row_word, header.unnamed)
+    table = InputTable(header.sheet.path, body.lines, others, body.notes, header.sheet.row_word, header.unnamed)
     marks = _table_marks(header, body)
     date = next((match for match in header.matches if match.column is DATE), None)
 
@@ -124,7 +124,7 @@ def read_rows(
     return table if pile is None or PILE.key not in table.text else _rows_of(pile, table)
 
 
-def _rows_of(pile: str, table: Table) -> Table:
+def _rows_of(pile: str, table: InputTable) -> InputTable:
     """A name stands for the blank cells below it, as in a merged cell."""
     names = pd.Series(table.text.pop(PILE.key)).ffill()
     present = list(names.dropna().unique())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from castwell.core.limits import account
-from castwell.core.tables import Column, Table
+from castwell.core.tables import Column, InputTable
 from castwell.core.tables.cells import as_text
 from castwell.core.tables.columns import PILE
 from castwell.core.tables.header import Header, find_header
@@ -29,7 +29,7 @@ class BlowFile(NamedTuple):
     renames: Mapping[str, str]
     pile: str | None
 
-    def table(self, columns: Sequence[Column], derived: Sequence[str] = ()) -> Table:
+    def table(self, columns: Sequence[Column], derived: Sequence[str] = ()) -> InputTable:
         """The table, with an account in its notes of each other column that could be a blow and is not ``derived``."""
         header = find_header(self.path, [*columns, PILE] if self.pile else columns, self.renames)
         table = read_rows(header, pile=self.pile)

@@ -10,7 +10,7 @@ import numpy as np
 
 from castwell.core.errors import InputError
 from castwell.core.files import write_atomically
-from castwell.core.tables import Column, Table, read_table
+from castwell.core.tables import Column, InputTable, read_table
 from castwell.core.units import convert, is_unit
 from castwell.echo import messages
 from castwell.echo.config import motion
@@ -98,7 +98,7 @@ def _in_order(columns: Columns) -> Columns:
     return {name: columns[name] for name in names if not np.isnan(columns[name]).all()}
 
 
-def _by_position(table: Table, times: Columns) -> tuple[Columns, Columns]:
+def _by_position(table: InputTable, times: Columns) -> tuple[Columns, Columns]:
     """The time and the blows. Unless a heading names the time, a first column that only rises is it."""
     columns = [
         (heading.lower() + label.lstrip("0123456789"), values)  # a label is a place, and any unit in the cells
@@ -133,7 +133,7 @@ def write_recording(path: Path, recording: Recording) -> None:
     write_atomically(path, text.getvalue())
 
 
-def filled(table: Table, columns: Iterable[Array]) -> Array:
+def filled(table: InputTable, columns: Iterable[Array]) -> Array:
     """The columns as rows, as far as the shortest reaches. A gap before that is refused."""
     rows = np.array(list(columns))
     missing = np.isnan(rows)
@@ -149,7 +149,7 @@ def filled(table: Table, columns: Iterable[Array]) -> Array:
     return rows[:, :count]
 
 
-def even_step(table: Table, times: Array) -> float:
+def even_step(table: InputTable, times: Array) -> float:
     """The step between times, which may have been rounded to as much as one step when they were saved."""
     if len(times) < 2:
         raise messages.FEW_SAMPLES(table.path, count=1)
@@ -162,7 +162,7 @@ def even_step(table: Table, times: Array) -> float:
     return step
 
 
-def _step_ms(table: Table, times: Columns) -> float:
+def _step_ms(table: InputTable, times: Columns) -> float:
     if not times:
         raise messages.NO_TIME(table.path)
     name, values = next(iter(times.items()))

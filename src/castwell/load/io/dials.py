@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from castwell.core.reasons import Message
-from castwell.core.tables import Table
+from castwell.core.tables import InputTable
 from castwell.load import messages
 from castwell.load.io.columns import DIALS
 from castwell.load.recording import Array
 
 
-def read_dials(table: Table) -> pd.DataFrame:
+def read_dials(table: InputTable) -> pd.DataFrame:
     """Each dial that was read, counting up as the pile moves. NaN where one is at the end of its travel."""
     dials = pd.DataFrame(table.families.get(DIALS.key, {})).dropna(axis=1, how="all")
     if dials.empty:
@@ -23,7 +23,7 @@ def read_dials(table: Table) -> pd.DataFrame:
     return dials.mask(pd.DataFrame({name: _stuck(dials, name) for name in dials}))
 
 
-def mean_of_dials(dials: pd.DataFrame, table: Table, notes: list[Message]) -> Array:
+def mean_of_dials(dials: pd.DataFrame, table: InputTable, notes: list[Message]) -> Array:
     """A dial that is missing, or at the end of its travel, is taken to move as the rest do."""
     if dials.empty:
         raise messages.DIALS_EMPTY(table.path)

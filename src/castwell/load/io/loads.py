@@ -7,7 +7,7 @@ import numpy as np
 
 from castwell.core.display import say
 from castwell.core.reasons import Message
-from castwell.core.tables import Column, Table, read_table
+from castwell.core.tables import Column, InputTable, read_table
 from castwell.load import messages
 from castwell.load.config import LoadTest
 from castwell.load.io.columns import LOAD, LOAD_CELL, LOWER_LOAD, PRESSURE, PULL, SHARE, UPPER_LOAD
@@ -26,7 +26,7 @@ _CALIBRATION = (
 )
 
 
-def choose_load(table: Table, test: LoadTest, renames: Mapping[str, str], notes: list[Message]) -> None:
+def choose_load(table: InputTable, test: LoadTest, renames: Mapping[str, str], notes: list[Message]) -> None:
     """Put the best measure of the load in the column ``load``, and hold each other measure against it."""
     numbers = table.numbers
     if LOWER_LOAD.key in numbers and UPPER_LOAD.key in numbers:
@@ -49,7 +49,7 @@ def choose_load(table: Table, test: LoadTest, renames: Mapping[str, str], notes:
         notes += _against(numbers[LOAD.key], values, used=used, other=other)
 
 
-def _from_shares(table: Table, test: LoadTest) -> Array:
+def _from_shares(table: InputTable, test: LoadTest) -> Array:
     if (shares := table.numbers.get(SHARE.key)) is None:
         lacks_area = PRESSURE.key in table.numbers and not (test.ram_area_m2 or test.jack_calibration)
         raise (messages.NO_RAM_AREA if lacks_area else messages.NO_READING)(table.path)
@@ -60,7 +60,7 @@ def _from_shares(table: Table, test: LoadTest) -> Array:
     return shares * test.working_kn / 100
 
 
-def _from_pressure(table: Table, test: LoadTest, renames: Mapping[str, str]) -> Array | None:
+def _from_pressure(table: InputTable, test: LoadTest, renames: Mapping[str, str]) -> Array | None:
     if (pressure := table.numbers.get(PRESSURE.key)) is None:
         return None
     if test.jack_calibration is None:

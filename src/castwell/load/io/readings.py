@@ -7,7 +7,7 @@ import pandas as pd
 
 from castwell.core.limits import account
 from castwell.core.reasons import Message, Refusal
-from castwell.core.tables import Column, Table
+from castwell.core.tables import Column, InputTable
 from castwell.load import messages
 from castwell.load.config import gauge_name
 from castwell.load.io.columns import (
@@ -41,7 +41,7 @@ SEATING = 0.06
 """Gauges may be zeroed under a load of up to this share of the largest."""
 
 
-def read_movements(table: Table, set_aside: Sequence[str], notes: list[Message]) -> Movements | None:
+def read_movements(table: InputTable, set_aside: Sequence[str], notes: list[Message]) -> Movements | None:
     """None if the table has no movements. Its column ``load`` has been chosen."""
     numbers, dials = table.numbers, read_dials(table)
     head = _head(table, dials, notes)
@@ -92,7 +92,7 @@ def read_movements(table: Table, set_aside: Sequence[str], notes: list[Message])
     )
 
 
-def _head(table: Table, dials: pd.DataFrame, notes: list[Message]) -> Array | None:
+def _head(table: InputTable, dials: pd.DataFrame, notes: list[Message]) -> Array | None:
     """A total outranks what may be one step's share, and either outranks the dials."""
     stated = [table.numbers[each.key] for each in (TOTAL, SETTLEMENT, UPLIFT) if each.key in table.numbers]
     if len(read := [each for each in stated if not np.isnan(each).all()]) > 1 and TOTAL.key in table.numbers:
@@ -102,7 +102,7 @@ def _head(table: Table, dials: pd.DataFrame, notes: list[Message]) -> Array | No
     return next(iter(read or stated), None)
 
 
-def _plates(table: Table) -> list[Array]:
+def _plates(table: InputTable) -> list[Array]:
     """A bidirectional test's movements: below the lowest cell, above the highest, and below an upper one."""
     numbers = table.numbers
     if any(column.key in numbers for column in TWO_CELLS):
@@ -114,14 +114,14 @@ def _plates(table: Table) -> list[Array]:
     return [numbers[DOWN.key], numbers[UP.key]] if UP.key in numbers else []
 
 
-def _cell_load(table: Table, cell: Column) -> Array:
+def _cell_load(table: InputTable, cell: Column) -> Array:
     """A cell whose load is blank is idle, unless the other's is blank too."""
     idle = np.isnan(table.numbers[LOWER_LOAD.key]) != np.isnan(table.numbers[UPPER_LOAD.key])
     own = table.numbers[cell.key]
     return pd.Series(np.where(idle & np.isnan(own), 0, own)).ffill().to_numpy()
 
 
-def _tension(table: Table, rows: np.ndarray) -> DirectionClue | None:
+def _tension(table: InputTable, rows: np.ndarray) -> DirectionClue | None:
     """A dial may count down from its own zero in any test. Readings that go below zero may mean uplift."""
     numbers = table.numbers
     if PULL.key in numbers or UPLIFT.key in numbers:
@@ -135,7 +135,7 @@ def _tension(table: Table, rows: np.ndarray) -> DirectionClue | None:
     return None
 
 
-def read_strains(table: Table, notes: list[Message]) -> Strains | None:
+def read_strains(table: InputTable, notes: list[Message]) -> Strains | None:
     """None if the table has none. They count from a first row at no load, if there is one."""
     gauges = {gauge_name(name): values for name, values in table.families.get(STRAINS.key, {}).items()}
     if not gauges:
@@ -157,13 +157,13 @@ def read_strains(table: Table, notes: list[Message]) -> Strains | None:
     return Strains(load[start:], dict(zip(gauges, sign * strains, strict=True)))
 
 
-def _refuse(wrong: np.ndarray, refusal: Refusal, table: Table, rows: np.ndarray) -> None:
+def _refuse(wrong: np.ndarray, refusal: Refusal, table: InputTable, rows: np.ndarray) -> None:
     """At the first of the rows that is wrong, if any is."""
     if wrong.any():
         raise refusal(table.path, table.place(rows[wrong.argmax()]))
 
 
-def _start(table: Table, rows: np.ndarray, load: Array, unzeroed: bool, notes: list[Message]) -> int:
+def _start(table: InputTable, rows: np.ndarray, load: Array, unzeroed: bool, notes: list[Message]) -> int:
     """The first reading after the one that the others count from."""
     start = int(np.argmax(load > 0.002 * load.max()))
     if start or not unzeroed or load[0] >= 0.25 * load.max():
@@ -174,7 +174,7 @@ def _start(table: Table, rows: np.ndarray, load: Array, unzeroed: bool, notes: l
     return int(np.argmax(load > load[0] + WANDER * load.max()))
 
 
-def _refuse_slips(table: Table, rows: np.ndarray, load: Array, moved: Array) -> None:
+def _refuse_slips(table: InputTable, rows: np.ndarray, load: Array, moved: Array) -> None:
     """Readings that no pile could give, and which would flatter this one."""
     wander, back = WANDER * load.max(), -np.diff(moved)
     pushed = (np.diff(load) > wander) | (load[1:] >= 0.995 * np.maximum.accumulate(load)[1:])
@@ -186,13 +186,13 @@ def _refuse_slips(table: Table, rows: np.ndarray, load: Array, moved: Array) -> 
     _refuse(alone & stiffer & (load[1:] == load.max()), messages.LOAD_SPIKE, table, rows[1:])
 
 
-def _fill_loads(table: Table) -> None:
+def _fill_loads(table: InputTable) -> None:
     """A load stands for the blank cells below it, as in a merged cell."""
     load = table.numbers[LOAD.key]
     table.numbers[LOAD.key] = load[np.maximum.accumulate(np.where(np.isnan(load), 0, np.arange(len(load))))]
 
 
-def _unread_stages(table: Table, read: np.ndarray) -> list[str]:
+def _unread_stages(table: InputTable, read: np.ndarray) -> list[str]:
     """Stages of loading with no movement at all, or none at their end, as when the dials ran off in a plunge."""
     load = np.abs(np.nan_to_num(table.numbers[LOAD.key]))
     wander, taken = WANDER * load.max(), np.unique(load[read])
@@ -203,7 +203,9 @@ def _unread_stages(table: Table, read: np.ndarray) -> list[str]:
     return [table.place(row) for row in rows[np.diff(rows, prepend=-2) > 1]]
 
 
-def _complete_rows(table: Table, movements: list[Array], set_aside: Sequence[str], notes: list[Message]) -> np.ndarray:
+def _complete_rows(
+    table: InputTable, movements: list[Array], set_aside: Sequence[str], notes: list[Message]
+) -> np.ndarray:
     load, read = table.numbers[LOAD.key], ~np.isnan(np.sum(movements, axis=0))
     if (lacking := np.flatnonzero(~read & ~np.isnan(load))).size:
         notes.append(messages.ROWS_UNREAD(count=len(lacking), place=table.place(lacking[0])))
@@ -220,7 +222,7 @@ def _complete_rows(table: Table, movements: list[Array], set_aside: Sequence[str
     return rows
 
 
-def _loads(table: Table, rows: np.ndarray) -> Array:
+def _loads(table: InputTable, rows: np.ndarray) -> Array:
     load = table.numbers[LOAD.key][rows]
     _refuse(np.abs(load) > 1e6, messages.LOAD_HUGE, table, rows)
     load = load * np.sign(load[np.abs(load).argmax()])
@@ -230,7 +232,7 @@ def _loads(table: Table, rows: np.ndarray) -> Array:
     return np.maximum(load, 0)
 
 
-def _minutes(table: Table, rows: np.ndarray) -> tuple[Array | None, bool]:
+def _minutes(table: InputTable, rows: np.ndarray) -> tuple[Array | None, bool]:
     """Elapsed times that start again whenever the load changes count from each step's start."""
     times = {key: table.numbers[key][rows] for key in (HELD.key, ELAPSED.key) if key in table.numbers}
     for each in times.values():

@@ -10,7 +10,7 @@ import pandas as pd
 from castwell.core import messages
 from castwell.core.loggers.clocks import hours_since
 from castwell.core.loggers.endings import without_half_row
-from castwell.core.tables import DateOrder, Table, Times
+from castwell.core.tables import DateOrder, InputTable, Times
 from castwell.core.tables.cells import CellError, Cells, duration_h, in_column
 from castwell.core.tables.clock import join_date_and_time, read_times
 from castwell.core.tables.columns import DATE
@@ -23,7 +23,7 @@ from castwell.load.recording import Array
 _DAY_MIN = 1440
 
 
-def read_timed(header: Header, pile: str, order: DateOrder | None, timezone: str | None) -> Table:
+def read_timed(header: Header, pile: str, order: DateOrder | None, timezone: str | None) -> InputTable:
     """The table below a header, with clock times turned into the column ``elapsed``.
 
     A test is checked when it is over, so a last row that is half written leaves doubt about what followed.
@@ -43,7 +43,7 @@ def read_timed(header: Header, pile: str, order: DateOrder | None, timezone: str
     return table
 
 
-def _clock(table: Table, detail: str, order: DateOrder | None, timezone: str | None) -> Array | None:
+def _clock(table: InputTable, detail: str, order: DateOrder | None, timezone: str | None) -> Array | None:
     """None for dates alone. A date stands for the blank cells below it, and without one a clock may pass midnight."""
     stopwatch = np.array([*map(duration_h, table.text[CLOCK.key].categories), 0], float)
     if DATE.key not in table.text and stopwatch.max() > 24:  # which no time of day is

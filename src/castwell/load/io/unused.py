@@ -9,7 +9,7 @@ import pandas as pd
 from castwell.core.limits import account, is_set_aside
 from castwell.core.loggers.channels import is_housekeeping
 from castwell.core.reasons import Message
-from castwell.core.tables import Column, Table
+from castwell.core.tables import Column, InputTable
 from castwell.core.tables.columns import Match
 from castwell.core.tables.header import IGNORED, Header
 from castwell.core.units import convert, is_unit
@@ -49,7 +49,7 @@ def with_others(header: Header) -> Header:
     return header._replace(matches=[*header.matches, *others])
 
 
-def unexplained(table: Table) -> list[Message]:
+def unexplained(table: InputTable) -> list[Message]:
     """The unknown columns that vary with the test, and do not just repeat a column that was used."""
     names = [
         key.removeprefix(_OTHER)
@@ -79,7 +79,7 @@ def _may_matter(heading: str) -> bool:
     return not _HARMLESS.search(name) or bool(_NUMBERED.search(name) and _MOVING.search(name))
 
 
-def _tells_more(heading: str, cells: pd.Categorical, table: Table) -> bool:
+def _tells_more(heading: str, cells: pd.Categorical, table: InputTable) -> bool:
     distinct = pd.to_numeric(pd.Series(cells.categories, dtype=str).str.replace(",", "."), errors="coerce")
     values, unit = np.append(distinct.to_numpy(float), np.nan)[cells.codes], _split(heading)[1]
     if (

@@ -9,7 +9,7 @@ import pandas as pd
 from castwell.core.files import write_atomically
 from castwell.core.pile import Pile
 from castwell.core.reasons import Message
-from castwell.core.tables import Column, Table, read_table
+from castwell.core.tables import Column, InputTable, read_table
 from castwell.load.model.case import Case, PileInGround, Steps
 from castwell.load.training import messages
 from castwell.load.training.prior import GaugedTest
@@ -80,7 +80,7 @@ def write_tests(path: Path, tests: Sequence[GaugedTest]) -> None:
     write_atomically(path, table.to_csv(index=False, float_format="%.2f", lineterminator="\n"))
 
 
-def _test(table: Table, rows: np.ndarray, notes: list[Message]) -> GaugedTest:
+def _test(table: InputTable, rows: np.ndarray, notes: list[Message]) -> GaugedTest:
     def one(key: str) -> float | None:
         values = table.numbers.get(key, np.full(len(table.lines), np.nan))[rows]
         given = np.flatnonzero(~np.isnan(values))

@@ -104,8 +104,10 @@ class Drawings:
                 self.tests[pile.pile, name] = self._drawing(units, _test_report, *test, key=(key, result.messages))
             for number, each in enumerate(pile.follow_ups):
                 if is_drawn(each):
-                    key = (each, entry.file.pile, program("structure"))
-                    self.defects[pile.pile, number] = self._drawing(units, _defect, each, entry.file.pile, key=key)
+                    shown = (each, entry.file.pile)
+                    self.defects[pile.pile, number] = self._drawing(
+                        units, _defect, *shown, key=(shown, program("structure"))
+                    )
             sources = {*strips, *(mark.source for mark in pile.marks)}
             if len(sources) > 1 or sources - {*reported} or (sources and _has_levels(entry.file.pile)):
                 self.axes[pile.pile] = self._drawing(units, _depth_axis, pile.marks, hung, length_m, entry.file.pile)

@@ -1,6 +1,7 @@
 """The site's plan, a pile's tests on one depth axis, and several piles' traces side by side."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
@@ -100,7 +101,7 @@ def traces(row: Sequence[PileTrace], across: int) -> Figure:
         for part in trace.unseen:
             top, bottom = values(np.add([part.top_m, part.bottom_m], trace.head_m), "length")
             grey.append([(lane - 0.45, top), (lane + 0.45, top), (lane + 0.45, bottom), (lane - 0.45, bottom)])
-        place = {"transform": axes.get_xaxis_transform(), "ha": "center", "fontsize": 8}
+        place: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "ha": "center", "fontsize": 8}
         axes.text(lane, 1.015, trace.pile[:12], fontweight="bold", **place)
         if kind:
             axes.text(lane, -0.06, span(low, high, kind, 0), **place)

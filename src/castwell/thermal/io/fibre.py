@@ -13,7 +13,7 @@ from castwell.core.loggers.clocks import Hours, hours_since
 from castwell.core.loggers.reader import LogPart
 from castwell.core.pile import Pile, site_zone
 from castwell.core.reasons import Message
-from castwell.core.tables import Table, Times
+from castwell.core.tables import InputTable, Times
 from castwell.thermal import messages
 from castwell.thermal.config import Leg, Source
 from castwell.thermal.io.record import MOST_READINGS, Course, Readings, assemble
@@ -115,7 +115,9 @@ def fibre_hours(fibre: Fibre, pile: Pile) -> Hours:
     if pile.cast is None:
         raise messages.NO_CAST(fibre.paths[0].parent)
     numbers = np.arange(len(clock), dtype=np.int32)
-    table = Table(fibre.paths[0].parent, numbers + 1, (), [], "trace", times={"time": Times(numbers, clock, offsets)})
+    table = InputTable(
+        fibre.paths[0].parent, numbers + 1, (), [], "trace", times={"time": Times(numbers, clock, offsets)}
+    )
     hours, more = hours_since(table, "time", pile.cast, pile.timezone, numbers)
     return hours, notes + more
 

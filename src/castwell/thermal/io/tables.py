@@ -24,7 +24,7 @@ from castwell.core.loggers.reader import (
 from castwell.core.messages import NO_TEMPERATURES
 from castwell.core.pile import Pile
 from castwell.core.reasons import Message
-from castwell.core.tables import DateOrder, Table
+from castwell.core.tables import DateOrder, InputTable
 from castwell.core.tables.cells import CellError, Cells
 from castwell.core.tables.clock import read_times
 from castwell.thermal import messages
@@ -121,11 +121,11 @@ def _part(layout: Layout, file_wire: str, job: _Job) -> LogPart:
     return logged.part(sensors, sensor, hours)
 
 
-def _uncast(table: Table) -> NoReturn:
+def _uncast(table: InputTable) -> NoReturn:
     raise messages.NO_CAST(table.path)
 
 
-def _column_hours(table: Table, layout: Layout, job: _Job) -> Hours:
+def _column_hours(table: InputTable, layout: Layout, job: _Job) -> Hours:
     """The times in the headings of a table with a column per time."""
     series = list(layout.series.values())
     if all(said.hours is not None for said in series):
@@ -145,7 +145,7 @@ def _column_hours(table: Table, layout: Layout, job: _Job) -> Hours:
 
 
 def _sensors(
-    table: Table, layout: Layout, has_value: NDArray[np.bool_], file_wire: str, job: _Job
+    table: InputTable, layout: Layout, has_value: NDArray[np.bool_], file_wire: str, job: _Job
 ) -> tuple[list[Sensor], NDArray[np.int32], list[Channel]]:
     """The sensors; each reading's index among them, or -1; and those that the user's table leaves out."""
     rows, row_code = _row_places(table, has_value, job)
@@ -200,7 +200,7 @@ def _both(column: Meaning, row: Meaning) -> Meaning:
     return column._replace(**{key: value for key, value in row._asdict().items() if value not in (None, ())})
 
 
-def _row_places(table: Table, has_value: NDArray[np.bool_], job: _Job) -> tuple[list[Meaning], NDArray[np.intp]]:
+def _row_places(table: InputTable, has_value: NDArray[np.bool_], job: _Job) -> tuple[list[Meaning], NDArray[np.intp]]:
     """The distinct places that the rows name, as a heading would name them, and each row's."""
     along = next((key for key in ("depth", "elevation") if key in table.numbers), "sensor")
     pair, values = np.zeros(len(table.lines), np.int64), {}

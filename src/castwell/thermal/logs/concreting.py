@@ -15,7 +15,7 @@ from castwell.core.errors import InputError
 from castwell.core.pile import Pile
 from castwell.core.pile.volume import DOUBTED_UNDER, FAILS_UNDER
 from castwell.core.reasons import Message
-from castwell.core.tables import Column, Table, read_table
+from castwell.core.tables import Column, InputTable, read_table
 from castwell.core.tables.header import find_header
 from castwell.thermal import messages
 from castwell.thermal.cage import Array
@@ -158,7 +158,7 @@ def _given(value: float) -> float | None:
     return None if np.isnan(value) else float(value)
 
 
-def _time_of_day_h(table: Table, row: int, text: str) -> float:
+def _time_of_day_h(table: InputTable, row: int, text: str) -> float:
     """From 14:35, 2:35 pm, 1435, or any of them after a date. NaN for an empty cell."""
     if not text:
         return np.nan
