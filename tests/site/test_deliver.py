@@ -119,8 +119,11 @@ def test_the_first_page_has_the_worst_of_piles_and_pours_and_each_scope(job, raf
     write_reports(site, tmp_path, details="none")
     first = "".join(pages(tmp_path / PDF)[0].split())
     assert "Fail3piles:2clear,1nottested.1pour:1failed." in first
-    scopes = [site.pile("A1").scope, site.pile("A2").scope, site.slabs[0].result.scope]
-    assert all(scope and "".join(scope.split()) in first for scope in scopes)
+    assert "".join(site.slabs[0].result.scope.split()) in first
+    for name in ("A1", "A2"):
+        assessed = site.pile(name).tests["echo"].values_of("echo.assessed")
+        (top, bottom), loss = assessed["depths_m"], assessed["loss"]
+        assert f"{name}●clearEcho:assessedfrom{top:.1f}to{bottom:.1f}m.Wouldhaveshownaneckof{loss:.0%}" in first
 
 
 def test_a_reports_files_change_together_or_not_at_all(job, tmp_path, monkeypatch):

@@ -87,7 +87,7 @@ def test_a_firms_text_and_specification_serve_every_job(job, tmp_path, monkeypat
     (job / "job.toml").write_text('[job]\nspecification = "usual"')
     site = check_job(job)
     ((clause, _, required, worst, outcome),) = specification_table(site).rows
-    assert (clause, "(A3)" in worst, outcome) == ("4.2 a", True, "Not met: A3. Met: A1 and A2.")
+    assert (clause, "(A3)" in worst, outcome) == ("4.2 a", True, "Not met: A3. Met: A1, A2.")
     assert required.startswith("at least")
     write_reports(site, tmp_path / "out", details="none")
     assert all(each in words(tmp_path / "out" / HTML) for each in ("Deep Ltd", "First <b>. Second.", "Works 4"))

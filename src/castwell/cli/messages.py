@@ -11,6 +11,6 @@ REAL_READINGS = Refusal(
 )
 NO_FOLDER = Refusal("option.no_folder", "this can't be a job's folder ({why}).")
 ONE_OF = Refusal("option.one_of", "give one of {options:list}.")
-TOGETHER = Refusal("option.together", "give {options:list} together.")
+TOGETHER = Refusal("option.together", "give {one} and {other} together.")
 NO_DECIDER = Refusal("option.no_decider", "say whose decision this is.")
 NO_HISTORY = Refusal("option.no_history", "there is no history here yet.", "`castwell check` starts one.")

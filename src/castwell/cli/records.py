@@ -239,7 +239,7 @@ def history(
     if not (path := history_file or folder / HISTORY_FILE).is_file():
         raise refusals().NO_HISTORY(path)
     if (revision is None) != (out is None):
-        raise refusals().TOGETHER(options=["--revision", "--out"])
+        raise refusals().TOGETHER(one="--revision", other="--out")
     kept = History(path, read_only=True)
     if revision is not None and out is not None:
         write_issued(kept, revision, out, number)

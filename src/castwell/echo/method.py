@@ -20,10 +20,13 @@ def _row(result: EchoResult) -> Iterator[ResultCell]:
         yield ResultCell("Length", f"{say(result.length_m, 'length')} ({low} to {high})")
     yield ResultCell("Wave speed", f"{say(result.wave_speed_m_s, 'speed')}, {result.wave_speed_source}")
     if assessed := result.values_of(code := messages.ASSESSED.code):
-        yield ResultCell("Assessed", span(*assessed["depths_m"], "length"), code)  # type: ignore[call-arg]
-        yield ResultCell("Neck", say(100 * assessed["loss"], "percent", 0))
+        (top_m, bottom_m), loss = assessed["depths_m"], say(100 * assessed["loss"], "percent", 0)
+        yield ResultCell("Assessed", (depths := span(top_m, bottom_m, "length")), code, f"assessed from {depths}")
+        yield ResultCell("Neck", loss, "", f"a neck of {loss}")
     if shortfall := result.values_of(code := messages.SHORTFALL.code):
-        yield ResultCell("Shortfall", say(shortfall["shortfall_m"], "length"), code)
+        yield ResultCell(
+            "Shortfall", (short := say(shortfall["shortfall_m"], "length")), code, f"a shortfall of {short}"
+        )
 
 
 ECHO = Method(

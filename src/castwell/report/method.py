@@ -134,11 +134,16 @@ class Columns(NamedTuple):
 
 
 class ResultCell(NamedTuple):
-    """One figure of a clear test, in the units shown. ``code`` is that of the scope's sentence that it stands for."""
+    """One figure of a test, in the units shown.
+
+    ``code`` is that of the scope's sentence that it stands for, and ``brief`` is that sentence in a few words. A
+    row's first ``brief`` gives the depths that were assessed, and each later one a defect that would have shown.
+    """
 
     heading: str
     text: str
     code: str = ""
+    brief: str = ""
 
 
 class ResultRow(NamedTuple):

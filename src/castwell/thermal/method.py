@@ -53,11 +53,14 @@ def _figures(result: ThermalResult) -> Iterator[tuple[float | None, ...]]:
 def _row(result: ThermalResult) -> Iterator[ResultCell]:
     if assessed := result.values_of(code := messages.ASSESSED.code):
         how = ["by probe"] if assessed["when"] == messages.BY_PROBE.code else []
-        yield ResultCell("Assessed", ", ".join([*assessed["depths"], *how]), code)
-        losses = (say(100 * assessed[where], "percent", 0) for where in ("at_cage", "in_core"))
-        yield ResultCell("Inclusion", " / ".join(losses))
-    toe_m = result.values_of(code := messages.THINNEST_TOE.code).get("thickness_m")
-    yield ResultCell("Soft toe", say(toe_m, "length", 2), code) if toe_m else ResultCell("Soft toe", "")
+        depths = ", ".join([*assessed["depths"], *how])
+        outer, core = (say(100 * assessed[where], "percent", 0) for where in ("at_cage", "in_core"))
+        yield ResultCell("Assessed", depths, code, f"assessed from {depths}")
+        yield ResultCell("Inclusion", f"{outer} / {core}", "", f"an inclusion of {outer} ({core} in the core)")
+    if toe_m := result.values_of(code := messages.THINNEST_TOE.code).get("thickness_m"):
+        yield ResultCell("Soft toe", (thick := say(toe_m, "length", 2)), code, f"a soft toe of {thick}")
+    else:
+        yield ResultCell("Soft toe", "")
     if built := result.as_built:
         held = [limit.value for limit in result.limits if limit.key == "min_cover"]  # it may be to the steel
         covers = [each for each in held or built.cover_m if each is not None]

@@ -11,6 +11,7 @@ from castwell.core.reasons import Message, Weight
 from castwell.core.result import Judgement, Result
 from castwell.report.blocks import Table
 from castwell.site import messages
+from castwell.site.methods import method_named
 from castwell.site.record.entries import Event, Outcome
 from castwell.site.record.history import History, Issue
 from castwell.site.record.journal import Journal
@@ -118,9 +119,24 @@ def decision_word(pile: PileVerdict) -> str:
     return "" if not pile.decision else "VOID" if pile.decision.void else pile.decision.choice.replace("_", " ")
 
 
-def in_brief(pile: PileVerdict) -> str:
+def in_brief(pile: PileVerdict, but: Collection[str] = ()) -> str:
+    """Its headline and a short scope, without the sentences in ``but``."""
     retested = any(old.method in pile.tests for old in pile.superseded)
-    return " ".join(filter(None, ["Retested." if retested else "", headline(pile), pile.scope]))
+    said = ["Retested." if retested else "", headline(pile)]
+    for name, result in pile.tests.items():
+        row = method_named(name).row
+        depths, *smallest = [cell.brief for cell in (row.cells(result) if row else ()) if cell.brief] or [""]
+        own = [f"{depths}. Would have shown {listed(smallest)}."] if smallest else []
+        own += [each for each in other_scope(name, result) if each not in but]
+        said.append(f"{name.capitalize()}{datum(result)}: {' '.join(own)}" if own else "")
+    return " ".join(filter(None, [*said, *(each.text for each in pile.beyond_tests if each.weight == "scope")]))
+
+
+def other_scope(method: str, result: Result[Any]) -> list[str]:
+    """The sentences of a test's scope that its row of figures doesn't stand for."""
+    row = method_named(method).row
+    in_row = {cell.code for cell in row.cells(result)} if row else ()
+    return [message.text for message in result.weighing("scope") if message.code not in in_row]
 
 
 def loose_ends(site: Site) -> list[Message]:

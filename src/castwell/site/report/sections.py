@@ -35,7 +35,8 @@ _RECOMMENDED = {
     "untested": "This report says nothing of {}, for which no readings were received.",
     "clear": "Within their scope, the tests give no reason to doubt {}.",
 }
-_IN_FRONT, _RETESTS_IN_FRONT, _MOST_LOGS, _MOST_UNTESTED_ROWS = 8, 4, 8, 30
+_SMALLEST = "What would have shown is the smallest defect that is found nine times in ten in simulated piles."
+_IN_FRONT, _RETESTS_IN_FRONT, _MOST_LOGS, _MOST_UNTESTED_ROWS = 12, 4, 8, 30
 
 
 class ReportBody:
@@ -74,7 +75,14 @@ class ReportBody:
         )
         pours = pages.pour_rows(site)
         yield Table(pours, ("Pour", "Verdict", "Why, and the scope"), [self.links.get(name) for name, *_ in pours])
-        yield self._table(self.in_front, "Why, and the scope", [pages.in_brief(pile) for pile in self.in_front])
+        scopes: dict[str, list[str]] = {}
+        for pile in self.in_front:
+            for said in (said for name, result in pile.tests.items() for said in pages.other_scope(name, result)):
+                scopes.setdefault(said, []).append(pile.pile)
+        shared = {said: names for said, names in scopes.items() if len(names) > 2}
+        yield self._table(self.in_front, "Why, and the scope", [pages.in_brief(pile, shared) for pile in self.in_front])
+        if any(method_named(name).row for pile in self.in_front for name in pile.tests):
+            yield Text(" ".join([_SMALLEST, *(f"{listed(names)}: {said}" for said, names in shared.items())]))
         if others := len(self.ranked) - len(self.in_front):
             which = f"the other {others}" if self.in_front else "the"
             yield Text(
@@ -216,7 +224,7 @@ class ReportBody:
         said = [] if pile.verdict == "clear" else [pages.headline(pile)]
         for name, result in pile.tests.items():
             made = name.capitalize() if result.age_h is None else f"{name.capitalize()}, at {pages.age_words(result)}"
-            said.append(" ".join([f"{made}:", result.summary, *([] if pile in self.in_front else [result.scope])]))
+            said.append(" ".join([f"{made}:", result.summary, result.scope]))
         return " ".join(said)
 
     def specification(self) -> Iterator[Block]:

@@ -31,9 +31,8 @@ def clear_piles(piles: Sequence[PileVerdict], sizes: Mapping[str, str]) -> Itera
             rows.append(
                 {"Pile": pile.pile, "Size": sizes.get(pile.pile, "")} | age | {c.heading: c.text for c in cells}
             )
-            for message in result.weighing("scope") if row else ():
-                if message.code not in {cell.code for cell in cells}:
-                    remarks.setdefault(f"{name.capitalize()}: {message.text}", []).append(pile.pile)
+            for said in pages.other_scope(name, result) if row else ():
+                remarks.setdefault(f"{name.capitalize()}: {said}", []).append(pile.pile)
         header = [each for each in dict.fromkeys(each for cells in rows for each in cells) if _filled(rows, each)]
         yield Heading(f"The {name} tests of the clear piles")
         if row:
