@@ -73,7 +73,7 @@ CASES = {
 _COMPILING = {
     "job": "demo --out compiled",
     "thermal": "thermal check fibre/F1.toml",
-    "echo": "echo simulate echo/E01.toml --out compiled.csv",
+    "echo": "echo simulate echo/E01.toml --out compiled.csv; echo dataset compiled --count 100 --jobs 1",
     "load": "load simulate load/T2.toml --out compiled.csv",
     "slab": "slab check raft.toml --readings log.csv; slab limit raft.toml",
 }
