@@ -97,3 +97,14 @@ def test_an_older_model_judges_a_cage_as_it_did_and_nothing_else(first_release):
     augered = checked({"diameter": "500 mm"}, {}, model=first_release)
     assert (augered.verdict, augered.codes[0]) == ("inconclusive", "thermal.untrained_form")
     assert np.mean(augered.as_built.radius_m) == pytest.approx(0.25, abs=0.015)
+
+
+def test_a_cage_that_was_sized_for_a_socket_may_stop_above_it():
+    size = {"diameter": "1500 mm", "segment": [{"top": "7 m", "bottom": "9 m", "diameter": "1350 mm"}]}
+    assert checked(size, {"cage_diameter": "1050 mm", "cage_length": "6 m"}).verdict == "clear"
+
+
+def test_a_probe_finds_a_soft_toe():
+    toe = {"kind": "soft_toe", "top": "8.5 m", "bottom": "9 m"}
+    result = checked({"diameter": "1800 mm"}, {"cover": "100 mm"}, toe, read_at="22 h")
+    assert [defect.kind for defect in result.defects] == ["soft_toe"]

@@ -66,6 +66,9 @@ def outside_training(pile: Pile, cage: Cage, history: TemperatureHistory, model:
         values = {"diameter_m": pile.diameter_m} | values
     if cage.layout != "axis":
         values |= {"wires": (~cage.central).sum(), "cover_m": cage.cover_m}
+    if cage.layout == "cage":  # a cage that stops above a socket may still be narrow enough for it, as in the training
+        narrowest = min([pile.diameter_m, *(part.diameter_m or pile.diameter_m for part in pile.segments)])
+        values["cover_m"] = min(cage.cover_m, max(narrowest / 2 - cage.radius_m, ranges["cover_m"][1]))
     return [
         messages.UNTRAINED[name](value=value, known=ranges[name])
         for name, value in values.items()

@@ -372,7 +372,7 @@ class Inversion:
                 (self.fields, self.scalars), self.profiles = trial, profiles
                 break
         if self.begun:
-            covariance, size = lapack.dpotri(factor, lower=True)[0], ORDINARY * fields.shape[1]
-            own, beside = (np.diag(covariance, lag)[:size].reshape(ORDINARY, -1) for lag in (0, -1))
-            self.doubt = own[:, 1:] + own[:, :-1] - 2 * beside[:, :-1]
+            roots = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0].T[: ORDINARY * fields.shape[1]]
+            steps = np.diff(roots.reshape(ORDINARY, fields.shape[1], -1), axis=1)
+            self.doubt = np.einsum("fnk,fnk->fn", steps, steps)
         return float(pull @ change / cost)

@@ -11,7 +11,7 @@ from castwell.learning.calibration import NORMAL_90
 from castwell.thermal import messages
 from castwell.thermal.as_built import causes, shape
 from castwell.thermal.as_built.inversion import Inversion
-from castwell.thermal.as_built.priors import Zone
+from castwell.thermal.as_built.priors import TOE_SD_M, Zone
 from castwell.thermal.findings import indications, remarks
 from castwell.thermal.findings.indications import Indication, Reading
 from castwell.thermal.model.features import Form
@@ -63,7 +63,7 @@ def find(model: PileModel | None, fit: Inversion, history: TemperatureHistory, c
     reading = _read_and_fit(model, fit, history, coverage)
     needed = NEEDED[indications.form(fit.model.cage, history)]
     proposals = reading.indications if reading else []
-    judged = {each.zone: (each.defect, _outcome(each, causes.need(fit, each.zone), needed)) for each in proposals}
+    judged = {each.zone: (each.defect, _outcome(each, _need(fit, each.zone, needed), needed)) for each in proposals}
     kept = {zone: pair for zone, pair in judged.items() if pair[1] not in ("explained", "nothing")}
     if set(kept) != set(fit.zones):
         fit.run(list(kept), _LATER_ROUNDS)
@@ -116,6 +116,18 @@ def _read_and_fit(
         if reading.alarms or fit.zones:
             fit.run(reading.alarms, _LATER_ROUNDS)
     return reading
+
+
+def _need(fit: Inversion, zone: Zone, needed: float) -> float:
+    """A soft toe takes too much for a linear test. If it fails that, the pile is fitted with its toe free instead."""
+    need, zones, kept = causes.need(fit, zone), fit.zones, fit.state
+    if need >= needed or zone.kind != "soft_toe" or zone not in zones:
+        return need
+    fit.run([each for each in zones if each != zone], 2 * _LATER_ROUNDS)
+    toe = causes.base(fit)
+    fit.state = kept
+    fit.run(zones, _LATER_ROUNDS)
+    return max(need, toe.short_m / float(np.hypot(toe.sd_m, TOE_SD_M)))
 
 
 def _outcome(indication: Indication, need: float, needed: float) -> Outcome:
