@@ -72,6 +72,7 @@ def test_a_shared_cool_spot_is_ground_only_with_support(pile, own, others, log, 
 def test_a_defect_that_is_deeper_larger_or_one_sided_stands(pile):
     others = [pile("suspect")] * 3
     assert first(pile("defect", dip=0.25), *others) == ("anomaly", ["defect"])
+    assert first(pile("defect", dip=0.14), *[pile()] * 3) == ("anomaly", ["defect"])
     assert first(pile("defect", azimuth=90), *others) == ("anomaly", ["defect"])
     assert first(pile("defect", loss=0.7), *others) == ("anomaly", ["defect", "shared_defect"])
 

@@ -20,8 +20,9 @@ from castwell.thermal.result import Defect, ThermalResult
 
 WIDEST_M = 0.9  # the usual limit of augered piles; a wider one is compared only if its one wire is on the axis
 FARTHEST_M, NEAREST, FEWEST = 20.0, 12, 2  # a thin layer can't be traced further; and counts of neighbours
-# These were tried on the sites of benchmarks/thermal_augered_sites.py, with another seed than the one that is reported.
+# These were tried on the sites of benchmarks/thermal_augered_sites.py, with other seeds than the one that is reported.
 AS_DEEP = 0.6  # a neighbour shares a dip if its own is at least this share of it
+NO_DEEPER = 0.9  # a defect among sound neighbours stands unless their dips are at least this share of its own
 FAINTEST_DIP = 0.025  # of the temperature in °C: several times what sensors' offsets and an uneven bore give
 MOST_FROM_GROUND = 0.4  # no layer of ground is read as a larger loss than this
 MOST_FROM_LOG = 0.15  # a pile's own fit already had the log, and larger suspects that it left were real necks
@@ -145,6 +146,9 @@ class Comparison(NamedTuple):
         if indication.loss_interval[0] > MOST_FROM_GROUND:
             return result.adding(messages.SHARED_DEFECT(**facts))
         by_fits = _most(sum(not other.named(levels) for other in sharing), len(sharing))
+        theirs = np.median([other.dip(levels) for other in sharing])
+        if by_fits and indication in result.defects and theirs < NO_DEEPER * self.pile.dip(levels):
+            return result
         by_log = indication.loss <= MOST_FROM_LOG and self.pile.logged(levels)
         ground = (by_fits or by_log) and not _any_defect([self.pile, *sharing], levels)
         wording = messages.SHARED_LOSS if not ground else messages.LOGGED_GROUND if by_log else messages.SHARED_GROUND

@@ -17,7 +17,7 @@ from castwell.thermal import messages
 from castwell.thermal.result import SHAFT_AGES_H, Shaft, ThermalResult
 
 FEWEST, NEAREST = 3, 20  # peers
-# A share of the cement, and robust standard deviations of the peers. Together they point out under 1 % of sound
+# A share of the cement, and robust standard deviations of the peers. Together they point out about 1 % of sound
 # piles in benchmarks/thermal_peers.py.
 LEAST_SHORTFALL, DEVIATIONS = 0.12, 2.5
 _SAME_DIAMETER, _SAME_COVER_M = 0.02, 0.015
