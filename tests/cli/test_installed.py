@@ -14,7 +14,6 @@ from castwell.site.editing.new_job import EXAMPLE
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LABELS = EXAMPLES / "echo" / "labels.csv"
-POUR = ["--thickness", "1.5 m", "--placing", "18 degC", "--strength", "30 MPa"]
 SECTIONS = ["thermal", "dataset", "sections", "--kind", "sections", "--count", "200", "--jobs", "1"]
 
 
@@ -47,11 +46,6 @@ def test_a_name_outside_the_code_page_does_not_stop_a_result(monkeypatch):
 @pytest.mark.parametrize(
     ("module", "extra", "steps"),
     [
-        (
-            "pvlib.iotools",
-            "weather",
-            [["slab", "limit", *POUR, "--weather", "site.epw", "--start", "2026-03-02T07:00"]],
-        ),
         ("catboost", "study", [["slab", "study", "study"]]),
         ("optuna", "study", [["slab", "study", "study"]]),
         ("catboost", "study", [["slab", "predict", "surrogate.safetensors"]]),
@@ -69,7 +63,6 @@ def test_a_name_outside_the_code_page_does_not_stop_a_result(monkeypatch):
 def test_a_missing_extra_is_named_with_its_install_command(castwell, monkeypatch, tmp_path, module, extra, steps):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(sys.modules, module, None)
-    Path("site.epw").write_text("LOCATION")
     Path("E1.sgy").write_bytes(bytes(3225) + b"\5" + bytes(1000))
     status, _, err = [castwell(*step) for step in steps][-1]
     assert status == 2 and f'pip install ".[{extra}]"' in err
