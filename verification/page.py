@@ -14,7 +14,7 @@ PATH = Path(__file__).resolve().parents[1] / "docs" / "evidence" / "verification
 _HEAD = """\
 # Verification
 
-`python -m verification` writes this page from [one table of cases](../verification/cases.toml), and the tests run the
+`python -m verification` writes this page from the table in `verification/cases.toml`, and the tests run the
 same table. To add a case, add a row there and a function beside it. Computed values are in bold. Cases marked † read
 data that is not part of this repository, and their tests skip without it.
 

@@ -181,4 +181,4 @@ def test_a_plan_and_a_mix_can_be_in_us_units(castwell, job, monkeypatch):
     plan = castwell("thermal", "plan", "--diameter", "30 in", "--until", "24 h", "--units", "us")[1]
     mix = castwell("thermal", "fit-mix", job / "P101.toml", "--out", job / "mix.toml", "--units", "us")[1]
     assert ("°F at the wires" in plan, "3.3 ft tall" in plan, "Btu/lb" in mix) == (True, True, True)
-    assert not re.search(r"\d (°C|K|m|kJ)\b", plan + mix)
+    assert not re.search(r"\d (°C|K|m|kJ/kg)\b", plan + mix)

@@ -51,7 +51,9 @@ def test_a_pile_is_held_against_its_models_ranges_and_not_the_priors(castwell, j
 
     for file in job.glob(f"{name}/P10[2-9]*"):
         file.unlink()
-    changed(METHODS[name].load_model(), diameter_m=(2.0, 3.0)).save(narrow := job.parent / "narrow.safetensors")
+    model = METHODS[name].load_model()
+    diameters = {key: (2.0, 3.0) for key in model.ranges if key.endswith("diameter_m")}
+    changed(model, **diameters).save(narrow := job.parent / "narrow.safetensors")
     assert verdict("--model", narrow) == "inconclusive"
     monkeypatch.setattr(f"castwell.{name}.training.prior.RANGES", {})
     assert verdict() == "clear"

@@ -81,10 +81,11 @@ def test_two_spellings_of_one_source_do_not_confirm_each_other(job):
     assert ([defect.agrees for defect in pile.defects], pile.agreement[0].count("confirms")) == ([(), ()], 0)
 
 
-def test_a_barrette_is_refused_by_the_models_of_round_piles(example):
+def test_a_barrette_needs_the_places_of_its_wires_but_its_echo_is_read(example):
     (example / "P101.toml").write_text('width = "2.8 m"\nthickness = "0.8 m"\nconcrete.volume = "25 m3"')
     pile = check_job(example).pile("P101")
-    assert (pile.verdict, ["barrette" in why for why in pile.refused.values()]) == ("inconclusive", [True, True])
+    assert (pile.verdict, list(pile.refused), list(pile.tests)) == ("inconclusive", ["thermal"], ["echo"])
+    assert "positions" in pile.refused["thermal"]
 
 
 def test_a_fault_in_one_check_costs_no_other_pile_its_result(job, monkeypatch, caplog, castwell):

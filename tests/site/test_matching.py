@@ -48,7 +48,7 @@ def test_names_that_differ_only_in_spelling_need_their_own():
 
 def test_retests_and_other_days_are_tests_of_their_own():
     def split(method, *names):
-        return [[str(path) for path in test] for test in sittings(method, [*map(PurePosixPath, names)])]
+        return [[str(path) for path in test] for test in sittings(method, [*map(PurePosixPath, names)], {})]
 
     assert split("echo", "retest/P1.csv", "P1 a.wav", "P1 b.wav") == [["P1 a.wav", "P1 b.wav"], ["retest/P1.csv"]]
     assert split("echo", "P1 2026-03-20.csv", "P1 20260309.csv") == [["P1 20260309.csv"], ["P1 2026-03-20.csv"]]
@@ -120,8 +120,10 @@ def test_one_table_of_many_piles_is_shared_out_by_its_column(example):
 
 def test_a_retest_beside_named_readings_is_not_passed_over(job):
     (job / "A1.toml").write_text('echo.readings = "A1.csv"')
-    shutil.copy(job / "A1.csv", job / "A1 retest.csv")
+    (job / "A1 retest.csv").write_bytes((job / "A3.csv").read_bytes() + b"\n")
+    (job / "A1 again.csv").write_bytes((job / "A2.csv").read_bytes() + b"\n")
     assert [file.why.code for file in open_job(job).entry("A1").unplaced] == ["file.other_readings"]
+    assert "A1 retest.csv" in check_job(job).pile("A1").tests["echo"].provenance.inputs
 
 
 def test_a_test_that_is_planned_and_missing_prevents_clear(job):

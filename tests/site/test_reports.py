@@ -81,14 +81,14 @@ def test_a_firms_text_and_specification_serve_every_job(job, tmp_path, monkeypat
     (home / "specifications").mkdir(parents=True)
     (home / "firm.toml").write_text('name = "Deep Ltd"\nlimitations = """First <b>.\n\nSecond."""')
     (home / "specifications" / "usual.toml").write_text(
-        '[specification]\ntitle = "Works 4"\nclauses.echo.limits.min_impedance_ratio = "4.2 a"\n'
-        "[echo.limits]\nmin_impedance_ratio = 0.9"
+        '[specification]\ntitle = "Works 4"\nclauses.echo.limits.min_length = "4.2 a"\n'
+        "[echo.limits]\nmin_length = '12 m'"
     )
     (job / "job.toml").write_text('[job]\nspecification = "usual"')
     site = check_job(job)
     ((clause, _, required, worst, outcome),) = specification_table(site).rows
-    assert (clause, "(A3)" in worst, outcome) == ("4.2 a", True, "Not met: A3. Met: A1, A2.")
-    assert required.startswith("at least")
+    assert (clause, required, "(A1)" in worst) == ("4.2 a", "at least 12.0 m", True)
+    assert outcome == "Too close to tell: A1, A2. Met: A3."
     write_reports(site, tmp_path / "out", details="none")
     assert all(each in words(tmp_path / "out" / HTML) for each in ("Deep Ltd", "First <b>. Second.", "Works 4"))
 

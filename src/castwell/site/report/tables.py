@@ -15,7 +15,7 @@ from castwell.site.report import pages
 from castwell.site.verdict.check import Site
 from castwell.site.verdict.result import PileVerdict
 
-_OUTCOMES = {"breached": "Not met", "untested": "Not tested", "met": "Met"}
+_OUTCOMES = {"breached": "Not met", "close": "Too close to tell", "untested": "Not tested", "met": "Met"}
 _MOST_NAMED = 12
 
 
@@ -88,6 +88,11 @@ def specification_table(site: Site) -> Table:
     return Table([row[first:] for row in rows], header[first:])
 
 
+def _outcome(limit: Limit) -> str:
+    """A limit that lies within the interval of a measured value is neither met nor breached."""
+    return "close" if limit.status == "untested" and limit.value is not None and not limit.lacking else limit.status
+
+
 def _row(held: Sequence[HeldLimit]) -> tuple[str, ...]:
     def use(each: HeldLimit) -> float:
         value = each.limit.value
@@ -96,7 +101,7 @@ def _row(held: Sequence[HeldLimit]) -> tuple[str, ...]:
     worst = max(held, key=use)
     limit, outcomes = worst.limit, []
     for status, words in _OUTCOMES.items():
-        if names := [each.name for each in held if each.limit.status == status]:
+        if names := [each.name for each in held if _outcome(each.limit) == status]:
             many = status == "met" and len(names) > _MOST_NAMED
             outcomes.append(
                 f"{words} on {len(names)} of {len(held)}." if many else f"{words}: {listed(names, _MOST_NAMED)}."
