@@ -198,7 +198,8 @@ def _offset_m(fit: Inversion) -> Array:
 def _bulges(fit: Inversion) -> tuple[Bulge, ...]:
     """The lengths that are plainly wider than the narrower part of the open bore."""
     model, nodes, bore = fit.model, fit.model.nodes_m, fit.radius_m()
-    plain = (fit.design[1] < 0.5) & fit.read.any(1) & ~np.any([zone.near(nodes) for zone in fit.zones], 0)
+    read = np.convolve(fit.read.any(1), np.ones(3), "same") > 0  # sparse sensors lie at every second node
+    plain = (fit.design[1] < 0.5) & read & ~np.any([zone.near(nodes) for zone in fit.zones], 0)
     if not plain.any():
         return ()
     extra = np.maximum(fit.fields[0] - np.quantile(fit.fields[0, plain], 0.25), 0) * plain
