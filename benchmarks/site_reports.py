@@ -1,6 +1,8 @@
 """The site report: its length for 200 echo tests, and its time for 500 piles beside an earlier release.
 
 uv run python benchmarks/site_reports.py [PILES]
+
+The reports are written in one process, and its processor time is counted.
 """
 
 import shutil
@@ -15,12 +17,13 @@ from timing import RELEASE, python, release
 from castwell.site import check_job, write_reports
 
 _TIMED = """
-import sys, time
+import os, sys, time
 from castwell.site import History, check_job, write_reports
 site = check_job(sys.argv[1], history=History(sys.argv[1]))
-began = time.perf_counter()
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+began = time.process_time()
 write_reports(site, sys.argv[1] + "-report")
-print(time.perf_counter() - began)
+print(time.process_time() - began)
 """
 
 

@@ -7,12 +7,16 @@ never end are only parsed. A block after ``<!-- not run -->`` is passed over.
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
+from benchmarks.figures import MEASURED, quoting
 from castwell.cli import app
+from verification import reference
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -58,3 +62,22 @@ def test_a_pages_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_generated_pages_are_current(tmp_path):
+    """In a new process, since other tests register methods of their own."""
+    subprocess.run([sys.executable, "-m", "verification.reference", tmp_path], cwd=ROOT, check=True)
+    for name in reference.PAGES:
+        written, current = ((folder / name).read_text("utf-8") for folder in (reference.FOLDER, tmp_path))
+        assert written == current, "Run: python -m verification.reference"
+
+
+def test_each_figure_is_measured_and_the_readme_quotes_them_as_they_are():
+    assert [
+        block["command"]
+        for page in PAGES
+        for block in MEASURED.finditer(page.read_text("utf-8"))
+        if not block["output"]
+    ] == []
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert quoting(readme) == readme, "Run: python benchmarks/figures.py README"

@@ -1,7 +1,6 @@
-"""Write docs/reference/keys.md from the keys' declarations: python -m verification.keys"""
+"""The manual's page of keys, from their declarations."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from castwell.core.keys import Key, keys_of, options_of
 from castwell.core.pile import Pile, Test
@@ -11,10 +10,9 @@ from castwell.site.job.firm import Firm
 from castwell.site.methods import keys_for, method_named
 from castwell.slab.config import PourDescription
 
-PATH = Path(__file__).parents[1] / "docs/reference/keys.md"
 _TOP = """# Every key
 
-<!-- Written by `python -m verification.keys`. Change a key's docstring, and run that. -->
+<!-- Written by `python -m verification.reference`. Change a key's docstring, and run that. -->
 
 Quantities are written [with their unit](inputs.md), which may be any of the right kind. The ranges here catch a slip
 of the unit. A key with a dot is in a table: `limits.min_cover` under `[thermal]` is `min_cover` under
@@ -86,7 +84,3 @@ def render() -> str:
     lines += _table("`firm.toml`", keys_of(Firm))
     pour = keys_of(PourDescription)
     return "\n".join([*lines, *_table("A pour", pour, "", [key for key in pour if "." not in key.table]), ""])
-
-
-if __name__ == "__main__":
-    PATH.write_text(render(), encoding="utf-8", newline="\n")

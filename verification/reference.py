@@ -1,7 +1,8 @@
-"""Write the manual's generated pages from the code: python -m verification.reference"""
+"""Write the manual's generated pages from the code: python -m verification.reference [FOLDER]"""
 
 import inspect
 import re
+import sys
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
@@ -111,5 +112,6 @@ def api() -> str:
 PAGES = {"keys.md": keys.render, "commands.md": commands, "codes.md": codes, "api.md": api}
 
 if __name__ == "__main__":
+    out = Path(sys.argv[1]) if len(sys.argv) > 1 else FOLDER
     for file, render in PAGES.items():
-        (FOLDER / file).write_text(render(), encoding="utf-8", newline="\n")
+        (out / file).write_text(render(), encoding="utf-8", newline="\n")

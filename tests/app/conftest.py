@@ -8,7 +8,7 @@ import time
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE_S = int(os.environ.get("CASTWELL_PATIENCE_S", 240))  # only a failure, or compiling the solvers, takes so long
+PATIENCE_S = int(os.environ.get("CASTWELL_PATIENCE_S", 120))  # only a failure, or compiling the solvers, takes so long
 CHROMIUMS, FIREFOXES = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge"), ("firefox", "firefox-esr")
 NO_GRAPHICS_CARD = ["--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
 

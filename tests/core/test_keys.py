@@ -8,7 +8,6 @@ from castwell.core.pile.sections import Circle, Rectangle
 from castwell.methods import METHODS
 from castwell.site.methods import keys_for
 from castwell.slab.config import PourDescription
-from verification import keys as page
 
 EVERY = [*keys_for(*METHODS), *keys_of(PourDescription)]
 
@@ -55,7 +54,3 @@ def test_a_barrette_is_a_rectangle(tmp_path):
     with pytest.raises(InputError) as refused:
         pile_file_from({"width": "2.8 m", "thickness": "80 m"}, tmp_path / "B1.toml")
     assert refused.value.place == "thickness" and "Also" not in str(refused.value)
-
-
-def test_the_manuals_page_of_keys_is_current():
-    assert page.PATH.read_text("utf-8") == page.render(), "Run: python -m verification.keys"

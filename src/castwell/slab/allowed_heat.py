@@ -144,10 +144,10 @@ def find_limit(
 
 def _default_limit(pour: Pour, limits: LimitsDescription) -> tuple[Allowed, int | None]:
     """With the earliest day to strip a mix at the limit."""
-    lowest, highest, kindest = (float(value[0]) for value in default_band(pour, limits))
+    lowest, highest, safest = (float(value[0]) for value in default_band(pour, limits))
     allowed = _allowed(pour, lowest, highest)
     if allowed.status != "unbounded":
-        at_edge = pour.with_heat(kindest if np.isnan(highest) else highest)
+        at_edge = pour.with_heat(safest if np.isnan(highest) else highest)
         allowed = allowed.model_copy(update={"governs": governing(at_edge, limits)[0]})
     binder = allowed.binder_kg_m3
     return allowed, None if binder is None else earliest_strip_day(pour.with_binder(binder), limits)

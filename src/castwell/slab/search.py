@@ -19,12 +19,12 @@ class Band(NamedTuple):
     """The highest range of heats that pass, for each slab.
 
     Both ends are NaN where no heat passes. ``highest`` is infinite where the last heat tried still passes.
-    ``kindest`` is the heat, of those tried, that uses the least of the limit.
+    ``safest`` is the heat, of those tried, that uses the least of the limit.
     """
 
     lowest: Array
     highest: Array
-    kindest: Array
+    safest: Array
 
 
 def passing_band(usage: Usage, count: int, ladder: ArrayLike) -> Band:
@@ -32,14 +32,14 @@ def passing_band(usage: Usage, count: int, ladder: ArrayLike) -> Band:
     rungs, slabs = np.asarray(ladder, dtype=float), np.arange(count)
     used = usage(np.tile(rungs, count), slabs.repeat(len(rungs))).reshape(count, -1)
     best = used.argmin(axis=1)
-    kindest = rungs[best]
+    safest = rungs[best]
     inside = np.where(used <= 1, rungs, -np.inf).max(axis=1)
 
     dips = np.flatnonzero(np.isinf(inside) & (best > 0) & (best < len(rungs) - 1))
     if len(dips):
         around = tuple(rungs[best[dips] + shift] for shift in (-1, 0, 1))
         bottom = elementwise.find_minimum(usage, around, args=(dips,), tolerances={"xrtol": 5e-3})
-        kindest[dips] = bottom.x
+        safest[dips] = bottom.x
         inside[dips] = np.where(bottom.f_x <= 1, bottom.x, -np.inf)
 
     above = np.where(rungs > inside[:, None], rungs, np.inf).min(axis=1)
@@ -49,7 +49,7 @@ def passing_band(usage: Usage, count: int, ladder: ArrayLike) -> Band:
         rows = np.flatnonzero(np.isfinite(inside) & np.isfinite(outside))
         if len(rows):
             edge[rows] = _edge(usage, rows, inside[rows], outside[rows])
-    return Band(lowest, highest, kindest)
+    return Band(lowest, highest, safest)
 
 
 def _edge(usage: Usage, slabs: NDArray[np.intp], inside: Array, outside: Array) -> Array:

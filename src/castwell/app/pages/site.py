@@ -120,7 +120,9 @@ class _SitePage:
             return {":sort": f"(_, __, a, b) => a.{field} - b.{field}"}
 
         tests = [
-            column(name, name.capitalize(), **by(f"{name}_rank"), classes="test", headerClasses="test")
+            column(
+                name, name.capitalize(), **by(f"{name}_rank"), classes="test wide-only", headerClasses="test wide-only"
+            )
             for name in METHODS
         ]
         columns = [column("pile", "Pile", **by("number")), column("verdict", "Verdict", **by("rank")), *tests]
