@@ -66,10 +66,15 @@ def long_loss(fit: Inversion) -> Zone | None:
 
 
 def _lean_length(fit: Inversion) -> Zone | None:
-    """The longest run of trucks with far less cement than the richer ones."""
+    """The longest run of trucks that are leaner than the rest, and that give far less heat.
+
+    The fit may have put some of the difference down to a wider bore elsewhere, so that counts too.
+    """
     nodes, cement, read = fit.model.nodes_m, 1 + Fields(*fit.fields).cement, fit.read.any(1)
-    lean = 1 - cement / np.quantile(cement[read], 0.85)
-    found = [nodes[run] for run in runs(lean > _WORTH_TRYING_LEAN / 2) if np.median(lean[run]) > _WORTH_TRYING_LEAN]
+    heat = cement * (1 + fit.fields[0] * (1 - fit.design[1]) / fit.design[0])
+    lean, cool = (1 - each / np.quantile(each[read], 0.85) for each in (cement, heat))
+    worst = np.maximum(lean, cool)
+    found = [nodes[run] for run in runs(lean > _WORTH_TRYING_LEAN / 2) if np.median(worst[run]) > _WORTH_TRYING_LEAN]
     longest = max(found, key=len, default=nodes[:1])
     return Zone("weak_concrete", float(longest[0]), float(longest[-1])) if np.ptp(longest) > 1 else None
 

@@ -95,12 +95,18 @@ class Inversion:
         elif zone.kind != "inclusion":
             along.weak[:] -= share * 0.8 * loss
 
-    def suppose_narrow(self, zone: Zone) -> None:
-        """Start again from the same shape with the usual overbreak, so that what the zone lacks becomes a neck."""
-        along, usual, near = Fields(*self.fields), self.prior.mean[0], zone.near(self.model.nodes_m)
-        bore = along.radius_m - max(np.quantile(along.radius_m, 0.8) - usual.min(), 0)
-        along.neck_m[:] += np.minimum(bore - usual.min(), 0) * near
-        along.radius_m[:] = np.maximum(bore, np.where(near, usual.min(), 0))
+    def suppose_long(self, zone: Zone) -> None:
+        """Start again with the usual overbreak, so that what a long zone lacks becomes a neck or weak concrete."""
+        along, usual, near = Fields(*self.fields), self.prior.mean[0].min(), zone.near(self.model.nodes_m)
+        bore = along.radius_m - max(np.quantile(along.radius_m, 0.8) - usual, 0)
+        narrower = np.minimum(bore - usual, 0) * near
+        if zone.kind == "neck":
+            along.neck_m[:] += narrower
+        else:
+            richer = np.quantile(along.cement, 0.85)
+            along.weak[:] += np.minimum(along.cement - richer, 0) * near + narrower / self.design[0]
+            along.cement[near] = richer
+        along.radius_m[:] = np.maximum(bore, np.where(near, usual, 0))
         self.begun, self.doubt = False, self.prior.vague()
 
     def run(self, zones: Sequence[Zone], rounds: int) -> None:

@@ -146,8 +146,7 @@ def _with_long_loss(fit: Inversion, found: list[tuple[Defect, Outcome]]) -> list
     if (zone := causes.long_loss(fit)) is None:
         return found
     before, kept = fit.zones, fit.state
-    if zone.kind == "neck":
-        fit.suppose_narrow(zone)
+    fit.suppose_long(zone)
     fit.run([zone, *before], _FIRST_ROUNDS)
     need = causes.need(fit, zone)
     if need < SUSPECTED_ALONE or (defect := _long_defect(fit, zone, need)) is None:
@@ -156,8 +155,10 @@ def _with_long_loss(fit: Inversion, found: list[tuple[Defect, Outcome]]) -> list
         return found
     if need < NEEDED_ALONE:
         return [*found, (defect, "suspect")]
-    within = [each for each, _ in found if defect.top_m - 0.3 < each.top_m and each.bottom_m < defect.bottom_m + 0.3]
+    within = [each for each, _ in found if each.top_m < defect.bottom_m and defect.top_m < each.bottom_m]
     parts = [each for each in within if each.kind == defect.kind and each.loss < defect.loss_interval[1]]
+    ends = [end for each in (defect, *parts) for end in (each.top_m, each.bottom_m)]
+    defect = defect.model_copy(update={"top_m": min(ends), "bottom_m": max(ends)})
     return [*(pair for pair in found if pair[0] not in parts), (defect, "defect")]
 
 
