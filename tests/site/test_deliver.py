@@ -123,7 +123,7 @@ def test_the_first_page_has_the_worst_of_piles_and_pours_and_each_scope(job, raf
     for name in ("A1", "A2"):
         assessed = site.pile(name).tests["echo"].values_of("echo.assessed")
         (top, bottom), loss = assessed["depths_m"], assessed["loss"]
-        assert f"{name}●clearEcho:assessedfrom{top:.1f}to{bottom:.1f}m.Wouldhaveshownaneckof{loss:.0%}" in first
+        assert f"{name}●clearEcho:assessedfrom{top:.1f}to{bottom:.1f}m.Itwouldhaveshownaneckof{loss:.0%}" in first
 
 
 def test_a_reports_files_change_together_or_not_at_all(job, tmp_path, monkeypatch):

@@ -126,7 +126,7 @@ def in_brief(pile: PileVerdict, but: Collection[str] = ()) -> str:
     for name, result in pile.tests.items():
         row = method_named(name).row
         depths, *smallest = [cell.brief for cell in (row.cells(result) if row else ()) if cell.brief] or [""]
-        own = [f"{depths}. Would have shown {listed(smallest)}."] if smallest else []
+        own = [f"{depths}. It would have shown {listed(smallest)}."] if smallest else []
         own += [each for each in other_scope(name, result) if each not in but]
         said.append(f"{name.capitalize()}{datum(result)}: {' '.join(own)}" if own else "")
     return " ".join(filter(None, [*said, *(each.text for each in pile.beyond_tests if each.weight == "scope")]))
