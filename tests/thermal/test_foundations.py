@@ -68,6 +68,13 @@ def test_a_panels_inclusion_is_placed_on_its_face():
     assert defect.place_m[1] < 0
 
 
+def test_the_loss_that_is_promised_in_a_panels_core_shows_midway_between_its_wires():
+    share = checked(WALL, FACES).smallest_loss.in_core
+    diameter = f"{(4 * share * 2.8 * 0.8 / 3.1416) ** 0.5:.3f} m"
+    pocket = {"kind": "inclusion", "top": "4 m", "bottom": "5 m", "diameter": diameter, "position": ["0.6 m", "0 m"]}
+    assert checked(WALL, FACES, pocket).verdict != "clear"
+
+
 def test_a_probe_sees_less_than_a_logger_and_says_so():
     size, thermal = {"diameter": "1500 mm"}, {"cover": "100 mm"}
     logged, probed = (checked(size, thermal, **world).smallest_loss for world in ({}, {"read_at": "22 h"}))

@@ -52,7 +52,6 @@ VOLUME_UNLIKELY = Refusal(
 NO_LENGTH = Refusal(
     "pile.no_length", "pile {name} has no length.", 'Give one, as in length = "12 m" or --length "12 m".', "length"
 )
-NOT_ROUND = Refusal("pile.not_round", "this is a barrette, and the {method} model was trained on round piles only.")
 NO_HEAD_LEVEL = Refusal(
     "pile.no_head_level",
     "this test gives its head_elevation, so give the pile's own head_elevation too.",

@@ -229,7 +229,9 @@ def _judged(
     said += rules.too_coarse(found.smallest_loss, indications.form(cage, history), cage, look_again)
     said += [messages.SUSPECT(defect=suspect, **suspect.values) for suspect in found.suspects]
     fields |= {"look_again_h": look_again, "peak": _peak(history, cage, fit), "effective_radius": practice}
-    fields |= {"unseen": seen.unseen, "snapshot": history.snapshot}
+    unsearched = [Unseen(top_m=0, bottom_m=pile.length_m, why="not searched for defects", in_part=True)]
+    fields |= {"unseen": seen.unseen if found.smallest_loss else [*unsearched, *seen.unseen]}
+    fields |= {"snapshot": history.snapshot}
     return fields | {"messages": said + found.messages + rules.late_set(fit)}
 
 

@@ -329,11 +329,6 @@ class Pile(Description):
     def area_m2(self) -> float:
         return Circle(self.diameter_m).area_m2
 
-    def require_round(self, method: str) -> None:
-        """Refuse a barrette, for a method that knows only round piles."""
-        if self.width_m is not None:
-            raise messages.NOT_ROUND(method=method)
-
     def with_boring_log(self) -> Self:
         """The pile with the layers and the water table of its boring log, where it states none itself."""
         if self.boring_log is None:

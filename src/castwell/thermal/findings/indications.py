@@ -17,6 +17,9 @@ from castwell.thermal.result import CageProfile, Defect, Sensitivity, optional
 
 _EVEN = 0.08  # a centroid nearer to the axis than this share of the radius gives no direction
 _BEYOND_SENSORS_M, _NEAR_SENSOR_M = 1.5, 0.9  # how far past the sensors the network looks, and is believed
+_PANEL_CORE = 2.0
+"""The least loss that is promised in a panel's core, over that at a face. The calibration doesn't know how far along
+the panel a defect lies. Midway between two pairs of wires, a simulated one of 1.6 times that loss just showed."""
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,8 @@ def _read(model: trained.PileModel, pile: Pile, cage: Cage, history: Temperature
         gaps = np.array([2 * np.pi])
     conditions = trained.conditions(survey, np.quantile(gaps, 0.75))
     at_cage, in_core = (calibration.smallest_loss(conditions, distance) for distance in (0.8, 0.0))
+    if cage.layout == "panel":
+        in_core = max(in_core, min(_PANEL_CORE * at_cage, 1.0))
     widest = trained.conditions(survey, max(gaps.max(), cage.unlisted_gap_rad))
     between_wires = max(calibration.smallest_loss(widest, 0.8), at_cage)
 
