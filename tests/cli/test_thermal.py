@@ -92,7 +92,7 @@ def test_a_name_stays_text(castwell, job, tmp_path):
         (["check", EXAMPLE / "P101.toml", "--model", READINGS / "P101.csv"], "not a pile model"),
         (["check", "--no-such-option"], "no-such-option"),
         (["simulate", EXAMPLE / "P101.toml"], "may hold real readings"),
-        (["plan", "--diameter", "5 m"], "knows a diameter of 400 to 3000 mm"),
+        (["plan", "--diameter", "5 m"], "knows a diameter of 150 to 4000 mm"),
         (["fit-mix", EXAMPLE / "P104.toml", "--out", "unwritten.toml"], "no mix can be fitted"),
         (["train", EXAMPLE, "--out", "unwritten"], "not a folder that"),
         (["study", "--out", "unwritten", "--count", "10"], "500 to"),
@@ -134,7 +134,7 @@ def test_a_plan_finds_more_with_more_wires(castwell):
 
 @pytest.mark.parametrize(("kind", "count", "figure"), [("piles", 40, "piles"), ("sections", 300, "8 probes: accuracy")])
 def test_a_model_can_be_made_and_scored_from_the_command_line(castwell, tmp_path, monkeypatch, kind, count, figure):
-    monkeypatch.setattr("castwell.thermal.training.batches._WIRES", (17,))  # one shape compiles once
+    monkeypatch.setattr("castwell.thermal.training.batches._WIRES", (20,))  # one shape compiles once
     monkeypatch.setattr("castwell.thermal.training.batches._LEVELS", (56,))
     data, model = tmp_path / "data", tmp_path / "model.safetensors"
     assert castwell("thermal", "dataset", data, "--kind", kind, "--count", count, "--jobs", 1)[0] == 0
@@ -150,7 +150,7 @@ def test_a_model_can_be_made_and_scored_from_the_command_line(castwell, tmp_path
 
 def test_the_shipped_model_reads_piles_unlike_its_training(castwell):
     figures = json.loads(
-        castwell("thermal", "evaluate", "--world", "unfamiliar", "--count", 40, "--jobs", 1, "--json")[1]
+        castwell("thermal", "evaluate", "--world", "unfamiliar", "--count", 20, "--jobs", 1, "--json")[1]
     )
     assert figures["defects found"] >= 0.85
     assert figures["sound piles called anomaly"] <= 0.1

@@ -9,6 +9,8 @@ from castwell.thermal.as_built import causes
 from castwell.thermal.as_built.fitting import prepare
 from castwell.thermal.as_built.forward import Fields, Scalars
 from castwell.thermal.as_built.priors import Zone
+from castwell.thermal.findings import weighing
+from castwell.thermal.findings.indications import Indication
 from castwell.thermal.processing.known import Known
 
 HOURLY = {"interval": "1 h", "duration": "48 h"}
@@ -154,3 +156,10 @@ def test_a_soft_toe_as_thick_as_the_stated_thinnest_is_not_cleared(site, sound):
     for thickness, check in ((near, lambda pile: pile.check()), (far, blind)):
         toe = {"kind": "soft_toe", "top": f"{12 - thickness} m", "bottom": "12 m"}
         assert check(site(simulate=HOURLY | {"defect": [toe]})).verdict != "clear"
+
+
+@pytest.mark.parametrize(("most", "outcome"), [(0.07, "explained"), (0.15, "suspect")])
+def test_an_alarm_that_may_be_serious_is_never_explained_away(flawed, most, outcome):
+    (defect,) = flawed.check().defects
+    small = defect.model_copy(update={"loss": 0.05, "loss_interval": (0.03, most)})
+    assert weighing._outcome(Indication(small, alarm=True, doubt=True), need=1.6, needed=4) == outcome

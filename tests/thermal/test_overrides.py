@@ -19,7 +19,7 @@ def test_a_dismissal_clears_the_pile_and_the_report_keeps_what_was_found(flawed)
     assert {"thermal.overruled", "thermal.limits_leave_out"} <= {each.code for each in result.weighing("scope")}
     assert ThermalResult.model_validate_json(result.model_dump_json()) == result
     page = render_html(report(analysis))
-    assert ("Cored &lt;b&gt;twice" in page, "Inclusion from 4." in page) == (True, True)
+    assert ("Cored &lt;b&gt;twice" in page, f"Inclusion from {defect.top_m:.1f}" in page) == (True, True)
 
 
 @pytest.mark.parametrize("change", [{"top": "6 m", "bottom": "7 m"}, {"bottom": "4.3 m"}, {"up_to": "5 %"}])

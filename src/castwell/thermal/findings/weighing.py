@@ -29,7 +29,7 @@ NEEDED: dict[Form, float] = {"cage": 4.0, "panel": 4.0, "axis": 2.5, "probe": 2.
 MORE_IF_FAINT = 3.0  # for a fainter indication to count
 SUSPECTED_ALONE, NEEDED_ALONE = 4.0, 5.0  # for a long loss that only the fit sees
 SLIGHT_LOSS = 0.03  # less is a remark, unless it takes the cover: a bore varies by as much
-SERIOUS_LOSS = 0.10  # an alarm this large is never put down to ordinary causes
+SERIOUS_LOSS = 0.10  # an alarm that may be this large is never put down to ordinary causes
 LEAST_LONG_LOSS = {"neck": 0.10, "weak_concrete": 0.15}  # trucks from two plants can differ by a tenth in their heat
 _LONG_LOSS_SD = 0.15  # of a long loss, beyond the fit's own uncertainty: its shape is not known
 _REREAD_SLIP_M, _REREAD_STEP_M = 0.1, 0.2  # the network reads a pile again if the fit moves a wire or a step this far
@@ -136,7 +136,7 @@ def _outcome(indication: Indication, need: float, needed: float) -> Outcome:
         if defect.loss < SLIGHT_LOSS and defect.position == "core":
             return "slight"
         return "defect" if indication.doubt else "suspect"
-    if (indication.alarm and defect.loss >= SERIOUS_LOSS) or (indication.doubt and need >= needed):
+    if (indication.alarm and defect.loss_interval[1] >= SERIOUS_LOSS) or (indication.doubt and need >= needed):
         return "suspect"
     return "explained" if indication.doubt else "nothing"
 
