@@ -156,7 +156,7 @@ SHARED_BULGE = note("echo.shared_bulge", f"The bulge at {{top_m:length}} goes wi
 ASSESSED = scope(
     "echo.assessed",
     "The shaft was assessed from {depths_m:length}. In simulations, a neck {tall_m:length} tall shows there nine times "
-    "in ten if it takes {loss:share} of the impedance.",
+    "in ten if it takes {loss:share} of the impedance. A loss that tapers over many metres can be missed.",
 )
 NOT_ASSESSED = scope("echo.not_assessed", "No depth was assessed well enough to rule out a neck.")
 SHORTFALL = scope("echo.shortfall", "A shortfall of {shortfall_m:length} would have shown.")

@@ -17,7 +17,7 @@ from castwell.echo.result import Reflector, Repeat
 
 # Chances are the network's, as calibrated. These thresholds were set on simulated piles.
 _TOE_NAMED = 0.6  # on solids, a less likely toe is wrong as often as it is right
-_LIKELY = 0.55  # a neck this likely is a defect, if the fitted wave model needs it
+_LIKELY = 0.7  # a defect, if the fit needs it. Taking less likely ones too adds over a third to the false alarms
 _NEAR_HEAD_M, _DOUBTED_NEAR_HEAD = 2.0, 0.1  # an odd impact can hide a neck here, and a look costs little
 _DOUBTED_WITHOUT_TOE = 0.15  # no toe's echo vouches for the shaft, so less will do
 _BULGE = 0.8  # a bulge this likely is reported

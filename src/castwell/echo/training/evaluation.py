@@ -7,6 +7,7 @@ from castwell.core.display import track
 from castwell.core.pile import Pile
 from castwell.echo.checking import analyse_recording
 from castwell.echo.config import Echo
+from castwell.echo.design import Speed
 from castwell.echo.model.inference import slack_ms
 from castwell.echo.model.trained import EchoModel, load_model
 from castwell.echo.result import EchoResult
@@ -27,6 +28,7 @@ _FIGURES = (
     "ratio_mean_error",
     "ratio_intervals_that_hold",
     "sound_called_clear",
+    "usual_sound_called_clear",
     "sound_called_anomaly",
     "flawed_called_clear",
     "short_called_anomaly",
@@ -39,7 +41,8 @@ def evaluate(
     """Score the check on ``count`` piles of one of `WORLDS`: shares and errors, or None where no pile bears on one.
 
     A flawed pile has a neck with a ratio of 0.8 or less, or is under 80 % of its design length. A sound one has no
-    neck, and is within 5 % of its design; only one with a design length can be called clear. A neck is promised
+    neck, and is within 5 % of its design; only one with a design length can be called clear. It is usual if its
+    true echo time suits that length at the assumed wave speed; the rules keep the others from clear. A neck is promised
     if it is the only one, at least 1 m tall, within the depths that were said to be seen, and no milder than was said
     to show. It counts as found even if it is only called possible.
     """
@@ -107,4 +110,6 @@ def _tally(case: SimulatedEcho, result: EchoResult) -> Tally:
         tally.append(("sound_called_anomaly", result.verdict == "anomaly"))
         if case.design_m:
             tally.append(("sound_called_clear", clear))
+            if abs(case.design_m / Speed().depth_m(toe_ms) - 1) <= Speed().tolerance:
+                tally.append(("usual_sound_called_clear", clear))
     return tally
