@@ -13,7 +13,7 @@ those measurements are made whose page or command contains it. A page is written
 be stopped. All of them together take hours. Some need the reference solvers and the public data in ../shared.
 
 The README quotes some of these figures. Each follows a comment with the end of its command, and the words before it in
-that command's block: ``<!-- shafts | defects found -->97.0 %``. They are brought up to date at the end of each run.
+that command's block: ``<!-- score.py shafts | defects found -->97.0 %``. They are brought up to date at the end of each run.
 """
 
 import re
@@ -51,7 +51,7 @@ def quoting(text):
     blocks = dict(block.groups() for page in PAGES for block in MEASURED.finditer(page.read_text("utf-8")))
 
     def quote(match):
-        (output,) = (output for command, output in blocks.items() if f" {command}".endswith(f" {match['command']}"))
+        (output,) = (output for command, output in blocks.items() if command.endswith(match["command"]))
         number = float(re.search(rf"{re.escape(match['words'])}:? +([\d.]+)", output)[1])
         return f"{match['mark']}{100 * number:.1f} %" if match["unit"] else f"{match['mark']}{number:.1f}"
 
