@@ -13,7 +13,7 @@ those measurements are made whose page or command contains it. A page is written
 be stopped. All of them together take hours. Some need the reference solvers and the public data in ../shared.
 
 The README quotes some of these figures. Each follows a comment with the end of its command, and the words before it in
-that command's block: ``<!-- score.py shafts | defects found -->97.0 %``. They are brought up to date at the end of each run.
+that command's block: ``<!-- score.py shafts | defects found -->97.0 %``. Each run brings them up to date.
 """
 
 import re
