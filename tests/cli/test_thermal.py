@@ -18,7 +18,7 @@ EXAMPLE, READINGS = ROOT / "examples" / "demo", Path(package.__file__).parent / 
 
 @pytest.fixture
 def job(tmp_path):
-    folder = Path(shutil.copytree(READINGS, tmp_path / "a job"))
+    folder = Path(shutil.copytree(READINGS, tmp_path / "a job", ignore=shutil.ignore_patterns("[AW]*")))
     for name in ("P101", "P102", "P103", "P104"):
         (folder / f"{name}.toml").write_text(re.sub(r"\.\./.*/", "", (EXAMPLE / f"{name}.toml").read_text()))
     return folder
