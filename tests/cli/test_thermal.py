@@ -35,7 +35,7 @@ def test_a_folder_gives_what_was_put_in_and_its_reports(castwell, job, tmp_path)
     assert verdicts == [("P101", "clear"), ("P102", "anomaly"), ("P103", "anomaly"), ("P104", "inconclusive")]
     page = (tmp_path / "P102-thermal.html").read_text(encoding="utf-8")
     assert page.index("Anomaly") < page.index("<img")
-    assert page.count("data:image/png;base64,") == page.count("src=") == 5
+    assert page.count("data:image/png;base64,") == page.count("src=") == 6
     assert all(words in page for words in ("inclusion", "neck", "simulated piles only", load_model().identifier))
 
 
