@@ -1,8 +1,11 @@
+import os
 from pathlib import Path
 
 import pytest
 
 from castwell.cli import main
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads spin, and the other test processes need the cores
 
 
 @pytest.fixture

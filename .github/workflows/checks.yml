@@ -49,7 +49,7 @@ jobs:
         if: runner.os == 'Windows'
         run: printf '%s\n' 'C:\Program Files\Google\Chrome\Application' >> "$GITHUB_PATH"
       - run: uv sync --locked --compile-bytecode
-      - run: uv run pytest
+      - run: uv run pytest -m "slow or not slow"
         env:
           PYTHONUTF8: "1" # for the tests' own files. The next job runs castwell without it.
 

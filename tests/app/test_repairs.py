@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from castwell.site.editing.new_job import EXAMPLE
 from tests.app.acting import choose, drop, open_pile, press, row, save, settled, visit, written
 
+pytestmark = pytest.mark.slow
 GERMAN = "Pfahl Nr.;Durchmesser [mm];Länge [m]\nP1;ca. 900?;12\nT1;1200;48\n#x;900;12\n../x;900;12\n=1+1;900;12\n"
 TRACES = [f"Messung/Spur {number}.csv" for number in (20, 21)]
 

@@ -60,6 +60,7 @@ def test_learning_a_site_pile_by_pile(run, site, tmp_path):
     assert "neck" in run("classify", site / "E03.toml", "--classifier", saved)[1]
 
 
+@pytest.mark.slow
 def test_confirmed_piles_teach_the_classifier_and_the_network(run, site, tmp_path):
     pytest.importorskip("optax")
     history, found = History(site), {"source": "coring", "at": datetime(2026, 3, 2)}
@@ -83,6 +84,7 @@ def test_confirmed_piles_teach_the_classifier_and_the_network(run, site, tmp_pat
     assert (result["verdict"], result["provenance"]["model"]) == ("anomaly", refined.identifier)
 
 
+@pytest.mark.slow
 def test_the_study(run, tmp_path):
     lines = json.loads(run("study", "--sites", 1, "--json", "--out", tmp_path)[1])
     best = {

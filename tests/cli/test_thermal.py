@@ -148,6 +148,7 @@ def test_a_model_can_be_made_and_scored_from_the_command_line(castwell, tmp_path
     assert [path.name for path in tmp_path.glob("model*")] == ["model.safetensors"]
 
 
+@pytest.mark.slow
 def test_the_shipped_model_reads_piles_unlike_its_training(castwell):
     figures = json.loads(
         castwell("thermal", "evaluate", "--world", "unfamiliar", "--count", 20, "--jobs", 1, "--json")[1]
@@ -156,6 +157,7 @@ def test_the_shipped_model_reads_piles_unlike_its_training(castwell):
     assert figures["sound piles called anomaly"] <= 0.1
 
 
+@pytest.mark.slow
 def test_the_study_runs_at_a_small_scale(castwell, tmp_path):
     scale = ["--count", 3000, "--probes", 9, "--epochs", 12, "--folds", 2, "--sizes", "8", "--sizes", "200-50"]
     status, out, _ = castwell("thermal", "study", "--out", tmp_path, *scale, "--json")

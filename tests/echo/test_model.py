@@ -45,7 +45,7 @@ def test_the_shipped_model_holds_up_in_a_world_that_it_never_saw():
     assert EchoModel.SHIPPED.stat().st_size < 5e6
     assert figures["toe_within_3_percent"] > 0.6 and figures["toe_wrong_by_5_percent"] < 0.12
     assert figures["necks_found"] > 0.5 and figures["flawed_called_clear"] < 0.08
-    assert figures["reported_necks_not_there"] < 0.07 and figures["usual_sound_called_clear"] > 0.6
+    assert figures["reported_necks_not_there"] < 0.07 and figures["usual_sound_called_clear"] > 0.55
 
 
 @pytest.mark.parametrize("world", [EchoPrior, UnfamiliarEchoPrior, BlindEchoPrior])

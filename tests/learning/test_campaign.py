@@ -123,6 +123,7 @@ def test_an_archive_of_another_kind_or_version_is_refused(tmp_path):
         archive.load(path, kind="shard", version=2)
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_data(tmp_path):
     distributed = pytest.importorskip("distributed")
     DATASET.write(tmp_path / "local", 60, 3, jobs=1)

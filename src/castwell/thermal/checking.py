@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from castwell.concrete.mix import Mix
 from castwell.concrete.mix_file import read_mix
@@ -133,6 +134,7 @@ def analyse_readings(
     return replace(analysis, result=overrides.recorded(analysis.result, judge(unaided).result, thermal))
 
 
+@threadpool_limits.wrap(1, "blas")  # the fit's matrices are small, and on a busy computer more threads only wait
 def _analyse(
     pile: Pile,
     readings: Readings,
