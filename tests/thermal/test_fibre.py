@@ -62,6 +62,7 @@ def test_the_suggested_legs_lead_to_the_right_verdict(castwell, tmp_path, make, 
     (result,) = json.loads(castwell("thermal", "check", tmp_path / "P1.toml", "--json")[1])
     assert (result["verdict"], len(result["defects"])) == (("anomaly", 1) if defect else ("clear", 0))
     assert any(name.endswith("(32 files)") for name in result["provenance"]["inputs"])
+    assert "thermal.head_unseen" in [each["code"] for each in result["messages"] if each["weight"] == "scope"]
     for found in result["defects"]:
         assert (found["top_m"], found["bottom_m"]) == pytest.approx((4, 5), abs=0.3)
         assert (found["azimuth_deg"], 100 * found["loss"]) == pytest.approx((100, 16), abs=8)

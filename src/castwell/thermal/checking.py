@@ -176,6 +176,8 @@ def _analyse(
     provenance = Provenance(inputs=inputs, model=model.identifier if "defects" in fields or history is None else None)
     result = ThermalResult(**fields, summary="", messages=tuple(said), provenance=provenance)
     result = result.adding(*scope.of_result(result, pile, cage, mix, history is not None and history.probe))
+    if any(leg.suggested for leg in thermal.fibre):
+        result = result.adding(messages.HEAD_UNSEEN())
     result = limits.held(overrides.dismissing(result, thermal.dismissals), pile, thermal, cage, history, fit)
     result = result.adding(summary=scope.summary(result, pile))
     return Analysis(result, pile, thermal, cage, history, fit, readings.courses, known, found.resimulated_c)

@@ -126,6 +126,8 @@ class Leg(Description):
     """Below the head."""
     bottom_depth_m: Annotated[Length, between(0, 200, "m")] | None = key("bottom_depth", "Depth of its bottom")
     """If the leg doesn't run straight down."""
+    suggested: bool = key("suggested", "Top not yet checked", False)
+    """Its top was taken from where the fibre is warm, and not from the marks on the cable."""
 
     @model_validator(mode="after")
     def _has_a_length(self) -> Self:

@@ -219,6 +219,11 @@ BELOW_THE_CAGE = scope(
 )
 BETWEEN_WIRES = scope("thermal.between_wires", "Where a wire is or may be missing, it must take {loss:share}.")
 THINNEST_TOE = scope("thermal.thinnest_toe", "A soft toe {thickness_m:length.2} thick would have shown.")
+HEAD_UNSEEN = scope(
+    "thermal.head_unseen",
+    "The head was not assessed: the fibre was taken to enter the pile where it turns warm, which can hide a "
+    "defect there.",
+)
 BASE_UNSEEN = scope("thermal.base_unseen", "The base was not assessed.")
 NO_STATED_HEAT = scope(
     "thermal.no_stated_heat", "The mix's heat was not measured, so a weakness of the whole length can't be seen."

@@ -45,7 +45,8 @@ def as_toml(courses: Sequence[Course]) -> str:
         channel = "" if leg.channel is None else f", channel = {leg.channel}"
         top, bottom = (say(end, "length", 2) for end in (leg.top_m, leg.bottom_m))
         way = "down" if leg.bottom_m > leg.top_m else "up"
-        lines.append(f'  {{ wire = "{leg.wire}", top = "{top}", bottom = "{bottom}"{channel} }},  # {way}')
+        ends = f'top = "{top}", bottom = "{bottom}"{channel}'
+        lines.append(f'  {{ wire = "{leg.wire}", {ends}, suggested = true }},  # {way}')
     return "\n".join(["fibre = [", *lines, "]"])
 
 
