@@ -27,6 +27,7 @@ Array = NDArray[np.float64]
 FEWEST_TIMES = 8
 OTHER_BATH_K = 2.0
 """Temperatures further apart than this belong to different runs. A bath holds its own to a tenth of a kelvin."""
+_FLOW_AGREES = 0.05  # of the heat: how well the integral of a column with no heading must match the next one
 
 _FLOW, _HEAT = "(?:heat flow|heat rate|(?:thermal )?power)", "(?:(?:cumulative |total |released )?(?:heat|energy)|q)"
 _PER_MASS = "(?:normali[sz]ed|specific) "
@@ -189,6 +190,7 @@ def _bare_curve(path: Path) -> HeatCurve | None:
         return None
     time_h, flow_w_g, heat_j_g = np.array(rows).T
     added = 3600 * cumulative_trapezoid(flow_w_g, time_h, initial=0)
-    if (np.diff(time_h) >= 0).all() and np.abs(heat_j_g - heat_j_g[0] - added).max() < 0.05 * np.ptp(heat_j_g):
+    in_order = (np.diff(time_h) >= 0).all() and time_h[-1] > 0
+    if in_order and np.abs(heat_j_g - heat_j_g[0] - added).max() < _FLOW_AGREES * np.ptp(heat_j_g):
         return HeatCurve(time_h, heat_j_g, _stated_temperature(path))
     return None

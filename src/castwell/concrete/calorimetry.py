@@ -25,8 +25,11 @@ ONE_PEAK_MISFIT, SECOND_PEAK_GAIN = 0.015, 0.95
 """A second peak is tried where one leaves this misfit, and kept if it leaves no more than this share of it."""
 SPREAD_K = 5.0
 """The least range of temperatures from which an activation energy is fitted."""
+LEAST_COOLED = 0.2
+"""Of a sample's rise, by the end of its record. With less, its heat loss can't be told from a smaller heat."""
 
 _POINTS = 80
+_START_K = 4.6  # the most that a sample's fitted start may differ from its first reading
 _UNKNOWNS = {  # the least, the first guess and the most
     "q_max_kj_kg": (20, 350, 900),
     "tau_h": (1, 15, 300),
@@ -34,6 +37,7 @@ _UNKNOWNS = {  # the least, the first guess and the most
     "activation_kj_mol": (10, 38, 90),
     "slow_share": (0.02, 0.4, 0.95),
     "slow_ratio": (1.5, 5, 15),
+    "cooling_h": (0.6, 60, 60_000),
 }
 _CURVE = ("q_max_kj_kg", "tau_h", "beta")
 
@@ -82,19 +86,20 @@ def fit_isothermal(curves: Sequence[HeatCurve], mix: Mix, *, activation_known: b
         (*_CURVE, "activation_kj_mol") if np.ptp(baths) >= SPREAD_K and not activation_known else _CURVE
     )
 
-    def residual(trial: Mix, _: Array) -> Array:
+    def residual(values: dict[str, float]) -> Array:
+        trial = replace(mix, **values)
         return np.concatenate([heat_errors(trial, each) / max(np.ptp(each.heat_kj_kg), 1e-9) for each in curves])
 
-    fitted, _, misfit = _fit(mix, names, residual)
+    found, misfit = _fit(names, residual)
     if misfit > ONE_PEAK_MISFIT:
-        more = (*names, "slow_share", "slow_ratio")
-        second, _, less = _fit(mix, more, residual)
+        two_peaks, less = _fit((*names, "slow_share", "slow_ratio"), residual)
         if less < SECOND_PEAK_GAIN * misfit:
-            fitted, names, misfit = second, more, less
+            found, misfit = two_peaks, less
+    fitted = replace(mix, **found)
     ages = [each.time_h[-1] for each in curves] * ageing_rate(baths, fitted.activation_kj_mol)
     _require_sound(fitted, misfit, ages.max())
     errors = np.concatenate([heat_errors(fitted, each) for each in curves])
-    return MixFit(fitted, names, float(np.sqrt(np.mean(errors**2))), "kJ/kg")
+    return MixFit(fitted, tuple(found), float(np.sqrt(np.mean(errors**2))), "kJ/kg")
 
 
 def fit_semi_adiabatic(
@@ -111,28 +116,32 @@ def fit_semi_adiabatic(
     age = hours[0] * rate[0] + cumulative_trapezoid(rate, hours, initial=0)
     excess = cumulative_trapezoid(temperature_c - ambient_c, hours, initial=0)
     rise = temperature_c.max() - temperature_c[0]
-    if cooling_h is None and temperature_c.max() - temperature_c[-1] < 0.2 * rise:
+    if cooling_h is None and temperature_c.max() - temperature_c[-1] < LEAST_COOLED * rise:
         raise messages.NOT_COOLED()
 
-    def residual(trial: Mix, extra: Array) -> Array:
-        heat = trial.released_kj_kg(age) * trial.cement_kg_m3 / 1e3
-        lost = excess / (cooling_h or 60 * np.exp(extra[0]))
-        return temperature_c[0] + extra[1] + (heat - heat[0]) / trial.capacity_mj_m3k - lost - temperature_c
+    def with_curve(values: dict[str, float]) -> Mix:
+        return replace(mix, **{name: values[name] for name in _CURVE})
 
-    fitted, extra, misfit = _fit(mix, _CURVE, residual)
-    _require_sound(fitted, misfit / max(rise, 1e-9), age[-1])
-    return MixFit(fitted, _CURVE, misfit, "K", cooling_h or 60 * float(np.exp(extra[0])))
+    def residual(values: dict[str, float]) -> Array:
+        heat = with_curve(values).released_kj_kg(age) * mix.cement_kg_m3 / 1e3
+        errors = heat / mix.capacity_mj_m3k - excess / (cooling_h or values["cooling_h"]) - temperature_c
+        start = errors[0] - errors.mean()  # T₀ is fitted too, since the first reading is no better than the rest
+        return errors - errors[0] + np.clip(start, -_START_K, _START_K)
+
+    found, misfit = _fit(_CURVE if cooling_h else (*_CURVE, "cooling_h"), residual)
+    _require_sound(with_curve(found), misfit / max(rise, 1e-9), age[-1])
+    return MixFit(with_curve(found), _CURVE, misfit, "K", cooling_h or found["cooling_h"])
 
 
-def _fit(mix: Mix, names: Sequence[str], residual: Callable[[Mix, Array], Array]) -> tuple[Mix, Array, float]:
-    """Least squares over the logarithms of these attributes, and two more unknowns that ``residual`` may use."""
+def _fit(names: Sequence[str], residual: Callable[[dict[str, float]], Array]) -> tuple[dict[str, float], float]:
+    """Least squares over the logarithms of these unknowns. It gives their values, and the root-mean-square residual."""
 
-    def trial(x: Array) -> Mix:
-        return replace(mix, **dict(zip(names, np.exp(x[:-2]).tolist(), strict=True)))
+    def values(logarithms: Array) -> dict[str, float]:
+        return dict(zip(names, np.exp(logarithms).tolist(), strict=True))
 
-    low, first, high = np.log([*(_UNKNOWNS[name] for name in names), (0.01, 1, 1000), (0.01, 1, 100)]).T
-    found = least_squares(lambda x: residual(trial(x), x[-2:]), first, bounds=(low, high))
-    return trial(found.x), found.x[-2:], float(np.sqrt(np.mean(found.fun**2)))
+    low, first, high = np.log([_UNKNOWNS[name] for name in names]).T
+    found = least_squares(lambda x: residual(values(x)), first, bounds=(low, high))
+    return values(found.x), float(np.sqrt(np.mean(found.fun**2)))
 
 
 def _require_sound(mix: Mix, misfit: float, last_age_h: float) -> None:

@@ -34,6 +34,7 @@ class Mix:
 
     @property
     def slow_power(self) -> float:
+        """``slow_ratio`` to the power β, as `castwell.concrete.kinetics.heat_share` takes it."""
         return self.slow_ratio**self.beta
 
     def released_kj_kg(self, age_h: ArrayLike) -> NDArray[np.float64]:

@@ -49,6 +49,7 @@ class MixDescription(Description):
 
 
 def read_mix(path: Path | str) -> Mix:
+    """The mix in a file. What the file leaves out is that of an ordinary pile mix."""
     return read_description(path, MixDescription).over(Mix())
 
 
