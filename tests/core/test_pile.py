@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from pydantic import Field
 
+from castwell.core.descriptions import Description, RelativePath, read_description
 from castwell.core.errors import InputError
-from castwell.core.pile import Description, RelativePath, pile_file_from, read_description, read_pile_file
+from castwell.core.pile import pile_file_from, read_pile_file
 from castwell.core.units import Length
 
 TEXT = """\

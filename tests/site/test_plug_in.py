@@ -12,7 +12,8 @@ from python_calamine import CalamineWorkbook
 from castwell.core.descriptions import Description, OneOrMany, RelativePath
 from castwell.core.keys import key
 from castwell.core.limits import Limit, limit_reasons
-from castwell.core.pile import Test, limit_on
+from castwell.core.pile import Test
+from castwell.core.pile.headings import limit_on
 from castwell.core.reasons import fault, scope
 from castwell.core.result import Finding, Provenance, Result, digests
 from castwell.core.tables import Column, read_table
@@ -117,7 +118,8 @@ def test_it_is_matched_judged_recorded_and_reported(caliper_job, tmp_path):
         " ".join(page.extract_text().split()) for page in pypdf.PdfReader(tmp_path / "site-report.pdf").pages
     )
     assert all(words in text for words in ("logged from 0.0 to 10.0 m", "The arms have spoken.", CALIPER.about))
-    header, *rows = CalamineWorkbook.from_path(tmp_path / "site-report.xlsx").get_sheet_by_name("Caliper").to_python()
+    book = CalamineWorkbook.from_path(tmp_path / "site-report.xlsx")
+    header, *rows = book.get_sheet_by_name("Caliper", load_merged_cells=False).to_python()
     assert [row[header.index("Widest bore (mm)")] for row in rows] == [920, 990, 1500]
     (caliper_job / "A2 arms.csv").unlink()
     assert "record.bad_test_stands" in check_job(caliper_job).pile("A2").codes

@@ -9,7 +9,8 @@ from castwell.core.descriptions import Description, Folded, OneOrMany, RelativeP
 from castwell.core.display import say
 from castwell.core.files import expand
 from castwell.core.keys import key
-from castwell.core.pile import LEAST, Depth, Test, limit_on, qualified
+from castwell.core.pile import Depth, Test
+from castwell.core.pile.headings import LEAST, limit_on, qualified
 from castwell.core.units import Share, in_unit, is_unit, parse, split_number
 from castwell.echo import messages
 from castwell.echo.recording import Signal

@@ -11,7 +11,8 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from castwell.core.descriptions import Description, Folded, OneOrMany, RelativePath, between, match_keys
 from castwell.core.files import expand
 from castwell.core.keys import key
-from castwell.core.pile import LEAST, MORE, Depth, Test, limit_on
+from castwell.core.pile import MORE, Depth, Test
+from castwell.core.pile.headings import LEAST, limit_on
 from castwell.core.units import Length, Share, Strength, in_unit, parse
 from castwell.load import messages
 

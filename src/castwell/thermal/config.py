@@ -12,7 +12,8 @@ from pydantic import BeforeValidator, Field, model_validator
 from castwell.core.descriptions import Description, OneOrMany, RelativePath, between
 from castwell.core.files import expand
 from castwell.core.keys import Key, key
-from castwell.core.pile import LEAST, Depth, Pile, PileFile, Test, limit_on
+from castwell.core.pile import Depth, Pile, PileFile, Test
+from castwell.core.pile.headings import LEAST, limit_on
 from castwell.core.pile.sections import Rectangle
 from castwell.core.units import Angle, Duration, Length, Share, Temperature
 from castwell.thermal import messages

@@ -1,10 +1,10 @@
 """The readings that an instrument's fault made. Each rule marks them, and spares what concrete can do."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from castwell.core.loggers.reader import SensorSeries
-from castwell.core.numerics import running_percentile
 
 Marks = NDArray[np.bool_]
 
@@ -57,17 +57,22 @@ def spikes(series: SensorSeries, least_k: float = 0.0, longest: int = 3) -> Mark
     sensor, hours, values = series
     step = min(interval_h(series), SPIKE_WITHIN_H)
     reach = longest if step < 0.75 else 1
-    away = np.abs(values - running_percentile(values, 2 * reach + 1, edge="edge"))
+    away = np.abs(values - _medians(np.pad(values, reach, "edge"), 2 * reach + 1))
     # Near a sensor's first and last readings the median borrows from the next sensor, and may lag by `reach` steps.
     borrowing = np.ones(len(values), bool)
     borrowing[reach:-reach] = sensor[2 * reach :] != sensor[: -2 * reach]
     allowed = max(least_k, 1 + 6 * np.quantile(away[:: 1 + len(away) // 50_000], 0.8) + 0.8 * (reach * step) ** 2)
-    steepest = running_percentile(np.abs(np.diff(values, append=values[-1])), 5).max()
+    steepest = _medians(np.pad(np.abs(np.diff(values, append=values[-1])), 2, "symmetric"), 5).max()
     bad = away > allowed + np.float32(1.5 * reach * steepest) * borrowing
     at = np.flatnonzero(bad)
     beside = np.clip([at - 1, at + 1], 0, len(bad) - 1)
     bad[at] = ((np.abs(hours[beside] - hours[at]) <= SPIKE_WITHIN_H) | (sensor[beside] != sensor[at])).all(0)
     return bad
+
+
+def _medians(values: NDArray[np.float32], size: int) -> NDArray[np.float32]:
+    """Of each run of ``size`` values, an odd number. `numpy.median` takes three times as long."""
+    return np.sort(sliding_window_view(values, size))[:, size // 2]
 
 
 def stuck(series: SensorSeries) -> Marks:

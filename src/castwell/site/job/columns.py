@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from castwell.core.messages import NO_COLUMN
-from castwell.core.pile import BUILT, DIAMETER, LEVEL, PILE, POURED, qualified
+from castwell.core.pile.headings import BUILT, DIAMETER, LEVEL, PILE, POURED, qualified
 from castwell.core.tables import Column
 from castwell.core.tables.cells import as_text
 from castwell.core.tables.columns import Match, match_header, stacked_headings

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from castwell.core.numerics import running_percentile
 from castwell.core.pile import Pile
 from castwell.thermal.as_built.forward import FIELDS, SCALARS, USUAL_SOIL, Forward, Scalars
 from castwell.thermal.physics.radial import Cylinder
@@ -253,7 +253,8 @@ class FitPrior:
 
 def bulge_m(overbreak_m: Array) -> Array:
     """How much wider each node is than the narrower part of the 6 m about it."""
-    return np.maximum(overbreak_m - running_percentile(overbreak_m, 21, 30), 0)
+    about = sliding_window_view(np.pad(overbreak_m, 10, "symmetric"), 21)
+    return np.maximum(overbreak_m - np.percentile(about, 30, axis=1, method="nearest"), 0)
 
 
 def _student(deviations: Array, freedom: float) -> Array:

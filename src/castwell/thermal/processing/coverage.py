@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from castwell.core.numerics import windows
 from castwell.core.result import Unseen
 from castwell.thermal.cage import Cage
 from castwell.thermal.physics.stack import Array
@@ -60,7 +60,8 @@ def coverage(history: TemperatureHistory, cage: Cage, length_m: float, on_axis: 
     With ``on_axis``, a central wire can stand for a slender pile below its cage.
     """
     depth, ring = history.depth_m, ~cage.central
-    working = np.any(windows(history.alive, 1 + 2 * int((_SIGHT_M + 0.02) / history.spacing_m), "constant"), axis=-1)
+    reach = int((_SIGHT_M + 0.02) / history.spacing_m)
+    working = np.any(sliding_window_view(np.pad(history.alive, [(0, 0), (reach, reach)]), 2 * reach + 1, -1), axis=-1)
     gap = widest_gap_rad(cage.azimuth_rad[ring], working[ring])
     end = 0.0 if cage.layout == "axis" else cage.length_m or length_m
     below: Array = (depth > end) & (gap > _WIDEST_GAP_RAD)
