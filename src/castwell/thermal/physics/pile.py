@@ -76,6 +76,7 @@ class BuiltPile:
     ``bore_m(azimuth, depth)`` is the radius of the hole. The concrete at a depth was placed ``placed_h`` before
     time zero, with an equivalent age of ``aged_h``. Layers and batches are listed from the head down. A panel has
     a ``half_width_m``, and its ``bore_m`` is half the trench's thickness where that azimuth meets a face.
+    ``boulders`` are shaped as flaws are, and replace only the ground outside the bore.
     """
 
     length_m: float
@@ -90,6 +91,7 @@ class BuiltPile:
     aged_h: ByDepth = np.zeros_like
     half_width_m: float = 0.0
     neighbours: Sequence[Neighbour] = ()
+    boulders: Sequence[Flaw] = ()
 
 
 @dataclass(frozen=True)
@@ -138,7 +140,7 @@ def solve_pile(
     mesh = (_grid if pile.half_width_m else _mesh)(pile, depth[:count], thickness, heat_reach_m(end_h), refinement)
     slices = _slices(pile, mesh, depth, top <= 0)
     hours = graded_hours(end_h, 0.65 * refinement, 4.5 / max(refinement, 1))  # thinner discs need shorter steps
-    stack, weather = slices.stack(mesh, pile.flaws, pile.neighbours), pile.weather
+    stack, weather = slices.stack(mesh, pile.flaws, pile.neighbours, pile.boulders), pile.weather
     probes = wires(np.minimum(depth, pile.length_m))
     readings = slices.march(stack, hours, probes, weather.mean_air_c(hours)[:, None], weather.water_c, device)
     return Solution(hours, depth, readings)

@@ -61,7 +61,13 @@ class Slices:
     head: Array
     film_w_m2k: Array
 
-    def stack(self, mesh: Mesh | Grid, flaws: Sequence[Flaw] = (), neighbours: Sequence[Neighbour] = ()) -> Stack:
+    def stack(
+        self,
+        mesh: Mesh | Grid,
+        flaws: Sequence[Flaw] = (),
+        neighbours: Sequence[Neighbour] = (),
+        boulders: Sequence[Flaw] = (),
+    ) -> Stack:
         """The cells of these slices. A cell that a wall cuts takes the series conductivity across it."""
         k, c, soil_k, soil_c, ground, buried = np.array(
             [
@@ -89,6 +95,15 @@ class Slices:
                 along[..., discs] += taken * (flaw.conductivity_w_mk - k[discs])
                 resistivity[..., discs] += taken * (1 / flaw.conductivity_w_mk - 1 / k[discs])
                 capacity[..., discs] += taken * (flaw.capacity_mj_m3k - c[discs])
+        for boulder in boulders:
+            overlap = _overlap(self.depth_m, mesh.thickness_m, boulder.top_m, boulder.bottom_m) * buried
+            discs = np.flatnonzero(overlap)
+            covered = mesh.share_covered(boulder.stretches(self.depth_m[discs]))
+            rock = np.minimum(covered, outside[..., discs]) * overlap[discs]
+            outside[..., discs] -= rock
+            along[..., discs] += rock * (boulder.conductivity_w_mk - soil_k[discs])
+            resistivity[..., discs] += rock * (1 / boulder.conductivity_w_mk - 1 / soil_k[discs])
+            capacity[..., discs] += rock * (boulder.capacity_mj_m3k - soil_c[discs])
         warmth = fresh * (c * (self.placing_c.astype("f4") - ground))
         for neighbour in neighbours:
             old = np.minimum(mesh.share_covered(neighbour.stretches), outside) * (buried * self.filled).astype("f4")
