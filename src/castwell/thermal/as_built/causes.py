@@ -7,7 +7,7 @@ import numpy as np
 
 from castwell.thermal.as_built.forward import Fields
 from castwell.thermal.as_built.inversion import Inversion
-from castwell.thermal.as_built.priors import TOE, Zone
+from castwell.thermal.as_built.priors import TOE, Zone, near_any
 from castwell.thermal.physics.slices import CORE
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.coverage import runs
@@ -17,12 +17,15 @@ Cause = Literal["ground", "truck", "bore", "wire", "cage"]
 
 _LONG_M = (1.8, 3.0, 5.0, 8.0, 13.0, 20.0)  # the heights at which a long loss is looked for
 _WORTH_TRYING_SD, _WORTH_TRYING_LOSS, _WORTH_TRYING_LEAN = 3.5, 0.06, 0.12
+_SHORTEST_LEAN_M = 1.0  # a shorter weak length makes a dip, which the network sees
 _STILL_WORTH_SD = 2.0  # once the ground and the trucks have been let loose
 _PRESSED_M = 0.008  # a neck leaves a bore of 1 m with no more overbreak than this
 _MOSTLY_NEW = 0.35  # the largest share of a long loss that may lie in a casing or in the zones that the fit has
 _FLANK_M = 1.2  # a cool spot is measured against this length above and below it
 _UNEXPLAINED_K, _UNEXPLAINED_OF_RISE = 0.3, 0.025  # rms through time; sound simulated piles stay under their sum
 _WEATHER_M = 0.9  # to this depth, a day's sun or rain can outweigh the model's smooth air
+_EXPOSED_FACTOR = 3  # on the misfit that is allowed there, and in water or air
+_SHORTEST_UNEXPLAINED_M = 0.2  # from the first level to the last, so that one bad sensor is not enough
 _THINNEST_TOE_M, _THICKEST_TOE_M = 0.2, 1.2  # less is within a sounding's error; more is no assessment of the base
 _TOE_SD, _TOE_MODEL_M = 3.0, 0.03  # how clearly the toe must end short, and the model's own error there
 _NINE_IN_TEN = 1.28  # standard deviations
@@ -51,13 +54,13 @@ def _rounded(zone: Zone, nodes_m: Array) -> Array:
 
 def lost_share(fit: Inversion) -> Array:
     """At each node, the share of the design section's cement that is missing. A truck's own leanness is left out."""
-    along, area = Fields(*fit.fields), (fit.radius_m() / fit.design[0]) ** fit.model.power
-    return 1 - np.minimum(area, 1) * cement_left(fit, along).clip(0)
+    area = (fit.radius_m() / fit.design.radius_m) ** fit.model.power
+    return 1 - np.minimum(area, 1) * cement_left(fit).clip(0)
 
 
-def cement_left(fit: Inversion, along: Fields) -> Array:
+def cement_left(fit: Inversion) -> Array:
     """The share of the bore's cement that the defects leave."""
-    return 1 + along.weak + CORE**fit.model.power * along.core
+    return 1 + fit.along.weak + CORE**fit.model.power * fit.along.core
 
 
 def long_loss(fit: Inversion) -> Zone | None:
@@ -70,13 +73,13 @@ def _lean_length(fit: Inversion) -> Zone | None:
 
     The fit may have put some of the difference down to a wider bore elsewhere, so that counts too.
     """
-    nodes, cement, read = fit.model.nodes_m, 1 + Fields(*fit.fields).cement, fit.read.any(1)
-    heat = cement * (1 + fit.fields[0] * (1 - fit.design[1]) / fit.design[0])
+    nodes, cement, read = fit.model.nodes_m, 1 + fit.along.cement, fit.read.any(1)
+    heat = cement * (1 + fit.along.radius_m * (1 - fit.design.cased) / fit.design.radius_m)
     lean, cool = (1 - each / np.quantile(each[read], 0.85) for each in (cement, heat))
     worst = np.maximum(lean, cool)
     found = [nodes[run] for run in runs(lean > _WORTH_TRYING_LEAN / 2) if np.median(worst[run]) > _WORTH_TRYING_LEAN]
     longest = max(found, key=len, default=nodes[:1])
-    return Zone("weak_concrete", float(longest[0]), float(longest[-1])) if np.ptp(longest) > 1 else None
+    return Zone("weak_concrete", float(longest[0]), float(longest[-1])) if np.ptp(longest) > _SHORTEST_LEAN_M else None
 
 
 def _narrow_length(fit: Inversion) -> Zone | None:
@@ -94,13 +97,13 @@ def _narrow_length(fit: Inversion) -> Zone | None:
     ]
     shapes = np.reshape([[zone.share(nodes), _rounded(zone, nodes)] for zone in zones], (-1, len(nodes)))
     means = shapes / shapes.sum(1, keepdims=True)
-    taken = sum((zone.share(nodes) for zone in fit.zones), fit.design[1])
-    tried = np.flatnonzero((means @ taken < _MOSTLY_NEW) & (means @ fit.fields[0] < _PRESSED_M * fit.prior.size))
+    taken = sum((zone.share(nodes) for zone in fit.zones), fit.design.cased)
+    tried = np.flatnonzero((means @ taken < _MOSTLY_NEW) & (means @ fit.along.radius_m < _PRESSED_M * fit.prior.size))
     if not len(tried):
         return None
     weights = fit.prior.unadapted(fit.fields, fit.scalars, fit.zones)
     (clear,), (size,) = fit.scores(weights, shapes[tried], ["neck_m"])
-    clear[(size - np.median(weights.centre[0])) * fit.model.power < _WORTH_TRYING_LOSS * fit.design[0].mean()] = 0
+    clear[(size - np.median(weights.centre[0])) * fit.model.power < _WORTH_TRYING_LOSS * fit.design.radius_m.mean()] = 0
     if clear.max() < _WORTH_TRYING_SD:
         return None
     _, top, bottom = zones[tried[clear.argmax()] // 2]
@@ -124,7 +127,7 @@ def cause(fit: Inversion, zone: Zone) -> Cause:
     dips: dict[Cause, float] = {
         "ground": dip(each.soil_k + each.soil_c, nodes),
         "truck": dip(each.placing_k + each.delay_h + each.cement + each.pace, nodes),
-        "bore": dip(each.radius_m * (1 - fit.design[1])[:, None], nodes),
+        "bore": dip(each.radius_m * (1 - fit.design.cased)[:, None], nodes),
         "wire": dip(sides.moved_k, depth),
         "cage": dip(sides.local_k, depth),
     }
@@ -144,11 +147,10 @@ def unexplained(fit: Inversion, named: Sequence[Zone]) -> list[Unexplained]:
     depth, wires = fit.wires.depth_m, fit.wires
     gap = fit.sides.left_k + fit.residual_k()[fit.nearest]
     worst = np.sqrt(np.nansum(gap**2, 2) / np.maximum(wires.read.sum(2), 1)).max(0)
-    exposed = (depth < _WEATHER_M) | (fit.design[2:].sum(0) > 0.05)[fit.nearest]
-    poor = worst > (_UNEXPLAINED_K + _UNEXPLAINED_OF_RISE * fit.rise_k) * np.where(exposed, 3, 1)
-    for zone in named:
-        poor &= ~zone.near(depth, _FLANK_M)
-    long_enough = (run for run in runs(poor) if np.ptp(depth[run]) > 0.2)
+    exposed = (depth < _WEATHER_M) | (fit.design.exposed > 0.05)[fit.nearest]
+    poor = worst > (_UNEXPLAINED_K + _UNEXPLAINED_OF_RISE * fit.rise_k) * np.where(exposed, _EXPOSED_FACTOR, 1)
+    poor &= ~near_any(named, depth, _FLANK_M)
+    long_enough = (run for run in runs(poor) if np.ptp(depth[run]) > _SHORTEST_UNEXPLAINED_M)
     return [Unexplained(depth[run][0], depth[run][-1], worst[run].max()) for run in long_enough]
 
 
@@ -169,7 +171,7 @@ class FittedToe(NamedTuple):
         return thinnest if thinnest < _THICKEST_TOE_M else None
 
 
-def base(fit: Inversion) -> FittedToe:
+def toe(fit: Inversion) -> FittedToe:
     """The fit's toe, with the prior's pull taken out."""
     variance = fit.scalar_sd[TOE] ** 2
     told = max(1 - variance * fit.weights.scalars[TOE], 1e-6)  # the readings' share of the precision

@@ -98,11 +98,53 @@ FIELDS, SCALARS = len(Fields._fields), len(Scalars._fields)
 SOLVED = 9  # the first fields, whose derivatives need solves; the last two copy those of the radius and the cement
 COPIED = np.array([*range(SOLVED), *map(Fields._fields.index, ("radius_m", "cement"))])
 USUAL_SOIL = (1.7, 2.6)  # W/(m K) and MJ/(m³ K)
-# Changes that move the temperatures by a few tenths of a kelvin.
-_FIELD_NUDGES = np.array([0.06, 0.06, 0.5, 0.2, 0.02, 0.02, 0.05, 0.02])
-_SCALAR_NUDGES = np.array([*[0.01] * 3, 0.5, 0.1, 0.01, 0.03, 0.01, 0.04, 0.04, 0.3, 0.05, 0.2, 0.5, 0.5, 0.03])
-_SCALAR_NUDGES = np.append(_SCALAR_NUDGES, [1, 1, 1, 0.1, 0.5, 0.003, 0.06])
+# Changes that move the temperatures by a few tenths of a kelvin. The radius moves by a cell of the mesh.
+_FIELD_NUDGES = np.array([0.06, 0.06, 0.5, 0.2, 0.02, 0.02, 0.05, 0.02])  # from soil_k to seepage_m_day
+_SCALAR_NUDGES = Scalars(
+    heat=0.01,
+    tau=0.01,
+    beta=0.01,
+    activation_kj_mol=0.5,
+    delay_h=0.1,
+    slow_share=0.01,
+    concrete_k=0.03,
+    concrete_c=0.01,
+    soil_k=0.04,
+    soil_c=0.04,
+    placing_c=0.3,
+    pour=0.05,
+    aged_h=0.2,
+    ground_c=0.5,
+    season_k=0.5,
+    gradient_k_m=0.03,
+    air_c=1,
+    swing_cos_k=1,
+    swing_sin_k=1,
+    film=0.1,
+    water_c=0.5,
+    steel_m=0.003,
+    toe_m=0.06,
+)
 _STEP_NUDGE_M = 0.1
+
+
+class Design(NamedTuple):
+    """The designed radius, or half a panel's thickness, and the shares in a casing, in water and in air."""
+
+    radius_m: Array
+    cased: Array
+    water: Array
+    air: Array
+
+    @property
+    def exposed(self) -> Array:
+        """The share that is not in the ground."""
+        return self.water + self.air
+
+
+def soil_w_mk(whole: Scalars, along: Fields) -> Array:
+    """The ground's conductivity."""
+    return USUAL_SOIL[0] * np.exp(np.clip(whole.soil_k + along.soil_k, -3, 2))
 
 
 class Derivatives(NamedTuple):
@@ -181,14 +223,20 @@ class Forward:
         return np.array([self.cage.edge_m(self.pile, depth_m), *self.pile.profile(depth_m)[1:]], float)
 
     @cached_property
-    def lengths(self) -> Array:
-        """The design's radius, casing, water and air in each length between the planned steps."""
-        return self._design(np.append(0, self.steps_m) + 0.02)
+    def lengths(self) -> Design:
+        """The design in each length between the planned steps."""
+        return Design(*self._design(np.append(0, self.steps_m) + 0.02))
 
-    def design(self, depth_m: Array, thickness_m: Array | float, moved_m: Array) -> Array:
-        """The radius and the shares in casing, water and air, as (4, ..., slice), with the steps moved."""
+    @property
+    def narrowest_m(self) -> float:
+        """The design's least radius."""
+        return float(self.lengths.radius_m.min())
+
+    def design(self, depth_m: Array, thickness_m: Array | float, moved_m: Array) -> Design:
+        """The design in slices of this thickness, as (..., slice), with the planned steps moved."""
+        lengths = np.array(self.lengths)
         below = np.clip(0.5 + (depth_m - (self.steps_m + moved_m)[..., None]) / thickness_m, 0, 1)
-        return np.maximum(self.lengths[:, :1] + np.diff(self.lengths) @ below, 0).swapaxes(0, -2)
+        return Design(*np.maximum(lengths[:, :1] + np.diff(lengths) @ below, 0).swapaxes(0, -2))
 
     @cached_property
     def _fine(self) -> "_Mesh":
@@ -276,12 +324,13 @@ class Forward:
             return (blank + values).ravel()
 
         beta = mix.beta * np.exp(whole.beta)
-        kinetics: tuple[Array | float, ...] = (
+        kinetics = (
             mix.tau_h * np.exp(whole.tau + along.pace),
             beta,
             mix.activation_kj_mol + whole.activation_kj_mol,
+            mix.slow_share + whole.slow_share,
+            mix.slow_ratio**beta,
         )
-        kinetics += (mix.slow_share + whole.slow_share, mix.slow_ratio**beta)
         filled = np.clip(0.5 + (self.pile.length_m + whole.toe_m - depth) / mesh.thickness_m, 0, 1)
         bore = flat(np.maximum(radius + along.radius_m * (1 - cased) + along.neck_m, 0.02))
         slices = Slices(
@@ -296,7 +345,7 @@ class Forward:
             placing_c=flat(whole.placing_c + along.placing_k),
             placed_h=flat(self.placed_h @ mesh.hats * np.maximum(whole.pour, 0)),
             age_h=flat(whole.aged_h * depth / self.pile.length_m - mix.delay_h - whole.delay_h - along.delay_h),
-            soil_w_mk=flat(USUAL_SOIL[0] * np.exp(np.clip(whole.soil_k + along.soil_k, -3, 2))),
+            soil_w_mk=flat(soil_w_mk(whole, along)),
             soil_mj_m3k=flat(USUAL_SOIL[1] * np.exp(np.clip(whole.soil_c + along.soil_c, -1.5, 1.5))),
             ground_c=flat(whole.ground_c + whole.season_k * np.exp(-depth / _SEASON_M) + whole.gradient_k_m * depth),
             seepage_m_day=flat(np.maximum(along.seepage_m_day, 0)),
@@ -348,7 +397,7 @@ class _Mesh:
                 [[0, edges[1] / 2], edges[1:3], np.linspace(between[0], between[-1], 3 * len(nodes) + 1)]
             )
         edges = np.append(edges, edges[-1] + np.cumsum(growing(edges[-1] - edges[-2], 1.7, reach - step)))
-        depth, radius = (edges[1:] + edges[:-1]) / 2, model.lengths[0]
+        depth, radius = (edges[1:] + edges[:-1]) / 2, model.lengths.radius_m
         width = min(0.025, radius.min() / 12) * (1 if fine else 1.5)
         fine_m = (radius.min() - min(model.cage.cover_m, 0.1, radius.min() / 3), radius.max() + width)
         widest = radius.max() + _WIDEST_BULGE_M * min(2 * radius.min(), 1)

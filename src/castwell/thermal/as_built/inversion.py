@@ -6,7 +6,7 @@ prior's precision. The radius, the ground and the trucks act at different ages, 
 volume placed is one more reading.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -21,13 +21,13 @@ from castwell.thermal.as_built.forward import (
     RING,
     SCALARS,
     SOLVED,
-    Derivatives,
+    Design,
     Fields,
     Forward,
     Profiles,
     Scalars,
 )
-from castwell.thermal.as_built.priors import ORDINARY, TOE, FitPrior, Weights, Zone, bulge_m
+from castwell.thermal.as_built.priors import NEAR_M, ORDINARY, TOE, FitPrior, Weights, Zone, bulge_m, near_any
 from castwell.thermal.as_built.sides import ASTRAY_M, CAGE_M, HEIGHT_M, OFFSET_K, Patterns, Sides, WireFit
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.history import MOST_ROUNDS
@@ -36,12 +36,14 @@ from castwell.thermal.processing.history import MOST_ROUNDS
 _WHITE_K, _WHITE_OF_RISE = 0.02, 0.0005  # at each level and age
 _AGE_K, _AGE_OF_RISE = 0.05, 0.003  # at each age, all along the pile: no mix follows its formula exactly
 _WHITE_HEIGHT_M = 0.004  # times the gradient along the pile, which the slices resolve only so well
+_UNREAD_K2 = 1e6  # the variance of a level at an age when most of its sensors gave nothing
 _PACE = 0.004  # of the logarithm of tau, from level to level
 _TAILS = 6.0  # degrees of freedom of a level's errors
 _VOLUME, _FAR_VOLUME_SD = 0.018, 4.0  # of the volume placed; and how far off it must be to get half its weight
 _STEPS, _MORE_ROUNDS = 3, 3  # in each round; and the most rounds that are added for a fit that has not settled
-_DAMPING = {False: 1.0, True: 40.0}  # over the prior's precision, for a logged pile and for a probe's few ages
+_DAMPING, _PROBE_DAMPING = 1.0, 40.0  # over the prior's precision, for a logged pile and for a probe's few ages
 _DAMPED = Scalars._fields.index("air_c")  # the scalars before this one
+_SUPPOSED = 0.8  # the share of the network's loss that the fit starts from
 _LARGEST_RISE = 1.5  # of the cost, in a step that is still taken: the next one usually mends it
 _SETTLED = 0.25  # of the cost: the most that one more step would remove
 _LARGEST_STEP = np.array([0.06, 0.7, 0.5, 5, 3, 0.2, 0.2, 0.5, 0.3, 0.12, 0.5])  # of each field, in one round
@@ -77,7 +79,7 @@ class Inversion:
         self.gather = 1.0 * (self.nearest == np.arange(len(model.nodes_m))[:, None])
         self.counts = self.gather @ wires.counted.sum(0)
         self.begun = False
-        self.damping = self.least_damping = _DAMPING[len(model.ages_h) <= MOST_ROUNDS]
+        self.damping = self.least_damping = _PROBE_DAMPING if len(model.ages_h) <= MOST_ROUNDS else _DAMPING
         self.means_c = self._level_means(np.where(wires.counted, wires.readings_c, 0))
 
     def _level_means(self, values: Array) -> Array:
@@ -85,26 +87,27 @@ class Inversion:
 
     @property
     def hang_m(self) -> float:
+        """How far below their stated depths all the wires hang."""
         return float(self.scalars[self.solved])
 
     def suppose(self, zone: Zone, loss: float) -> None:
         """Start from a loss that is spread round the pile, as a share of the section. The next `run` needs its zone."""
-        along, share = Fields(*self.fields), zone.share(self.model.nodes_m)
+        along, share = self.along, zone.share(self.model.nodes_m)
         if zone.kind == "neck":
-            along.neck_m[:] -= share * self.design[0] * (1 - (1 - 0.8 * loss) ** (1 / self.model.power))
+            along.neck_m[:] -= share * self.design.radius_m * (1 - (1 - _SUPPOSED * loss) ** (1 / self.model.power))
         elif zone.kind != "inclusion":
-            along.weak[:] -= share * 0.8 * loss
+            along.weak[:] -= share * _SUPPOSED * loss
 
     def suppose_long(self, zone: Zone) -> None:
         """Start again with the usual overbreak, so that what a long zone lacks becomes a neck or weak concrete."""
-        along, usual, near = Fields(*self.fields), self.prior.mean[0].min(), zone.near(self.model.nodes_m)
+        along, usual, near = self.along, self.prior.mean[0].min(), zone.near(self.model.nodes_m)
         bore = along.radius_m - max(np.quantile(along.radius_m, 0.8) - usual, 0)
         narrower = np.minimum(bore - usual, 0) * near
         if zone.kind == "neck":
             along.neck_m[:] += narrower
         else:
             richer = np.quantile(along.cement, 0.85)
-            along.weak[:] += np.minimum(along.cement - richer, 0) * near + narrower / self.design[0]
+            along.weak[:] += np.minimum(along.cement - richer, 0) * near + narrower / self.design.radius_m
             along.cement[near] = richer
         along.radius_m[:] = np.maximum(bore, np.where(near, usual, 0))
         self.begun, self.doubt = False, self.prior.vague()
@@ -115,18 +118,19 @@ class Inversion:
         self.fields = self.fields * (self.prior.weights(self.fields, self.scalars, zones, self.doubt).level > 0)
         self.profiles = self.model.profiles(self.fields, self.scalars[: self.solved])
         for number in range(rounds + _MORE_ROUNDS):
-            count = SOLVED if number >= rounds - 1 else ORDINARY + bool(zones)
+            last = number >= rounds - 1
+            count = SOLVED if last else ORDINARY + 1 if zones else ORDINARY  # a zone needs the core's derivative too
             self.derivatives = self.model.derivatives(self.fields, self.scalars[: self.solved], count)
             if self.begun:
-                self.fit_wires(2)
+                self._fit_wires(2)
             self._whiten()
             gains = [self._step() for _ in range(_STEPS)]
             self.begun = True
-            if number >= rounds - 1 and gains[-1] < _SETTLED:
+            if last and gains[-1] < _SETTLED:
                 break
-        self.fit_wires(1)
+        self._fit_wires(1)
         self.weights = self._weights()
-        self.factor, _ = self.posterior(self.weights, *self.normal_equations(self.trust))
+        self.factor, _ = self._posterior(self.weights, *self._normal_equations(self.trust))
 
     def scores(self, weights: Weights, shapes: Array, fields: Sequence[str]) -> tuple[Array, Array]:
         """The score test of some losses that the prior ``weights`` leave no room for.
@@ -135,12 +139,12 @@ class Inversion:
         first taken out of the fit. The result is how many standard deviations each loss stands clear of all that the
         prior allows, and its likeliest size, both as (field, shape).
         """
-        information, pull = self.normal_equations(self.trust)
+        information, pull = self._normal_equations(self.trust)
         starts, free = (np.arange(shapes.shape[1]) + REACH) * SOLVED, weights.level > 0
         for row in np.flatnonzero((self.fields * ~free).any(1)):
             pull += information[:, starts + COPIED[row]] @ (self.fields[row] * ~free[row])
-        factor, rest = self.posterior(weights, information, pull)
-        (places, factors), rest = self.columns(free), solve_triangular(factor, rest, lower=True, check_finite=False)
+        factor, rest = self._posterior(weights, information, pull)
+        (places, factors), rest = self._columns(free), solve_triangular(factor, rest, lower=True, check_finite=False)
         told, known = [], []
         for name in fields:
             own = starts + COPIED[Fields._fields.index(name)]
@@ -174,6 +178,11 @@ class Inversion:
         self.fields, self.scalars, self.doubt = state
 
     @property
+    def along(self) -> Fields:
+        """The rows of ``fields`` by name. They are views, so writing to one changes the fit."""
+        return Fields(*self.fields)
+
+    @property
     def whole(self) -> Scalars:
         return Scalars(*self.scalars[:SCALARS])
 
@@ -187,21 +196,25 @@ class Inversion:
         count = len(self.scalars)
         return np.linalg.norm(np.linalg.inv(np.tril(self.factor[-count:, -count:])), axis=0)
 
+    def within(self, zones: Iterable[Zone], margin_m: float = NEAR_M) -> Array:
+        """Which nodes lie in or near any of these zones."""
+        return near_any(zones, self.model.nodes_m, margin_m)
+
     @property
     def rise_k(self) -> float:
         """How far the warmest age lies above the placing temperature or the coolest age, at the usual level."""
         usual = np.median(self.model.at_nodes(self.profiles), 0)
         return float(usual.max() - min(usual.min(), self.whole.placing_c))
 
-    def patterns(self, profiles: Profiles, derivatives: Derivatives, ages_h: Array) -> Patterns:
-        depth = self.wires.depth_m
+    def _patterns(self, profiles: Profiles) -> Patterns:
+        depth, ages_h = self.wires.depth_m, self.model.ages_h
         ring = profiles.at(depth, RING)
         outward = (ring - profiles.at(depth, INWARD)) / INWARD_M
         warming = np.gradient(ring, ages_h, axis=1) if len(ages_h) > MOST_ROUNDS else 0 * ring
-        fields = Fields(*(each[self.nearest] for each in derivatives.uniform))
+        fields = Fields(*(each[self.nearest] for each in self.derivatives.uniform))
         return Patterns(outward, warming, ring - self.whole.ground_c, fields)
 
-    def fit_wires(self, rounds: int) -> None:
+    def _fit_wires(self, rounds: int) -> None:
         """Fit each wire, and then take what runs its whole length out of the levels' means."""
         model, wires = self.model, self.wires
         solved = (
@@ -209,8 +222,8 @@ class Inversion:
             if model.cage.layout == "panel"
             else model.each_wire(self.profiles)
         )
-        bulge = np.maximum(bulge_m(self.fields[0]) - 0.005, 0)[self.nearest]
-        patterns = self.patterns(solved, self.derivatives, model.ages_h)
+        bulge = np.maximum(bulge_m(self.along.radius_m) - 0.005, 0)[self.nearest]
+        patterns = self._patterns(solved)
         self.sides = sides = wires.update(solved, self.hang_m, patterns, bulge, self.zones, rounds)
         plain = solved.at(wires.depth_m + self.hang_m, FIRST_WIRE + np.arange(len(wires.read))[:, None])
         left = wires.readings_c - plain - sides.moved_k - sides.late_k - sides.lasting_k
@@ -232,7 +245,7 @@ class Inversion:
             OFFSET_K / np.sqrt(sensors) + 0 * plain,
             astray * outward,
             HEIGHT_M * slope,
-            _PACE * self.derivatives.whole[..., 1],
+            _PACE * self.derivatives.whole[..., Scalars._fields.index("tau")],
         ]
         factors = np.stack(patterns, -1)
         white = (
@@ -240,9 +253,9 @@ class Inversion:
             + (_WHITE_K + _WHITE_OF_RISE * rise) ** 2
             + (_WHITE_HEIGHT_M * slope) ** 2
         )
-        white = np.where(counts > sensors / 2, white, 1e6)
+        white = np.where(counts > sensors / 2, white, _UNREAD_K2)
         covariance = factors @ factors.swapaxes(1, 2) + white[..., None] * np.eye(white.shape[1])
-        self.read = white < 1e6
+        self.read = white < _UNREAD_K2
         self.whitening = np.linalg.inv(np.linalg.cholesky(covariance))
         by_age = (_AGE_K + _AGE_OF_RISE * rise) * np.eye(white.shape[1]) * np.ones((len(plain), 1, 1))
         self.linear = np.concatenate([bend[..., None], by_age], 2)
@@ -260,11 +273,12 @@ class Inversion:
         return np.einsum("nab,nb->na", self.whitening, self.residual_k(profiles, scalars))
 
     def radius_m(self, fields: Array | None = None) -> Array:
-        along, (radius, cased, _, _) = Fields(*(self.fields if fields is None else fields)), self.design
-        return radius + along.radius_m * (1 - cased) + along.neck_m
+        """The bore's radius at each node, less any neck."""
+        along, design = self.along if fields is None else Fields(*fields), self.design
+        return design.radius_m + along.radius_m * (1 - design.cased) + along.neck_m
 
     @property
-    def design(self) -> Array:
+    def design(self) -> Design:
         return self.model.design(self.model.nodes_m, self.model.step_m, self.moved_m)
 
     @cached_property
@@ -285,7 +299,7 @@ class Inversion:
         spread = _VOLUME * self.volume_m3
         return (self.volume_m3 - area @ self.lengths_m) / spread, slope * self.lengths_m / spread
 
-    def normal_equations(self, trust: Array) -> tuple[Array, Array]:
+    def _normal_equations(self, trust: Array) -> tuple[Array, Array]:
         """The readings' information and pull, on every solved field at every node and then on the scalars."""
         count, width = len(trust), (2 * REACH + 1) * SOLVED
         size = (count + 2 * REACH) * SOLVED
@@ -301,29 +315,29 @@ class Inversion:
         information[size:, size:] = np.tensordot(trust, self.blocks[:, width:, width:], 1)
         pull[size:] = pulls[:, width:].sum(0)
         short, slope = self._volume(self.fields)
-        radii, weight = (np.arange(count) + REACH) * SOLVED, self.volume_weight
+        radii, weight = (np.arange(count) + REACH) * SOLVED, self._volume_weight
         information[np.ix_(radii, radii)] += weight * np.outer(slope, slope)
         pull[radii] += weight * short * slope
         return information, pull
 
     @property
-    def volume_weight(self) -> float:
+    def _volume_weight(self) -> float:
         """Tickets count what was spilt and what went back, so a volume far from the fit's is given little weight."""
         return 1 / (1 + (self._volume(self.fields)[0] / _FAR_VOLUME_SD) ** 4)
 
-    def columns(self, free: Array) -> tuple[Array, Array]:
-        """For the unknowns, field by field and then the scalars: their places in `normal_equations`, and factors."""
+    def _columns(self, free: Array) -> tuple[Array, Array]:
+        """For the unknowns, field by field and then the scalars: their places in `_normal_equations`, and factors."""
         field, node = np.nonzero(free)
         size = (free.shape[1] + 2 * REACH) * SOLVED
         places = np.append((node + REACH) * SOLVED + COPIED[field], size + np.arange(len(self.scalars)))
-        return places, np.append(np.where(field == 0, 1 - self.design[1][node], 1), np.ones(len(self.scalars)))
+        return places, np.append(np.where(field == 0, 1 - self.design.cased[node], 1), np.ones(len(self.scalars)))
 
-    def posterior(
+    def _posterior(
         self, weights: Weights, information: Array, pull: Array, damping: Array | float = 0.0
     ) -> tuple[Array, Array]:
         """The Cholesky factor of the unknowns' precision, and the pull on them with the prior's."""
         free = weights.level > 0
-        places, factors = self.columns(free)
+        places, factors = self._columns(free)
         precision = information[places][:, places]
         radii = free.shape[1]
         precision[:radii] *= factors[:radii, None]
@@ -344,7 +358,7 @@ class Inversion:
         prior = (weights.level * (fields - weights.centre) ** 2).sum()
         prior += (weights.steps * np.diff(fields - self.prior.mean) ** 2).sum()
         prior += weights.scalars @ (scalars - self.prior.scalar_mean) ** 2
-        prior += self.volume_weight * self._volume(fields)[0] ** 2
+        prior += self._volume_weight * self._volume(fields)[0] ** 2
         return prior + self.trust @ (self._whitened(profiles, scalars) ** 2).sum(1)
 
     def _weights(self) -> Weights:
@@ -363,7 +377,7 @@ class Inversion:
         """
         weights = self._weights()
         damping = self.damping * (np.arange(len(self.scalars)) < _DAMPED) / self.prior.scalar_sd**2
-        factor, pull = self.posterior(weights, *self.normal_equations(self.trust), damping)
+        factor, pull = self._posterior(weights, *self._normal_equations(self.trust), damping)
         change, free = cho_solve((factor, True), pull, check_finite=False), weights.level > 0
         fields = np.zeros_like(self.fields)
         fields[free], scalars = change[: free.sum()], change[free.sum() :]

@@ -5,7 +5,7 @@ follow Student's t, and the fields of one cause share their jumps. The fit treat
 weights it revises as it goes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,30 +13,30 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from castwell.core.pile import Pile
-from castwell.thermal.as_built.forward import FIELDS, SCALARS, USUAL_SOIL, Forward, Scalars
+from castwell.thermal.as_built.forward import FIELDS, SCALARS, USUAL_SOIL, Fields, Forward, Scalars
 from castwell.thermal.physics.radial import Cylinder
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.known import Known
 
 ORDINARY = 7  # the first fields, which every pile has
 GROUND, TRUCKS = slice(1, 3), slice(3, 7)
+_PLACING = Fields._fields.index("placing_k")
 _TRUCK_M3, _POUR_M3_H, _LONGEST_POUR_H = 7.0, 40.0, 7.0
 _DRY_SOIL = (0.85, 1.7)  # W/(m K) and MJ/(m³ K), above the water table
 
-_SPREADS = np.array(
-    [0.0, 0.36, 0.2, 1.3, 0.7, 0.018, 0.03]
-)  # of the ordinary fields, from one layer or truck to another
+_SPREADS = np.array([0.0, 0.36, 0.2, 1.3, 0.7, 0.018, 0.03])  # of the ordinary fields, between layers or trucks
 _LAYER_M = 4.0  # the usual thickness of a layer of ground
 _WITHIN_LAYER, _WITHIN_TRUCK = 0.03, 0.06  # the step from node to node where nothing jumps, as a share of the spread
 # The bore of a pile 1 m across or more. A slender pile's figures shrink with its diameter.
 _OVERBREAK_M, _OVER_SD_M, _UNDER_SD_M = 0.018, 0.016, 0.008  # the usual extra radius, and its spread each way
 _PILE_SD_M = 0.012  # of one pile's usual extra radius
 _IN_BULGE = 0.25  # the step from node to node, as a share of a bulge's extra radius
-_PROPOSED, _LEAST_PROPOSED_M = 1.0, 0.01  # the share of a proposed bulge that is expected, beyond the least
+_LEAST_PROPOSED_M = 0.01  # the part of a bulge that the network proposes and the fit does not expect
 _FLOOR_M = 0.004  # how far a sound bore may fall inside its design
 _ROUGH_M, _WITH_LAYER_M, _WITH_STEP_M = 0.0016, 0.008, 0.015  # its steps: anywhere, at a layer, at a planned step
 TOE = Scalars._fields.index("toe_m")
 TOE_SD_M = 0.05  # a sounding of the base
+NEAR_M = 0.3  # how far off the ends of a zone may be: one level
 
 
 class Zone(NamedTuple):
@@ -58,8 +58,13 @@ class Zone(NamedTuple):
     def overlaps(self, other: "Zone") -> bool:
         return self.top_m < other.bottom_m and other.top_m < self.bottom_m
 
-    def near(self, depth_m: Array, margin_m: float = 0.3) -> Array:
+    def near(self, depth_m: Array, margin_m: float = NEAR_M) -> Array:
         return (depth_m > self.top_m - margin_m) & (depth_m < self.bottom_m + margin_m)
+
+
+def near_any(zones: Iterable[Zone], depth_m: Array, margin_m: float = NEAR_M) -> Array:
+    """Which depths lie in or near any of these zones."""
+    return np.any([np.zeros(len(depth_m), bool), *(zone.near(depth_m, margin_m) for zone in zones)], 0)
 
 
 # How far each kind may move the last four fields: the core, the seepage, the radius over the design's, and the cement.
@@ -103,11 +108,15 @@ class Weights:
 
 
 class FitPrior:
-    """The prior of one pile. ``start`` is the long cylinder that fits its median temperature."""
+    """The prior of one pile.
 
-    def __init__(self, model: Forward, known: Known, start: Cylinder, usual: Cylinder, soft_wires: bool) -> None:
+    ``start`` is the long cylinder that fits its median temperature, and ``usual`` the one that its file leads one to
+    expect. A ``fibre`` reads a mean along itself.
+    """
+
+    def __init__(self, model: Forward, known: Known, start: Cylinder, usual: Cylinder, fibre: bool) -> None:
         pile, nodes = model.pile, model.nodes_m
-        self.model, self.size = model, min(2 * model.lengths[0].min(), 1)
+        self.model, self.size = model, min(2 * model.narrowest_m, 1)
         self.mean, self.spread = np.zeros((FIELDS, len(nodes))), np.tile(_SPREADS[:, None], len(nodes))
         self.mean[0] = _OVERBREAK_M * self.size
         self.truck_m = max(_TRUCK_M3 / pile.area_m2, 0.8)
@@ -118,8 +127,8 @@ class FitPrior:
         self.ground_jumps[np.diff(lengths) > 0] = 0.5
         self.radius_jumps = 1.0 * (np.diff(lengths) > 0)
 
-        mix, stated = model.mix, pile.concrete.placing_c is not None or any(t.placing_c for t in known.trucks)
-        ground = start.ground_c
+        mix, ground = model.mix, start.ground_c
+        stated = any(each.placing_c is not None for each in (pile.concrete, *known.trucks))
         table = Scalars(  # each as its start, its mean and its standard deviation
             heat=(0, 0, 0.25),
             tau=(0, 0, 0.35),
@@ -129,7 +138,7 @@ class FitPrior:
             slow_share=(0, 0, 0.03 + mix.slow_share / 3),
             concrete_k=(0, np.log(usual.mix.conductivity_w_mk / mix.conductivity_w_mk), 0.22),
             concrete_c=(0, np.log(usual.mix.capacity_mj_m3k / mix.capacity_mj_m3k), 0.07),
-            soil_k=(np.log(start.soil.conductivity_w_mk / USUAL_SOIL[0]) * (not known.strata), 0, 0.15),
+            soil_k=(0 if known.strata else np.log(start.soil.conductivity_w_mk / USUAL_SOIL[0]), 0, 0.15),
             soil_c=(0, 0, 0.08),
             placing_c=(start.placing_c, usual.placing_c, 1.5 if stated else 7),
             pour=(1, 1, 0.15 if any(truck.placed_h for truck in known.trucks) else 0.6),
@@ -145,10 +154,11 @@ class FitPrior:
             steel_m=(0.006, 0.008, 0.008),
             toe_m=(0, 0, TOE_SD_M),
         )
-        wet = np.any(np.diff(model.lengths[2:]), axis=0)  # a mudline is seldom known as well as a casing's end
-        steps = [(0, 0, 0.6 if each else 0.15) for each in wet]
-        # The wires may all hang low together, and a fibre reads a mean along itself. Each age has an error of its own.
-        linear = [(0, 0, 0.04), (0, 0.02 * soft_wires, 0.04 * soft_wires + 0.001), *[(0, 0, 1)] * len(model.ages_h)]
+        wet = np.any(np.diff([model.lengths.water, model.lengths.air]), axis=0)
+        steps = [(0, 0, 0.6 if each else 0.15) for each in wet]  # a mudline is less well known than a casing's end
+        # The wires may all hang low together, and may blur. Each age has an error of its own.
+        blur = (0, 0.02, 0.041) if fibre else (0, 0, 0.001)
+        linear = [(0, 0, 0.04), blur, *[(0, 0, 1)] * len(model.ages_h)]
         self.start, self.scalar_mean, self.scalar_sd = np.array([*table, *steps, *linear], float).T
         self.heavy = np.zeros(len(self.start), bool)
         self.heavy[SCALARS : SCALARS + len(steps) + 1] = True
@@ -158,9 +168,9 @@ class FitPrior:
 
         The fit is round, and would put a cavity on one side down to warm ground.
         """
-        radius, cased = self.model.design(self.model.nodes_m, self.model.step_m, 0 * self.model.steps_m)[:2]
+        radius, cased, _, _ = self.model.design(self.model.nodes_m, self.model.step_m, 0 * self.model.steps_m)
         extra = bulge_m(np.nan_to_num(radius_m - radius).clip(0)) * (1 - cased)
-        self.mean[0] = _OVERBREAK_M * self.size + _PROPOSED * np.maximum(extra - _LEAST_PROPOSED_M * self.size, 0)
+        self.mean[0] = _OVERBREAK_M * self.size + np.maximum(extra - _LEAST_PROPOSED_M * self.size, 0)
 
     def _read_ground(self, known: Known) -> None:
         nodes, table = self.model.nodes_m, known.water_table_m
@@ -181,8 +191,8 @@ class FitPrior:
             truck = _truck_at(self.model.pile, known, self.model.nodes_m)
             self.truck_jumps = np.convolve(np.diff(truck) != 0, [0.1, 0.2, 0.3, 0.2, 0.1])[2:-2]
             warmer = np.array([np.nan if each.placing_c is None else each.placing_c for each in known.trucks])[truck]
-            self.mean[3] = np.nan_to_num(warmer - placing_c)
-            self.spread[3, ~np.isnan(warmer)] = 0.8
+            self.mean[_PLACING] = np.nan_to_num(warmer - placing_c)
+            self.spread[_PLACING, ~np.isnan(warmer)] = 0.8
 
     def weights(
         self, fields: Array, scalars: Array, zones: Sequence[Zone], doubt: Array | float, opened: Array | float = 0.0
@@ -224,7 +234,7 @@ class FitPrior:
         centre[0], level[0] = centre[0] * level[0] / (level[0] + floor), level[0] + floor
 
         for zone in zones:
-            room = np.multiply(_ROOM[zone.kind], [1, 1, self.model.lengths[0].min(), 1])
+            room = np.multiply(_ROOM[zone.kind], [1, 1, self.model.narrowest_m, 1])
             if self.model.cage.layout == "axis" and zone.kind != "seepage":  # one wire barely tells the kinds apart
                 room[-1] = max(room[-1], 0.25)
             near, height = zone.near(nodes), zone.height_m

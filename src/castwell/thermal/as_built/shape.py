@@ -9,7 +9,7 @@ import numpy as np
 from castwell.core.pile import Pile
 from castwell.learning.calibration import NORMAL_90
 from castwell.thermal.as_built import causes
-from castwell.thermal.as_built.forward import FIELDS, FIRST_WIRE, SCALARS, USUAL_SOIL, Fields
+from castwell.thermal.as_built.forward import FIELDS, FIRST_WIRE, SCALARS, Fields, soil_w_mk
 from castwell.thermal.as_built.inversion import Inversion
 from castwell.thermal.model.features import KNOTS_H
 from castwell.thermal.physics.stack import Array
@@ -84,7 +84,7 @@ def moved_pile(fit: Inversion) -> Pile:
 
 def mudline(fit: Inversion) -> int | None:
     """Which planned step is the one from water or air into the ground."""
-    entering = np.flatnonzero(np.diff(fit.model.lengths[2:].sum(0)) < 0)
+    entering = np.flatnonzero(np.diff(fit.model.lengths.exposed) < 0)
     return int(entering[-1]) if len(entering) else None
 
 
@@ -96,7 +96,7 @@ def as_built(
     defects: Sequence[Defect],
 ) -> AsBuilt:
     """The fit's pile. In a defect, which the fit takes as round, the network's radius and cover count too."""
-    model, along, whole = fit.model, Fields(*fit.fields), fit.whole
+    model, along, whole = fit.model, fit.along, fit.whole
     nodes, inside = model.nodes_m, model.nodes_m < model.pile.length_m
     radius, sd = _radius(fit)
     moved, cover_sd = _walls(fit)
@@ -105,18 +105,20 @@ def as_built(
     covers = np.where(history.alive[:, sensor] & ring[:, None], radius + moved - reach, np.nan)
     cover, cover_sd = np.fmin.reduce(covers, 0), np.sqrt(sd**2 + cover_sd**2 + _COVER_SD_M**2)
     if proposed is not None:
-        flawed = np.any([zone.near(nodes, 0.15) for zone in fit.zones], 0)
-        told = [np.interp(nodes, proposed.depth_m, each, np.nan, np.nan) for each in proposed[1:]]
+        flawed = fit.within(fit.zones, 0.15)
+        told_radius, told_cover = (
+            np.interp(nodes, proposed.depth_m, each, np.nan, np.nan) for each in (proposed.radius_m, proposed.cover_m)
+        )
         for zone in (zone for zone in fit.zones if zone.height_m < _LONG_M):
-            apart = np.nan_to_num(told[0] - radius) * zone.near(nodes)
+            apart = np.nan_to_num(told_radius - radius) * zone.near(nodes)
             share = _PROPOSED_SHARE["inclusion" if history.probe else zone.kind]
             radius, sd = radius + share * apart, np.hypot(sd, apart / 2)
-        cover = np.where(flawed & ~np.isnan(cover), np.fmin(cover, told[1]), cover)
+        cover = np.where(flawed & ~np.isnan(cover), np.fmin(cover, told_cover), cover)
     if model.cage.layout == "panel":
         radius = _less_soil(radius, nodes, model.cage.edge_m(model.pile, nodes), defects)
     low = radius - NORMAL_90 * sd
     if history.probe or model.cage.layout == "axis":  # one wire or one reading can take a neck for weak concrete
-        low = np.minimum(low, fit.radius_m() * causes.cement_left(fit, along).clip(0) ** (1 / model.power))
+        low = np.minimum(low, fit.radius_m() * causes.cement_left(fit).clip(0) ** (1 / model.power))
     area, offset = model.area_m2(radius), _offset_m(fit)[sensor]
     step = mudline(fit)
 
@@ -135,7 +137,7 @@ def as_built(
         cover_m=optional(np.maximum(cover, 0)[inside]),
         cover_low_m=optional(np.maximum(cover - NORMAL_90 * cover_sd, 0)[inside]),
         cover_high_m=optional(np.maximum(cover + NORMAL_90 * cover_sd, 0)[inside]),
-        soil_conductivity_w_mk=listed(soil_w_mk(fit)),
+        soil_conductivity_w_mk=listed(soil_w_mk(whole, along)),
         placing_c=listed(whole.placing_c + along.placing_k),
         delay_h=listed(along.delay_h),
         cement_share=listed(np.maximum(1 + along.cement + along.weak, 0)),
@@ -143,7 +145,7 @@ def as_built(
         slips_m=dict(zip(history.wires, slips_m(fit).tolist(), strict=True)),
         mudline_m=None if step is None else max(model.steps_m[step] + fit.moved_m[step], 0),
         bulges=_bulges(fit),
-        thinnest_toe_m=causes.base(fit).thinnest_m,
+        thinnest_toe_m=causes.toe(fit).thinnest_m,
     )
 
 
@@ -156,24 +158,19 @@ def _less_soil(half_m: Array, nodes_m: Array, design_m: Array, defects: Sequence
     return half_m
 
 
-def soil_w_mk(fit: Inversion) -> Array:
-    """The ground's conductivity at each node."""
-    return USUAL_SOIL[0] * np.exp(np.clip(fit.whole.soil_k + Fields(*fit.fields).soil_k, -3, 2))
-
-
 def _radius(fit: Inversion) -> tuple[Array, Array]:
     """The radius of a circle with the concrete's area, and its standard deviation. Weak concrete is still concrete."""
     model, bore, nodes = fit.model, fit.radius_m(), fit.model.nodes_m
-    soil = np.any([zone.near(nodes) for zone in fit.zones if zone.kind != "weak_concrete"], 0)
-    left = np.where(soil, causes.cement_left(fit, Fields(*fit.fields)).clip(0, 1.2), 1)
+    soil = fit.within(zone for zone in fit.zones if zone.kind != "weak_concrete")
+    left = np.where(soil, causes.cement_left(fit).clip(0, 1.2), 1)
     radius = np.maximum(bore, 0) * left ** (1 / model.power)
     slopes = Fields(*np.zeros((FIELDS, len(nodes))))
-    slopes.radius_m[:], slopes.neck_m[:], slopes.weak[:] = 1 - fit.design[1], 1, soil * bore / model.power
+    slopes.radius_m[:], slopes.neck_m[:], slopes.weak[:] = 1 - fit.design.cased, 1, soil * bore / model.power
     scalars = np.zeros((len(nodes), len(fit.scalars)))
     near = np.exp(-(((nodes[:, None] - model.steps_m - fit.moved_m) / model.step_m) ** 2))
-    scalars[:, SCALARS : fit.solved] = near * np.diff(model.lengths[0]) / model.step_m
-    taken = np.maximum(fit.design[0] - radius, 0) * soil
-    own = _MODEL_SD_M * fit.prior.size * (1 - 0.7 * fit.design[1])
+    scalars[:, SCALARS : fit.solved] = near * np.diff(model.lengths.radius_m) / model.step_m
+    taken = np.maximum(fit.design.radius_m - radius, 0) * soil
+    own = _MODEL_SD_M * fit.prior.size * (1 - 0.7 * fit.design.cased)
     sd = _STRETCH[model.cage.layout] * fit.spread(np.array(slopes), scalars)
     return radius, np.sqrt(sd**2 + own**2 + (_IN_DEFECT_SD * taken) ** 2)
 
@@ -199,11 +196,11 @@ def _bulges(fit: Inversion) -> tuple[Bulge, ...]:
     """The lengths that are plainly wider than the narrower part of the open bore."""
     model, nodes, bore = fit.model, fit.model.nodes_m, fit.radius_m()
     read = np.convolve(fit.read.any(1), np.ones(3), "same") > 0  # sparse sensors lie at every second node
-    plain = (fit.design[1] < 0.5) & read & ~np.any([zone.near(nodes) for zone in fit.zones], 0)
+    plain = (fit.design.cased < 0.5) & read & ~fit.within(fit.zones)
     if not plain.any():
         return ()
-    extra = np.maximum(fit.fields[0] - np.quantile(fit.fields[0, plain], 0.25), 0) * plain
-    least = max(_LEAST_BULGE * model.lengths[0].min(), _SMALLEST_BULGE_M * fit.prior.size)
+    extra = np.maximum(fit.along.radius_m - np.quantile(fit.along.radius_m[plain], 0.25), 0) * plain
+    least = max(_LEAST_BULGE * model.narrowest_m, _SMALLEST_BULGE_M * fit.prior.size)
     volume, half = (model.area_m2(bore) - model.area_m2(bore - extra)) * fit.lengths_m, model.step_m / 2
     return tuple(
         Bulge(

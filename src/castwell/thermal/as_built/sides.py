@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from castwell.thermal.as_built.forward import FIRST_WIRE, Fields, Profiles
-from castwell.thermal.as_built.priors import Zone
+from castwell.thermal.as_built.priors import Zone, near_any
 from castwell.thermal.cage import Cage
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.fit import typical_wires
@@ -99,9 +99,7 @@ class WireFit:
         design[..., _CLOCK:_PERSISTENT] = lasting
         design[..., _PERSISTENT:] = (moving * patterns.outward)[..., None] * self.bumps[:, None]
         self.design, self.patterns = design, patterns
-        inside = np.zeros(len(depth))
-        for zone in zones:
-            inside = np.maximum(inside, zone.near(self.depth_m, 0.45))
+        inside = near_any(zones, self.depth_m, 0.45)
         for count in range(rounds):
             slip = self._slip_m()
             slope = (solved.at(depth + slip + 0.05, wires) - solved.at(depth + slip - 0.05, wires)) / 0.1
@@ -190,19 +188,11 @@ class WireFit:
         return np.stack(np.broadcast_arrays(patterns.warming, 1.0, patterns.rise_k, *warmth), -1)[None]
 
     def _precision(self, first: bool) -> Array:
+        """Of each wire's unknowns: its slip and stretch, then the `_lasting_patterns`, then the cage's path."""
         beside = 0.1 + 5 * self.near_end + 0.5 * self.cage.central
         slip = np.where(self.fixed, 0.01, 0.15 if first else _SLIP_M)
-        columns: list[Array | float] = [
-            slip,
-            slip / 4,
-            _CLOCK_H,
-            OFFSET_K,
-            _GAIN + 0.05 * self.cage.central,
-            beside,
-            beside,
-            beside,
-        ]
-        spread = np.stack(np.broadcast_arrays(*columns), -1)
+        gain = _GAIN + 0.05 * self.cage.central
+        spread = np.stack(np.broadcast_arrays(slip, slip / 4, _CLOCK_H, OFFSET_K, gain, beside, beside, beside), -1)
         lasting = (_TAILS - 1) / (_TAILS - 2 + (self.values[:, :_PERSISTENT] / spread) ** 2) / spread**2
         return np.hstack([lasting, np.full((len(spread), self.bumps.shape[1]), CAGE_M**-2)])
 
@@ -212,6 +202,7 @@ class WireFit:
         return normal + self.precision[:, None] * np.eye(flat[2])
 
     def _sensor_patterns(self, patterns: Patterns, slope: Array) -> Array:
+        """One sensor's offset, move outwards, wall, ground, cement, move down, core and placing temperature."""
         fields, outward = patterns.fields, patterns.outward * ~self.cage.central[:, None, None]
         beside = fields.radius_m, fields.soil_k, fields.cement
         return np.stack(np.broadcast_arrays(1.0, outward, *beside, slope, fields.core, fields.placing_k), -1)
@@ -219,16 +210,8 @@ class WireFit:
     def _sensor_spreads(self, bulge_m: Array) -> Array:
         """A cavity is seldom round. The wires at a panel's ends, and a central one, are further from the model."""
         odd = (1 + 5 * self.near_end + 3 * self.cage.central)[:, None]
-        spreads = [
-            OFFSET_K,
-            ASTRAY_M,
-            _WALL_M * odd + 0.6 * bulge_m,
-            _SOIL * odd,
-            _CEMENT * odd,
-            HEIGHT_M,
-            _CEMENT,
-            _PLACING_K,
-        ]
+        wall = _WALL_M * odd + 0.6 * bulge_m
+        spreads = OFFSET_K, ASTRAY_M, wall, _SOIL * odd, _CEMENT * odd, HEIGHT_M, _CEMENT, _PLACING_K
         return np.stack(np.broadcast_arrays(*spreads), -1)
 
     def _inverse(self, spreads: Array, scale: Array) -> Array:

@@ -6,6 +6,7 @@ from castwell.core.reasons import Message
 from castwell.thermal import messages
 from castwell.thermal.as_built import shape
 from castwell.thermal.as_built.causes import Cause, Unexplained
+from castwell.thermal.as_built.forward import soil_w_mk
 from castwell.thermal.as_built.inversion import Inversion
 from castwell.thermal.as_built.priors import Zone
 from castwell.thermal.cage import Cage
@@ -46,6 +47,6 @@ def of_pile(fit: Inversion, built: AsBuilt) -> list[Message]:
         messages.BULGE(depths_m=(each.top_m, each.bottom_m), **each.model_dump(include={"extra_m", "volume_m3"}))
         for each in built.bulges
     ]
-    flowing = (shape.soil_w_mk(fit) > _FLOWING_W_MK) & (fit.design[2:].sum(0) == 0) & fit.read.any(1)
+    flowing = (soil_w_mk(fit.whole, fit.along) > _FLOWING_W_MK) & (fit.design.exposed == 0) & fit.read.any(1)
     lengths = (model.nodes_m[run][[0, -1]] for run in runs(flowing))
     return said + [messages.GROUNDWATER(depths_m=each) for each in lengths if np.ptp(each) > _FLOWING_M]

@@ -33,6 +33,7 @@ SERIOUS_LOSS = 0.10  # an alarm that may be this large is never put down to ordi
 LEAST_LONG_LOSS = {"neck": 0.10, "weak_concrete": 0.15}  # trucks from two plants can differ by a tenth in their heat
 _LONG_LOSS_SD = 0.15  # of a long loss, beyond the fit's own uncertainty: its shape is not known
 _REREAD_SLIP_M, _REREAD_STEP_M = 0.1, 0.2  # the network reads a pile again if the fit moves a wire or a step this far
+_NEAR_TOE_M = 1.0  # a defect this near to the toe makes the concrete seem to end short
 _FIRST_ROUNDS, _LATER_ROUNDS = 3, 1
 
 
@@ -124,7 +125,7 @@ def _need(fit: Inversion, zone: Zone, needed: float) -> float:
     if need >= needed or zone.kind != "soft_toe" or zone not in zones:
         return need
     fit.run([each for each in zones if each != zone], 2 * _LATER_ROUNDS)
-    toe = causes.base(fit)
+    toe = causes.toe(fit)
     fit.state = kept
     fit.run(zones, _LATER_ROUNDS)
     return max(need, toe.short_m / float(np.hypot(toe.sd_m, TOE_SD_M)))
@@ -165,7 +166,7 @@ def _with_long_loss(fit: Inversion, found: list[tuple[Defect, Outcome]]) -> list
 def _long_defect(fit: Inversion, zone: Zone, need: float) -> Defect | None:
     """The length in a zone that has lost a third as much as its worst metre, if that loss is serious."""
     nodes, lost = fit.model.nodes_m, causes.lost_share(fit) * zone.near(fit.model.nodes_m)
-    own = ~np.any([each.near(nodes) for each in fit.zones if each != zone], 0) | ~zone.near(nodes)
+    own = ~fit.within(each for each in fit.zones if each != zone) | ~zone.near(nodes)
     lost = np.interp(nodes, nodes[own], lost[own]) if own.any() else 0 * lost  # any other defect has its own size
     smooth = np.convolve(lost, np.ones(3) / 3, "same")
     worst = int(smooth.argmax())
@@ -183,14 +184,14 @@ def _long_defect(fit: Inversion, zone: Zone, need: float) -> Defect | None:
         azimuth_deg=None,
         distance_m=0,
         position="cover" if zone.kind == "neck" else "whole section",
-        volume_m3=(lost * fit.model.area_m2(fit.design[0]) * fit.lengths_m)[run].sum(),
+        volume_m3=(lost * fit.model.area_m2(fit.design.radius_m) * fit.lengths_m)[run].sum(),
     )
 
 
 def _with_short_base(fit: Inversion, found: list[tuple[Defect, Outcome]]) -> list[tuple[Defect, Outcome]]:
     """Concrete that ends above the stated toe is a suspect, unless something was found near there already."""
-    base, pile = causes.base(fit), fit.model.pile
-    near = any(each.bottom_m > pile.length_m - 1 for each, how in found if how != "slight")
+    base, pile = causes.toe(fit), fit.model.pile
+    near = any(each.bottom_m > pile.length_m - _NEAR_TOE_M for each, how in found if how != "slight")
     if near or base.thinnest_m is None or base.short_m < base.allowed_m:
         return found
     height = min(base.short_m, pile.length_m / 2)
@@ -204,7 +205,7 @@ def _with_short_base(fit: Inversion, found: list[tuple[Defect, Outcome]]) -> lis
         azimuth_deg=None,
         distance_m=0,
         position="whole section",
-        volume_m3=height * fit.model.area_m2(fit.design[0])[-1],
+        volume_m3=height * fit.model.area_m2(fit.design.radius_m)[-1],
     )
     return [*found, (toe, "suspect")]
 
