@@ -163,3 +163,17 @@ def test_an_alarm_that_may_be_serious_is_never_explained_away(flawed, most, outc
     (defect,) = flawed.check().defects
     small = defect.model_copy(update={"loss": 0.05, "loss_interval": (0.03, most)})
     assert weighing._outcome(Indication(small, alarm=True, doubt=True), need=1.6, needed=4) == outcome
+
+
+@pytest.mark.parametrize(("most", "outcome"), [(0.05, "slight"), (0.12, "defect")])
+def test_a_small_loss_in_the_core_is_a_remark_only_if_it_cannot_be_serious(flawed, most, outcome):
+    (defect,) = flawed.check().defects
+    small = defect.model_copy(update={"loss": 0.025, "loss_interval": (0.01, most), "position": "core"})
+    assert weighing._outcome(Indication(small, alarm=True, doubt=True), need=9, needed=4) == outcome
+
+
+def test_a_long_neck_is_still_looked_for_when_a_lean_length_comes_to_nothing(sound, monkeypatch):
+    tried = []
+    monkeypatch.setattr(causes, "lean_length", lambda fit: Zone("weak_concrete", 1, 3))
+    monkeypatch.setattr(causes, "narrow_length", tried.append)
+    assert (sound.check().verdict, len(tried)) == ("clear", 1)

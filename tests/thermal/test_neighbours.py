@@ -24,7 +24,7 @@ def _sound(site):
 
 @pytest.fixture
 def pile(site):
-    def make(finding=None, dip=0.1, top=5.0, loss=0.12, azimuth=None, **told):
+    def make(finding=None, dip=0.1, top=5.0, loss=0.08, azimuth=None, **told):
         sound = _sound(site)
         depth, depths = np.array(sound.effective_radius.depth_m), {"top_m": top, "bottom_m": top + 1}
         warmth = 0.225 * (1 - dip * (abs(depth - top - 0.5) < 0.5))
@@ -77,8 +77,11 @@ def test_a_defect_that_is_deeper_larger_or_one_sided_stands(pile):
     assert first(pile("defect", loss=0.7), *others) == ("anomaly", ["defect", "shared_defect"])
 
 
-def test_a_boring_log_explains_only_a_small_loss(pile):
-    assert first(pile("suspect", loss=0.25, layer=SAND), *[pile("suspect")] * 3) == ("inconclusive", ["shared_loss"])
+@pytest.mark.parametrize("loss", [0.09, 0.12, 0.25])
+def test_a_boring_log_explains_no_loss_that_may_be_a_tenth_of_the_section(pile, loss):
+    others = [pile("suspect", loss=loss)] * 3
+    assert first(pile("suspect", loss=loss, layer=SAND), *others) == ("inconclusive", ["shared_loss"])
+    assert first(pile(layer=SAND), *others) == ("inconclusive", ["as_cool_as_a_loss"])
 
 
 def test_ground_that_no_neighbour_stands_in_is_doubted(pile):

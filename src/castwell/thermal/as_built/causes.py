@@ -63,12 +63,7 @@ def cement_left(fit: Inversion) -> Array:
     return 1 + fit.along.weak + CORE**fit.model.power * fit.along.core
 
 
-def long_loss(fit: Inversion) -> Zone | None:
-    """A long weak length or neck that the fit has no zone for, if one is worth trying."""
-    return _lean_length(fit) or _narrow_length(fit)
-
-
-def _lean_length(fit: Inversion) -> Zone | None:
+def lean_length(fit: Inversion) -> Zone | None:
     """The longest run of trucks that are leaner than the rest, and that give far less heat.
 
     The fit may have put some of the difference down to a wider bore elsewhere, so that counts too.
@@ -82,7 +77,7 @@ def _lean_length(fit: Inversion) -> Zone | None:
     return Zone("weak_concrete", float(longest[0]), float(longest[-1])) if np.ptp(longest) > _SHORTEST_LEAN_M else None
 
 
-def _narrow_length(fit: Inversion) -> Zone | None:
+def narrow_length(fit: Inversion) -> Zone | None:
     """The likeliest long neck, among the lengths where the bore has been pressed down to its design.
 
     The search uses the prior as it was before the fit bent it, since a jump of ground could hide the loss.

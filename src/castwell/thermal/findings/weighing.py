@@ -22,6 +22,7 @@ from castwell.thermal.processing.history import TemperatureHistory
 from castwell.thermal.result import AsBuilt, CageProfile, Defect, Sensitivity
 
 Outcome = Literal["defect", "suspect", "slight", "explained", "nothing"]
+Judged = tuple[Defect, Outcome]
 
 # The fit's need, in standard deviations. These were set on simulated piles, apart from those that are scored.
 # One wire, or one reading, tells the fit less, so less is asked of it there.
@@ -69,13 +70,18 @@ def find(model: PileModel | None, fit: Inversion, history: TemperatureHistory, c
     if set(kept) != set(fit.zones):
         fit.run(list(kept), _LATER_ROUNDS)
     said = [remarks.explained(zone, causes.cause(fit, zone)) for zone, (_, how) in judged.items() if how == "explained"]
-    found = _with_short_base(fit, _with_long_loss(fit, list(kept.values())))
+    found = list(kept.values())
+    for search in (causes.lean_length, causes.narrow_length):
+        if (zone := search(fit)) and (longer := _with_long_loss(fit, zone, found)):
+            found = longer
+            break
+    found = _with_short_base(fit, found)
 
     def named(outcome: Outcome) -> tuple[Defect, ...]:
         return tuple(sorted((each for each, how in found if how == outcome), key=lambda defect: defect.top_m))
 
     said += [messages.SLIGHT(defect=each, **each.values) for each in named("slight")]
-    zones = [Zone(each.kind, each.top_m, each.bottom_m) for each, _ in found]
+    zones = [Zone(each.kind, each.top_m, each.bottom_m) for each, how in found if how != "slight"]
     said += [remarks.unexplained(each) for each in causes.unexplained(fit, zones)]
     tried = remarks.ruled_out(fit.model.cage)
     defects = tuple(each.model_copy(update={"ruled_out": tried}) for each in named("defect"))
@@ -133,19 +139,18 @@ def _need(fit: Inversion, zone: Zone, needed: float) -> float:
 
 def _outcome(indication: Indication, need: float, needed: float) -> Outcome:
     defect = indication.defect
+    serious = defect.loss_interval[1] >= SERIOUS_LOSS
     if need >= (needed if indication.alarm else needed + MORE_IF_FAINT):
-        if defect.loss < SLIGHT_LOSS and defect.position == "core":
+        if defect.loss < SLIGHT_LOSS and defect.position == "core" and not serious:
             return "slight"
         return "defect" if indication.doubt else "suspect"
-    if (indication.alarm and defect.loss_interval[1] >= SERIOUS_LOSS) or (indication.doubt and need >= needed):
+    if (indication.alarm and serious) or (indication.doubt and need >= needed):
         return "suspect"
     return "explained" if indication.doubt else "nothing"
 
 
-def _with_long_loss(fit: Inversion, found: list[tuple[Defect, Outcome]]) -> list[tuple[Defect, Outcome]]:
-    """Try the fit's own likeliest long loss. If it stands, it takes the place of any part that was seen of it."""
-    if (zone := causes.long_loss(fit)) is None:
-        return found
+def _with_long_loss(fit: Inversion, zone: Zone, found: list[Judged]) -> list[Judged] | None:
+    """Try a long loss. If it stands, it takes the place of any part that was seen of it. If not, the result is None."""
     before, kept = fit.zones, fit.state
     fit.suppose_long(zone)
     fit.run([zone, *before], _FIRST_ROUNDS)
@@ -153,7 +158,7 @@ def _with_long_loss(fit: Inversion, found: list[tuple[Defect, Outcome]]) -> list
     if need < SUSPECTED_ALONE or (defect := _long_defect(fit, zone, need)) is None:
         fit.state = kept
         fit.run(before, _LATER_ROUNDS)
-        return found
+        return None
     if need < NEEDED_ALONE:
         return [*found, (defect, "suspect")]
     within = [each for each, _ in found if each.top_m < defect.bottom_m and defect.top_m < each.bottom_m]
@@ -188,7 +193,7 @@ def _long_defect(fit: Inversion, zone: Zone, need: float) -> Defect | None:
     )
 
 
-def _with_short_base(fit: Inversion, found: list[tuple[Defect, Outcome]]) -> list[tuple[Defect, Outcome]]:
+def _with_short_base(fit: Inversion, found: list[Judged]) -> list[Judged]:
     """Concrete that ends above the stated toe is a suspect, unless something was found near there already."""
     base, pile = causes.toe(fit), fit.model.pile
     near = any(each.bottom_m > pile.length_m - _NEAR_TOE_M for each, how in found if how != "slight")

@@ -25,7 +25,7 @@ AS_DEEP = 0.6  # a neighbour shares a dip if its own is at least this share of i
 NO_DEEPER = 0.9  # a defect among sound neighbours stands unless their dips are at least this share of its own
 FAINTEST_DIP = 0.025  # of the temperature in °C: several times what sensors' offsets and an uneven bore give
 MOST_FROM_GROUND = 0.4  # no layer of ground is read as a larger loss than this
-MOST_FROM_LOG = 0.15  # a pile's own fit already had the log, and larger suspects that it left were real necks
+MOST_FROM_LOG = 0.1  # the upper end of a loss's interval; more is serious enough to be looked into
 MORE_CONDUCTIVE = 1.15  # than the ground beside it: the least step between the usual soils that can cool a pile
 _LEVEL_M, _FLANK_M = 0.5, 2.0  # how far a layer's level may differ between piles; and the length held against a dip
 
@@ -149,7 +149,7 @@ class Comparison(NamedTuple):
         theirs = np.median([other.dip(levels) for other in sharing])
         if by_fits and indication in result.defects and theirs < NO_DEEPER * self.pile.dip(levels):
             return result
-        by_log = indication.loss <= MOST_FROM_LOG and self.pile.logged(levels)
+        by_log = _log_may_explain(indication) and self.pile.logged(levels)
         ground = (by_fits or by_log) and not _any_defect([self.pile, *sharing], levels)
         wording = messages.SHARED_LOSS if not ground else messages.LOGGED_GROUND if by_log else messages.SHARED_GROUND
         suspects = [each for each in result.suspects if each != indication] + ([] if ground else [indication])
@@ -184,7 +184,7 @@ class Comparison(NamedTuple):
             flawed = [
                 other for other in read if other.near(other.losses, levels) and dip >= AS_DEEP * other.dip(levels)
             ]
-            slight = all(each.loss <= MOST_FROM_LOG for other in flawed for each in other.near(other.losses, levels))
+            slight = all(_log_may_explain(each) for other in flawed for each in other.near(other.losses, levels))
             by_log = slight and not _any_defect(flawed, levels) and self.pile.logged(levels)
             if _most(len(flawed), len(read)) and not by_log:
                 depths = self.pile.levels(*levels)
@@ -199,6 +199,11 @@ def _any_defect(piles: Sequence[_Slender], levels: Levels) -> bool:
 def _could_be_ground(indication: Defect) -> bool:
     """Ground cools a pile all round, and doesn't make a soft toe."""
     return indication.azimuth_deg is None and indication.kind != "soft_toe"
+
+
+def _log_may_explain(indication: Defect) -> bool:
+    """The pile's own fit already had the boring log, and piles neck in logged sand too. So the loss must be small."""
+    return indication.loss_interval[1] < MOST_FROM_LOG
 
 
 def _most(count: int, among: int) -> bool:
