@@ -42,6 +42,12 @@ def choose(page, label, option):
     expect(page.get_by_role("listbox")).to_have_count(0)
 
 
+def say_it_is(page, kind):
+    """In a file's dialog, which then reads the columns anew."""
+    choose(page, "This file is", kind)
+    expect(page.get_by_role("heading", name=f"Columns: {kind}")).to_be_visible()
+
+
 def save(page, verb="Save"):
     press(page.get_by_role("dialog"), verb)
     expect(page.get_by_role("dialog")).to_have_count(0)

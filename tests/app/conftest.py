@@ -12,6 +12,14 @@ PATIENCE_S = int(os.environ.get("CASTWELL_PATIENCE_S", 120))  # only a failure, 
 CHROMIUMS, FIREFOXES = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge"), ("firefox", "firefox-esr")
 NO_GRAPHICS_CARD = ["--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
 
+LAG_MS = int(os.environ.get("CASTWELL_LAG_MS", 0))
+_LAGGING = """const { send } = WebSocket.prototype;
+const { set } = Object.getOwnPropertyDescriptor(WebSocket.prototype, "onmessage");
+WebSocket.prototype.send = function (data) { setTimeout(() => send.call(this, data), LAG_MS); };
+Object.defineProperty(WebSocket.prototype, "onmessage", {
+    set(take) { set.call(this, (message) => setTimeout(take, LAG_MS, message)); },
+});"""
+
 
 class Server:
     """`castwell serve` in a process of its own."""
@@ -71,6 +79,8 @@ def browser():
 def tab(browser, server):
     page = browser.new_page(viewport={"width": 1366, "height": 900}, base_url=server.address, reduced_motion="reduce")
     page.set_default_timeout(1000 * PATIENCE_S)
+    if LAG_MS:  # as on a busy computer: it shows up a test that acts on what the server has since drawn anew
+        page.add_init_script(f"{{ const LAG_MS = {LAG_MS}; {_LAGGING} }}")
     yield page
     page.close()
 

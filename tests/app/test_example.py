@@ -7,7 +7,21 @@ from playwright.sync_api import expect
 
 from castwell.core.units import parse
 from castwell.site.editing.new_job import EXAMPLE
-from tests.app.acting import choose, drag, drop, open_pile, plot, press, row, save, sign, slide, visit, written
+from tests.app.acting import (
+    choose,
+    drag,
+    drop,
+    open_pile,
+    plot,
+    press,
+    row,
+    save,
+    say_it_is,
+    sign,
+    slide,
+    visit,
+    written,
+)
 
 METRIC = re.compile(r"\d (?:m|mm|K|kN|kg/m³|MJ/m³|m/s)(?![\w/])|°C|\((?:m|mm|kN)\)")
 
@@ -223,7 +237,7 @@ def test_any_table_can_be_a_pours_log_and_the_page_follows_it(page, server):
     visit(page, "Start")
     drop(page, log(0.7))
     press(page, "Mat temperatures.csv")
-    choose(page, "This file is", "A pour's log")
+    say_it_is(page, "A pour's log")
     for label, option in (("Ch1 (°C) holds", "core"), ("TC1 holds", "top"), ("Unit of TC1", "degC")):
         choose(page, label, option)
     expect(page.get_by_label("Unit of Ch1 (°C)")).to_be_hidden()  # the heading's own unit stands

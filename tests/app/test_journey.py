@@ -9,7 +9,21 @@ import pytest
 from playwright.sync_api import expect
 
 from castwell.site.editing.new_job import EXAMPLE
-from tests.app.acting import choose, download, drag, drop, open_pile, plot, press, row, save, settled, visit, written
+from tests.app.acting import (
+    choose,
+    download,
+    drag,
+    drop,
+    open_pile,
+    plot,
+    press,
+    row,
+    save,
+    say_it_is,
+    settled,
+    visit,
+    written,
+)
 
 MARKUP = "<img src=x onerror=alert(1)><b>7"
 SCHEDULE = (
@@ -42,9 +56,7 @@ def test_from_an_empty_folder_to_an_issued_report(page, server, castwell):
     save(page)
     expect(row(page, "export 7.csv")).to_contain_text("5 blows used")
     press(page, "P1.csv")
-    expect(page.get_by_role("dialog")).to_be_visible()
-    if page.get_by_label("This file is", exact=True).input_value() != "Thermal test":
-        choose(page, "This file is", "Thermal test")
+    say_it_is(page, "Thermal test")
     choose(page, "Tiefe holds", "depth")
     choose(page, "Unit of Tiefe", "m")
     save(page)

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from castwell.site.editing.new_job import EXAMPLE
-from tests.app.acting import choose, drop, open_pile, press, row, save, settled, visit, written
+from tests.app.acting import choose, drop, open_pile, press, row, save, say_it_is, settled, visit, written
 
 pytestmark = pytest.mark.slow
 GERMAN = "Pfahl Nr.;Durchmesser [mm];Länge [m]\nP1;ca. 900?;12\nT1;1200;48\n#x;900;12\n../x;900;12\n=1+1;900;12\n"
@@ -21,7 +21,7 @@ def job(tab):
     files |= {"P1.csv": (EXAMPLE / "echo/P106.csv").read_bytes(), "T1.csv": (EXAMPLE / "load/T1.csv").read_bytes()}
     drop(tab, files | {"Bohrung.csv": (EXAMPLE / "load/BH1.csv").read_bytes(), "Liste.csv": GERMAN.encode("cp1252")})
     press(tab, "Liste.csv")
-    choose(tab, "This file is", "Pile schedule")
+    say_it_is(tab, "Pile schedule")
     for heading, name in (("Pfahl Nr.", "pile"), ("Durchmesser [mm]", "diameter"), ("Länge [m]", "length")):
         choose(tab, f"{heading} holds", name)
     save(tab)

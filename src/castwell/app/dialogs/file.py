@@ -25,6 +25,7 @@ from castwell.app.widgets.basics import (
     open_choice,
     tell,
     text,
+    waiting,
 )
 from castwell.core.errors import InputError
 from castwell.core.tables.columns import is_unit_cell
@@ -186,7 +187,12 @@ class _FileDialog:
         self.pile.set_visibility(kind in METHODS and (len(self.file.piles) < 2 or self.file.why is not None))
         self.pour.set_visibility(kind == POUR)
         self._offer_choices()
+        self.columns = []
+        with self.place.clear():  # a name that was given to another kind's column would be lost
+            waiting("Reading the columns")
         seen = await self.session.work(preview, self.path, kind, self.renames)
+        if self.place.is_deleted or kind != self.kind.value:
+            return
         self.headings = [each.heading for each in seen]
         scoped = {
             own: self.renames.get(key) for key, own in for_layout(self.headings, {h: h for h in self.headings}).items()
@@ -198,15 +204,14 @@ class _FileDialog:
             _Column(each, names, scoped[each.heading] or given.get(each.heading.casefold()), like.get(each.heading))
             for each in seen[:_MOST_COLUMNS]
         ]
-        if not self.place.is_deleted:
-            with self.place.clear():
-                self._draw_columns(bool(like))
+        with self.place.clear():
+            self._draw_columns(bool(like))
 
     def _draw_columns(self, suggested: bool) -> None:
         if not self.columns:
             text("This is no table with headings, so it has no columns to name.", "note")
             return
-        text("Columns", tag="h3")
+        text(f"Columns: {kinds()[self.kind.value]}" if self.kind.value else "Columns", tag="h3")
         text("A name that you give serves every file of the job that has exactly these headings.", "note")
         if suggested:
             text("These names are taken from a like file. They count once you have checked and saved them.", "strong")
