@@ -39,6 +39,13 @@ def test_a_folder_gives_what_was_put_in_and_its_reports(castwell, job, tmp_path)
     assert all(words in page for words in ("inclusion", "neck", "simulated piles only", load_model().identifier))
 
 
+def test_a_check_loads_no_slow_package_that_it_does_not_use():
+    slow = {"scipy.optimize", "scipy.interpolate", "scipy.special", "scipy.ndimage", "matplotlib"}
+    script = "import sys; from castwell import thermal; thermal.check(sys.argv[1]); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script, EXAMPLE / "P102.toml"], text=True).split()
+    assert slow & set(loaded) == set()
+
+
 def test_json_has_the_fixed_keys_and_matches_the_library(castwell):
     status, out, _ = castwell("thermal", "check", EXAMPLE / "P102.toml", "--json", "--until", "1 day")
     (result,) = json.loads(out)

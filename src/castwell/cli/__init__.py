@@ -3,8 +3,10 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, NoReturn
@@ -59,10 +61,21 @@ def _run(arguments: Sequence[str] | None) -> int | None:
     return command(*given.args, **given.kwargs)
 
 
+@cache
+def _collect_garbage_seldom() -> None:
+    """A third of a short run would go on searching the libraries' own objects, as they load and again at the exit.
+
+    So the first search waits until they have loaded. The later ones come often enough to free a report's figures.
+    """
+    gc.set_threshold(500_000)
+    gc.callbacks.append(lambda *_: gc.set_threshold(50_000))
+    atexit.register(gc.freeze)
+
+
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Exits with 0 when the analysis ran, whatever it found, and with 2 when input was refused."""
-    gc.set_threshold(50_000)  # a third of a short run went on searching the libraries' own objects for garbage,
-    atexit.register(gc.freeze)  # while they load and again on the way out
+    _collect_garbage_seldom()
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # to look for them, it reads every installed package
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows code page lacks τ and β
     add_methods()  # and those that a program has registered since

@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.interpolate import CubicSpline
 
 from castwell.concrete.mix import Mix
 from castwell.thermal.physics import cpu
 from castwell.thermal.physics.flaws import Flaw, Pocket, Rim, Wedge
 from castwell.thermal.physics.pile import BuiltPile, ConcreteBatch, Lining, SoilBed, Weather, solve_pile
 from castwell.thermal.physics.radial import Cylinder, solve_cylinders
+from castwell.thermal.physics.stack import graded_hours, spline_matrix
 
 PILE = BuiltPile(8.0, lambda azimuth, depth: 0.5 + 0 * depth, [ConcreteBatch(Mix(), 20)], lambda depth: 12 + 0 * depth)
 HOURS = np.array([6.0, 12, 24, 48])
@@ -121,6 +123,12 @@ def test_threads_change_nothing(monkeypatch):
 def test_a_flaw_measures_what_geometry_says(shape, loss, centroid):
     measures = Flaw("inclusion", 1, 3, shape, azimuth_rad=np.pi / 2).measure(0.5)
     assert measures == pytest.approx((loss, 1j * centroid, loss * np.pi * 0.25 * 2), abs=0.002)
+
+
+@pytest.mark.parametrize(("end_h", "refinement"), [(1, 0.3), (72, 0.65), (336, 2)])
+def test_the_spline_in_time_is_scipys(end_h, refinement):
+    hours, wanted = graded_hours(end_h, refinement), np.linspace(0, end_h, 97)
+    assert spline_matrix(hours, wanted) == pytest.approx(CubicSpline(hours, np.eye(len(hours)))(wanted), abs=1e-6)
 
 
 CUDA = """

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
 
+from castwell.learning.layers import sigmoid
 from castwell.learning.models import TrainedModel
 from castwell.thermal.model.features import KNOTS_H, UNHEATED_C, WINDOW_LEVELS, Form, Survey, median
 from castwell.thermal.model.inference import Candidate
@@ -39,7 +39,7 @@ class PileCalibration:
         return form == "cage" or form in self.forms
 
     def chance(self, candidate: Candidate) -> float:
-        return float(min(expit(np.dot(self.probability, [1, candidate.score])), 0.999))
+        return float(min(sigmoid(np, np.dot(self.probability, [1, candidate.score])), 0.999))
 
     def thresholds(self, levels: int) -> tuple[float, float]:
         """The scores of an alarm and a doubt. They rise with length, or long piles would be questioned more often."""
@@ -54,7 +54,7 @@ class PileCalibration:
     def smallest_loss(self, conditions: Array, distance: float) -> float:
         """The loss of the smallest inclusion, 1 m tall and this share of the radius out, found nine times in ten."""
         losses = np.geomspace(0.02, 1, 120)  # the training holds none smaller
-        found = expit(detection_facts(conditions, losses, 1.0, distance) @ self.detection) >= 0.9
+        found = sigmoid(np, detection_facts(conditions, losses, 1.0, distance) @ self.detection) >= 0.9
         return float(losses[found.argmax() if found.any() else -1])
 
 

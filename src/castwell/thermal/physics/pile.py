@@ -11,7 +11,6 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.interpolate import PchipInterpolator
 
 from castwell.concrete.mix import Mix
 from castwell.thermal.physics.flaws import Flaw, Neighbour
@@ -104,6 +103,8 @@ class Solution:
 
     def at(self, depth_m: ArrayLike, hours: ArrayLike) -> Array:
         """Temperatures as (wire, depth, time), at depths that the wires share or at each one's own."""
+        from scipy.interpolate import PchipInterpolator  # slow to load, and a check has no use for it
+
         series = resample(self.temperature_c, self.hours, hours)
         depths = np.broadcast_to(depth_m, (len(series), np.shape(depth_m)[-1]))
         # One wire at a time needs far less memory.

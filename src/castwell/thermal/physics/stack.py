@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.interpolate import CubicSpline
 
 from castwell.concrete.mix import Mix
 from castwell.thermal.physics import kernel
@@ -34,8 +33,23 @@ def graded_hours(end_h: float, refinement: float = 1.0, longest_h: float = 6.0) 
 
 
 def spline_matrix(hours: Array, wanted_h: ArrayLike) -> Array:
-    """The matrix that takes values at these hours to the wanted ones, by a cubic spline."""
-    return CubicSpline(hours, np.eye(len(hours)))(np.asarray(wanted_h, float)).astype("f4")
+    """The matrix that takes values at these hours to the wanted ones, by a not-a-knot cubic spline.
+
+    It is that of SciPy's `CubicSpline`, whose package is too slow to load for the check of one pile.
+    """
+    values, widths = np.eye(len(hours)), np.diff(hours)[:, None]
+    bends = np.diff(np.diff(values, axis=0) / widths, axis=0)
+    smooth = widths[:-1] * (values[:-2] + 2 * values[1:-1]) + widths[1:] * (2 * values[1:-1] + values[2:])
+    ends = bends[[0, -1]]  # the third derivative doesn't jump at the second knot, nor at the last but one
+    curvatures = np.linalg.solve(np.vstack([smooth, ends]), np.vstack([6 * bends, 0 * ends]))
+    wanted = np.asarray(wanted_h, float)
+    piece = np.searchsorted(hours[1:-1], wanted)
+    ahead = (wanted - hours[piece])[:, None] / widths[piece]
+
+    def from_knot(knot: Array, near: Array) -> Array:
+        return near * values[knot] + (near**3 - near) * widths[piece] ** 2 / 6 * curvatures[knot]
+
+    return (from_knot(piece, 1 - ahead) + from_knot(piece + 1, ahead)).astype("f4")
 
 
 def resample(readings: Array, hours: Array, wanted_h: ArrayLike) -> Array:

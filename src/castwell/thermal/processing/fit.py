@@ -5,14 +5,14 @@ fit is Bayesian: each unknown is a standard normal variable, and the intervals c
 """
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import OptimizeResult, least_squares
 
 from castwell.concrete.mix import Mix
 from castwell.core.pile import Pile
 from castwell.learning.calibration import NORMAL_90
+from castwell.learning.fitting import Posterior, most_probable
 from castwell.thermal.cage import Cage
 from castwell.thermal.model.features import KNOTS_H, median
 from castwell.thermal.physics.pile import SoilBed
@@ -21,12 +21,59 @@ from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.history import TemperatureHistory
 from castwell.thermal.result import SHAFT_AGES_H, MixEstimate, Shaft, optional
 
-_UNKNOWNS = 13
 _NUDGE = 0.02  # for derivatives: well above the solver's rounding
-_SPREAD = {"q_max_kj_kg": 0.3, "tau_h": 0.45, "beta": 0.28}  # of the logarithms, and the first three unknowns
+_HEAT_SD, _TAU_SD, _BETA_SD = 0.3, 0.45, 0.28  # of their logarithms
+_SENSOR_K, _MODEL_ERROR = 0.1, 0.008  # the median's error: its own, and the model's as a share of the curve's range
+_POOR_COST = 20.0  # of chi-square with the prior's: a retarded mix may then fit better
+_RETARDED = 1.8  # the score of a delay of 10 h, where that second search starts
 _SLENDER_M = 0.3  # a pile of less radius may cool from the start, so its rise is that over a pile with no cement
 _HORIZON_H = 240
 _END_OF_PANEL_M = 0.6  # further in, an end cools a wire by a few tenths of a kelvin at most
+
+
+class _Scores(NamedTuple):
+    """The unknowns, each in standard deviations from its usual value."""
+
+    heat: float = 0.0
+    tau: float = 0.0
+    beta: float = 0.0
+    activation: float = 0.0
+    delay: float = 0.0
+    slow_share: float = 0.0
+    concrete_k: float = 0.0
+    concrete_c: float = 0.0
+    soil_k: float = 0.0
+    soil_c: float = 0.0
+    placing: float = 0.0
+    ground: float = 0.0
+    overbreak: float = 0.0
+
+
+class _Prior(NamedTuple):
+    """The pile as designed. ``placing_c`` is None if it was not stated."""
+
+    radius_m: float
+    mix: Mix
+    placing_c: float | None
+    flat: bool
+
+    def cylinder(self, scores: Array) -> Cylinder:
+        usual, u = self.mix, _Scores(*np.clip(scores, -6, 6).tolist())
+        mix = replace(
+            usual,
+            q_max_kj_kg=usual.q_max_kj_kg * np.exp(_HEAT_SD * u.heat),
+            tau_h=usual.tau_h * np.exp(_TAU_SD * u.tau),
+            beta=usual.beta * np.exp(_BETA_SD * u.beta),
+            activation_kj_mol=usual.activation_kj_mol + 5 * u.activation,
+            delay_h=usual.delay_h + np.exp(1.4 * min(u.delay, 3)) - 2.2,
+            slow_share=usual.slow_share + (0.7 - usual.slow_share) / (1 + np.exp(4.5 - 2 * u.slow_share)),
+            conductivity_w_mk=usual.conductivity_w_mk * np.exp(0.22 * u.concrete_k),
+            capacity_mj_m3k=usual.capacity_mj_m3k * np.exp(0.08 * u.concrete_c),
+        )
+        placing_c = 20 + 7 * u.placing if self.placing_c is None else self.placing_c + 1.5 * u.placing
+        soil = SoilBed(0, 1.7 * np.exp(0.35 * u.soil_k), 2.6 * np.exp(0.18 * u.soil_c))
+        overbreak = (0.015 + 0.011 * max(u.overbreak, -2)) * min(self.radius_m / _SLENDER_M, 1)
+        return Cylinder(self.radius_m + overbreak, mix, soil, placing_c, placing_c - 5 + 5 * u.ground, self.flat)
 
 
 @dataclass(frozen=True)
@@ -91,58 +138,21 @@ def fit_pile(pile: Pile, cage: Cage, history: TemperatureHistory, stated: Mix | 
     depth = history.depth_m[plain][:1]
     radius, reach = float(cage.edge_m(pile, depth)[0]), float(cage.reach_m(pile, depth)[0])
     cement = pile.concrete.cement_kg_m3 or (stated or Mix()).cement_kg_m3
-    usual = replace(stated or Mix(), cement_kg_m3=cement)
-    placing = (pile.concrete.placing_c, 1.5) if pile.concrete.placing_c is not None else (20.0, 7.0)
-    sigma = 0.1 + 0.008 * np.ptp(measured)
-
-    def cylinder(u: Array) -> Cylinder:
-        heat, tau, beta, energy, delay, slow, k, c, soil_k, soil_c, warmth, ground, bore = np.clip(u, -6, 6).tolist()
-        mix = replace(
-            usual,
-            q_max_kj_kg=usual.q_max_kj_kg * np.exp(_SPREAD["q_max_kj_kg"] * heat),
-            tau_h=usual.tau_h * np.exp(_SPREAD["tau_h"] * tau),
-            beta=usual.beta * np.exp(_SPREAD["beta"] * beta),
-            activation_kj_mol=usual.activation_kj_mol + 5 * energy,
-            delay_h=usual.delay_h + np.exp(1.4 * min(delay, 3)) - 2.2,
-            slow_share=usual.slow_share + (0.7 - usual.slow_share) / (1 + np.exp(4.5 - 2 * slow)),
-            conductivity_w_mk=usual.conductivity_w_mk * np.exp(0.22 * k),
-            capacity_mj_m3k=usual.capacity_mj_m3k * np.exp(0.08 * c),
-        )
-        placing_c = placing[0] + placing[1] * warmth
-        soil = SoilBed(0, 1.7 * np.exp(0.35 * soil_k), 2.6 * np.exp(0.18 * soil_c))
-        overbreak = (0.015 + 0.011 * max(bore, -2)) * min(radius / 0.3, 1)
-        return Cylinder(radius + overbreak, mix, soil, placing_c, placing_c - 5 + 5 * ground, cage.layout == "panel")
-
-    @lru_cache(1)
-    def solve(unknowns: tuple[float, ...]) -> tuple[Array, Array]:
-        trials = np.vstack([np.zeros(_UNKNOWNS), _NUDGE * np.eye(_UNKNOWNS), np.zeros((2, _UNKNOWNS))]) + unknowns
-        curves = solve_cylinders([cylinder(u) for u in trials], [reach], hours)[0].astype(float)  # 16 fill a vector
-        slopes = (curves[1 : 1 + _UNKNOWNS] - curves[0]).T / (_NUDGE * sigma)
-        return np.append((curves[0] - measured) / sigma, unknowns), np.vstack([slopes, np.eye(_UNKNOWNS)])
-
-    def search(delay: float) -> OptimizeResult:
-        start = np.where(np.arange(_UNKNOWNS) == 4, delay, 0.0)
-        options = {"ftol": 2e-3, "max_nfev": 30, "x_scale": 1.0}
-        return least_squares(lambda u: solve(tuple(u))[0], start, lambda u: solve(tuple(u))[1], **options)
-
-    best = search(0.0)
-    if best.cost > 10:  # a retarded mix lies in another valley
-        best = min(best, search(1.8), key=lambda found: found.cost)
-    fitted = cylinder(best.x)
-    spread = NORMAL_90 * np.sqrt(np.diag(np.linalg.inv(best.jac.T @ best.jac)))
-    values = {}
-    for (name, scale), half in zip(_SPREAD.items(), spread, strict=False):
-        value = getattr(fitted.mix, name)
-        values[name] = value
-        values[name.removesuffix("_kj_kg").removesuffix("_h") + "_interval"] = tuple(
-            value * np.exp(scale * half * np.array([-1, 1]))
-        )
-    estimate = MixEstimate(
-        cement_kg_m3=cement,
-        cement_given=pile.concrete.cement_kg_m3 is not None or stated is not None,
-        misfit_k=sigma * np.sqrt(np.mean(best.fun[: len(hours)] ** 2)),
-        **values,
+    prior = _Prior(
+        radius, replace(stated or Mix(), cement_kg_m3=cement), pile.concrete.placing_c, cage.layout == "panel"
     )
+    sigma = _SENSOR_K + _MODEL_ERROR * np.ptp(measured)
+
+    def linearised(scores: Array) -> tuple[Array, Array]:
+        trials = scores + _NUDGE * np.eye(16, len(scores), -1)  # as it is, then each nudged; 16 fill the vector units
+        solved = solve_cylinders([*map(prior.cylinder, trials)], [reach], hours)[0].astype(float)
+        return (solved[0] - measured) / sigma, (solved[1 : 1 + len(scores)] - solved[0]) / (_NUDGE * sigma)
+
+    best = most_probable(linearised, np.array(_Scores()))
+    if best.cost > _POOR_COST:
+        retarded = most_probable(linearised, np.array(_Scores(delay=_RETARDED)))
+        best = min(best, retarded, key=lambda found: found.cost)
+    fitted = prior.cylinder(best.scores)
     horizon = np.arange(max(_HORIZON_H, history.hours[-1]) + 1.0)
     warmer = replace(fitted, placing_c=fitted.placing_c + 1)
     richer = replace(fitted, mix=replace(fitted.mix, cement_kg_m3=1.01 * cement))
@@ -164,4 +174,27 @@ def fit_pile(pile: Pile, cage: Cage, history: TemperatureHistory, stated: Mix | 
     rise = float(measured.max() - min(measured[0], fitted.placing_c))
     if radius < _SLENDER_M:
         rise = max(rise, float((wire - cold)[hours.astype(int)].max()))
-    return Fit(fitted, estimate, shaft, plain, float(np.sqrt(2 * best.cost)), rise, wire, core)
+    estimate = _estimate(
+        fitted.mix, best, sigma, cement_given=pile.concrete.cement_kg_m3 is not None or stated is not None
+    )
+    return Fit(fitted, estimate, shaft, plain, float(np.sqrt(best.cost)), rise, wire, core)
+
+
+def _estimate(mix: Mix, found: Posterior, sigma_k: float, cement_given: bool) -> MixEstimate:
+    spread = _Scores(*np.sqrt(np.diag(found.covariance)))
+
+    def interval(value: float, log_deviation: float) -> tuple[float, float]:
+        factor = np.exp(NORMAL_90 * log_deviation)
+        return value / factor, value * factor
+
+    return MixEstimate(
+        cement_kg_m3=mix.cement_kg_m3,
+        cement_given=cement_given,
+        q_max_kj_kg=mix.q_max_kj_kg,
+        q_max_interval=interval(mix.q_max_kj_kg, _HEAT_SD * spread.heat),
+        tau_h=mix.tau_h,
+        tau_interval=interval(mix.tau_h, _TAU_SD * spread.tau),
+        beta=mix.beta,
+        beta_interval=interval(mix.beta, _BETA_SD * spread.beta),
+        misfit_k=sigma_k * np.sqrt(np.mean(found.errors**2)),
+    )
