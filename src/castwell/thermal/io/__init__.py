@@ -10,8 +10,8 @@ from castwell.core.errors import InputError
 from castwell.core.messages import GIVE_THE_ZONE
 from castwell.core.pile import Pile
 from castwell.core.tables.sheets import open_sheets
-from castwell.thermal import messages
 from castwell.thermal.config import Source
+from castwell.thermal.io import messages
 from castwell.thermal.io.fibre import read_fibre
 from castwell.thermal.io.layout import Hints, Layout, find_layouts
 from castwell.thermal.io.record import Readings, assemble, write_readings

@@ -14,8 +14,8 @@ from castwell.core.loggers.reader import LogPart
 from castwell.core.pile import Pile, site_zone
 from castwell.core.reasons import Message
 from castwell.core.tables import InputTable, Times
-from castwell.thermal import messages
 from castwell.thermal.config import Leg, Source
+from castwell.thermal.io import messages
 from castwell.thermal.io.record import MOST_READINGS, Course, Readings, assemble
 from castwell.thermal.io.traces import read_trace
 

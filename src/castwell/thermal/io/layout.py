@@ -19,7 +19,7 @@ from castwell.core.tables.columns import PILE
 from castwell.core.tables.header import Header, candidates, likely_headings
 from castwell.core.tables.sheets import Sheet, TextSheet, WorkSheet, open_sheets
 from castwell.core.units import convert, is_unit, split_number
-from castwell.thermal import messages
+from castwell.thermal.io import messages
 from castwell.thermal.io.headings import Meaning, read_heading
 from castwell.thermal.io.placing import Placing, place_columns
 

@@ -10,8 +10,8 @@ import numpy as np
 from castwell.core.loggers.channels import WIRE
 from castwell.core.pile import Pile
 from castwell.core.tables import Column, read_table
-from castwell.thermal import messages
 from castwell.thermal.config import Source
+from castwell.thermal.io import messages
 from castwell.thermal.io.headings import read_heading
 from castwell.thermal.io.record import wire_key
 

@@ -27,8 +27,8 @@ from castwell.core.reasons import Message
 from castwell.core.tables import DateOrder, InputTable
 from castwell.core.tables.cells import CellError, Cells
 from castwell.core.tables.clock import read_times
-from castwell.thermal import messages
 from castwell.thermal.config import Source
+from castwell.thermal.io import messages
 from castwell.thermal.io.headings import Meaning, read_heading
 from castwell.thermal.io.layout import Hints, Layout, file_wires, read_layouts
 from castwell.thermal.io.placing import Placing, Spot, head_elevation_m, read_placing

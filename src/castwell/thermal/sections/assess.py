@@ -11,9 +11,8 @@ from numpy.typing import ArrayLike
 from castwell.learning import archive
 from castwell.learning.archive import Arrays, Card
 from castwell.learning.layers import sigmoid
-from castwell.thermal import messages
 from castwell.thermal.physics.stack import Array
-from castwell.thermal.sections import network
+from castwell.thermal.sections import messages, network
 from castwell.thermal.sections.problem import HOURS, KNOWN, NOISE_K
 
 SHIPPED = Path(__file__).with_name("sections.safetensors")

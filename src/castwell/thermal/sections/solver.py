@@ -12,10 +12,11 @@ from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from castwell.concrete.compiled import THREADS
-from castwell.thermal import messages
+from castwell.thermal.messages import BAD_REFINEMENT
 from castwell.thermal.physics.flaws import circle_span
 from castwell.thermal.physics.meshes import Mesh
 from castwell.thermal.physics.stack import Array, Device, Stack, graded_hours, spline_matrix
+from castwell.thermal.sections import messages
 from castwell.thermal.sections.problem import COVER_M, DENSITY_KG_M3, HOURS, RANGES
 
 _DISCS = {"cpu": 128, "cuda": 16384}  # side by side: what fits a core's cache, or fills a GPU
@@ -41,7 +42,7 @@ def simulate_sections(
     """
     columns = _checked(table)
     if not 0.5 <= refinement <= 8:
-        raise messages.BAD_REFINEMENT(least=0.5, most=8)
+        raise BAD_REFINEMENT(least=0.5, most=8)
     shift = columns["cage_shift_m"] * np.exp(1j * columns["cage_angle_rad"])
     positions = (_layout(probes, columns["radius_m"]) + shift[:, None]) * np.exp(-1j * columns["defect_angle_rad"])[
         :, None

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares
 
-from castwell.thermal import messages
 from castwell.thermal.physics.stack import Array, Device
+from castwell.thermal.sections import messages
 from castwell.thermal.sections.assess import assess_sections
 from castwell.thermal.sections.evaluation import noisy_sections
 from castwell.thermal.sections.network import ESTIMATES

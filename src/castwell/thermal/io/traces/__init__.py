@@ -5,7 +5,7 @@ from types import ModuleType
 
 from castwell.core.files import read_bytes
 from castwell.core.tables import sheets
-from castwell.thermal import messages
+from castwell.thermal.io import messages
 from castwell.thermal.io.traces import apsensing, sensornet, sensortran, witsml
 from castwell.thermal.io.traces.trace import LIMIT_MB, FibreTrace
 

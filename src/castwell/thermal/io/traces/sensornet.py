@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 from pathlib import Path
 
-from castwell.thermal import messages
+from castwell.thermal.io import messages
 from castwell.thermal.io.traces.trace import FibreTrace, make_trace, read_columns
 
 _COLUMNS = re.compile(r"^length \((\w+)\)\ttemperature \([^)]{0,3}([CF])\).*\n", re.IGNORECASE | re.MULTILINE)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from castwell.thermal import messages
+from castwell.thermal.io import messages
 from castwell.thermal.io.traces.trace import FibreTrace, make_trace
 
 # Kind, version, units of distance and of value, points, channel, seconds since 1970, and the header's own size.

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from castwell.core.errors import InputError
 from castwell.core.units import convert
-from castwell.thermal import messages
+from castwell.thermal.io import messages
 
 LIMIT_MB = 20
 MOST_POINTS = 200_000

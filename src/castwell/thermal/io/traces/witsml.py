@@ -5,7 +5,7 @@ from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from xml.etree import ElementTree
 
-from castwell.thermal import messages
+from castwell.thermal.io import messages
 from castwell.thermal.io.traces.trace import FibreTrace, make_trace, read_columns
 
 MOST_TAGS, LONGEST_ATTRIBUTE = 1_000_000, 250
