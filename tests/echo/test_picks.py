@@ -4,7 +4,7 @@ import pytest
 
 from castwell.core.errors import InputError
 from castwell.core.pile import pile_file_from
-from castwell.echo import analyse
+from castwell.echo import analyse, check
 from castwell.echo.method import ECHO
 from castwell.echo.picks import add_pick, move_pick, picks_of, remove_pick
 from castwell.report.html import render_html
@@ -66,3 +66,8 @@ def test_an_added_pick_replaces_nothing_and_can_be_removed(told):
     added = told(**add_pick(own.result, own.echo, "bulge"))
     assert (added.result.defects, added.result.overruled) == (own.result.defects, ())
     assert edited(added, remove_pick, "bulge") == {"pick": None}
+
+
+def test_a_toe_above_the_required_depth_is_not_dismissed_without_a_reason(struck):
+    result = check(struck(world={"length": "7 m"}, length=None, echo={"required_depth": "9 m", "toe": "none"}))
+    assert [each.bad_news for each in result.overruled] == [True] and "echo.no_reason" in result.codes

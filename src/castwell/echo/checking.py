@@ -19,7 +19,7 @@ from castwell.echo.model.trained import EchoModel, load_model
 from castwell.echo.processing.mobility import MobilityCurve, mobility_curve, read_mobility
 from castwell.echo.processing.profile import ProfileFit
 from castwell.echo.processing.reflectogram import Display, choose_display
-from castwell.echo.processing.trace import StackedBlows, factions, stack
+from castwell.echo.processing.trace import StackedBlows, dissenting_groups, stack
 from castwell.echo.recording import Recording
 from castwell.echo.result import EchoResult, Processing, Rejected
 
@@ -101,24 +101,24 @@ def analyse_with_dissent(
         return analysis
 
     def shown_by(blows: Collection[int]) -> Message | None:
-        others = tuple(recording.label(n) for n in range(len(recording.blows)) if n not in blows)
+        others = tuple(label for n, label in enumerate(recording.all_labels) if n not in blows)
         alone = echo.model_copy(update={"leave_out": others})
         own = analyse_recording(pile, alone, recording, model=model, site_speed=speed).result
         return own.weighing("fault")[0] if own.verdict == "anomaly" and own.blows_used >= min(len(blows), 2) else None
 
-    left_out = _places(recording, echo.leave_out)
+    left_out = _blow_numbers(recording, echo.leave_out)
     if left_out and (shown := shown_by(left_out)):
         result = result.adding(messages.LEFT_OUT_SHOWS(shown=shown))
-    for group in factions(recording, analysis.stack):
+    for group in dissenting_groups(recording, analysis.stack):
         if shown := shown_by(group):
             dissent = messages.DISSENT(blows=[recording.label(n) for n in group], shown=shown)
             return replace(analysis, result=result.adding(dissent, summary=_UNDECIDED))
     return replace(analysis, result=result)
 
 
-def stack_as_told(recording: Recording, echo: Echo) -> StackedBlows:
+def stack_with_overrides(recording: Recording, echo: Echo) -> StackedBlows:
     """The blows averaged, with whatever the pile file overrides."""
-    out, keep = (_places(recording, names) for names in (echo.leave_out, echo.keep))
+    out, keep = (_blow_numbers(recording, names) for names in (echo.leave_out, echo.keep))
     return stack(recording, leave_out=out, keep=keep, align=echo.align, median=echo.average == "median")
 
 
@@ -133,7 +133,7 @@ def analyse_recording(
 ) -> EchoAnalysis:
     """As `analyse`, for blows that are already in memory. ``inputs`` are the digests of their files."""
     model, design, speed = model or load_model(echo.model), as_tested(pile, echo), choose_speed(echo, site_speed)
-    stacked = stack_as_told(recording, echo)
+    stacked = stack_with_overrides(recording, echo)
     trace, blows = stacked.trace, len(stacked.impacts)
     common: dict[str, Any] = {
         "pile": pile.name,
@@ -142,7 +142,7 @@ def analyse_recording(
         "design_length_m": design.length_m,
         "blows_used": blows,
         "rejected": [Rejected(blow=recording.label(n), cause=cause) for n, cause in sorted(stacked.rejected.items())],
-        "overrides": echo.overrides(),
+        "overrides": list(echo.overrides()),
         **echo.conditions(pile),
     }
     notes = list(_notes(recording, stacked, echo, common["age_h"]))
@@ -157,16 +157,16 @@ def analyse_recording(
     if distrust := rules.distrust(recording, trace, design, speed, model.ranges):
         found.suspects += [defect for defect in found.defects if not defect.by_hand]
         found.defects = [defect for defect in found.defects if defect.by_hand]
-    overruled = bool(distrust) and echo.toe_ms is None  # then only the engineer's own picks can condemn the pile
-    held = rules.limits(echo.limits, design, None if overruled else found, blows)
+    unreliable = bool(distrust) and echo.toe_ms is None  # then only the engineer's own picks can condemn the pile
+    held = rules.limits(echo.limits, design, None if unreliable else found, blows)
     poor = rules.poor_record(trace, design, found, echo.limits)
     retest = bool(poor) or any(each.code == messages.BLUNT.code for each in distrust)
     length = rules.length(found, design, echo, retest)
     short = any(each.code == messages.SHORT.code for each in length)
-    if overruled:
+    if unreliable:
         length = [each.model_copy(update={"weight": "doubt"}) if each.weight == "fault" else each for each in length]
     shortfall = None
-    if design.length_m and found.toe_ms and not found.faint_toe and found.speed.source != "measured":
+    if design.length_m and found.plain_toe and found.speed.source != "measured":
         shortfall = design.length_m - found.speed.shortest_m(design.length_m)
     said = [*poor, *distrust, *rules.shaft(found), *length]
     said += limit_reasons(limit for limit in held if limit.kind != "count")  # too few blows are no fault of the pile
@@ -196,8 +196,8 @@ def analyse_recording(
     return EchoAnalysis(result, pile, echo, design, recording, stacked, display, curve, found.fit)
 
 
-def _places(recording: Recording, names: Sequence[str]) -> list[int]:
-    labels = [recording.label(n) for n in range(len(recording.blows))]
+def _blow_numbers(recording: Recording, names: Sequence[str]) -> list[int]:
+    labels = recording.all_labels
     if unknown := [name for name in names if name not in labels]:
         raise messages.NO_SUCH_BLOW(name=unknown[0], blows=labels)
     return [labels.index(name) for name in names]
@@ -213,11 +213,11 @@ def _speed_fields(speed: Speed) -> dict[str, Any]:
 
 def summary(result: EchoResult) -> str:
     """The headline of a test whose record could be read."""
+    if result.verdict == "clear" and result.clear_to_m:
+        return f"Clear to {say(result.clear_to_m, 'length')}, the depth required. The pile's length was not verified."
     seen, count = f"No anomaly down to {say(result.seen_to_m or 0, 'length')}.", len(result.defects)
     counted = f"{count} defects were found" if count > 1 else "A defect was found"
     quiet = not (result.suspects or _IN_DOUBT & set(result.codes)) and result.mildest_neck is not None
-    if result.verdict == "clear" and result.clear_to_m:
-        return f"Clear to {say(result.clear_to_m, 'length')}, the depth required. The pile's length was not verified."
     if result.length_m is None or result.length_interval is None:
         if count:
             return f"{counted}, and no toe is visible below."
@@ -244,6 +244,6 @@ def _notes(recording: Recording, stacked: StackedBlows, echo: Echo, age_h: float
         yield messages.SIGNAL_INFERRED(signal=stacked.signal)
     if age_h is not None and age_h < _YOUNG_H:
         yield messages.YOUNG(days=age_h / 24)
-    if overrides := echo.overrides():
+    if overrides := list(echo.overrides()):
         yield messages.OVERRIDES(what="; ".join(overrides))
     yield from recording.notes

@@ -1,5 +1,6 @@
 """The ``[echo]`` table of a pile file."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -16,6 +17,7 @@ from castwell.echo import messages
 from castwell.echo.recording import Signal
 
 MOST_FILES = 200
+LATEST_ECHO_MS = 120
 _FILES, _READING = "What the files leave unsaid", "Your own reading"
 
 
@@ -33,7 +35,7 @@ def motion(quantity: str) -> tuple[Signal, float]:
 
 Frequency = Annotated[float, in_unit("Hz"), between(0, 50_000, "Hz")]
 Milliseconds = Annotated[float, in_unit("ms")]
-EchoTime = Annotated[Milliseconds, between(0, 120, "ms")]
+EchoTime = Annotated[Milliseconds, between(0, LATEST_ECHO_MS, "ms")]
 WaveSpeed = Annotated[float, in_unit("m/s"), between(2000, 6000, "m/s")]
 Blows = Annotated[tuple[str, ...], OneOrMany]
 
@@ -64,9 +66,8 @@ class Pick(Description):
         return self
 
     def __str__(self) -> str:
-        return f"{self.kind} at " + (
-            say(self.depth_m or 0, "length") if self.time_ms is None else f"{self.time_ms:g} ms"
-        )
+        place = say(self.depth_m or 0, "length") if self.time_ms is None else f"{self.time_ms:g} ms"
+        return f"{self.kind} at {place}"
 
     def at_ms(self, speed_m_s: float) -> float:
         """The time of its echo."""
@@ -183,22 +184,27 @@ class Echo(Test):
             raise messages.MANY_FILES(found[0], count=len(found), most=MOST_FILES)
         return found
 
-    def overrides(self) -> list[str]:
+    def overrides(self) -> Iterator[str]:
         """What the engineer set in place of castwell's own choice."""
-        said = [
-            self.leave_out and f"blows left out: {', '.join(self.leave_out)}",
-            self.keep and f"blows kept whatever the screening says: {', '.join(self.keep)}",
-            not self.align and "blows are not aligned",
-            self.average != "mean" and "the median of the blows is taken",
-            self.low_pass_hz is not None
-            and f"low-pass filter {f'{self.low_pass_hz:g} Hz' if self.low_pass_hz else 'off'}",
-            self.high_pass_hz is not None
-            and f"high-pass filter {f'{self.high_pass_hz:g} Hz' if self.high_pass_hz else 'off'}",
-            self.gain and f"gain {self.gain:g}",
-            self.interval_ms and f"a sample every {1e3 * self.interval_ms:g} µs",
-            self.speed_tolerance is not None and f"the wave speed's tolerance {100 * self.speed_tolerance:g} %",
-            self.speed_m_s and f"wave speed {say(self.speed_m_s, 'speed')}",
-            self.toe_ms is not None and (f"toe at {self.toe_ms:g} ms" if self.toe_ms else "no toe"),
-            *map(str, self.picks),
-        ]
-        return [each for each in said if isinstance(each, str)]
+        if self.leave_out:
+            yield f"blows left out: {', '.join(self.leave_out)}"
+        if self.keep:
+            yield f"blows kept whatever the screening says: {', '.join(self.keep)}"
+        if not self.align:
+            yield "blows are not aligned"
+        if self.average == "median":
+            yield "the median of the blows is taken"
+        for name, hertz in (("low-pass", self.low_pass_hz), ("high-pass", self.high_pass_hz)):
+            if hertz is not None:
+                yield f"{name} filter {hertz:g} Hz" if hertz else f"{name} filter off"
+        if self.gain:
+            yield f"gain {self.gain:g}"
+        if self.interval_ms:
+            yield f"a sample every {1e3 * self.interval_ms:g} µs"
+        if self.speed_tolerance is not None:
+            yield f"the wave speed's tolerance {100 * self.speed_tolerance:g} %"
+        if self.speed_m_s:
+            yield f"wave speed {say(self.speed_m_s, 'speed')}"
+        if self.toe_ms is not None:
+            yield f"toe at {self.toe_ms:g} ms" if self.toe_ms else "no toe"
+        yield from map(str, self.picks)

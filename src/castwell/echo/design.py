@@ -10,7 +10,7 @@ from castwell.core.display import say
 from castwell.core.pile import Pile
 from castwell.echo import messages
 from castwell.echo.config import Echo
-from castwell.echo.recording import USUAL_SPEED_M_S
+from castwell.echo.recording import USUAL_SPEED_M_S, Amount
 from castwell.learning.calibration import NORMAL_90
 
 ASSUMED_TOLERANCE = 0.10  # sound concrete carries 3600 to 4400 m/s
@@ -48,7 +48,7 @@ def as_tested(pile: Pile, echo: Echo) -> PileDesign:
     changes = zip(depths[1:], pairwise(radii), strict=True)
     steps = [(depth, (below / above) ** 2) for depth, (above, below) in changes if below != above]
     span = max(2 * radii[0], pile.width_m or 0, pile.thickness_m or 0)
-    required = echo.required_m or (echo.required_diameters and echo.required_diameters * pile.diameter_m)
+    required = echo.required_diameters * pile.diameter_m if echo.required_diameters else echo.required_m
     return PileDesign(2 * radii[0], length, steps, span, required, tuple(top for top, _ in pile.strata() if top))
 
 
@@ -67,7 +67,7 @@ class Speed(NamedTuple):
         how = {"assumed": "an assumed", "stated": "the stated", "site": "the site's", "measured": "its measured"}
         return f"{how[self.source]} {say(self.m_s, 'speed')}"
 
-    def depth_m(self, time_ms: float) -> float:
+    def depth_m(self, time_ms: Amount) -> Amount:
         return self.m_s * time_ms / 2e3
 
     def time_ms(self, depth_m: float) -> float:
@@ -106,7 +106,8 @@ def site_speed(measured_m_s: Sequence[float]) -> Speed:
     """The speed to expect of another pile, from those measured. If they disagree widely, they tell nothing."""
     centre = float(np.median(measured_m_s))
     gaps = np.array(measured_m_s) / centre - 1
-    gaps = gaps[np.abs(gaps) < _OUTLIER] if len(gaps) > 2 and np.median(np.abs(gaps)) < _OUTLIER / 2 else gaps
+    if len(gaps) > 2 and np.median(np.abs(gaps)) < _OUTLIER / 2:
+        gaps = gaps[np.abs(gaps) < _OUTLIER]
     scatter = max(_PILE_TO_PILE, np.sqrt(np.sum(gaps**2) / max(len(gaps) - 1, 1)))
     tolerance = float(NORMAL_90 * scatter * np.sqrt(1 + 1 / len(gaps)))
     return Speed(centre, tolerance, "site") if tolerance < ASSUMED_TOLERANCE else Speed(disputed=True)

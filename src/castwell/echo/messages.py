@@ -187,14 +187,14 @@ SENSOR_OFF_HEAD = Refusal("echo.sensor_off_head", "on this head, the sensor must
 MANY_READINGS = Refusal("echo.many_readings", "the readings name many files.", "Give --out.")
 
 # Any record
-_AGAIN = "Export the record again."
+_AGAIN, _INTERVAL = "Export the record again.", "echo.sample_interval"
 MANY_BLOWS = Refusal("echo.many_blows", "a pile's blows are limited to {blows}, with {samples:,} samples in all.")
 BAD_RATE = Refusal(
     "echo.bad_rate",
     "this is no pile record: it has a sample every {step_ms:.3g} ms, and a hammer blow needs one every {least_ms} "
     "to {most_ms} ms.",
     "If its times are wrong, give sample_interval.",
-    "echo.sample_interval",
+    _INTERVAL,
 )
 FEW_SAMPLES = Refusal("echo.few_samples", "this is no pile record: it has only {count} samples.")
 NOT_FINITE = Refusal("echo.not_finite", "some samples are not finite numbers.", _AGAIN)
@@ -224,7 +224,7 @@ TWO_INTERVALS = Refusal(
     "echo.two_intervals",
     "its headers disagree on the time between samples: {steps_us:list} µs. Every depth depends on it.",
     'Give the true one as sample_interval, such as "20 us".',
-    "echo.sample_interval",
+    _INTERVAL,
 )
 DEAD_TRACES = note(
     "echo.dead_traces", "The file marks these traces as dead or auxiliary, and not as blows: {traces:list}."
@@ -249,7 +249,6 @@ MIXED_SIGNALS = Refusal(
     "echo.mixed_signals", "the columns mix velocity, acceleration or signals of no stated kind.", "Keep one."
 )
 LOST_SAMPLE = Refusal("echo.lost_sample", "a sample is missing.", "Export the record again, or delete its column.")
-_INTERVAL = "echo.sample_interval"
 UNEVEN = Refusal(
     "echo.uneven", "the times don't rise in even steps.", "Look for a lost row, or give sample_interval.", _INTERVAL
 )

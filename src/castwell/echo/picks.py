@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 from castwell.echo import messages
-from castwell.echo.config import Echo, Pick
+from castwell.echo.config import LATEST_ECHO_MS, Echo, Pick
 from castwell.echo.result import EchoResult
 
 PickKind = Literal["toe", "neck", "bulge", "nothing", "no toe"]
@@ -27,10 +27,11 @@ def picks_of(result: EchoResult, echo: Echo) -> list[Picked]:
     """What stands on the trace, and what the engineer dismissed, from the head down."""
 
     def by_hand(kind: PickKind, time_ms: float, reason: str | None) -> Picked:
-        return Picked(kind, result.wave_speed_m_s * time_ms / 2e3, time_ms, True, reason=reason)
+        return Picked(kind, result.echo_depth_m(time_ms), time_ms, True, reason=reason)
 
-    found = (*result.defects, *result.suspects, *result.bulges)
-    picks = [Picked(r.kind, r.top_m, r.time_ms, False, r in result.suspects) for r in found if not r.by_hand]
+    picks = [
+        Picked(r.kind, r.top_m, r.time_ms, False, r in result.suspects) for r in result.reflectors if not r.by_hand
+    ]
     picks += [by_hand(each.kind, each.at_ms(result.wave_speed_m_s), each.reason) for each in echo.picks]
     if echo.toe_ms is not None:
         picks.append(by_hand("toe" if echo.toe_ms else "no toe", echo.toe_ms, echo.toe_reason))
@@ -41,12 +42,12 @@ def picks_of(result: EchoResult, echo: Echo) -> list[Picked]:
 
 def move_pick(result: EchoResult, echo: Echo, pick: Picked, depth_m: float) -> dict[str, Any]:
     """One of castwell's becomes the engineer's, and remembers where it was. No pick may pass the toe."""
-    time_ms = 2e3 * depth_m / result.wave_speed_m_s
+    time_ms = result.echo_time_ms(depth_m)
     if pick.kind == "toe":
         if depth_m <= max([0, *(each.depth_m for each in picks_of(result, echo) if each.kind in ("neck", "bulge"))]):
             raise messages.PICK_OUTSIDE(kind="toe", where="below the head, and below every neck and bulge")
         return {"toe": f"{time_ms:.3f} ms"}
-    if not 0 < time_ms < (result.toe_ms or 120):
+    if not 0 < time_ms < (result.toe_ms or LATEST_ECHO_MS):
         raise messages.PICK_OUTSIDE(kind=pick.kind, where="between the head and the toe")
     own = _own(result, echo, pick)
     moved = own or Pick.trusted(kind=pick.kind, moved_from_ms=pick.time_ms)
@@ -79,7 +80,7 @@ def add_pick(result: EchoResult, echo: Echo, kind: PickKind) -> dict[str, Any]:
         return move_pick(result, echo, Picked("toe", end_m, 0, True), end_m)
     depths = sorted({0, end_m, *(pick.depth_m for pick in picks_of(result, echo) if pick.depth_m < end_m)})
     top, bottom = max(pairwise(depths), key=lambda gap: gap[1] - gap[0])
-    return _keys(result, [*echo.picks, Pick.trusted(kind=kind, time_ms=1e3 * (top + bottom) / result.wave_speed_m_s)])
+    return _keys(result, [*echo.picks, Pick.trusted(kind=kind, time_ms=result.echo_time_ms((top + bottom) / 2))])
 
 
 def _own(result: EchoResult, echo: Echo, pick: Picked) -> Pick | None:

@@ -1,13 +1,14 @@
 """Hammer blows as an instrument recorded them. Every reader gives this, and so does the simulator."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from numpy.typing import NDArray
 
 from castwell.core.reasons import Message
 
 Array = NDArray[Any]
+Amount = TypeVar("Amount", float, Array)
 Signal = Literal["acceleration", "velocity"]
 Cause = Literal["clipped", "double hit", "inconsistent", "no blow", "left out"]
 
@@ -47,3 +48,7 @@ class Recording:
 
     def label(self, blow: int) -> str:
         return self.labels[blow] if self.labels else str(blow + 1)
+
+    @property
+    def all_labels(self) -> list[str]:
+        return [self.label(blow) for blow in range(len(self.blows))]

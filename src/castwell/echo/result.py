@@ -5,7 +5,7 @@ from typing import Literal
 from castwell.core.display import say, span
 from castwell.core.reasons import Interval, Number, Record
 from castwell.core.result import Finding, Result, SectionLoss
-from castwell.echo.recording import Cause, Signal
+from castwell.echo.recording import Amount, Cause, Signal
 
 
 class Reflector(Finding):
@@ -205,6 +205,29 @@ class EchoResult(Result[Reflector]):
     processing: Processing | None = None
     overrides: tuple[str, ...] = ()
     mobility: Mobility | None = None
+
+    @property
+    def necks(self) -> tuple[Reflector, ...]:
+        """The defects, and then the possible necks."""
+        return *self.defects, *self.suspects
+
+    @property
+    def reflectors(self) -> tuple[Reflector, ...]:
+        """The necks, and then the bulges."""
+        return *self.necks, *self.bulges
+
+    @property
+    def ground_echoes(self) -> list[Reflector]:
+        """The necks that were put down to the ground, because the neighbours share them."""
+        return [each.reflector for each in self.shared if each.ground and each.reflector.kind == "neck"]
+
+    def echo_depth_m(self, time_ms: Amount) -> Amount:
+        """The depth from which an echo returns after this time."""
+        return self.wave_speed_m_s * time_ms / 2e3
+
+    def echo_time_ms(self, depth_m: float) -> float:
+        """The time after which an echo returns from this depth."""
+        return 2e3 * depth_m / self.wave_speed_m_s
 
     @property
     def findings(self) -> tuple[Finding, ...]:

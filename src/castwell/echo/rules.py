@@ -24,6 +24,7 @@ from castwell.learning.prior import Span
 MOST_SCATTER = 0.35  # of a typical blow from the others: as large as the echo of a severe neck
 MOST_NOISE = 0.01  # more than this hides the toe of an ordinary pile
 RECORD_BEYOND_TOE = 1.15  # toe times: the slowest usual wave, in a pile that was bored a little deep
+RECORD_ADVISED = 2.2  # toe times: enough for the toe's repeat
 PULSES_TO_TOE = 2.2  # with fewer, the toe's echo starts before the impact has ended
 CONTACT_OVER_PULSE = 1.6  # the least that a push lasts, in widths at half height
 BEYOND_TRAINING = 1.25  # the model is trusted this far beyond the ranges that it was trained on
@@ -35,7 +36,7 @@ _SUSPECTED: dict[str | None, Wording] = {"explained": messages.NECK_NOT_NEEDED, 
 
 def stands_in_for_toe(found: EchoFindings, design: PileDesign) -> bool:
     """Whether the depth that the test must reach is all that is asked, since no plain toe is seen or to be expected."""
-    if not design.required_m or (found.toe_ms and not found.faint_toe):
+    if not design.required_m or found.plain_toe:
         return False
     return design.length_m is None or design.length_m >= max(SLENDER * design.diameter_m, design.required_m)
 
@@ -56,7 +57,7 @@ def poor_record(trace: Trace, design: PileDesign, found: EchoFindings, limits: E
     end_ms, toe_ms, said = trace.time_ms[-1], found.speed.time_ms(design.length_m or 0), []
     lost = found.toe_ms is None and not stands_in_for_toe(found, design)
     if lost and end_ms < RECORD_BEYOND_TOE * toe_ms + trace.pulse_ms:
-        said.append(messages.ENDS_EARLY(end_ms=end_ms, wanted_ms=2.2 * toe_ms))
+        said.append(messages.ENDS_EARLY(end_ms=end_ms, wanted_ms=RECORD_ADVISED * toe_ms))
     if lost and trace.noise > MOST_NOISE:
         said.append(messages.NOISY())
     if len(trace.blows) < (limits.min_blows or 0):
@@ -69,7 +70,7 @@ def distrust(
 ) -> list[Message]:
     """Why the model's reading can neither clear the pile nor condemn it."""
     said, (briefest, longest) = [], ranges["contact_ms"]
-    if trace.pulse_ms >= min(speed.time_ms(design.length_m or 200) / PULSES_TO_TOE, longest / CONTACT_OVER_PULSE):
+    if trace.pulse_ms >= min(speed.time_ms(design.length_m or np.inf) / PULSES_TO_TOE, longest / CONTACT_OVER_PULSE):
         said.append(messages.BLUNT())
     if not (recording.signal or infer_signal(recording.blows, recording.step_ms)[1]):
         said.append(messages.UNKNOWN_SIGNAL())
@@ -89,14 +90,14 @@ def length(found: EchoFindings, design: PileDesign, echo: Echo, retest: bool) ->
     if speed.source == "stated" and not POSSIBLE_M_S[0] <= speed.m_s <= POSSIBLE_M_S[1]:
         said.append(messages.ODD_SPEED(speed_m_s=speed.m_s, usual_m_s=POSSIBLE_M_S))
     misfits = echo.length_is == "known" and speed.source != "measured"
-    if misfits and (found.faint_toe or not length_m):
+    if misfits and not found.plain_toe:
         said.append(messages.NO_SPEED())
     if stands_in_for_toe(found, design):
         early = length_m and design_m and length_m < speed.shortest_m(design_m)
         if early or found.ends_above_chance > ENDS_ABOVE or found.early_chance > EARLY_WITHOUT_TOE:
             said.append(messages.MAY_BE_SHORT())
         return said
-    if design.required_m and design_m and design_m < SLENDER * design.diameter_m and (found.faint_toe or not length_m):
+    if design.required_m and design_m and design_m < SLENDER * design.diameter_m and not found.plain_toe:
         said.append(messages.TOE_EXPECTED(diameters=design_m / design.diameter_m))
     if found.faint_toe:
         said.append(messages.FAINT_TOE())
@@ -126,7 +127,7 @@ def length(found: EchoFindings, design: PileDesign, echo: Echo, retest: bool) ->
 def shaft(found: EchoFindings) -> list[Message]:
     """What was found, suspected or explained above the toe."""
     said = [messages.NECK(neck=capitalised(neck), top_m=neck.top_m) for neck in found.defects]
-    if found.toe_ms and found.mildest_neck is None and not (found.defects or found.faint_toe):
+    if found.plain_toe and found.mildest_neck is None and not found.defects:
         said.append(messages.BLIND())
     said += [messages.BULGE(bulge=bulge, top_m=bulge.top_m) for bulge in found.bulges]
     said += [messages.DESIGNED_STEP(top_m=step.top_m) for step in found.designed]
@@ -145,24 +146,26 @@ def shaft(found: EchoFindings) -> list[Message]:
 
 def limits(stated: EchoLimits, design: PileDesign, found: EchoFindings | None, blows: int) -> list[Limit]:
     """The specification's limits. ``found`` is None if the record can't be relied on."""
-    required_m = design.required_m and min(design.required_m, design.length_m or np.inf)
-    held = (
-        ("", "depth reached", "length", required_m, lambda: _reached(found, required_m or 0)),
-        ("min_length", "length", "length", stated.min_length_m, lambda: _length(found)),
-        ("min_impedance_ratio", "least impedance ratio", "ratio", stated.min_impedance_ratio, lambda: _ratio(found)),
-        ("min_blows", "number of good blows", "count", stated.min_blows, lambda: {"value": blows}),
-    )
-    return [
-        Limit(name=name, key=key, kind=kind, bound="least", limit=least, **value())
-        for key, name, kind, least, value in held
-        if least is not None
-    ]
+    held = []
+
+    def hold(key: str, name: str, kind: str, least: float, outcome: dict[str, Any]) -> None:
+        held.append(Limit(name=name, key=key, kind=kind, bound="least", limit=least, **outcome))
+
+    unread = {"value": None, "lacking": messages.NOT_READ()}
+    if design.required_m:
+        depth_m = min(design.required_m, design.length_m or np.inf)
+        hold("", "depth reached", "length", depth_m, _reached(found, depth_m) if found else unread)
+    if stated.min_length_m is not None:
+        hold("min_length", "length", "length", stated.min_length_m, _length(found) if found else unread)
+    if (ratio := stated.min_impedance_ratio) is not None:
+        hold("min_impedance_ratio", "least impedance ratio", "ratio", ratio, _ratio(found) if found else unread)
+    if stated.min_blows is not None:
+        hold("min_blows", "number of good blows", "count", stated.min_blows, {"value": blows})
+    return held
 
 
-def _reached(found: EchoFindings | None, least_m: float) -> dict[str, Any]:
+def _reached(found: EchoFindings, least_m: float) -> dict[str, Any]:
     """A test that falls short is no fault of the pile. A plain toe shows that the wave went all the way."""
-    if found is None:
-        return {"value": None, "lacking": messages.NOT_READ()}
     reached = found.seen_to_m if found.mildest_neck else 0
     if found.length_m and not found.faint_toe:
         reached = max(found.length_m, least_m)
@@ -170,19 +173,17 @@ def _reached(found: EchoFindings | None, least_m: float) -> dict[str, Any]:
     return {"value": reached, "at_best": max(reached, least_m), "lacking": lacking}
 
 
-def _length(found: EchoFindings | None) -> dict[str, Any]:
-    if found is None or found.length_interval is None or found.faint_toe:
-        return {"value": None, "lacking": messages.NO_PLAIN_TOE() if found else messages.NOT_READ()}
+def _length(found: EchoFindings) -> dict[str, Any]:
+    if found.length_interval is None or found.faint_toe:
+        return {"value": None, "lacking": messages.NO_PLAIN_TOE()}
     if found.speed.source == "measured":
         return {"value": found.length_m}
     low, high = found.length_interval
     return {"value": found.length_m, "at_worst": low, "at_best": high * (1 + PICK_TOLERANCE)}
 
 
-def _ratio(found: EchoFindings | None) -> dict[str, Any]:
+def _ratio(found: EchoFindings) -> dict[str, Any]:
     """With no neck found, the worst is the mildest that would have shown."""
-    if found is None:
-        return {"value": None, "lacking": messages.NOT_READ()}
     unsure = found.mildest_neck is None or found.suspects or any(not neck.impedance_ratio for neck in found.defects)
     cover = {"tested_m": (found.seen_from_m, found.seen_to_m), "lacking": messages.NOT_SIZED() if unsure else None}
     if not (sized := [neck for neck in found.defects if neck.impedance_ratio]):

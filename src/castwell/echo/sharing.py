@@ -41,7 +41,7 @@ def pack(file: PileFile, *, site_speeds: Mapping[str, Speed] | None = None, **se
     """The blows are numbered from 1, whatever their files called them."""
     echo = file.section("echo", Echo)
     recording = read_recording(echo, file.pile)
-    numbers = {recording.label(n): str(n + 1) for n in range(len(recording.blows))}
+    numbers = {label: str(number) for number, label in enumerate(recording.all_labels, 1)}
 
     def numbered(blows: Sequence[str]) -> list[str]:
         return [numbers[blow] for blow in blows]

@@ -13,7 +13,7 @@ from castwell.echo.classifier.learners import Classifier
 from castwell.echo.classifier.library import Library, Sample
 from castwell.echo.recording import Array
 
-_AGREEMENT = 0.6
+_AGREEMENT = 0.6  # of a pile's blows must vote for its class
 _ROOM = 2.0  # how much farther than a confirmed pile lies from its class a new pile may lie
 
 
@@ -50,11 +50,9 @@ def classify(library: Library, samples: Sequence[Sample]) -> list[Classing]:
     reach = _reach(library, known, centres)
     classings, strangers = [], {}
     for sample in samples:
-        if not len(sample.amplitudes) or library.unlike(sample):
-            why = library.unlike(sample) or "it has no good blow"
-            classings.append(
-                Classing(pile=sample.pile, status="inconclusive", why=f"The classifier doesn't apply: {why}.")
-            )
+        if (unlike := library.unlike(sample)) or not len(sample.amplitudes):
+            why = f"The classifier doesn't apply: {unlike or 'it has no good blow'}."
+            classings.append(Classing(pile=sample.pile, status="inconclusive", why=why))
             continue
         centre = np.median(trained.place(sample.amplitudes), 0)
         distances = dict(zip(known, np.linalg.norm(centres - centre, axis=1) / reach, strict=True))
@@ -64,9 +62,8 @@ def classify(library: Library, samples: Sequence[Sample]) -> list[Classing]:
         if library.reference is not None:
             classing = classing.model_copy(update={"reference_distance": round(float(distances[library.reference]), 2)})
         classings.append(classing)
-    groups = (
-        fclusterdata(list(strangers.values()), 2 * reach, "distance", method="average") if len(strangers) > 1 else [1]
-    )
+    points = list(strangers.values())
+    groups = fclusterdata(points, 2 * reach, "distance", method="average") if len(points) > 1 else [1]
     numbers = {group: n for n, group in enumerate(dict.fromkeys(groups), 1)}
     for place, group in zip(strangers, groups, strict=False):
         classings[place] = classings[place].model_copy(update={"new_group": numbers[group]})
@@ -94,7 +91,6 @@ def _vote(trained: Classifier, sample: Sample, distance: float) -> Classing:
         return Classing(pile=sample.pile, status="new", why="It is like no confirmed pile. Confirm one of its group.")
     label, votes = Counter(trained.predict(sample.amplitudes[passed]).tolist()).most_common(1)[0]
     if (agreement := votes / passed.sum()) < _AGREEMENT:
-        return Classing(
-            pile=sample.pile, status="inconclusive", agreement=agreement, why="Its blows disagree on its class."
-        )
+        why = "Its blows disagree on its class."
+        return Classing(pile=sample.pile, status="inconclusive", agreement=agreement, why=why)
     return Classing(pile=sample.pile, status="classified", label=label, agreement=agreement)

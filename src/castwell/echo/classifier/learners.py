@@ -88,15 +88,12 @@ def cross_predict(settings: Settings, amplitudes: Array, labels: Names, piles: N
         splitter = _sklearn().model_selection.KFold(min(FOLDS, len(labels)), shuffle=True, random_state=0)
         folds = [test for _, test in splitter.split(labels)]
     else:
-        ordered = list(
-            dict.fromkeys(piles[np.argsort(labels, kind="stable")])
-        )  # dealt out so that folds share each class
+        ordered = list(dict.fromkeys(piles[np.argsort(labels, kind="stable")]))  # so that the folds share each class
         count = min(2 * FOLDS, len(ordered))
         folds = [np.flatnonzero(np.isin(piles, ordered[fold::count])) for fold in range(count)]
     peaks, said = first_peaks(amplitudes, settings.peaks), labels.copy()
     for test in folds:
         rest = np.setdiff1d(np.arange(len(labels)), test)
-        said[test] = Classifier(settings, amplitudes[rest], labels[rest], peaks[rest]).predict(
-            amplitudes[test], peaks[test]
-        )
+        trained = Classifier(settings, amplitudes[rest], labels[rest], peaks[rest])
+        said[test] = trained.predict(amplitudes[test], peaks[test])
     return said

@@ -15,7 +15,7 @@ from castwell.core.pile import PileFile
 from castwell.core.result import checking
 from castwell.core.tables import Column, read_table
 from castwell.echo import messages
-from castwell.echo.checking import stack_as_told
+from castwell.echo.checking import stack_with_overrides
 from castwell.echo.classifier.learners import Classifier, Names, Settings, Validation, cross_predict
 from castwell.echo.classifier.spectra import spectra
 from castwell.echo.config import Echo
@@ -25,7 +25,7 @@ from castwell.echo.recording import Array
 from castwell.learning import archive
 
 KIND, VERSION = "site classifier", 1  # the version covers the spectra's bins and window
-_TRUSTED = 0.8
+_TRUSTED = 0.8  # of each class's blows must be told rightly, in piles that were held out
 LIKE = 0.15  # like piles differ in diameter and in length by no more than this share
 
 
@@ -41,8 +41,9 @@ def read_sample(file: PileFile) -> Sample:
     echo = file.section("echo", Echo)
     recording = read_recording(echo, file.pile)
     with checking(file.path, file.pile.units):
-        design, trace = as_tested(file.pile, echo), stack_as_told(recording, echo).trace
-    return Sample(file.pile.name, design[:2], np.empty((0, 0)) if trace is None else spectra(trace))
+        design, trace = as_tested(file.pile, echo), stack_with_overrides(recording, echo).trace
+    amplitudes = np.empty((0, 0)) if trace is None else spectra(trace)
+    return Sample(file.pile.name, (design.diameter_m, design.length_m), amplitudes)
 
 
 def read_labels(path: Path, piles: Collection[str]) -> dict[str, str]:
@@ -80,9 +81,8 @@ class Library:
     def with_piles(self, samples: list[Sample], labels: Mapping[str, str]) -> "Library":
         """With these confirmed piles added, or replaced if they are there already."""
         added = {sample.pile: sample for sample in samples}
-        grown = replace(
-            self, samples={**self.samples, **added}, labels={**self.labels, **{n: labels[n] for n in added}}
-        )
+        named = {name: labels[name] for name in added}
+        grown = replace(self, samples={**self.samples, **added}, labels={**self.labels, **named})
         for sample in samples:
             if not len(sample.amplitudes):
                 raise messages.NOTHING_TO_LEARN(pile=sample.pile)
@@ -143,10 +143,8 @@ class Library:
 
 def load_library(path: Path) -> Library:
     arrays, card = archive.load(path, kind=KIND, version=VERSION)
-    piles = card["piles"]
-    samples = {
-        each["pile"]: Sample(each["pile"], tuple(each["size_m"]), arrays[str(n)]) for n, each in enumerate(piles)
-    }
-    return Library(
-        Settings(**card["settings"]), samples, {each["pile"]: each["label"] for each in piles}, card["reference"]
-    )
+    samples, labels = {}, {}
+    for number, each in enumerate(card["piles"]):
+        name = each["pile"]
+        samples[name], labels[name] = Sample(name, tuple(each["size_m"]), arrays[str(number)]), each["label"]
+    return Library(Settings(**card["settings"]), samples, labels, card["reference"])

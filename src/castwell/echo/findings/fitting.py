@@ -30,7 +30,7 @@ def fit_shaft(found: EchoFindings, said: TraceReading, trace: Trace, design: Pil
     speed, recorded_ms = found.speed, min(trace.time_ms[-1], said.time_ms[-1])
     end_ms = found.toe_ms or min(speed.time_ms(design.length_m or np.inf), recorded_ms)
     edges_ms = cell_edges(trace, design.span_m, end_ms)
-    middles_ms, edges_m = (edges_ms[1:] + edges_ms[:-1]) / 2, speed.m_s * edges_ms / 2e3
+    middles_ms, edges_m = (edges_ms[1:] + edges_ms[:-1]) / 2, speed.depth_m(edges_ms)
     low, read, high = (np.interp(middles_ms, said.time_ms, each) for each in said.profile.T)
     planned = np.zeros_like(read)
     for depth_m, step in design.steps:
@@ -39,7 +39,7 @@ def fit_shaft(found: EchoFindings, said: TraceReading, trace: Trace, design: Pil
     layers_ms = [speed.time_ms(top) for top in design.layers_m]
     found.fit = fit = fit_profile(trace, design.span_m, edges_ms, planned + start, found.toe_echo, layers_ms)
 
-    ratio, depth = np.exp(fit.log_impedance - planned), speed.m_s * middles_ms / 2e3
+    ratio, depth = np.exp(fit.log_impedance - planned), speed.depth_m(middles_ms)
     curves = {"depth_m": depth, "ratio": ratio, "low": ratio * np.exp(low - read), "high": ratio * np.exp(high - read)}
     found.profile = ImpedanceProfile.model_validate(
         {name: values.round(3).tolist() for name, values in curves.items()} | {"explained": fit.explained}

@@ -39,6 +39,11 @@ class EchoFindings:
     reach: list[Reach] = field(default_factory=list)
 
     @property
+    def plain_toe(self) -> bool:
+        """Whether a toe was seen that is sure enough to judge the pile by."""
+        return bool(self.toe_ms) and not self.faint_toe
+
+    @property
     def length_m(self) -> float | None:
         return None if self.toe_ms is None else self.speed.depth_m(self.toe_ms)
 

@@ -22,11 +22,10 @@ def pick_toe(found: EchoFindings, echo: Echo, trace: Trace, design: PileDesign) 
     if 0 < toe < trace.pulse_ms:
         raise messages.TOE_IN_IMPACT(None, "echo.toe")
     if own and found.length_interval:
-        short = found.length_interval[1] < max(design.length_m or 0, echo.limits.min_length_m or 0)
+        short = found.length_interval[1] < max(design.length_m or design.required_m or 0, echo.limits.min_length_m or 0)
         if abs(toe / own - 1) > PICK_TOLERANCE or (short and toe > own + trace.step_ms):
-            what = (
-                f"{'a faint' if found.faint_toe else 'the'} toe at {own:.2f} ms ({say(speed.depth_m(own), 'length')})"
-            )
+            which = "a faint toe" if found.faint_toe else "the toe"
+            what = f"{which} at {own:.2f} ms ({say(speed.depth_m(own), 'length')})"
             instead = f"the toe at {toe:g} ms" if toe else "no toe"
             facts = {"reason": echo.toe_reason, "bad_news": short and not 0 < toe < own}
             found.overruled.append(Overruled(time_ms=own, found=what, instead=instead, **facts))

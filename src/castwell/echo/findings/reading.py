@@ -1,5 +1,7 @@
 """From the network's reading of a trace to the toe and what lies above it."""
 
+from typing import Literal
+
 import numpy as np
 
 from castwell.echo.config import Echo
@@ -24,6 +26,9 @@ _BULGE = 0.8  # a bulge this likely is reported
 _SURE = 0.9  # a neck within the impact itself must be this likely
 _SEVERE = 1 / 3  # a soft hammer's lingering push looks like a shallow neck, but seldom one this severe
 _STEP_SLACK_M, _STEP_SLACK = 0.2, 0.08  # how far a built step may be from the design's, in depth and in ratio
+_CREST_REACH = 0.015  # of its time: how far a toe may be moved to stand on a plain peak
+_AT_TOE, _BLUR = 0.3, 0.25  # widths of the impact: an echo this near the toe's is part of it; the error of a top
+_LEAST_REPEAT = 0.004  # against the impact: a sound shaft's roughness echoes as much
 
 
 def find(model: EchoModel, trace: Trace, design: PileDesign, echo: Echo, speed: Speed) -> EchoFindings:
@@ -41,7 +46,7 @@ def find(model: EchoModel, trace: Trace, design: PileDesign, echo: Echo, speed: 
     if echo.length_is == "known":
         _measure_speed(found, design)
     found.oscillation = peaks.oscillation(design.span_m, found.speed)
-    deepest_ms = max(own_toe_ms or np.inf, found.toe_ms or np.inf) if echo.toe_ms else found.toe_ms or np.inf
+    deepest_ms = max(own_toe_ms or np.inf, found.toe_ms or np.inf)  # what the engineer's toe hides is kept on record
     _sort_reflectors(found, model, said, design, peaks, deepest_ms)
     fit_shaft(found, said, trace, design, model.calibration.neck_chance)
     apply_picks(found, echo)
@@ -61,7 +66,7 @@ def _read_toe(found: EchoFindings, model: EchoModel, said: TraceReading, peaks: 
     found.ends_above_chance = chance_above(design.required_m) if design.required_m else 0.0
     if said.toe.chance > _TOE_NAMED:
         (_, middle, _), (low, high) = said.toe.time_ms, model.calibration.toe_interval(said.toe)
-        found.toe_ms = toe = peaks.crest(middle, 0.015 * middle) or middle
+        found.toe_ms = toe = peaks.crest(middle, _CREST_REACH * middle) or middle
         found.faint_toe = said.toe.chance < model.calibration.toe_chance
         found.toe_errors_ms = max(toe - low, 0), max(high - toe, 0)
 
@@ -77,15 +82,14 @@ def _sort_reflectors(
     found: EchoFindings, model: EchoModel, said: TraceReading, design: PileDesign, peaks: Peaks, deepest_ms: float
 ) -> None:
     speed, calibration, trace = found.speed, model.calibration, peaks.trace
-    vouched = found.toe_ms and not found.faint_toe
     for each in (*said.necks, *said.bulges):
         chance, neck, top = calibration.chance(each), each.ratio[1] <= 1, speed.depth_m(each.time_ms)
         least = _DOUBTED_NEAR_HEAD if top < _NEAR_HEAD_M else DOUBTED
-        if not vouched and top < (design.required_m or 0):
+        if not found.plain_toe and top < (design.required_m or 0):
             least = min(least, _DOUBTED_WITHOUT_TOE)
-        if chance < (least if neck else _BULGE) or each.time_ms > deepest_ms - 0.3 * trace.pulse_ms:
+        if chance < (least if neck else _BULGE) or each.time_ms > deepest_ms - _AT_TOE * trace.pulse_ms:
             continue
-        blur = speed.depth_m(0.25 * trace.pulse_ms)
+        blur = speed.depth_m(_BLUR * trace.pulse_ms)
         reflector = Reflector(
             kind="neck" if neck else "bulge",
             top_m=top,
@@ -125,18 +129,18 @@ def _is_step(reflector: Reflector, depth_m: float, ratio: float) -> bool:
 
 def _repeats(found: EchoFindings, peaks: Peaks) -> list[Repeat]:
     """Peaks at whole multiples of an echo's time, as large as a repeat can be, and where nothing else was found."""
-    sources = [("neck", neck.time_ms) for neck in found.defects] + [("toe", found.toe_ms or 0)]
-    taken = [time for _, time in sources if time] + [bulge.time_ms for bulge in found.bulges]
+    sources: list[tuple[Literal["neck", "toe"], float]] = [("neck", neck.time_ms) for neck in found.defects]
+    if found.toe_ms:
+        sources.append(("toe", found.toe_ms))
+    taken = [time for _, time in sources] + [bulge.time_ms for bulge in found.bulges]
     repeats = []
-    for name, first in ((name, time) for name, time in sources if time):
+    for name, first in sources:
         size = abs(peaks.size(first))
         for order in (2, 3, 4):
             time, again = order * first, abs(peaks.size(order * first))
-            if not max(4 * peaks.noise, 0.3 * size * (size / 2) ** (order - 1), 0.004) < again < 1.5 * size:
+            expected = size * (size / 2) ** (order - 1)
+            if not max(4 * peaks.noise, 0.3 * expected, _LEAST_REPEAT) < again < 1.5 * size:
                 break
-            if (
-                min(abs(time - other) for other in taken) > peaks.trace.pulse_ms
-                and size**order / 2 ** (order - 1) > 0.004
-            ):
-                repeats.append({"of": name, "order": order, "time_ms": time, "depth_m": found.speed.depth_m(time)})
-    return sorted(map(Repeat.model_validate, repeats), key=lambda repeat: repeat.time_ms)
+            if expected > _LEAST_REPEAT and min(abs(time - other) for other in taken) > peaks.trace.pulse_ms:
+                repeats.append(Repeat(of=name, order=order, time_ms=time, depth_m=found.speed.depth_m(time)))
+    return sorted(repeats, key=lambda repeat: repeat.time_ms)

@@ -20,28 +20,26 @@ def mark_unseen(found: EchoFindings, model: EchoModel, said: TraceReading, facts
     """By the model's calibrated chance of finding a neck at each time, in a trace as noisy and as faded as this."""
     known = features.ViewFacts(*facts.tolist())
     speed, pulse_ms, end_ms = found.speed, known.pulse_ms, known.end_ms
-    depth, tall_ms = speed.m_s * said.time_ms / 2e3, speed.time_ms(TALL_M)
+    depth, tall_ms = speed.depth_m(said.time_ms), speed.time_ms(TALL_M)
     recorded = speed.depth_m(min(end_ms - pulse_ms, said.time_ms[-1]))
     bottom = found.length_m or design.length_m or recorded
     head = min(max(SHALLOW_M, speed.depth_m(pulse_ms)), bottom)
     last = bottom - max(speed.depth_m(pulse_ms), _ABOVE_TOE_M) if found.toe_ms else min(bottom, recorded)
     ratios = np.arange(0.8, _HALF - 0.01, -0.05)
-    sure = model.calibration.found(said, facts, ratios[:, None], tall_ms) >= _FOUND
+    sure = model.calibration.detection_chance(said, facts, ratios[:, None], tall_ms) >= _FOUND
     seen = sure[-1] & (depth >= head) & (depth <= last)
     faded = (depth > depth[seen].max() if seen.any() else depth >= head) & (depth <= last)
     found.seen_to_m = max(float(depth[faded][0]) if faded.any() else last, head)
     if seen.any():
         head = head if sure[-1][depth >= head][0] else float(depth[seen][0])
         found.mildest_neck = float(ratios[sure[:, seen].all(1).argmax()])
-    why = (
-        "a neck's echo from here could be too weak to find"
-        if faded.any()
-        else "an echo from here merges with the toe's"
-    )
-    why = why if found.toe_ms or faded.any() else "the record doesn't reach this deep"
     if found.defects:
         found.seen_to_m = min(found.seen_to_m, found.defects[0].bottom_m)
         why = "seen in part, because little of the wave passes the defect above"
+    elif faded.any():
+        why = "a neck's echo from here could be too weak to find"
+    else:
+        why = "an echo from here merges with the toe's" if found.toe_ms else "the record doesn't reach this deep"
     for ratio, row in zip(ratios[::2], sure[::2] & seen & (depth <= found.seen_to_m), strict=True):
         deeper = row.any() and all(depth[row].max() > each.depth_m for each in found.reach)
         if deeper and ratio > (found.mildest_neck or 1):

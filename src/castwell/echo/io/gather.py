@@ -73,9 +73,9 @@ def read_recording(echo: Echo | Path | str, pile: Pile | None = None) -> Recordi
     """
     echo = echo if isinstance(echo, Echo) else Echo.model_validate({"readings": echo})
     files = echo.files()
+    renames, name = (pile.columns, pile.name) if pile else ({}, None)
     parts = []
     for path in files:
-        renames, name = (pile.columns, pile.name) if pile else ({}, None)
         parts.append(_read(BlowFile(path, read_bytes(path, LIMIT_MB), echo, renames, name)))
         if sum(len(part.blows) for part in parts) > MOST_BLOWS or sum(part.blows.size for part in parts) > MOST_SAMPLES:
             raise messages.MANY_BLOWS(path, blows=MOST_BLOWS, samples=MOST_SAMPLES)
@@ -116,9 +116,8 @@ def _cut(recording: Recording) -> Recording:
     for row, values in enumerate(recording.blows):
         size = np.abs(values - np.median(values)).astype("f4")
         loud = np.flatnonzero(size >= min(max(0.1 * size.max(), 12 * np.median(size)), size.max()))
-        starts += [
-            (row, max(int(at - _LEAD_MS / step), 0)) for at in loud[np.diff(loud, prepend=-np.inf) * step > _QUIET_MS]
-        ]
+        onsets = loud[np.diff(loud, prepend=-np.inf) * step > _QUIET_MS]
+        starts += [(row, max(int(onset - _LEAD_MS / step), 0)) for onset in onsets]
     gaps = np.diff([row * 2 * count + start for row, start in starts], append=np.inf)
     room = np.minimum(gaps, [count - start for _, start in starts])
     whole = room >= min(_QUIET_MS / step, room.max())
@@ -143,7 +142,7 @@ def _joined(parts: list[Recording], files: list[Path]) -> Recording:
     for part, path in zip(parts, files, strict=True):
         if abs(part.step_ms / first.step_ms - 1) > 1e-3 or part.signal != first.signal:
             raise messages.UNLIKE_FILES(path, first=files[0].name)
-        labels += [f"{path.name} {part.label(n)}" if len(part.blows) > 1 else path.name for n in range(len(part.blows))]
+        labels += [f"{path.name} {label}" for label in part.all_labels] if len(part.blows) > 1 else [path.name]
     forces = [part.force_n[:, :samples] for part in parts if part.force_n is not None]
     notes = [note for part in parts for note in part.notes]
     if 0 < len(forces) < len(parts):

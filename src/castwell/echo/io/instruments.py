@@ -19,6 +19,11 @@ from castwell.echo.recording import Recording
 
 _MOST_ZBL_LINES = 2_000_000
 _PADDING = ' \t\n",;'
+_PET_BLOWS = Column("blows", "number", (r"blow (\d+)",), family=True, examples=("Blow1",))
+_SNC_COLUMNS = (
+    Column("times", "number", ("t_(.+)",), family=True, examples=("t_1",)),
+    Column("signals", "number", ("s_(.+)",), family=True, examples=("s_1",)),
+)
 
 
 def _text(data: bytes) -> str:
@@ -45,7 +50,7 @@ def read_pet(source: BlowFile) -> Recording:
     """Acceleration, a column for each blow. The ``Avg`` column is not a blow."""
     head, path = _text(source.data[:4000]), source.path
     rate_khz = _setting(head, r"\bat# *kHz", "the sampling rate", path)
-    table = source.table([Column("blows", "number", (r"blow (\d+)",), family=True)], derived=["avg"])
+    table = source.table([_PET_BLOWS], derived=["avg"])
     blows = table.families["blows"]
     samples = filled(table, blows.values())
     if (broken := (samples % 1 != 0).any(0)).any():
@@ -99,7 +104,7 @@ def is_snc(head: bytes) -> bool:
 def read_snc(source: BlowFile) -> Recording:
     """A pair of columns for each trace, with times in ms whatever the display settings above them say."""
     path = source.path
-    table = source.table([Column(key, "number", (f"{key[0]}_(.+)",), family=True) for key in ("times", "signals")])
+    table = source.table(_SNC_COLUMNS)
     times, signals = table.families["times"], table.families["signals"]
     if times.keys() != signals.keys():
         raise messages.SNC_PAIRS(path)

@@ -31,6 +31,7 @@ COLUMNS = (
 _SUMMARY = re.compile(r"\b(?:avg|average|mean|stack)")
 _COUNTER = re.compile(r"(?:sample|index|no\.?|n|#|unnamed: 0)")
 _USUAL_STEPS = {"s": (5e-7, 1.26e-4), "ms": (5e-4, 0.126), "us": (1.5, 126)}
+_UNITS = {"velocity": " (m/s)", "acceleration": " (m/s2)"}
 
 Columns = dict[str, Array]
 
@@ -120,9 +121,7 @@ def write_recording(path: Path, recording: Recording) -> None:
     recording
         It gives a column of time in ms, and then one for each blow and each force, with their units if those are known.
     """
-    unit = {"velocity": " (m/s)", "acceleration": " (m/s2)", None: ""}[
-        recording.signal if recording.signal_known else None
-    ]
+    unit = _UNITS[recording.signal] if recording.signal and recording.signal_known else ""
     numbers, rows = range(1, len(recording.blows) + 1), list(recording.blows)
     names = [f"{recording.signal or 'blow'}_{n}{unit}" for n in numbers]
     if recording.force_n is not None:

@@ -77,9 +77,8 @@ def _reading(said: network.TraceAnswer, facts: Array) -> TraceReading:
     near = np.cumsum(chances * (np.abs(time_ms - best) < 2 * TOE_TOLERANCE * best + cell_ms / 4) + 1e-12)
     middle, whole = float(np.interp(0.5 * near[-1], near, time_ms + cell_ms / 8)), np.cumsum(chances + 1e-12)
     low, high = np.interp(np.array([0.05, 0.95]) * whole[-1], whole, time_ms + cell_ms / 8).tolist()
-    toe = Toe(
-        (min(low, middle), middle, max(high, middle)), float(np.interp(middle, time_ms, within)) * (middle < end_ms)
-    )
+    chance = float(np.interp(middle, time_ms, within)) if middle < end_ms else 0.0
+    toe = Toe((min(low, middle), middle, max(high, middle)), chance)
 
     def echoes(log_counts: Array, ratios: Array) -> list[FlawEcho]:
         counts = np.exp(np.minimum(log_counts, 3)) * (time_ms > 0) * (time_ms < end_ms)

@@ -35,7 +35,7 @@ class EchoCalibration:
         low, high = _stretched(neck.ratio, self.ratio_stretch)
         return max(low, 0), min(high, 1)
 
-    def found(self, reading: TraceReading, facts: Array, ratio: Array | float, height_ms: float) -> Array:
+    def detection_chance(self, reading: TraceReading, facts: Array, ratio: Array | float, height_ms: float) -> Array:
         """The chance that such a neck would have been reported, at least as a possible one, at each of its times."""
         return expit(detection_facts(reading, facts, reading.time_ms, ratio, height_ms) @ self.detection)
 

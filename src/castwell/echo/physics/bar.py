@@ -80,10 +80,8 @@ class Bar:
     def mobility(self, s: Spectrum) -> Spectrum:
         """The head's velocity over its force, times the nominal impedance, at each complex frequency (1/s)."""
         lateral_s = self.poisson * self.diameter_m / 2 / np.sqrt(2) / self.speed_m_s
-        give, rigidity = (
-            compliance(s, self.damping) * (1 - (s * lateral_s) ** 2),
-            self.nominal_impedance * self.speed_m_s,
-        )
+        give = compliance(s, self.damping) * (1 - (s * lateral_s) ** 2)
+        rigidity = self.nominal_impedance * self.speed_m_s
         stiffness = self.impedance * self.speed_ratio
         terms = np.empty((len(stiffness), 3))  # of the squared wave number, by powers of s
         terms[:, 0] = SHAFT_SPRING * SOIL_KG_M3 * self.shear_m_s**2 / (rigidity * stiffness)

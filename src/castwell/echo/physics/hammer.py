@@ -68,6 +68,5 @@ def respond(pile: Bar | SolidResponse, force: Array, sensor: Sensor, ringing: tu
         instrument *= (s / (2 * np.pi * sensor.high_pass_hz)) ** 2 / Mode(sensor.high_pass_hz, 0.7).denominator(s)
     head = pile.mobility(s) + sum(mode.size * (s / (2 * np.pi * mode.hertz) / mode.denominator(s)) for mode in ringing)
     fade = np.exp(-1e-3 * decay * sensor.time_ms)
-    return (
-        fft.irfft(fft.rfft(force * fade, size)[..., : len(s)] * head * instrument, size)[..., : sensor.samples] / fade
-    )
+    push = fft.rfft(force * fade, size)[..., : len(s)]
+    return fft.irfft(push * head * instrument, size)[..., : sensor.samples] / fade

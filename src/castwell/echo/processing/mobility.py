@@ -31,9 +31,9 @@ def mobility_curve(recording: Recording, signal: Signal, blows: Iterable[int]) -
     if strong.sum() < 16:
         return None
     mobility = np.abs((response * push.conj()).sum(0))[strong] / power[strong]
-    return MobilityCurve(
-        hertz[strong], mobility / (2 * np.pi * hertz[strong]) if signal == "acceleration" else mobility
-    )
+    if signal == "acceleration":
+        mobility /= 2 * np.pi * hertz[strong]
+    return MobilityCurve(hertz[strong], mobility)
 
 
 def read_mobility(
@@ -53,9 +53,8 @@ def read_mobility(
         delays_ms = toe_ms * np.linspace(0.4, 1.6, 481)
         waves = np.exp(2e-3j * np.pi * delays_ms[:, None] * hertz[plateau])
         match = np.abs(waves @ (ripple * np.hanning(len(ripple))))
-        spacing = (
-            1e3 / delays_ms[match.argmax()] if 0 < match.argmax() < 480 and match.max() > 3 * np.median(match) else None
-        )
+        if 0 < match.argmax() < len(match) - 1 and match.max() > 3 * np.median(match):
+            spacing = 1e3 / delays_ms[match.argmax()]
     known = recording.signal_known and recording.force_known
     return Mobility(
         peak_spacing_hz=spacing,

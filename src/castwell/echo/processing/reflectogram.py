@@ -15,6 +15,8 @@ _HEAD_MODE = (0.3, 0.65)  # the range of the head's first radial mode, as f D / 
 _FOOT, _FALL = 0.08, 1.5  # an impact starts at this share of its peak, and may take this many rise times to end
 _FAINTEST = 0.18  # the echo of the mildest neck, against the impact
 _UNLIKE, _BETTER = 0.04, 1.35  # blows this unlike in width can be compared; and one fit must be this much better
+_LEAST_SWING, _EVEN = 0.1, 0.35  # ringing starts with this share of the impact, and its peaks' gaps vary by this share
+_PLAIN = 10  # times the noise: a peak whose top can be timed
 
 
 class Display(NamedTuple):
@@ -117,7 +119,7 @@ class Peaks:
     def crest(self, time_ms: float, reach_ms: float) -> float | None:
         """The time from the impact's peak to a peak or trough that stands clear of the noise within this reach."""
         size = self.size(time_ms)
-        if abs(size) < 10 * self.noise:
+        if abs(size) < _PLAIN * self.noise:
             return None
         level = self.sharp - smooth(self.sharp, 1.5 * self.trace.pulse_ms / self.trace.step_ms)  # a slope moves a peak
         impact = self._summit(level, 0, 0.3 * self.trace.pulse_ms) or 0.0
@@ -133,7 +135,7 @@ class Peaks:
         return float(times[top] + 0.5 * step * (before - after) / (before - 2 * at + after))
 
     def oscillation(self, diameter_m: float, speed: Speed) -> Oscillation | None:
-        """Evenly spaced peaks that start right after the impact, the first swinging by a tenth of it or more."""
+        """Evenly spaced peaks that start right after the impact."""
         time, turns = self.trace.time_ms, np.diff(np.sign(np.diff(self.sharp)))
         tops, dips = (
             np.flatnonzero((turns == turn) & (time[1:-1] > 0.3 * self.trace.pulse_ms)) + 1 for turn in (-2, 2)
@@ -142,9 +144,9 @@ class Peaks:
             return None
         swings = self.sharp[tops] - self.sharp[dips[np.searchsorted(dips, tops) - 1]]
         gaps = np.diff(time[tops], prepend=0)
-        regular = (np.abs(gaps / gaps[1] - 1) < 0.35) & (swings > max(0.01, 3 * self.noise))
+        regular = (np.abs(gaps / gaps[1] - 1) < _EVEN) & (swings > max(0.01, 3 * self.noise))
         count = int(np.argmin(np.append(regular, False)))
-        if count < 2 or swings[0] < 0.1 or gaps[1] > max(1.1, 0.8 * diameter_m):
+        if count < 2 or swings[0] < _LEAST_SWING or gaps[1] > max(1.1, 0.8 * diameter_m):
             return None
         period = float(np.median(gaps[1:count]))
         return Oscillation(

@@ -16,6 +16,12 @@ _BEFORE = 3.0  # pulse widths kept before the impact
 _FINEST = 40  # samples in a pulse width; finer records are thinned
 _LEAST_SPLIT = 0.03  # between two camps of blows, against the impact: the echo of a mild or deep neck
 _FEWEST_WIDTHS = 4  # of record after the impact
+# The screening's thresholds were set on simulated blows, to pass all but the plainly bad ones.
+_QUIET = 0.12  # of a blow's peak: the most that the record may vary by when nothing strikes the head
+_PRESSING = 0.15  # of its peak: the force above which the hammer touches the head
+_ODD_GAP, _ODD_OVER_TYPICAL = 0.08, 3.5  # an odd blow lies this far from the median one, and this many typical gaps
+_SECOND_HIT = 0.15  # against the impact
+_LIKE_WIDTH = (0.55, 1.8)  # a blow's width over the median width
 
 
 @dataclass(frozen=True)
@@ -83,7 +89,8 @@ def velocities(blows: Array, signal: Signal) -> Array:
     velocity = np.cumsum(level, 1) - 0.5 * level if signal == "acceleration" else level
     for row, onset in zip(velocity, onsets(level), strict=True):
         row -= row[onset // 2 : onset * 5 // 8 + 1].mean()
-        row[: onset // 2] *= signal == "velocity"  # a long wait for the blow would let the integral wander
+        if signal == "acceleration":  # a long wait for the blow would let the integral wander
+            row[: onset // 2] = 0
     return velocity
 
 
@@ -143,7 +150,7 @@ def stack(
     return StackedBlows(trace, signal, rejected, impacts)
 
 
-def factions(recording: Recording, stacked: StackedBlows) -> list[list[int]]:
+def dissenting_groups(recording: Recording, stacked: StackedBlows) -> list[list[int]]:
     """Groups of two or more blows that may tell another story than the average does.
 
     They are the blows that were outvoted; those of each file; and, if the blows that were used fall into two camps at
@@ -181,19 +188,22 @@ def _force_fault(force: Array) -> Cause | None:
         return "no blow"
     if clipped(force[None])[0]:
         return "clipped"
-    pressing = np.flatnonzero(push / push[peak] > 0.15)
+    pressing = np.flatnonzero(push / push[peak] > _PRESSING)
     return "double hit" if np.diff(pressing, prepend=pressing[0]).max() > 0.3 * len(pressing) + 1 else None
 
 
 def _stands_out(level: Array, impact: Impact) -> bool:
     """Whether the record is quiet before the impact, or else at its end, and goes on long enough after the impact."""
     before = level[: max(int(impact.centre - 1.5 * impact.width), 1)]
-    quiet = (before if len(before) >= 16 else level[-len(level) // 8 :]).std() < 0.12 * np.abs(level).max()
+    quiet = (before if len(before) >= 16 else level[-len(level) // 8 :]).std() < _QUIET * np.abs(level).max()
     return bool(quiet and 0.7 * impact.width < impact.centre < len(level) - _FEWEST_WIDTHS * impact.width)
 
 
 def _odd_ones(band: Array, widths: Array, lengths: Array) -> tuple[list[Cause | None], float]:
-    """Why each blow differs from the median blow, if it does, and the typical gap. Two blows can't hold a vote."""
+    """Why each blow differs from the median blow, if it does, and the typical gap. Two blows can't hold a vote.
+
+    ``widths`` is the time of each sample and ``lengths`` the width of each blow, both in median widths of the impact.
+    """
     echoes = band[:, widths > 1.5] / band[:, np.argmin(np.abs(widths))].mean().clip(0.1)
     usual = np.median(echoes, 0)
     gaps = echoes - usual
@@ -205,12 +215,12 @@ def _odd_ones(band: Array, widths: Array, lengths: Array) -> tuple[list[Cause | 
     causes: list[Cause | None] = []
     later = widths[widths > 1.5]
     for gap, size, length in zip(gaps, worst, lengths, strict=True):
-        if np.any(np.abs(gap) > np.maximum(max(3.5 * typical, 0.08), 0.5 * loud)):
+        if np.any(np.abs(gap) > np.maximum(max(_ODD_OVER_TYPICAL * typical, _ODD_GAP), 0.5 * loud)):
             alone = gap.max() > 2 * loud[gap.argmax()] and later[gap.argmax()] > 2
-            second = size > 0.15 and gap.max() > -1.5 * gap.min() and alone
+            second = size > _SECOND_HIT and gap.max() > -1.5 * gap.min() and alone
             causes.append("double hit" if second else "inconsistent")
         else:
-            causes.append(None if 0.55 < length < 1.8 else "inconsistent")
+            causes.append(None if _LIKE_WIDTH[0] < length < _LIKE_WIDTH[1] else "inconsistent")
     return causes, typical
 
 

@@ -19,7 +19,7 @@ from castwell.echo.site.neighbours import SiteTraces
 from castwell.report.levels import Level, levels_of
 from castwell.report.style import ACCENT, ALARM, DOUBT, GOOD, INK, MUTED, new_figure, styled
 
-_FITTED, _GROUND = "#e08a00", "#8a5a2b"
+_FITTED, _GROUND, _PALE = "#e08a00", "#8a5a2b", "#c5cbd4"
 _MOST_TRACES = 60  # behind a zone's typical one
 _TONES = {"clear": GOOD, "anomaly": ALARM, "inconclusive": DOUBT}
 _SHARED = {True: ("ground", _GROUND), False: ("shared, may be a loss", DOUBT)}
@@ -33,7 +33,7 @@ def _shown(depth_m: ArrayLike) -> Any:
 
 def _depth(result: EchoResult, time_ms: Array | float) -> Any:
     """Of an echo, in the unit shown."""
-    return _shown(result.wave_speed_m_s * time_ms / 2e3)
+    return _shown(result.echo_depth_m(np.asarray(time_ms)))
 
 
 def _depth_label() -> str:
@@ -50,12 +50,8 @@ def _picks(result: EchoResult) -> list[tuple[float, str, str]]:
     picks = [(neck.top_m, "neck", ALARM) for neck in result.defects]
     picks += [(neck.top_m, "neck?", DOUBT) for neck in result.suspects]
     picks += [(bulge.top_m, "bulge", ACCENT) for bulge in result.bulges]
-    picks += [
-        (each.reflector.top_m, "ground", _GROUND)
-        for each in result.shared
-        if each.ground and each.reflector.kind == "neck"
-    ]
-    picks += [(result.wave_speed_m_s * each.time_ms / 2e3, "overruled", MUTED) for each in result.overruled]
+    picks += [(echo.top_m, "ground", _GROUND) for echo in result.ground_echoes]
+    picks += [(result.echo_depth_m(each.time_ms), "overruled", MUTED) for each in result.overruled]
     picks += [(repeat.depth_m, "repeat", MUTED) for repeat in result.repeats]
     if result.length_m:
         toe = ("toe?", DOUBT) if result.faint_toe else ("short toe", ALARM) if result.short else ("toe", GOOD)
@@ -65,11 +61,9 @@ def _picks(result: EchoResult) -> list[tuple[float, str, str]]:
 
 def _hatch_unseen(axes: Axes, result: EchoResult, named: bool = True) -> None:
     for number, part in enumerate(result.unseen):
-        name, (top, bottom) = (
-            None if number or not named else "not seen, or in part",
-            _shown([part.top_m, part.bottom_m]),
-        )
-        axes.axvspan(top, bottom, fill=False, hatch="///", ec="#c5cbd4", lw=0, zorder=1.2, label=name)
+        name = "not seen, or in part" if named and number == 0 else None
+        top, bottom = _shown([part.top_m, part.bottom_m])
+        axes.axvspan(top, bottom, fill=False, hatch="///", ec=_PALE, lw=0, zorder=1.2, label=name)
 
 
 @styled
@@ -204,21 +198,16 @@ def site_sheet(site: SiteTraces, piles: Sequence[int], deepest_m: float) -> Figu
     traces = [(site.results[pile], site.checked[pile].strip) for pile in piles]
     figure = new_figure(1.3 + 0.42 * len(traces))
     axes: Axes = figure.subplots()
-    for row, (result, strip) in enumerate(traces):
+    for row, (pile, (result, strip)) in enumerate(zip(piles, traces, strict=True)):
         if strip is None:
             axes.text(0, row, "test again", color=DOUBT, va="center")
             continue
         (velocity,), depth = strip.lines.values(), np.array(strip.depth_m)
-        typical = site.typical(site.nearest(piles[row]), site.heads_m[piles[row]] - depth) * site.gain(
-            piles[row], depth
-        )
-        if np.isfinite(typical).any():
-            axes.plot(
-                _shown(depth), row - 0.6 * typical.clip(-1.1, 1.1), color="#c5cbd4", lw=2.4, ls="-", label="typical"
-            )
-        axes.plot(
-            _shown(strip.depth_m), row - 0.6 * np.array(velocity, float).clip(-1.1, 1.1), color=INK, lw=0.9, ls="-"
-        )
+        typical = site.typical(site.nearest(pile), site.heads_m[pile] - depth) * site.gain(pile, depth)
+        own, usual = row - 0.6 * np.array([velocity, typical], float).clip(-1.1, 1.1)
+        if np.isfinite(usual).any():
+            axes.plot(_shown(depth), usual, color=_PALE, lw=2.4, ls="-", label="typical")
+        axes.plot(_shown(depth), own, color=INK, lw=0.9, ls="-")
         if result.design_length_m:
             design = _shown(result.design_length_m)
             axes.vlines(design, row - 0.4, row + 0.4, color=ACCENT, ls=":", lw=1.2, label="design length")

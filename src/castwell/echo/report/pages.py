@@ -6,7 +6,7 @@ from castwell.echo.checking import EchoAnalysis
 from castwell.echo.design import Speed
 from castwell.echo.messages import OVERRULED
 from castwell.echo.report import figures
-from castwell.echo.result import EchoResult, Reflector
+from castwell.echo.result import EchoResult
 from castwell.report.blocks import Banner, Block, Bullets, Heading, Plot, Report, Table, Text, provenance_rows
 
 METHOD = (
@@ -17,6 +17,11 @@ METHOD = (
     "alone. Depth is half the echo's time by the wave speed, and is no better than that "
     "speed. The result supports an engineer's judgement, and claims conformity with no standard."
 )
+_FIT_WORDS: dict[str | None, str] = {
+    "needed": ", needed by the fit",
+    "gentle": ", gentle",
+    "explained": ", not needed by the fit",
+}
 
 
 def report(analysis: EchoAnalysis) -> Report:
@@ -30,13 +35,8 @@ def report(analysis: EchoAnalysis) -> Report:
 
 def _blocks(analysis: EchoAnalysis) -> list[Block]:
     result, trace, display = analysis.result, analysis.stack.trace, analysis.display
-    blocks: list[Block] = [
-        Banner(
-            result.verdict,
-            f"{result.summary} {result.scope}",
-            [each.text for each in result.weighing("fault", "doubt")],
-        )
-    ]
+    reasons = [each.text for each in result.weighing("fault", "doubt")]
+    blocks: list[Block] = [Banner(result.verdict, f"{result.summary} {result.scope}", reasons)]
     if trace and display and result.profile:
         caption = (
             "A neck or a soft toe echoes upward, as the impact does; a bulge, a stiff layer or a toe on rock echoes "
@@ -62,40 +62,34 @@ def _blocks(analysis: EchoAnalysis) -> list[Block]:
 
 
 def depth_words(depth_m: float, interval: tuple[float, float] | None) -> str:
-    return say(depth_m, "length", 2) + (
-        " ({} to {})".format(*(number(end, "length") for end in interval)) if interval else ""
-    )
+    if interval is None:
+        return say(depth_m, "length", 2)
+    return f"{say(depth_m, 'length', 2)} ({number(interval[0], 'length')} to {number(interval[1], 'length')})"
 
 
 def _echoes(result: EchoResult) -> Table:
-    def row(name: str, echo: Reflector) -> tuple[float, list[str]]:
-        ratio = "not sized" if echo.impedance_ratio is None else f"{echo.impedance_ratio:.2f}"
-        ratio += " ({:.2f} to {:.2f})".format(*echo.ratio_interval) if echo.ratio_interval else ""
-        chance = (
-            "picked" if echo.by_hand else "" if echo.probability is None else f"{min(100 * echo.probability, 99):.0f} %"
-        )
-        name += {"needed": ", needed by the fit", "gentle": ", gentle", "explained": ", not needed by the fit"}.get(
-            echo.fit or "", ""
-        )
-        return echo.time_ms, [name, f"{echo.time_ms:.2f} ms", depth_words(echo.top_m, echo.top_interval), ratio, chance]
+    rows = []
 
-    ground = [each.reflector for each in result.shared if each.ground and each.reflector.kind == "neck"]
-    groups = {"Neck": result.defects, "Possible neck": result.suspects, "Bulge": result.bulges}
-    rows = [row(name, echo) for name, group in groups.items() for echo in group]
-    rows += [
-        (r.time_ms, ["The ground", f"{r.time_ms:.2f} ms", depth_words(r.top_m, r.top_interval), "", ""]) for r in ground
-    ]
-    rows += [
-        (r.time_ms, [f"Repeat of the {r.of}", f"{r.time_ms:.2f} ms", "no reflector", "", ""]) for r in result.repeats
-    ]
+    def add(name: str, time_ms: float, depth: str, ratio: str = "", chance: str = "") -> None:
+        rows.append((time_ms, [name, f"{time_ms:.2f} ms", depth, ratio, chance]))
+
+    for name, group in (("Neck", result.defects), ("Possible neck", result.suspects), ("Bulge", result.bulges)):
+        for echo in group:
+            ratio = "not sized" if echo.impedance_ratio is None else f"{echo.impedance_ratio:.2f}"
+            if echo.ratio_interval:
+                ratio += " ({:.2f} to {:.2f})".format(*echo.ratio_interval)
+            chance = "" if echo.probability is None else f"{min(100 * echo.probability, 99):.0f} %"
+            depth = depth_words(echo.top_m, echo.top_interval)
+            add(name + _FIT_WORDS.get(echo.fit, ""), echo.time_ms, depth, ratio, "picked" if echo.by_hand else chance)
+    for echo in result.ground_echoes:
+        add("The ground", echo.time_ms, depth_words(echo.top_m, echo.top_interval))
+    for repeat in result.repeats:
+        add(f"Repeat of the {repeat.of}", repeat.time_ms, "no reflector")
     if result.toe_ms and result.length_m:
-        name, length = (
-            "Toe, or a break" if result.short else "Faint toe" if result.faint_toe else "Toe",
-            depth_words(result.length_m, result.length_interval),
-        )
-        rows.append((result.toe_ms, [name, f"{result.toe_ms:.2f} ms", length, "", ""]))
+        name = "Toe, or a break" if result.short else "Faint toe" if result.faint_toe else "Toe"
+        add(name, result.toe_ms, depth_words(result.length_m, result.length_interval))
     header = ["Echo", "Time", "Depth (90 % interval)", "Impedance ratio (90 % interval)", "Probability"]
-    width = len(header) if any(groups.values()) else 3
+    width = len(header) if result.reflectors else 3
     return Table([cells[:width] for _, cells in sorted(rows)], header[:width])
 
 
@@ -107,10 +101,8 @@ def _overruled(result: EchoResult) -> list[Block]:
 def _mobility(result: EchoResult) -> Table:
     mobility, rows = result.mobility, []
     if mobility and mobility.peak_spacing_hz:
-        length = result.wave_speed_m_s / 2 / mobility.peak_spacing_hz
-        rows.append(
-            ("Spacing of the mobility's peaks", f"{mobility.peak_spacing_hz:.0f} Hz, as from {say(length, 'length')}")
-        )
+        length = say(result.echo_depth_m(1e3 / mobility.peak_spacing_hz), "length")
+        rows.append(("Spacing of the mobility's peaks", f"{mobility.peak_spacing_hz:.0f} Hz, as from {length}"))
     if mobility and mobility.mobility_mm_s_kn and mobility.stiffness_mn_m:
         design = f"the design section has {number(mobility.design_mobility_mm_s_kn, 'mobility')}"
         rows.append(("Mean mobility", f"{say(mobility.mobility_mm_s_kn, 'mobility')}; {design}"))
@@ -123,9 +115,8 @@ def _mobility(result: EchoResult) -> Table:
 
 def _limits(result: EchoResult) -> list[Block]:
     rows = [(it.name.capitalize(), it.amount(it.limit), it.found(), it.status) for it in result.limits]
-    return (
-        [Heading("The specification's limits"), Table(rows, ["Quantity", "Limit", "Value", "Outcome"])] if rows else []
-    )
+    header = ["Quantity", "Limit", "Value", "Outcome"]
+    return [Heading("The specification's limits"), Table(rows, header)] if rows else []
 
 
 def _unseen(result: EchoResult) -> list[Block]:
@@ -144,14 +135,13 @@ def _inputs(analysis: EchoAnalysis) -> list[Block]:
     result, echo, recording = analysis.result, analysis.echo, analysis.recording
     speed = Speed(result.wave_speed_m_s, source=result.wave_speed_source)
     length = f"{len(recording.blows[0]) * recording.step_ms:.1f} ms at {1 / recording.step_ms:.4g} kHz"
+    signals = analysis.stack.signal if recording.force_n is None else f"{analysis.stack.signal} and force"
     rows = [
-        (
-            "Record",
-            f"{recording.form}; {analysis.stack.signal}{'' if recording.force_n is None else ' and force'}; {length}",
-        ),
+        ("Record", f"{recording.form}; {signals}; {length}"),
         ("Wave speed", f"{capitalised(speed)} ({span(*result.wave_speed_interval, 'speed')})"),
     ]
-    rows += [("Instrument", result.instrument)] if result.instrument else []
+    if result.instrument:
+        rows.append(("Instrument", result.instrument))
     if echo.tested:
         age = "" if result.age_h is None else f", {result.age_h / 24:.0f} days after the pour"
         rows.append(("Tested", f"{echo.tested:%Y-%m-%d}{age}"))
@@ -159,12 +149,10 @@ def _inputs(analysis: EchoAnalysis) -> list[Block]:
         where = f"{say(abs(result.head_m), 'length', 2)} {'below' if result.head_m > 0 else 'above'} the pile's own"
         rows.append(("Head as tested", f"{where}. Depths run from it"))
     if done := result.processing:
+        aligned = "aligned" if echo.align else "unaligned"
         settings = [
             (f"impact {done.pulse_ms:.2f} ms wide at half height", False),
-            (
-                f"{echo.average} of {'aligned' if echo.align else 'unaligned'} blows",
-                echo.average != "mean" or not echo.align,
-            ),
+            (f"{echo.average} of {aligned} blows", echo.average != "mean" or not echo.align),
             (f"low-pass filter {_hertz(done.low_pass_hz)}", echo.low_pass_hz is not None),
             (f"high-pass filter {_hertz(done.high_pass_hz)}", echo.high_pass_hz is not None),
             (f"gain at the toe {done.gain:g}", echo.gain is not None),

@@ -11,8 +11,7 @@ from castwell.core.result import Verdict
 from castwell.echo.report import figures
 from castwell.echo.report.pages import METHOD, depth_words
 from castwell.echo.result import EchoResult
-from castwell.echo.site.neighbours import FEWEST_NEIGHBOURS, SiteTraces
-from castwell.echo.site.review import results_of
+from castwell.echo.site.neighbours import FEWEST_NEIGHBOURS, SiteTraces, results_of
 from castwell.report.blocks import Banner, Block, Heading, Plot, Report, Table, Text
 from castwell.report.method import Review
 
@@ -57,36 +56,35 @@ def site_report(review: Review) -> Report:
 
 def _zones(site: SiteTraces) -> Iterator[Block]:
     """Each zone's traces against the ground, and a row for each echo that its piles share."""
-    for zone in dict.fromkeys(each.casefold() for each in site.zones) if site.placed else ():
+    for zone in dict.fromkeys(each.casefold() for each in site.zones):
         piles = [pile for pile, own in enumerate(site.zones) if own.casefold() == zone]
-        if site.readable[piles].sum() <= FEWEST_NEIGHBOURS:
+        if not site.placed or site.readable[piles].sum() <= FEWEST_NEIGHBOURS:
             continue
         yield Heading(f"The ground in zone {site.zones[piles[0]]}" if zone else "The ground")
         caption = "An echo that many piles show at one elevation may be the ground."
         if site.log(piles[0]):
             caption += " The dashed lines are the boring log."
         yield Plot(figures.zone(site, piles), caption)
-        echoes = [
-            (site.heads_m[n] - it.reflector.top_m, it, site.results[n].pile)
-            for n in piles
-            for it in site.results[n].shared
-        ]
-        rows = []
-        for name, (kind, ground) in _READINGS.items():
-            own = sorted(
-                (each for each in echoes if (each[1].reflector.kind, each[1].ground) == (kind, ground)),
-                key=lambda each: -each[0],
-            )
-            breaks = [n for n in range(1, len(own)) if own[n - 1][0] - own[n][0] > _APART_M]
-            for group in (own[first:last] for first, last in pairwise([0, *breaks, len(own)]) if own):
-                level, (_, middle, _) = median(each[0] for each in group), group[len(group) // 2]
-                names = listed(sorted(each[2] for each in group), 12)
-                rows.append(
-                    (level, [say(level if site.levelled else -level, "length"), name, middle.layer or "", names])
-                )
-        if rows:
+        if rows := sorted(_shared_rows(site, piles), reverse=True):
             header = ["Elevation" if site.levelled else "Depth", "Shared echo", "Boring log", "Piles"]
-            yield Table([cells for _, cells in sorted(rows, reverse=True)], header)
+            yield Table([cells for _, cells in rows], header)
+
+
+def _shared_rows(site: SiteTraces, piles: list[int]) -> Iterator[tuple[float, list[str]]]:
+    """The elevation and the cells of each run of shared echoes of one kind."""
+    for name, (kind, ground) in _READINGS.items():
+        echoes = sorted(
+            (site.heads_m[pile] - echo.reflector.top_m, echo.layer or "", site.results[pile].pile)
+            for pile in piles
+            for echo in site.results[pile].shared
+            if (echo.reflector.kind, echo.ground) == (kind, ground)
+        )
+        starts = [n for n in range(len(echoes)) if n == 0 or echoes[n][0] - echoes[n - 1][0] > _APART_M]
+        for first, last in pairwise([*starts, len(echoes)]):
+            levels, layers, names = zip(*echoes[first:last], strict=True)
+            level = median(levels)
+            place = say(level if site.levelled else -level, "length")
+            yield level, [place, name, layers[(len(layers) - 1) // 2], listed(sorted(names), 12)]
 
 
 def _verdict(result: EchoResult) -> str:

@@ -19,7 +19,12 @@ _ALIKE, _AS_LARGE = 0.8, 0.6  # the least correlation of two echoes that are the
 _LEVEL_M, _LEVEL = 0.3, 0.04  # how far one elevation may seem to differ between piles, and that share of the depth
 _AROUND_M = np.linspace(-1.2, 1.8, 21)  # the stretch of trace that holds an echo, from the reflector's top
 _TOO_LIKELY, _FEW_LOSSES = 0.8, 0.25  # no ground: a neck more likely than this, or needed in more of the piles
+_NEARLY_ALL = 0.9  # of the neighbours must show one kind of toe, for another to be unusual
 _LOG_REACH_M = 1.0  # a boring is not at the pile, so its boundaries may be this far off
+
+
+def results_of(checked: Sequence[Checked]) -> list[EchoResult]:
+    return [cast(EchoResult, each.result) for each in checked]
 
 
 class SiteTraces:
@@ -31,7 +36,7 @@ class SiteTraces:
     """
 
     def __init__(self, checked: Sequence[Checked]) -> None:
-        self.checked, self.results = checked, [cast(EchoResult, each.result) for each in checked]
+        self.checked, self.results = checked, results_of(checked)
         positions = [each.pile.pile.position_m for each in checked]
         heads = [each.pile.pile.head_elevation_m for each in checked]
         self.zones = [(each.pile.pile.zone or "").strip() for each in checked]
@@ -76,10 +81,11 @@ class SiteTraces:
 
     def shared(self, pile: int) -> list[SharedEcho]:
         """The pile's necks and bulges that many of its neighbours show at the same elevation."""
-        result, shared = self.results[pile], []
-        echoes = [r for r in (*result.defects, *result.suspects, *result.bulges) if r.impedance_ratio and not r.by_hand]
-        others = self.nearest(pile) if echoes and self.readable[pile] else ()
-        for echo in echoes if len(others) else ():
+        echoes = [echo for echo in self.results[pile].reflectors if echo.impedance_ratio and not echo.by_hand]
+        if not (echoes and self.readable[pile]):
+            return []
+        others, shared = self.nearest(pile), []
+        for echo in echoes:
             votes = {other: vote for other in others if (vote := self._shows(other, pile, echo)) is not None}
             sharing = [other for other, vote in votes.items() if vote]
             if len(sharing) >= max(_FEWEST_SHARING, _MANY * len(votes)):
@@ -111,7 +117,7 @@ class SiteTraces:
 
     def _has_loss(self, pile: int, elevation_m: float) -> bool:
         result, depth = self.results[pile], self.heads_m[pile] - elevation_m
-        necks = (neck for neck in (*result.defects, *result.suspects) if neck.fit not in ("open", "explained"))
+        necks = (neck for neck in result.necks if neck.fit not in ("open", "explained"))
         return any(neck.top_m - _LOG_REACH_M < depth < neck.bottom_m + _LOG_REACH_M for neck in necks)
 
     def _shows(self, other: int, pile: int, echo: Reflector) -> bool | None:
@@ -177,6 +183,6 @@ def _differences(own: Array, others: Array) -> tuple[str, ...]:
             ways.append(words.format(*(say(each, kind) if kind else f"{100 * each:.1f} %" for each in both)))
     toes = {1: "a toe softer than the pile", -1: "a toe stiffer than the pile", 0: "no toe"}
     for sign in (1, -1):
-        if own[3] != sign and np.mean(others[:, 3] == sign) >= 0.9:
+        if own[3] != sign and np.mean(others[:, 3] == sign) >= _NEARLY_ALL:
             ways.append(f"it shows {toes[int(own[3])]}, and they show {toes[sign]}")
     return tuple(f"Unlike its neighbours: {way}." for way in ways)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from castwell.echo import messages
 from castwell.echo.config import Echo
 from castwell.echo.design import Speed, concrete_of, site_speed
 from castwell.echo.result import EchoResult, SharedEcho
-from castwell.echo.site.neighbours import SiteTraces, unusual
+from castwell.echo.site.neighbours import SiteTraces, results_of, unusual
 from castwell.report.method import Checked, Review, Strip
 
 if TYPE_CHECKING:
@@ -37,27 +37,19 @@ def calibrate(piles: Sequence[PileFile], *, model: "EchoModel | None" = None, **
                 checked.append(Checked(pile, check(pile, model=model), None))
     odd = (each.pile.pile for each in checked if messages.KNOWN_MISFITS.code in each.result.codes)
     speeds = {concrete_of(pile): Speed(disputed=True) for pile in odd}
-    speeds |= {concrete: _speed(known) for concrete, known in _measured(checked).items()}
+    for concrete, known in _measured(checked).items():
+        speeds[concrete] = site_speed([result.wave_speed_m_s for result in known])
     return {"site_speeds": speeds} if speeds else {}
-
-
-def results_of(checked: Sequence[Checked]) -> list[EchoResult]:
-    return [cast(EchoResult, each.result) for each in checked]
 
 
 def _measured(checked: Sequence[Checked]) -> dict[str, list[EchoResult]]:
     """By concrete, the piles that gave a wave speed. One with a neck is passed over: weak concrete is slow."""
     groups: dict[str, list[EchoResult]] = {}
     for each, result in zip(checked, results_of(checked), strict=True):
-        if result.wave_speed_source == "measured" and not (
-            result.defects or result.retest or _DISTRUST & {*result.codes}
-        ):
+        doubted = result.defects or result.retest or _DISTRUST & {*result.codes}
+        if result.wave_speed_source == "measured" and not doubted:
             groups.setdefault(concrete_of(each.pile.pile), []).append(result)
     return groups
-
-
-def _speed(known: list[EchoResult]) -> Speed:
-    return site_speed([result.wave_speed_m_s for result in known])
 
 
 def strip(analysis: "EchoAnalysis") -> Strip | None:
@@ -65,10 +57,10 @@ def strip(analysis: "EchoAnalysis") -> Strip | None:
     result, trace, display = analysis.result, analysis.stack.trace, analysis.display
     if trace is None or display is None:
         return None
-    times = _STRIP * max(display.toe_ms, 2e3 * (result.design_length_m or 0) / result.wave_speed_m_s)
+    times = _STRIP * max(display.toe_ms, result.echo_time_ms(result.design_length_m or 0))
     times = times[times <= trace.time_ms[-1]]
     drawn = np.interp(times, trace.time_ms, display.apply(trace.time_ms, trace.velocity))
-    depth, velocity = (tuple(each.round(3).tolist()) for each in (result.wave_speed_m_s * times / 2e3, drawn))
+    depth, velocity = (tuple(each.round(3).tolist()) for each in (result.echo_depth_m(times), drawn))
     return Strip.model_construct(title="Echo", kind=None, depth_m=depth, lines={"velocity": velocity})
 
 
@@ -105,7 +97,7 @@ def review(checked: Sequence[Checked], *, site_speeds: Mapping[str, Speed] | Non
 
 def with_shared(result: EchoResult, shared: Sequence[SharedEcho]) -> EchoResult:
     """A loss that neighbours share is either the ground or in doubt. Only echoes that the result has are changed."""
-    shared = [each for each in shared if each.reflector in (*result.defects, *result.suspects, *result.bulges)]
+    shared = [each for each in shared if each.reflector in result.reflectors]
     if not shared:
         return result
     said, necks = list(result.messages), {each.reflector: each for each in shared if each.reflector.kind == "neck"}

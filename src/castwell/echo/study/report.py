@@ -42,9 +42,10 @@ def report(outcome: StudyTables, scatter: float) -> Report:
         Text(setting),
         Heading("Peaks and bands"),
         Plot(_spectra(outcome), "The mean spectrum of each pile of the first site, and the bands."),
+        _band_table(outcome),
+        Heading("Accuracy as published, %"),
+        _table({row: np.array([each]) for row, each in PUBLISHED.items()}),
     ]
-    blocks.append(_band_table(outcome))
-    blocks += [Heading("Accuracy as published, %"), _table({row: np.array([each]) for row, each in PUBLISHED.items()})]
     ways = {
         "blow": "Five folds over the blows on one pile of each kind, as in the paper: each test pile was trained on.",
         "pile": "Two piles of each kind teach, and a third is tested. This is what a new pile can expect.",
@@ -55,10 +56,10 @@ def report(outcome: StudyTables, scatter: float) -> Report:
         blocks += [
             Heading(f"Accuracy by {by}, %"),
             Text(f"{words} Figures are the mean over the sites ± its standard error." if sites > 1 else words),
+            _table({row: outcome.accuracy[by, row] for row in PUBLISHED}),
+            Text("What the quadratic SVM on band means called each kind, in per cent of its blows:"),
+            Table(rows, ["True kind", *(kind.name for kind in KINDS)]),
         ]
-        blocks.append(_table({row: outcome.accuracy[by, row] for row in PUBLISHED}))
-        blocks += [Text("What the quadratic SVM on band means called each kind, in per cent of its blows:")]
-        blocks.append(Table(rows, ["True kind", *(kind.name for kind in KINDS)]))
     return Report("The spectral classifier, redone", "Simulated copies of the paper's 3 m piles", blocks)
 
 
@@ -89,9 +90,8 @@ def _accuracies(outcome: StudyTables) -> Figure:
 
 def _table(accuracies: dict[StudyRow, np.ndarray]) -> Table:
     def cell(values: np.ndarray) -> str:
-        return f"{values.mean():.1f}" + (
-            f" ± {values.std(ddof=1) / np.sqrt(len(values)):.1f}" if len(values) > 1 else ""
-        )
+        error = f" ± {values.std(ddof=1) / np.sqrt(len(values)):.1f}" if len(values) > 1 else ""
+        return f"{values.mean():.1f}{error}"
 
     rows = [
         [_CLASSES[row.classes], f"{row.peaks} {row.features}", *map(cell, each.T)] for row, each in accuracies.items()
@@ -100,13 +100,10 @@ def _table(accuracies: dict[StudyRow, np.ndarray]) -> Table:
 
 
 def _band_table(outcome: StudyTables) -> Table:
-    rows = []
-    for n, (peaks, (low, high)) in enumerate(
-        zip(first_peaks(outcome.first.amplitudes, 5).T, outcome.bands, strict=True), 1
-    ):
-        spans = (
-            f"{BIN_HZ * a:.0f} to {BIN_HZ * b:.0f} Hz" for a, b in ((np.nanmin(peaks), np.nanmax(peaks)), (low, high))
-        )
+    rows, nth_peaks = [], first_peaks(outcome.first.amplitudes, 5).T
+    for n, (peaks, (low, high)) in enumerate(zip(nth_peaks, outcome.bands, strict=True), 1):
+        ends = BIN_HZ * np.array([(np.nanmin(peaks), np.nanmax(peaks)), (low, high)])
+        spans = (f"{first:.0f} to {last:.0f} Hz" for first, last in ends)
         rows.append([str(n), *spans, f"{100 * np.mean((peaks >= low) & (peaks <= high)):.0f} %"])
     return Table(rows, ["Peak", "Its range", "Band", "Blows that peak in it"])
 

@@ -29,10 +29,8 @@ def jittered(data: Arrays, rows: Tensor, rng: np.random.Generator) -> tuple[Tens
 def batch(data: Arrays, rows: Tensor, rng: np.random.Generator) -> Arrays:
     """The network's inputs for these rows of a data set, and the true answers at each sample or cell."""
     (velocity, facts), toe_ms = jittered(data, rows, rng), data["toe_ms"][rows]
-    known, (top_ms, bottom_ms, ratio) = (
-        ViewFacts(*facts.T[..., None]),
-        FlawEchoes(*np.moveaxis(data["flaws"][rows], -1, 0)),
-    )
+    known = ViewFacts(*facts.T[..., None])
+    top_ms, bottom_ms, ratio = FlawEchoes(*np.moveaxis(data["flaws"][rows], -1, 0))
     cell_ms, last_ms = known.cell_ms, np.minimum(known.end_ms, known.cell_ms * SAMPLE_CELLS[-1])
     there = (ratio > 0) & (top_ms < last_ms)
     neck, bulge = there & (ratio < 1), there & (ratio > 1)

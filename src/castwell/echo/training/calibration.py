@@ -72,7 +72,7 @@ def _neck_chance(readings: list[inference.TraceReading], piles: Arrays, odds: li
 def _length_stretch(toes: Array, length_m: Array) -> float:
     """How far a toe's interval must be stretched for the length's to hold 90 % of the time, at the usual speed."""
     speed = Speed()
-    low, middle, high = speed.m_s * toes.T / 2e3
+    low, middle, high = speed.depth_m(toes.T)
     beyond = np.sqrt(np.maximum((length_m - middle) ** 2 - (speed.tolerance * middle) ** 2, 0))
     needed = beyond / np.maximum(np.where(length_m < middle, middle - low, high - middle), 1e-6)
     return float(np.clip(np.quantile(needed, COVERAGE), 1, 5))

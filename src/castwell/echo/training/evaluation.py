@@ -8,6 +8,7 @@ from castwell.core.pile import Pile
 from castwell.echo.checking import analyse_recording
 from castwell.echo.config import Echo
 from castwell.echo.design import Speed
+from castwell.echo.findings.scope import TALL_M
 from castwell.echo.model.inference import slack_ms
 from castwell.echo.model.trained import EchoModel, load_model
 from castwell.echo.result import EchoResult
@@ -85,15 +86,11 @@ def _tally(case: SimulatedEcho, result: EchoResult) -> Tally:
         tally.append(("necks_found", said is not None))
         if neck.top_m < 2 and neck.ratio <= 0.8:
             tally.append(("shallow_necks_not_clear", not clear))
-        depth = result.wave_speed_m_s * time_ms / 2e3
+        depth = result.echo_depth_m(time_ms)
         hidden = any(part.top_m <= depth <= part.bottom_m for part in result.unseen if not part.in_part)
-        if (
-            len(necks) == 1
-            and neck.bottom_m - neck.top_m >= 1
-            and neck.ratio <= (result.mildest_neck or 0)
-            and not hidden
-        ):
-            shown = (abs(each.time_ms - time_ms) < slack_ms(toe_ms) for each in (*result.defects, *result.suspects))
+        large = neck.bottom_m - neck.top_m >= TALL_M and neck.ratio <= (result.mildest_neck or 0)
+        if len(necks) == 1 and large and not hidden:
+            shown = (abs(each.time_ms - time_ms) < slack_ms(toe_ms) for each in result.necks)
             tally.append(("promised_necks_found", any(shown)))
         if said is not None:
             unclaimed.remove(said)
