@@ -22,8 +22,14 @@ CAUSES = {
     "bore": "a wider bore nearby",
     "wire": "a wire that hangs off its depths",
     "cage": "a cage that lies off centre",
+    "boulder": "a boulder against the bore",
 }
 EXPLAINED = note("thermal.explained", "The cool spot from {depths_m:length} needs no defect. It fits {cause}.")
+MAYBE_BOULDER = note(
+    "thermal.maybe_boulder",
+    "The cool spot from {depths_m:length} may also be a boulder against the bore. The readings can't tell which it is.",
+    "Compare it with the drilling log.",
+)
 WIRE_HANGS = note("thermal.wire_hangs", "Wire {wire} hangs {by_m:length.2} {way}. The check allows for that.")
 MUDLINE_MOVED = note("thermal.mudline_moved", "The mudline is at {found_m:length}, not {stated_m:length}.")
 STEP_MOVED = note(

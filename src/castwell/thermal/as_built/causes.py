@@ -12,7 +12,7 @@ from castwell.thermal.physics.slices import CORE
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.coverage import runs
 
-Cause = Literal["ground", "truck", "bore", "wire", "cage"]
+Cause = Literal["ground", "truck", "bore", "wire", "cage", "boulder"]
 """The ordinary reasons for a cool spot."""
 
 _LONG_M = (1.8, 3.0, 5.0, 8.0, 13.0, 20.0)  # the heights at which a long loss is looked for
@@ -31,11 +31,11 @@ _TOE_SD, _TOE_MODEL_M = 3.0, 0.03  # how clearly the toe must end short, and the
 _NINE_IN_TEN = 1.28  # standard deviations
 
 
-def need(fit: Inversion, zone: Zone) -> float:
+def need(fit: Inversion, zone: Zone, boulder: bool = False) -> float:
     """By how many standard deviations a zone is cooler than all the ordinary causes together can make it.
 
     The ground and the trucks may change at any level near the zone, the bore may widen, each wire may slip and the
-    cage may wander. Groundwater may flow past a long zone.
+    cage may wander. Groundwater may flow past a long zone. With ``boulder``, each wire may also have its own ground.
     """
     nodes, others = fit.model.nodes_m, [each for each in fit.zones if each != zone]
     if zone.height_m >= _LONG_M[1]:
@@ -44,7 +44,7 @@ def need(fit: Inversion, zone: Zone) -> float:
     weights = fit.prior.weights(fit.fields, fit.scalars, others, fit.doubt, opened)
     shapes = np.array([zone.share(nodes), _rounded(zone, nodes)])
     clear, _ = fit.scores(weights, shapes, ("neck_m", "weak", "core"))
-    return max(float(clear.max()), fit.wires.evidence(zone))
+    return max(float(clear.max()), fit.wires.evidence(zone, boulder))
 
 
 def _rounded(zone: Zone, nodes_m: Array) -> Array:

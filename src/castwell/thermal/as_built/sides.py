@@ -23,6 +23,8 @@ CAGE_M, _CAGE_BENDS_M = 0.022, 1.5  # of the cage's offset, and the length over 
 _SLIP_M, _CLOCK_H, _GAIN = 0.04, 0.04, 0.003  # of a whole wire
 _WALL_M, _SOIL, _CEMENT, _PLACING_K = 0.003, 0.04, 0.003, 0.05  # of the wall, the ground and the mix beside one sensor
 _DEFECT_SPREADS = np.array([0, 0, 0.08, 0.3, 0.3, 0, 0.3, 3.0])  # the sensors' patterns in a defect's zone
+_BOULDER = np.array([0.7, 0.5])  # of the logarithms of its conductivity and heat capacity, over the ground's
+_BOULDER_ERROR = 0.1  # of a boulder's cooling: the part that the round pile's patterns don't give
 _TAILS = 4.0  # degrees of freedom of the sensors' and the wires' errors
 _SLIP, _STRETCH, _CLOCK = range(3)
 _PERSISTENT = 8  # unknowns that hold for a whole wire; the cage's path follows them
@@ -150,8 +152,12 @@ class WireFit:
             left_k=np.where(self.read, rest - self._level_mean(rest), np.nan),
         )
 
-    def evidence(self, zone: Zone) -> float:
-        """By how many standard deviations some wires are cooler in a zone than any ordinary cause makes them."""
+    def evidence(self, zone: Zone, boulder: bool = False) -> float:
+        """By how many standard deviations some wires are cooler in a zone than any ordinary cause makes them.
+
+        With ``boulder``, the ground beside each wire may also have a conductivity and a heat capacity of its own there.
+        Such ground takes heat in step with the wall's warmth, while missing cement follows the heat's release.
+        """
         if len(self.read) < 2:
             return 0.0
         near = zone.near(self.depth_m, 0.6)
@@ -164,12 +170,16 @@ class WireFit:
         middle, half = (zone.top_m + zone.bottom_m) / 2, (zone.bottom_m - zone.top_m) / 2 + 0.15
         window = np.exp(-(((self.depth_m - middle) / half) ** 4))[:, None, None]
         fields = self.patterns.fields
-        signs = -window * np.stack([fields.radius_m, fields.cement, fields.core], -1)
+        losses = -fields.radius_m, -fields.cement, -fields.core
+        signs = window * np.stack([*losses, fields.soil_k, fields.soil_c], -1)
         told = inverse @ signs
         shared = np.einsum("wdak,das->wks", weighed, signs)
-        information = np.einsum("wdas,das->ws", told, signs) - np.einsum("wks,wkj,wjs->ws", shared, covariance, shared)
-        scores = np.einsum("wdas,wda->ws", told, left) / np.sqrt(np.maximum(information, 1e-9))
-        return float(scores.max())
+        information = np.einsum("wdas,dat->wst", told, signs) - shared.swapaxes(1, 2) @ covariance @ shared
+        pull = np.einsum("wdas,wda->ws", told, left)
+        if boulder:
+            pull, information = _beyond_boulder(pull, information)
+        scores = pull / np.sqrt(np.maximum(information.diagonal(axis1=1, axis2=2), 1e-9))
+        return float(scores[:, : len(losses)].max())
 
     def _slip_m(self) -> Array:
         return self.values[:, _SLIP, None] + self.values[:, _STRETCH, None] * self.stretch
@@ -221,3 +231,13 @@ class WireFit:
         weighed = white[..., None] * factors
         inner = np.linalg.inv(factors.swapaxes(2, 3) @ weighed + np.eye(factors.shape[3]))
         return white[..., None] * np.eye(white.shape[2]) - weighed @ inner @ weighed.swapaxes(2, 3)
+
+
+def _beyond_boulder(pull: Array, information: Array) -> tuple[Array, Array]:
+    """Each wire's pull and information on some patterns, once a boulder has been fitted with the last two of them."""
+    ground = slice(-len(_BOULDER), None)
+    covariance = np.linalg.inv(information[:, ground, ground] + np.diag(_BOULDER**-2))
+    gain = information[:, :, ground] @ covariance
+    explained = np.einsum("wa,wab,wb->w", pull[:, ground], covariance, pull[:, ground])
+    left = (information - gain @ information[:, ground]) * (1 + _BOULDER_ERROR**2 * explained)[:, None, None]
+    return pull - np.einsum("wsa,wa->ws", gain, pull[:, ground]), left

@@ -18,9 +18,10 @@ _CLEARLY_SD = 3.0
 _FLOWING_W_MK, _FLOWING_M = 4.5, 0.85  # no still ground conducts so well over such a length
 
 
-def ruled_out(cage: Cage) -> tuple[str, ...]:
-    """The ordinary causes that are tried in the place of each defect."""
-    return tuple(words for cause, words in messages.CAUSES.items() if cause != "cage" or cage.layout != "axis")
+def ruled_out(cage: Cage, boulder: bool) -> tuple[str, ...]:
+    """The ordinary causes that are tried in the place of a defect."""
+    tried = {"cage": cage.layout != "axis", "boulder": boulder}
+    return tuple(words for cause, words in messages.CAUSES.items() if tried.get(cause, True))
 
 
 def explained(zone: Zone, cause: Cause) -> Message:

@@ -31,6 +31,7 @@ MORE_IF_FAINT = 3.0  # for a fainter indication to count
 SUSPECTED_ALONE, NEEDED_ALONE = 4.0, 5.0  # for a long loss that only the fit sees
 SLIGHT_LOSS = 0.03  # less is a remark, unless it takes the cover: a bore varies by as much
 SERIOUS_LOSS = 0.10  # an alarm that may be this large is never put down to ordinary causes
+MOST_FROM_BOULDER = 0.12  # no simulated boulder was read as a loss of more than 9 %
 LEAST_LONG_LOSS = {"neck": 0.10, "weak_concrete": 0.15}  # trucks from two plants can differ by a tenth in their heat
 _LONG_LOSS_SD = 0.15  # of a long loss, beyond the fit's own uncertainty: its shape is not known
 _REREAD_SLIP_M, _REREAD_STEP_M = 0.1, 0.2  # the network reads a pile again if the fit moves a wire or a step this far
@@ -63,14 +64,8 @@ def find(model: PileModel | None, fit: Inversion, history: TemperatureHistory, c
     With no ``model``, the result has the pile as built and no defects.
     """
     reading = _read_and_fit(model, fit, history, coverage)
-    needed = NEEDED[indications.form(fit.model.cage, history)]
-    proposals = reading.indications if reading else []
-    judged = {each.zone: (each.defect, _outcome(each, _need(fit, each.zone, needed), needed)) for each in proposals}
-    kept = {zone: pair for zone, pair in judged.items() if pair[1] not in ("explained", "nothing")}
-    if set(kept) != set(fit.zones):
-        fit.run(list(kept), _LATER_ROUNDS)
-    said = [remarks.explained(zone, causes.cause(fit, zone)) for zone, (_, how) in judged.items() if how == "explained"]
-    found = list(kept.values())
+    form = indications.form(fit.model.cage, history)
+    found, said = _weighed(fit, reading.indications if reading else [], form)
     for search in (causes.lean_length, causes.narrow_length):
         if (zone := search(fit)) and (longer := _with_long_loss(fit, zone, found)):
             found = longer
@@ -83,8 +78,10 @@ def find(model: PileModel | None, fit: Inversion, history: TemperatureHistory, c
     said += [messages.SLIGHT(defect=each, **each.values) for each in named("slight")]
     zones = [Zone(each.kind, each.top_m, each.bottom_m) for each, how in found if how != "slight"]
     said += [remarks.unexplained(each) for each in causes.unexplained(fit, zones)]
-    tried = remarks.ruled_out(fit.model.cage)
-    defects = tuple(each.model_copy(update={"ruled_out": tried}) for each in named("defect"))
+    defects = tuple(
+        each.model_copy(update={"ruled_out": remarks.ruled_out(fit.model.cage, _boulder_is_tried(each, form))})
+        for each in named("defect")
+    )
     if reading is not None:
         for defect in defects:  # the network measures to the bore's wall or a neck; soil at the cage leaves no cover
             if defect.kind != "weak_concrete" and defect.position in ("cage", "whole section"):
@@ -125,6 +122,33 @@ def _read_and_fit(
     return reading
 
 
+def _weighed(fit: Inversion, proposals: list[Indication], form: Form) -> tuple[list[Judged], list[Message]]:
+    """The indications that stand, for which the fit keeps room; and what is said of ordinary causes."""
+    needed, outcomes, boulders = NEEDED[form], {}, []
+    for each in proposals:
+        need = _need(fit, each.zone, needed)
+        if need >= needed and _boulder_is_tried(each.defect, form):
+            need = min(need, causes.need(fit, each.zone, boulder=True))
+            if need < needed:
+                boulders.append(each.zone)
+        outcomes[each.zone] = _outcome(each, need, needed, each.zone in boulders)
+    kept = [each for each in proposals if outcomes[each.zone] not in ("explained", "nothing")]
+    if {each.zone for each in kept} != set(fit.zones):
+        fit.run([each.zone for each in kept], _LATER_ROUNDS)
+    said = []
+    for zone, outcome in outcomes.items():
+        if outcome == "explained":
+            said.append(remarks.explained(zone, "boulder" if zone in boulders else causes.cause(fit, zone)))
+        elif outcome == "suspect" and zone in boulders:
+            said.append(messages.MAYBE_BOULDER(depths_m=(zone.top_m, zone.bottom_m)))
+    return [(each.defect, outcomes[each.zone]) for each in kept], said
+
+
+def _boulder_is_tried(defect: Defect, form: Form) -> bool:
+    """It takes several wires and many ages to tell a boulder from a small defect."""
+    return form in ("cage", "panel") and defect.loss < MOST_FROM_BOULDER
+
+
 def _need(fit: Inversion, zone: Zone, needed: float) -> float:
     """A soft toe takes too much for a linear test. If it fails that, the pile is fitted with its toe free instead."""
     need, zones, kept = causes.need(fit, zone), fit.zones, fit.state
@@ -137,14 +161,16 @@ def _need(fit: Inversion, zone: Zone, needed: float) -> float:
     return max(need, toe.short_m / float(np.hypot(toe.sd_m, TOE_SD_M)))
 
 
-def _outcome(indication: Indication, need: float, needed: float) -> Outcome:
+def _outcome(indication: Indication, need: float, needed: float, boulder: bool = False) -> Outcome:
+    """``boulder`` says that of the ordinary causes only a boulder fits. That alone never ends an alarm that matters."""
     defect = indication.defect
     serious = defect.loss_interval[1] >= SERIOUS_LOSS
+    slight = defect.loss < SLIGHT_LOSS and defect.position == "core" and not serious
     if need >= (needed if indication.alarm else needed + MORE_IF_FAINT):
-        if defect.loss < SLIGHT_LOSS and defect.position == "core" and not serious:
+        if slight:
             return "slight"
         return "defect" if indication.doubt else "suspect"
-    if (indication.alarm and serious) or (indication.doubt and need >= needed):
+    if (indication.alarm and (serious or (boulder and not slight))) or (indication.doubt and need >= needed):
         return "suspect"
     return "explained" if indication.doubt else "nothing"
 
