@@ -12,13 +12,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from castwell.core.pile import Concrete
 from castwell.thermal.checking import analyse_readings
-from castwell.thermal.config import Thermal
 from castwell.thermal.physics.flaws import Flaw, Wedge
 from castwell.thermal.physics.instrument import Instrument
 from castwell.thermal.physics.pile import solve_pile
-from castwell.thermal.simulation import as_readings
+from castwell.thermal.training.evaluation import recorded
 from castwell.thermal.training.prior import ThermalPrior
 
 HOURS = np.arange(1, 60, 0.5)
@@ -78,15 +76,10 @@ def shaft(prior):
 
 
 def verdict(pile, built, wiring, rng):
-    cage, first = wiring.cage, built.batches[0]
     solution = solve_pile(built, wiring.paths, HOURS[-1], refinement=1.3)
     temperature = Instrument().read(solution.at(wiring.true_depth_m, HOURS), HOURS, rng)
-    labels = ["centre" if central else str(number) for number, central in enumerate(cage.central, 1)]
-    azimuths = dict(zip(labels, np.degrees(cage.azimuth_rad), strict=True))
-    thermal = Thermal.trusted(cover_m=cage.cover_m, cage_diameter_m=2 * cage.radius_m, azimuths=azimuths)
-    concrete = Concrete.trusted(cement_kg_m3=round(first.mix.cement_kg_m3, -1), placing_c=round(first.placing_c))
-    readings = as_readings(labels, wiring.depth_m, HOURS, np.rint(temperature * 16) / 16)
-    return analyse_readings(pile.model_copy(update={"concrete": concrete}), thermal, readings).result.verdict
+    case = recorded(pile, built, wiring, HOURS, temperature)
+    return analyse_readings(case.pile, case.thermal, case.readings).result.verdict
 
 
 def main(count=50):

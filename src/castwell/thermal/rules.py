@@ -25,18 +25,22 @@ from castwell.thermal.result import Sensitivity
 EARLIEST_END_H, SHORTEST_RECORD_H, LATEST_START_H, LONGEST_GAP_H = 10.0, 8.0, 24.0, 22.0
 WARMING_H = 48.0  # any mix that will set has warmed by then
 LEAST_RISE_K = 3.0  # some twenty times a sensor's error
+MOSTLY_READ = 0.5  # the share of the sensors that must have been read, for an hour not to be part of a gap
 LATEST_SET_H = 16.0  # a longer delay takes an unusual dose of retarder
 LARGEST_FIBRE_OFFSET_M = 0.3  # one level of the network
 
 MISFIT_K, MISFIT_OF_RISE = 0.25, 0.02  # their sum is well above the misfit of sound simulated piles
 PLACING_C, GROUND_C = (2.0, 45.0), (-8.0, 42.0)  # what a site can have, widened by the fit's error
 ODD_WIRE_K, ODD_WIRE_OF_RISE = 1.0, 0.3  # a shifted cage cools one side about as much as it warms the other
+WHOLE_WIRE = 0.7  # the share of its sensors that a wire needs, to be compared with the rest
 HEAT_KJ_KG = (215.0, 620.0)  # what a binder for piles can plausibly release
 STATED_HEAT = (0.75, 1.45)  # the same, as shares of a mix file's
 CEMENT_KG_M3 = (320.0, 500.0)  # a lean pile mix and a rich one
 LARGEST_PROBE_SD = 3.0  # how far the mix, its placing and the ground may together lie from the usual ones
 LEAST_DIFFERENCE_K = 0.03  # rms between two wires: under the noise of any two instruments
 SHARED_NOISE = 0.3  # correlation of the signs of two wires' noise; at most 0.18 in 150 simulated piles
+SHARED_NOISE_SD = 6.0  # and how far beyond chance it must be, which matters in a short record
+FEWEST_PAIRS = 10  # of readings: fewer may agree by chance
 LONGEST_NOISE_STEP_H = 2.1  # between readings further apart, the concrete's own changes hide the noise
 
 BLIND_SHARE, BLIND_M = 0.1, (1.5, 3.0)  # of the length; and the least and the most that this share comes to
@@ -83,7 +87,7 @@ def too_little(history: TemperatureHistory, fit: Fit | None) -> list[Message]:
         return [messages.LATE_START(start_h=start)]
     if end - start < SHORTEST_RECORD_H or end < EARLIEST_END_H:
         return [messages.TOO_SHORT(record_h=history.span_h)]
-    first_days = history.hours[(history.hours <= WARMING_H) & (history.read_share > 0.5)]
+    first_days = history.hours[(history.hours <= WARMING_H) & (history.read_share > MOSTLY_READ)]
     if (gap := np.diff(first_days, append=min(end, WARMING_H)).max(initial=0)) > LONGEST_GAP_H:
         return [messages.GAP(gap_h=gap)]
     if fit is None:
@@ -136,7 +140,7 @@ def misfit(fit: Fit) -> list[Message]:
 
 def odd_wire(cage: Cage, history: TemperatureHistory, fit: Fit) -> list[Message]:
     """One wire apart from the rest all the way down. A shifted cage would cool one side as it warms the other."""
-    ring = np.flatnonzero(typical_wires(cage) & (history.alive[:, fit.plain].mean(1) > 0.7))
+    ring = np.flatnonzero(typical_wires(cage) & (history.alive[:, fit.plain].mean(1) > WHOLE_WIRE))
     if len(ring) < 3:
         return []
     peaks = median(np.fmax.reduce(history.hourly_c[ring][:, fit.plain], 2), 1)
@@ -156,14 +160,14 @@ def copied_wires(history: TemperatureHistory) -> list[Message]:
     field = history.hourly_c[:, :, :: max(round(min(history.interval_h, 24)), 1)]
     noise = np.nan_to_num(np.sign(np.diff(np.diff(field, axis=1), 3, axis=2))).reshape(len(field), -1)
     counts = np.abs(noise) @ np.abs(noise).T
-    shared = noise @ noise.T > np.maximum(SHARED_NOISE * counts, 6 * np.sqrt(counts))
+    shared = noise @ noise.T > np.maximum(SHARED_NOISE * counts, SHARED_NOISE_SD * np.sqrt(counts))
     shared &= history.interval_h <= LONGEST_NOISE_STEP_H
     sample = field[..., :: 1 + field.shape[2] // 12].reshape(len(field), -1)
     copies: set[int] = set()
     for pair in combinations(range(len(field)), 2):
         apart = sample[pair[0]] - sample[pair[1]]
         apart = apart[~np.isnan(apart)]
-        if shared[pair] or (len(apart) >= 10 and apart.std() < LEAST_DIFFERENCE_K):
+        if shared[pair] or (len(apart) >= FEWEST_PAIRS and apart.std() < LEAST_DIFFERENCE_K):
             copies.update(pair)
     return [messages.COPIED_WIRES(wires=[history.wires[wire] for wire in sorted(copies)])] if copies else []
 
@@ -256,6 +260,6 @@ def look_again_h(history: TemperatureHistory, fit: Fit | None) -> float | None:
     end = history.span_h[1]
     if fit is None or fit.rise_k < LEAST_RISE_K or end < EARLIEST_END_H:
         return max(24.0, 6 * np.ceil(end / 6 + 2)) if end < WARMING_H else None
-    if end > min(fit.peak_h + 1, 95) or misfit(fit):
+    if end > min(fit.peak_h + 1, KNOTS_H[-1] - 1) or misfit(fit):
         return None
-    return float(min(6 * np.ceil(max(fit.peak_h + 4, end + 6) / 6), 96))
+    return float(min(6 * np.ceil(max(fit.peak_h + 4, end + 6) / 6), KNOTS_H[-1]))

@@ -19,6 +19,7 @@ RING_OPERATORS = 2
 Form = Literal["cage", "axis", "panel", "probe"]
 """The kinds of test, each of which has its own calibration."""
 UNHEATED_C = 15.0  # what a probed pile is supposed to have warmed from
+_LEAST_COVERAGE = 0.25  # of the knots that were read: a sensor with fewer counts as dead
 _KNOT = np.arange(len(KNOTS_H))
 
 
@@ -121,42 +122,64 @@ def fill_in_time(curves: Array) -> Array:
     return np.where(np.isnan(filled), np.float32(0), filled)
 
 
-def extract(survey: Survey) -> Arrays:
-    """The network's inputs for one pile, or one window of a long one.
+class _Curves(NamedTuple):
+    """A survey's temperatures at every knot, with the gaps in time bridged.
 
-    The pile is its own reference: a sensor's curve is its departure from the median curve, over that curve's range.
-    A wire that is unlike the rest all the way down, as a central one or any in a panel is, has its own median too.
+    Attributes
+    ----------
+    median_c, scale_k
+        The pile's median curve; and its range, which is raised a little for a pile that has barely warmed.
+    departure
+        Each sensor's departure from that curve, over ``scale_k``, as (wire, depth, knot).
+    timed, coverage
+        The knots at which most sensors were read; and the share of those that each sensor has.
     """
-    temperature, central = survey.temperature_c, ~survey.ring
-    panel, axis = len(survey.places) > 0, np.isnan(survey.azimuth_rad).all()
-    wires, _, knots = temperature.shape
+
+    median_c: Array
+    scale_k: float
+    departure: Array
+    timed: Array
+    coverage: Array
+
+
+def _curves(survey: Survey) -> _Curves:
+    """A wire that is unlike the rest all the way down, as a central one or any in a panel is, has its own median."""
+    temperature, ring, knots = survey.temperature_c, survey.ring, len(KNOTS_H)
     present = ~np.isnan(temperature)
-    counts = present[~central].sum((0, 1))
+    counts = present[ring].sum((0, 1))
     timed = counts >= max(counts.max() / 2, 1)
     coverage = present[..., timed].sum(2) / max(timed.sum(), 1)
-    alive = (coverage > 0.25).astype("f4")
-    reference = np.where(timed, median(temperature[~central].reshape(-1, knots), 0), np.nan)
+    reference = np.where(timed, median(temperature[ring].reshape(-1, knots), 0), np.nan)
     bridge = fill_in_time(np.where(timed, np.eye(knots, dtype="f4"), np.nan))  # linear in the knots that were read
     if survey.probe:  # the departures grew from nothing
         bridge *= np.minimum(KNOTS_H / KNOTS_H[timed][0], 1).astype("f4")
     departure = temperature - reference
-    if (own := central | panel).any():
+    if (own := ~ring | (len(survey.places) > 0)).any():
         departure[own] -= median(departure[own], 1)[:, None]
-    patchy = (coverage < 1) & (alive > 0)
-    if patchy.any():
+    if (patchy := (coverage < 1) & (coverage > _LEAST_COVERAGE)).any():
         departure[patchy] = fill_in_time(departure[patchy])
     departure[np.isnan(departure)] = 0
     reference = np.where(timed, reference, 0) @ bridge
     if survey.probe:
         reference += min(UNHEATED_C, reference.max() - 8) * (1 - bridge.sum(0))
     scale = reference.max() - reference.min() + 3
+    return _Curves(reference, scale, departure @ (bridge / scale), timed, coverage)
 
+
+def extract(survey: Survey) -> Arrays:
+    """The network's inputs for one pile, or one window of a long one. The pile is its own reference.
+
+    The numbers here only bring each input to a size of about one. A trained model depends on every one of them.
+    """
+    reference, scale, departure, timed, coverage = _curves(survey)
+    wires, central, alive = len(departure), ~survey.ring, (coverage > _LEAST_COVERAGE).astype("f4")
+    panel, axis = len(survey.places) > 0, np.isnan(survey.azimuth_rad).all()
     step, levels = level_step_m(survey.spacing_m), survey.levels.depth_m
-    near, wide = level_weights(survey)
+    near, wide = _level_weights(survey)
     weights = (near + 1e-3 * wide) * alive[:, None]
     total = weights.sum(2, keepdims=True)
     weights /= total + 1e-5
-    curves = weights @ (departure @ (bridge / scale))
+    curves = weights @ departure
     seen = np.minimum(alive @ near.T / np.maximum(near.sum(1), 1), 1)
     usable = (total[..., 0] > 1e-4).astype("f4")
 
@@ -202,7 +225,7 @@ def extract(survey: Survey) -> Arrays:
     }
 
 
-def level_weights(survey: Survey) -> tuple[Array, Array]:
+def _level_weights(survey: Survey) -> tuple[Array, Array]:
     """Weights (level, sensor depth): those that interpolate, and wider ones that stand in for a dead sensor."""
     reach = max(survey.spacing_m, (level_step_m(survey.spacing_m) + survey.spacing_m) / 2)
     gap = np.abs(survey.levels.depth_m[:, None] - survey.depth_m.astype("f4")) / np.float32(reach)

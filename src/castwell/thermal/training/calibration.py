@@ -32,9 +32,14 @@ def calibrate(weights: Arrays, cases: Sequence[Arrays], rng: np.random.Generator
     if "radius_m" in cases[0]:  # a first release's data sets have wires round a cage only
         groups["probe"] = groups["cage"]
     usual = _calibrate_form(weights, groups.pop("cage"), "cage", prior)
-    known = {form: own for form, own in groups.items() if len(own) >= _FEWEST_CASES}
+    known = {form: own for form, own in groups.items() if len(own) >= _FEWEST_CASES and _has_inclusion(own)}
     forms = {str(form): asdict(_calibrate_form(weights, own, form, prior)) for form, own in known.items()}
     return replace(usual, forms=forms)
+
+
+def _has_inclusion(cases: Sequence[Arrays]) -> bool:
+    """Without one, nothing can be said of the smallest that would be found."""
+    return any(KINDS.index("inclusion") in FlawColumns(*case["flaws"].T).kind for case in cases)
 
 
 def _calibrate_form(

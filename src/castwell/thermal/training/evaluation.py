@@ -19,6 +19,7 @@ from castwell.thermal.model.trained import PileModel, load_model
 from castwell.thermal.physics.flaws import KINDS
 from castwell.thermal.physics.instrument import smoothed
 from castwell.thermal.physics.pile import BuiltPile, solve_pile
+from castwell.thermal.physics.stack import Array
 from castwell.thermal.report.shapes import cage_offset_m
 from castwell.thermal.result import ThermalResult
 from castwell.thermal.simulation import as_readings
@@ -48,17 +49,23 @@ def draw_case(prior: ThermalPrior) -> SimulatedPile:
     whole = (0.0, pile.length_m)
     built = prior.built(pile, whole, prior.rng.choice(3, p=[0.5, 0.33, 0.17]))
     wiring = prior.wiring(pile, whole, prior.spacing_m())
-    logging, cage = prior.logging(fibre=wiring.blur_m > 0), wiring.cage
+    logging = prior.logging(fibre=wiring.blur_m > 0)
     hours = np.arange(logging.start_h, max(logging.end_h, _SHORTEST_H), logging.interval_h)
     solution = smoothed(solve_pile(built, wiring.paths, hours[-1], refinement=1.1), wiring.blur_m)
     temperature = logging.instrument.read(solution.at(wiring.true_depth_m, hours), hours, prior.rng)
     prior.lose(temperature, hours)
+    return recorded(pile, built, wiring, hours, temperature)
+
+
+def recorded(pile: Pile, built: BuiltPile, wiring: Wiring, hours: Array, temperature_c: Array) -> SimulatedPile:
+    """A shaft with the description and the logger's readings that an engineer would have of it."""
+    cage = wiring.cage
     labels = ["centre" if central else str(number) for number, central in enumerate(cage.central, 1)]
     azimuths = dict(zip(labels, np.degrees(cage.azimuth_rad), strict=True))
     thermal = Thermal.trusted(cover_m=cage.cover_m, cage_diameter_m=2 * cage.radius_m, azimuths=azimuths)
     first = built.batches[0]
     concrete = Concrete.trusted(cement_kg_m3=round(first.mix.cement_kg_m3, -1), placing_c=round(first.placing_c))
-    readings = as_readings(labels, wiring.depth_m, hours, np.rint(temperature * 16) / 16)
+    readings = as_readings(labels, wiring.depth_m, hours, np.rint(temperature_c * 16) / 16)
     return SimulatedPile(pile.model_copy(update={"concrete": concrete}), thermal, readings, built, wiring)
 
 
