@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from castwell.core.display import showing
-from castwell.core.limits import Limit, account, limit_reasons
+from castwell.core.limits import OUTCOMES, Limit, account, limit_reasons
 from castwell.core.reasons import Refusal, doubt, fault, note
 from castwell.core.result import Provenance, Result
 
+CODES = ("limit.breached", "limit.too_close", "limit.untested", None)
 EARLY = doubt("toy.early", "The record ends at {end_h:hours}.", "Keep logging.")
 
 
@@ -33,6 +34,7 @@ def result(**fields):
 def test_a_limit_is_met_only_where_it_was_tested(given, status, code):
     limit = Limit(name="peak", kind="temperature", limit=70, **given)
     assert (limit.status, [reason.code for reason in limit.reasons()]) == (status, [code] if code else [])
+    assert limit.outcome == dict(zip(CODES, OUTCOMES, strict=True))[code]
     assert Limit.model_validate_json(limit.model_dump_json()) == limit
 
 

@@ -12,7 +12,7 @@ from castwell.site import History, Selection, check_job, issue_reports, write_re
 from castwell.site.job.paths import open_paths
 from castwell.site.report.issuing import HTML, issued_folder
 from castwell.site.report.selection import chosen, next_of
-from castwell.site.report.tables import specification_table
+from castwell.site.report.specification import specification_table
 
 SIGNED = {"author": "Ann", "checker": "Bo", "details": "none"}
 SCHEDULE = """pile,diameter (mm),length (m),zone,cast

@@ -26,8 +26,7 @@ from castwell.core.names import capitalised
 from castwell.core.pile import PileFile
 from castwell.report.method import Checked
 from castwell.site.editing.uploads import Kept, kept_files
-from castwell.site.job.account import POUR
-from castwell.site.job.config import HIDDEN, HISTORY_FILE
+from castwell.site.job.config import HIDDEN, HISTORY_FILE, POUR
 from castwell.site.job.folder import open_job
 from castwell.site.job.job import Job
 from castwell.site.methods import method_named

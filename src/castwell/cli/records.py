@@ -189,18 +189,19 @@ def issue(
     from castwell.cli.show import tell
     from castwell.site.report import pages
     from castwell.site.report.issuing import PDF, issue_reports, issued_folder, write_reports
-    from castwell.site.report.selection import Selection, chosen
+    from castwell.site.report.selection import Selection, chosen, selection_of
+    from castwell.site.verdict.decisions import history_of
 
     site = _checked(folder, history_file, units)
     names = (name.strip() for given in piles or () for name in given.split(",") if name.strip())
     selection = Selection(piles=tuple(names), day=day, zone=zone, closing=closing)
+    selection = selection_of(history_of(site).issues(), (number or "").strip(), selection)
     if draft:
         write_reports(site, out, details=details, selection=selection)
         done = f"Wrote a draft: {out / PDF}"
     else:
         signed = {"author": author, "checker": checker, "revision": revision, "number": number}
         made = issue_reports(site, out, details=details, selection=selection, **signed)  # type: ignore[arg-type]
-        selection = Selection.model_validate_json(made.selection or "{}")
         done = f"{pages.revision_words(made)}: {issued_folder(out, made.revision, made.number) / PDF}"
     for line in (pages.tally(site := chosen(site, selection)), *pages.open_points(site), done):
         tell(line)

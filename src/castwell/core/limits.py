@@ -8,10 +8,13 @@ from pydantic import computed_field, model_validator
 
 from castwell.core import messages
 from castwell.core.display import KINDS, say, shown
-from castwell.core.reasons import Interval, Message, Number, Record
+from castwell.core.reasons import Derived, Interval, Message, Number
+
+OUTCOMES = ("Not met", "Too close to tell", "Not tested", "Met")
+"""How every report words the outcome of a limit, the worst first."""
 
 
-class Limit(Record):
+class Limit(Derived):
     """One of the user's limits against the worst value found. It is met, breached, or not yet tested.
 
     Attributes
@@ -50,15 +53,12 @@ class Limit(Record):
 
     @model_validator(mode="before")
     @classmethod
-    def _opens_as_written(cls, data: Any) -> Any:
-        """JSON repeats what follows from the fields. Version 1 had only the unit, and whether the limit was met."""
-        if not isinstance(data, Mapping):
+    def _opens_version_1(cls, data: Any) -> Any:
+        """It had only the unit, and whether the limit was met."""
+        if not isinstance(data, Mapping) or "kind" in data or "met" not in data:
             return data
-        own = {key: value for key, value in data.items() if key not in cls.model_computed_fields}
-        if "kind" not in data and "met" in data:
-            own["kind"] = next(name for name, kind in KINDS.items() if data["unit"] in (kind.held, kind.si.label))
-            own["bound"] = "most" if (data["value"] <= data["limit"]) == data["met"] else "least"
-        return own
+        kind = next(name for name, kind in KINDS.items() if data["unit"] in (kind.held, kind.si.label))
+        return {**data, "kind": kind, "bound": "most" if (data["value"] <= data["limit"]) == data["met"] else "least"}
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -79,6 +79,17 @@ class Limit(Record):
     @property
     def met(self) -> bool:
         return self.status == "met"
+
+    @property
+    def too_close(self) -> bool:
+        """Whether it was tested in full, and lies within the value's interval."""
+        return self.status == "untested" and self.value is not None and not self.lacking
+
+    @property
+    def outcome(self) -> str:
+        """One of `OUTCOMES`."""
+        breached, close, untested, met = OUTCOMES
+        return close if self.too_close else {"breached": breached, "untested": untested, "met": met}[self.status]
 
     @property
     def title(self) -> str:
@@ -111,7 +122,7 @@ class Limit(Record):
             return []
         if self.status == "breached":
             return [messages.LIMIT_BREACHED(value=self.found(), **said)]
-        if self.lacking or self.value is None:
+        if not self.too_close:
             why = self.lacking or "The record doesn't give it."
             return [messages.LIMIT_UNTESTED(why=why, how=self.lacking.advice if self.lacking else "", **said)]
         other = self.at_best if self._beyond(self.value) else self.at_worst

@@ -10,13 +10,14 @@ decimals if they are not the usual ones; or ``share`` for a fraction shown in pe
 ('toy.thin', 'The cover is 20 mm from 3 to 5 m.', 'Check `cover`.')
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePath
 from string import Formatter
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from castwell.core.display import KINDS, age, say, span
 from castwell.core.errors import InputError
@@ -33,6 +34,17 @@ class Record(BaseModel):
     """A frozen part of a result. Its numbers are metric, with the unit in the name."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Derived(Record):
+    """A record with computed fields. Its JSON repeats them, and they are passed over when that is opened."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_computed_fields(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return data
+        return {key: value for key, value in data.items() if key not in cls.model_computed_fields}
 
 
 class Message(Record):

@@ -14,7 +14,7 @@ from castwell import __version__
 from castwell.core.display import System, showing, span
 from castwell.core.errors import InputError
 from castwell.core.limits import Limit
-from castwell.core.reasons import Interval, Message, Number, Record, Weight
+from castwell.core.reasons import Derived, Interval, Message, Number, Record, Weight
 
 Verdict = Literal["clear", "anomaly", "inconclusive"]
 
@@ -80,7 +80,7 @@ class Provenance(Record):
 Found = TypeVar("Found", bound=Finding)
 
 
-class Judgement(Record):
+class Judgement(Derived):
     """What a check says of a pile or a pour.
 
     The verdict, the reasons, the scope and the notes all follow from ``messages``, so no verdict can overlook one.
@@ -96,16 +96,13 @@ class Judgement(Record):
 
     @model_validator(mode="before")
     @classmethod
-    def _opens_as_written(cls, data: Any) -> Any:
-        """JSON repeats what follows from the messages. Version 1 had only those sentences."""
-        if not isinstance(data, Mapping):
+    def _opens_version_1(cls, data: Any) -> Any:
+        """It had sentences, and no messages."""
+        if not isinstance(data, Mapping) or "messages" in data:
             return data
-        own = {key: value for key, value in data.items() if key not in cls.model_computed_fields}
-        if "messages" in data:
-            return own
         weight = "fault" if data.get("verdict") == cls.VERDICTS[2] else "doubt"
         said = [(weight, text) for text in data.get("reasons", ())] + [("note", n) for n in data.get("notes", ())]
-        return own | {"messages": [{"code": "uncoded", "weight": each, "text": text} for each, text in said]}
+        return {**data, "messages": [{"code": "uncoded", "weight": each, "text": text} for each, text in said]}
 
     @computed_field  # type: ignore[prop-decorator]
     @property

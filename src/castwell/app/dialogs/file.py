@@ -34,8 +34,8 @@ from castwell.methods import METHODS
 from castwell.site.editing import files
 from castwell.site.editing.descriptions import edit_job, edit_pile, edit_slab
 from castwell.site.editing.previews import Previewed, headings_of, preview, suggested
-from castwell.site.job.account import POUR, SCHEDULE
-from castwell.site.job.config import Details, read_job_file
+from castwell.site.job.account import SCHEDULE
+from castwell.site.job.config import POUR, Details, read_job_file
 from castwell.site.job.job import Entry
 from castwell.site.job.keys import Keys, look_up
 from castwell.site.job.matching import Names

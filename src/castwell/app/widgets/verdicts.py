@@ -11,7 +11,7 @@ from castwell.core.names import capitalised
 from castwell.core.reasons import Message
 from castwell.core.result import Judgement
 
-_STATUSES = {"met": ("clear", "Met"), "breached": ("anomaly", "Breached"), "untested": ("inconclusive", "Not tested")}
+_LIMIT_LOOKS = {"met": "clear", "breached": "anomaly", "untested": "inconclusive"}
 
 
 def said(messages: Iterable[Message], classes: str = "") -> None:
@@ -41,8 +41,7 @@ def limits(every: Sequence[Limit]) -> None:
     """The user's limits, with why any of them was not tested."""
 
     def status(limit: Limit) -> None:
-        look, word = _STATUSES[limit.status]
-        text(word, f"chip {look}", "span")
+        text(limit.outcome, f"chip {_LIMIT_LOOKS[limit.status]}", "span")
         if limit.lacking and limit.status == "untested":
             text(limit.lacking.text, "note")
 

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator
 
 from castwell.core.descriptions import Description, between
 from castwell.core.keys import key
-from castwell.core.units import Length, Share, in_unit
+from castwell.core.units import Length, Share, Strength, in_unit
 
 _LARGE_US_BARS_IN = {9: 1.128, 10: 1.27, 11: 1.41, 14: 1.693, 18: 2.257}  # up to #8, the number counts eighths
 _CLASS = re.compile(r"\bc ?(\d{1,3}) ?/ ?\d{2,3}\b", re.I)
@@ -25,10 +25,6 @@ def _bar_size(value: object) -> object:
     return f"{found[1]} mm" if (found := re.fullmatch(r"[hbtynø⌀] ?(\d\d)", text, re.I)) else value
 
 
-def _strength_class(value: object) -> object:
-    return f"{found[1]} MPa" if (found := _CLASS.fullmatch(str(value).strip())) else value
-
-
 def strength_in_name(mix: str | None) -> float | None:
     """The cylinder strength in MPa that a mix's name states.
 
@@ -44,9 +40,7 @@ def strength_in_name(mix: str | None) -> float | None:
 
 BelowHead = Annotated[Length, between(0, 200, "m")]
 BarSize = Annotated[Length, BeforeValidator(_bar_size), between(0.006, 0.08, "m")]
-CylinderStrength = Annotated[
-    float, in_unit("MPa"), BeforeValidator(_strength_class), between(_WEAKEST_MPA, _STRONGEST_MPA, "MPa")
-]
+CylinderStrength = Annotated[Strength, between(_WEAKEST_MPA, _STRONGEST_MPA, "MPa")]
 AxialLoad = Annotated[float, in_unit("kN"), between(-200_000, 500_000, "kN")]
 Moment = Annotated[float, in_unit("kN m"), between(-500_000, 500_000, "kN m")]
 

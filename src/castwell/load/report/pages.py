@@ -11,7 +11,7 @@ from castwell.load.summary import base_sentence, criteria_rows, or_blank, sectio
 from castwell.report.blocks import Banner, Block, Bullets, Heading, Plot, Report, Table, Text, provenance_rows
 
 _MOST_ROWS = 60
-_OUTCOMES = {"met": "met", "breached": "BREACHED", "untested": "NOT SHOWN"}
+
 _METHOD = (
     "The criteria use the curve of first loading alone. The verdict rests on measured loads and movements: no "
     "extrapolation, and no estimate of the base, has a part in it. An estimate's interval was checked on simulated "
@@ -52,9 +52,7 @@ def report(analysis: LoadAnalysis) -> Report:
 
 
 def _limits(analysis: LoadAnalysis) -> list[Block]:
-    rows = [
-        (capitalised(it.name), it.amount(it.limit), it.found(), _OUTCOMES[it.status]) for it in analysis.result.limits
-    ]
+    rows = [(capitalised(it.name), it.amount(it.limit), it.found(), it.outcome) for it in analysis.result.limits]
     return (
         [Heading("The specification's limits"), Table(rows, ["Quantity", "Limit", "Value", "Outcome"])] if rows else []
     )

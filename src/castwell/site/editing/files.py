@@ -13,8 +13,8 @@ from castwell.core.errors import InputError
 from castwell.methods import METHODS
 from castwell.site import messages
 from castwell.site.editing.descriptions import edit_job, edit_pile, edit_slab, own_keys
-from castwell.site.job.account import POUR, Settled, content_of, is_ignored
-from castwell.site.job.config import FileWord, read_job_file
+from castwell.site.job.account import Settled, content_of, is_ignored
+from castwell.site.job.config import POUR, FileWord, read_job_file
 from castwell.site.job.content import DOCUMENT
 from castwell.site.job.folder import open_job
 from castwell.site.job.job import Entry, Job

@@ -17,8 +17,8 @@ from castwell.core.files import delete, fenced, move
 from castwell.core.tables.header import likely_headings
 from castwell.core.tables.sheets import open_sheets
 from castwell.site import messages
-from castwell.site.job.account import LIMIT_DEPTH, POUR, SCHEDULE, Settled, is_pour_log
-from castwell.site.job.config import HIDDEN, HISTORY_FILE, Details, read_job_file
+from castwell.site.job.account import LIMIT_DEPTH, SCHEDULE, Settled, is_pour_log
+from castwell.site.job.config import HIDDEN, HISTORY_FILE, POUR, Details, read_job_file
 from castwell.site.job.content import DOCUMENT, recognise
 from castwell.site.job.keys import look_up
 from castwell.site.job.schedule import is_schedule

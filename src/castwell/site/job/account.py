@@ -19,15 +19,15 @@ from castwell.core.result import digest
 from castwell.core.tables.sheets import LIMIT_MB
 from castwell.methods import METHODS
 from castwell.site import messages
-from castwell.site.job.config import HIDDEN, FileWord
+from castwell.site.job.config import HIDDEN, POUR, FileWord
 from castwell.site.job.content import DOCUMENT, kind_of_other, packed_files, piles_in, recognise
 from castwell.site.job.matching import Names
 from castwell.site.job.schedule import is_schedule, read_findings
 from castwell.site.methods import method_named
 
 LIMIT_FILES, LIMIT_DEPTH = 200_000, 12
-POUR, FINDINGS, SCHEDULE = "pour", "findings", "schedule"
-"""What a file may hold besides a method's readings."""
+FINDINGS, SCHEDULE = "findings", "schedule"
+"""What a file may hold besides a method's readings and a pour's log."""
 
 _SETTLED_VERSION = 1
 _DIGITS = 16  # of a SHA-256, which tell a job's files apart well enough

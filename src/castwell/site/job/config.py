@@ -25,6 +25,8 @@ from castwell.site import messages
 from castwell.site.job.keys import Keys, look_up, without
 
 JOB_FILE, HISTORY_FILE = "job.toml", "castwell.sqlite"
+POUR = "pour"
+"""Stands where a method's name would, for a pour's log or its limits."""
 HIDDEN = ".castwell"
 """The folder in a job for what is castwell's own."""
 DEEPEST_FINDING = 1.2
@@ -47,8 +49,8 @@ class FileWord(Description):
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        if (self.holds is None) != (self.of is None) or self.holds not in (None, "pour", *METHODS):
-            raise messages.HALF_A_WORD(kinds=[*METHODS, "pour"])
+        if (self.holds is None) != (self.of is None) or self.holds not in (None, POUR, *METHODS):
+            raise messages.HALF_A_WORD(kinds=[*METHODS, POUR])
         return self
 
 

@@ -10,10 +10,11 @@ from castwell.core.files import decode, read_bytes
 from castwell.core.keys import key
 from castwell.methods import METHODS
 from castwell.site import messages
+from castwell.site.job.config import POUR
 from castwell.site.job.keys import Keys, flattened, is_limit, look_up, without
 from castwell.site.methods import keys_for
 
-FIRM_FILE, POUR = "firm.toml", "pour"
+FIRM_FILE = "firm.toml"
 
 
 def firm_folder() -> Path:

@@ -17,9 +17,9 @@ from castwell.core.pile import pile_file_from
 from castwell.methods import METHODS
 from castwell.site import messages
 from castwell.site.job.account import FINDINGS, Placed, data_files
-from castwell.site.job.config import HISTORY_FILE, JOB_FILE, job_file, read_job_file
+from castwell.site.job.config import HISTORY_FILE, JOB_FILE, POUR, job_file, read_job_file
 from castwell.site.job.content import recognise
-from castwell.site.job.firm import POUR, find_specification, is_specification, read_firm
+from castwell.site.job.firm import find_specification, is_specification, read_firm
 from castwell.site.job.job import Entry, Job
 from castwell.site.job.keys import (
     Keys,

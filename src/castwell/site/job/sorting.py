@@ -8,8 +8,8 @@ from castwell.core.errors import InputError
 from castwell.core.units import parse
 from castwell.methods import METHODS
 from castwell.site import messages
-from castwell.site.job.account import FINDINGS, POUR, SCHEDULE, Owners, Placed, is_pour_log, place_all
-from castwell.site.job.config import findings_in
+from castwell.site.job.account import FINDINGS, SCHEDULE, Owners, Placed, is_pour_log, place_all
+from castwell.site.job.config import POUR, findings_in
 from castwell.site.job.job import Entry, Job
 from castwell.site.job.keys import Keys, flattened, is_limit, look_up, overlay
 from castwell.site.job.matching import Names, retest_number

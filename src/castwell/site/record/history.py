@@ -44,8 +44,12 @@ class Issue(NamedTuple):
 
     @property
     def label(self) -> str:
-        """What tells it from every other revision of every report."""
-        return f"{self.number}/{self.revision}" if self.number else self.revision
+        return label_of(self.revision, self.number)
+
+
+def label_of(revision: str, number: str) -> str:
+    """What tells a revision from every other of every report."""
+    return f"{number}/{revision}" if number else revision
 
 
 def sqlite_uri(path: PurePath) -> str:

@@ -31,10 +31,9 @@ def appendices(site: Site, drawings: Drawings) -> Iterator[Block]:
     parts["Traces of the clear piles"] = [block for drawing in drawings.traces for block in drawing.blocks()]
     parts["Thermal control plans"] = []
     for pour, drawing in zip(site.slabs, drawings.pours, strict=True):
-        page, *blocks = drawing.blocks()
-        assert isinstance(page, Page)
-        heading = Page(page.title, page.subtitle, anchors[pour.result.name][1:], level=2, runs_on=True)
-        parts["Thermal control plans"] += [heading, *blocks]
+        plan = drawing.report()
+        heading = Page(plan.title, plan.subtitle, anchors[pour.result.name][1:], level=2, runs_on=True)
+        parts["Thermal control plans"] += [heading, *plan.blocks]
     written = [(title, blocks) for title, blocks in parts.items() if blocks]
     for letter, (title, blocks) in zip("ABCD", written, strict=False):
         yield from (Page(f"Appendix {letter}. {title}", anchor=f"appendix-{letter}"), *blocks)
@@ -54,18 +53,7 @@ def _pile(pile: PileVerdict, described: Pile | None, anchor: str, drawings: Draw
     yield Bullets([*pile.agreement, *pages.remarks_on(pile, but=reports)])
     if pile.pile in drawings.axes:
         yield from drawings.axes[pile.pile].blocks()
-    rows = [
-        (
-            name.capitalize(),
-            result.verdict,
-            result.summary,
-            pages.age_words(result),
-            result.instrument or "not given",
-            _inputs(result),
-        )
-        for name, result in pile.tests.items()
-        if name not in reports
-    ]
+    rows = [_test_row(name, result) for name, result in pile.tests.items() if name not in reports]
     yield Table(rows, ("Test", "Verdict", "Result", "Age", "Instrument", "Inputs, with the start of their SHA-256"))
     yield from _follow_ups(pile, described, drawings) if described else ()
     for name, (_, *blocks) in reports.items():
@@ -85,8 +73,10 @@ def _follow_ups(pile: PileVerdict, described: Pile, drawings: Drawings) -> Itera
             yield from drawing.blocks()
 
 
-def _inputs(result: Result[Any]) -> str:
-    return listed([f"{file} ({digest[:8]})" for file, digest in result.provenance.inputs.items()], 5)
+def _test_row(method: str, result: Result[Any]) -> tuple[str, ...]:
+    inputs = listed([f"{file} ({digest[:8]})" for file, digest in result.provenance.inputs.items()], 5)
+    conditions = pages.age_words(result), result.instrument or "not given"
+    return method.capitalize(), result.verdict, result.summary, *conditions, inputs
 
 
 def _of_this_test(blocks: Sequence[Block]) -> Iterator[Block]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from castwell.core.display import label, values
+from castwell.core.names import capitalised
 from castwell.core.result import Unseen
 from castwell.report.method import Strip
 from castwell.site.record.entries import Mark
@@ -67,7 +68,7 @@ class DepthAxis:
         self.toe, self.bottom, self.top = values(
             [length_m, 1.07 * deepest, highest - 0.02 * deepest], "length"
         ).tolist()
-        self.lanes = [textwrap.wrap(each[:1].upper() + each[1:], 9, max_lines=2, placeholder="…") for each in sources]
+        self.lanes = [textwrap.wrap(capitalised(each), 9, max_lines=2, placeholder="…") for each in sources]
         self.bars = [
             LaneBar(mark, sources.index(mark.source), _ends(mark, length_m), *look)
             for shows, look in _LOOKS.items()

@@ -11,7 +11,7 @@ from castwell.core.display import System, showing
 from castwell.core.files import write_atomically
 from castwell.core.pile import Pile, PileFile
 from castwell.core.result import Result
-from castwell.report.blocks import Block, Page, Plot, Signatures
+from castwell.report.blocks import Block, Page, Plot, Report, Signatures
 from castwell.report.levels import levels_of
 from castwell.report.method import Method, Strip
 from castwell.report.stored import load_blocks, store_blocks
@@ -55,6 +55,12 @@ class Drawing(NamedTuple):
     def blocks(self) -> list[Block]:
         return load_blocks(self.path)
 
+    def report(self) -> Report:
+        """For the blocks of a test or a pour, whose first holds its title."""
+        page, *blocks = self.blocks()
+        assert isinstance(page, Page)
+        return Report(page.title, page.subtitle, blocks)
+
 
 class Drawings:
     """All that a report of this site draws, in ``folder``.
@@ -86,11 +92,8 @@ class Drawings:
         for entry, pile in zip(job.entries, site.piles, strict=True):
             if entry.file is None:
                 continue
-            units, strips, length_m = (
-                entry.file.pile.units,
-                site.strips.get(pile.pile, {}),
-                pile_length_m(entry, pile.tests),
-            )
+            units, strips = entry.file.pile.units, site.strips.get(pile.pile, {})
+            length_m = pile_length_m(entry, pile.tests)
             hung = {name: (strip, pile.tests[name].head_m) for name, strip in strips.items()}
             if pile.pile not in self.in_full:
                 for name, (strip, head_m) in hung.items():
@@ -125,14 +128,8 @@ class Drawings:
         return Drawing(self.folder / f"{name}.json", units, make, arguments)
 
     def _all(self) -> dict[Path, Drawing]:
-        every = (
-            *self.tests.values(),
-            *self.pours,
-            *self.axes.values(),
-            *self.defects.values(),
-            *self.traces,
-            self.plan,
-        )
+        of_piles = (*self.axes.values(), *self.defects.values(), *self.traces)
+        every = (*self.tests.values(), *self.pours, *of_piles, self.plan)
         return {drawing.path: drawing for drawing in every if drawing}
 
     def draw(self, pace: Pace) -> None:

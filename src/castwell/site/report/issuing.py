@@ -3,24 +3,25 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from castwell.core.display import System, showing
 from castwell.core.files import fenced, move, safe_name, scratch, write_atomically
-from castwell.report.blocks import Page, Report, Signatures, Table
+from castwell.report.blocks import Report, Signatures, Table
 from castwell.report.html import write_html
 from castwell.site import messages
 from castwell.site.job.config import Details, read_job_file
 from castwell.site.job.firm import read_firm
 from castwell.site.job.job import Job
 from castwell.site.record.entries import now
-from castwell.site.record.history import History, Issue
+from castwell.site.record.history import History, Issue, label_of
 from castwell.site.report import pages
 from castwell.site.report.appendices import appendices, links
 from castwell.site.report.figure_cache import Drawing, Drawings, FullReports, control_plan, stored_logo
 from castwell.site.report.sections import ReportBody
-from castwell.site.report.selection import WHOLE_JOB, Selection, chosen, next_of, number_of
+from castwell.site.report.selection import WHOLE_JOB, Selection, chosen, next_of, number_of, selection_of
 from castwell.site.verdict.batch import USUAL, Pace, report_name
 from castwell.site.verdict.check import Site
 from castwell.site.verdict.decisions import history_of
@@ -103,10 +104,8 @@ def _write(
     logo = stored_logo(job, kept)
     drawings.draw(pace)
     for (pile, method), drawing in drawings.tests.items():
-        page, *blocks = drawing.blocks()
-        assert isinstance(page, Page)
         names.append(f"{_TESTS}/{report_name(method, pile)}")
-        write_html(Report(page.title, page.subtitle, blocks, job.firm_name, logo), out / names[-1])
+        write_html(replace(drawing.report(), firm=job.firm_name, logo=logo), out / names[-1])
     with showing(job.units):
         body = ReportBody(site, selection, issue, links(site, drawings))
         blocks = [*body.blocks(drawings.plan.blocks() if drawings.plan else []), *appendices(site, drawings)]
@@ -136,17 +135,12 @@ def write_control_plan(pour: Any, out: Path, units: System) -> Path:
     with _staging(out) as staged, showing(units):
         drawing = Drawing(staged / "plan.json", units, control_plan, (pour,))
         drawing.draw()
-        page, *blocks = drawing.blocks()
-        assert isinstance(page, Page)
+        plan = drawing.report()
         facts = Table([*([("Job", details.name)] if details.name else []), *pages.facts(Site(job, None), None)])
-        blocks = [facts, *blocks, Signatures([("Author", details.author or ""), ("Checker", details.checker or "")])]
+        blocks = [facts, *plan.blocks, Signatures(pages.signers(details, None))]
         footer = " · ".join(filter(None, [job.firm_name, details.name, pages.revision_words(None)]))
-        _write_both(
-            Report(page.title, page.subtitle, blocks, job.firm_name, stored_logo(job, staged), footer),
-            staged / name,
-            staged,
-            job,
-        )
+        report = Report(plan.title, plan.subtitle, blocks, job.firm_name, stored_logo(job, staged), footer)
+        _write_both(report, staged / name, staged, job)
         _swap(staged, out, [name, str(Path(name).with_suffix(".pdf"))], [])
     return out / name
 
@@ -185,9 +179,7 @@ def issue_reports(
     if not author or not checker:
         raise messages.NO_SIGNERS()
     number = (number or "").strip() or number_of(issues, selection)
-    earlier = [each for each in issues if each.number == number]
-    if number and earlier and selection == WHOLE_JOB:
-        selection = Selection.model_validate_json(earlier[-1].selection)
+    earlier, selection = [each for each in issues if each.number == number], selection_of(issues, number, selection)
     if problem := next(iter([*job.problems, *chosen(site, selection).refused_pours.values(), *site.failures]), None):
         raise messages.INCOMPLETE(problem=problem)
     revision = (revision or "").strip() or next_of([each.revision for each in earlier])
@@ -213,7 +205,7 @@ def issued_folder(out: Path | str, revision: str, number: str = "") -> Path:
 def write_issued(history: History, revision: str, out: Path | str, number: str = "") -> None:
     """Write an issued report's files, byte for byte. One that is there and differs, as if signed, stops this."""
     folder = issued_folder(out, revision, number)
-    for name, content in history.issued_files(f"{number}/{revision}" if number else revision):
+    for name, content in history.issued_files(label_of(revision, number)):
         if not (folder / name).resolve().is_relative_to(folder.resolve()):
             raise messages.DAMAGED_HISTORY(history.path, name=name)
         if (folder / name).is_file() and (folder / name).read_bytes() != content:

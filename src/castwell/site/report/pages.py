@@ -1,16 +1,17 @@
 """A job's verdicts and record in words and tables, as the report, the command and the app all give them."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
-from castwell.core.display import say
+from castwell.core.display import age, say
 from castwell.core.names import capitalised, listed
 from castwell.core.pile import Pile
 from castwell.core.reasons import Message, Weight
 from castwell.core.result import Judgement, Result
 from castwell.report.blocks import Table
 from castwell.site import messages
+from castwell.site.job.config import Details
 from castwell.site.methods import method_named
 from castwell.site.record.entries import Event, Outcome
 from castwell.site.record.history import History, Issue
@@ -35,6 +36,18 @@ _AMENDS = {
     "renewal": "Entry {} was made with an earlier release, and stands.",
 }
 _WORST_FIRST = ("anomaly", "fail", "inconclusive", "refused", "marginal", "clear", "pass")
+
+
+Label = TypeVar("Label")
+Item = TypeVar("Item")
+
+
+def grouped(pairs: Iterable[tuple[Label, Item]]) -> dict[Label, list[Item]]:
+    """The items under each label, in the order given."""
+    groups: dict[Label, list[Item]] = {}
+    for label, item in pairs:
+        groups.setdefault(label, []).append(item)
+    return groups
 
 
 def _counted(standings: Collection[str], noun: str, words: Mapping[str, str]) -> str:
@@ -82,18 +95,21 @@ def revision_words(issue: Issue | None) -> str:
     return f"{which} {issue.revision}, issued {issue.issued:%Y-%m-%d}"
 
 
+def signers(details: Details, issue: Issue | None) -> list[tuple[str, str]]:
+    """Each role, and who signs for it if that is known."""
+    author, checker = (issue.author, issue.checker) if issue else (details.author, details.checker)
+    return [("Author", author or ""), ("Checker", checker or "")]
+
+
 def facts(site: Site, issue: Issue | None, selection: Selection = WHOLE_JOB) -> list[tuple[str, str]]:
     details = site.job.details
-    author, checker = (issue.author, issue.checker) if issue else (details.author, details.checker)
     known = {
         "Job number": details.number,
         "Client": details.client,
         "Status": revision_words(issue),
         "Covers": None if selection.whole else capitalised(selection),
-        "Author": author,
-        "Checker": checker,
     }
-    return [(name, value) for name, value in known.items() if value]
+    return [(name, value) for name, value in (*known.items(), *signers(details, issue)) if value]
 
 
 def open_points(site: Site) -> list[str]:
@@ -129,7 +145,12 @@ def in_brief(pile: PileVerdict, but: Collection[str] = ()) -> str:
         own = [f"{depths}. It would have shown {listed(smallest)}."] if smallest else []
         own += [each for each in other_scope(name, result) if each not in but]
         said.append(f"{name.capitalize()}{datum(result)}: {' '.join(own)}" if own else "")
-    return " ".join(filter(None, [*said, *(each.text for each in pile.beyond_tests if each.weight == "scope")]))
+    return " ".join(filter(None, [*said, *job_scope(pile)]))
+
+
+def job_scope(pile: PileVerdict) -> list[str]:
+    """The sentences of a pile's scope that come from none of its tests."""
+    return [message.text for message in pile.beyond_tests if message.weight == "scope"]
 
 
 def other_scope(method: str, result: Result[Any]) -> list[str]:
@@ -168,9 +189,7 @@ def size_cell(pile: Pile) -> str:
 
 
 def age_words(result: Result[Any]) -> str:
-    if result.age_h is None:
-        return "not given"
-    return f"{result.age_h:.0f} h" if result.age_h < 96 else f"{result.age_h / 24:.0f} days"
+    return "not given" if result.age_h is None else age(result.age_h)
 
 
 def _superseded(pile: PileVerdict) -> Iterator[str]:
@@ -228,11 +247,8 @@ def event_words(event: Event) -> str:
         said.append(f"{test.method.capitalize()}{files}: {test.verdict}. {test.summary}")
     elif outcome := event.outcome:
         whole = outcome.top_m is None and outcome.bottom_m is None
-        said.append(
-            sentence(
-                f"{outcome.source}: {f'sound throughout {outcome.note}'.strip() if whole else outcome_mark(outcome, 0)}"
-            )
-        )
+        seen = f"sound throughout {outcome.note}".strip() if whole else outcome_mark(outcome, 0)
+        said.append(sentence(f"{outcome.source}: {seen}"))
     elif event.finding:
         said.append(sentence(f"{event.finding.source}: {event.finding}"))
     elif event.override:

@@ -8,14 +8,16 @@ from itertools import pairwise
 from castwell import __version__
 from castwell.core.display import say, span
 from castwell.core.names import capitalised, listed
+from castwell.core.pile import Pile
 from castwell.report.blocks import Banner, Block, Bullets, Contents, Heading, Page, Signatures, Table, Text
 from castwell.report.levels import levels_of
 from castwell.site import messages
 from castwell.site.methods import method_named
 from castwell.site.record.history import Issue
 from castwell.site.report import pages
+from castwell.site.report.clear_piles import clear_piles
 from castwell.site.report.selection import Selection, days_of, number_of
-from castwell.site.report.tables import clear_piles, specification_table
+from castwell.site.report.specification import specification_table
 from castwell.site.verdict.check import Site
 from castwell.site.verdict.result import PileVerdict
 
@@ -36,7 +38,8 @@ _RECOMMENDED = {
     "clear": "Within their scope, the tests give no reason to doubt {}.",
 }
 _SMALLEST = "What would have shown is the smallest defect that is found nine times in ten in simulated piles."
-_IN_FRONT, _RETESTS_IN_FRONT, _MOST_LOGS, _MOST_UNTESTED_ROWS = 12, 4, 8, 30
+_IN_FRONT, _RETESTS_IN_FRONT = 12, 4
+_MOST_LOGS, _MOST_SIZES, _MOST_UNTESTED_ROWS, _MOST_CLEAR_NAMED = 8, 6, 30, 29
 
 
 class ReportBody:
@@ -75,10 +78,12 @@ class ReportBody:
         )
         pours = pages.pour_rows(site)
         yield Table(pours, ("Pour", "Verdict", "Why, and the scope"), [self.links.get(name) for name, *_ in pours])
-        scopes: dict[str, list[str]] = {}
-        for pile in self.in_front:
-            for said in (said for name, result in pile.tests.items() for said in pages.other_scope(name, result)):
-                scopes.setdefault(said, []).append(pile.pile)
+        scopes = pages.grouped(
+            (said, pile.pile)
+            for pile in self.in_front
+            for name, result in pile.tests.items()
+            for said in pages.other_scope(name, result)
+        )
         shared = {said: names for said, names in scopes.items() if len(names) > 2}
         yield self._table(self.in_front, "Why, and the scope", [pages.in_brief(pile, shared) for pile in self.in_front])
         if any(method_named(name).row for pile in self.in_front for name in pile.tests):
@@ -104,10 +109,12 @@ class ReportBody:
         tests = Counter(name for pile in site.piles for name in pile.tests)
         sizes = Counter(pages.size_words(entry.file.pile, cast=False) for entry in job.entries if entry.file)
         instruments = dict.fromkeys(filter(None, (r.instrument for pile in site.piles for r in pile.tests.values())))
+        usual = [f"{count} of {size}" for size, count in sizes.most_common(_MOST_SIZES)]
+        if len(sizes) > _MOST_SIZES:
+            usual.append(f"and {len(sizes) - _MOST_SIZES} other sizes")
         rows = {
             "This report covers": capitalised(self.selection),
-            "Piles": "; ".join(f"{count} of {size}" for size, count in sizes.most_common(6))
-            + (f"; and {len(sizes) - 6} other sizes" if len(sizes) > 6 else ""),
+            "Piles": "; ".join(usual),
             "Tests": ", ".join(f"{count} {name}" for name, count in tests.items()),
             "Made": _period(days),
             "Instruments": listed(list(instruments)),
@@ -158,33 +165,19 @@ class ReportBody:
 
     def ground(self) -> Iterator[Block]:
         piles = [entry.file.pile for entry in self.site.job.entries if entry.file]
-        logs: dict[tuple[object, ...], list[int]] = {}
-        for number, pile in enumerate(piles):
-            if pile.layers:
-                logs.setdefault(pile.layers, []).append(number)
-        for numbers in list(logs.values())[:_MOST_LOGS]:
-            pile = piles[numbers[0]]
-            names = listed([piles[number].name for number in numbers], 12)
-            yield Text(f"The boring log at {names}, with depths below the head of {pile.name}:")
-            tops = [top for top, _ in pile.strata()]
-            depths = [
-                *(span(top, bottom, "length") for top, bottom in pairwise(tops)),
-                f"from {say(tops[-1], 'length')}",
-            ]
-            yield Table(
-                [(at, layer.description) for at, (_, layer) in zip(depths, pile.strata(), strict=True)],
-                ("Depth", "Ground"),
-            )
+        logs = pages.grouped((pile.layers, pile) for pile in piles if pile.layers)
+        for alike in list(logs.values())[:_MOST_LOGS]:
+            names = listed([pile.name for pile in alike], 12)
+            yield Text(f"The boring log at {names}, with depths below the head of {alike[0].name}:")
+            yield _strata(alike[0])
         if len(logs) > _MOST_LOGS:
-            yield Text(f"Another {len(logs) - _MOST_LOGS} logs are drawn on their piles' pages.")
+            yield Text(f"Another {len(logs) - _MOST_LOGS} boring logs were given, and are not listed here.")
         if not logs:
             yield Text(
                 "No boring log was given for these piles, so what the tests allow for the ground is their own estimate."
             )
-        levels: dict[str, list[float]] = {}
-        for pile in piles:
-            for level in levels_of(pile.model_copy(update={"layers": ()})):
-                levels.setdefault(level.name, []).append(level.depth_m)
+        bare = (pile.model_copy(update={"layers": ()}) for pile in piles)
+        levels = pages.grouped((level.name, level.depth_m) for pile in bare for level in levels_of(pile))
         rows = [(capitalised(name), _range(depths), str(len(depths))) for name, depths in levels.items()]
         yield Table(rows, ("Level", "Depth below the head", "Piles"))
 
@@ -245,11 +238,8 @@ class ReportBody:
         said = [f"{pile.pile}: {pages.next_step(pile)}" for pile in self.ranked if pile.verdict == "anomaly"]
         for standing, words in _RECOMMENDED.items():
             if names := [pile.pile for pile in self.ranked if pile.standing == standing]:
-                said.append(
-                    words.format(
-                        listed(names) if standing != "clear" or len(names) < 30 else f"the {len(names)} clear piles"
-                    )
-                )
+                many = standing == "clear" and len(names) > _MOST_CLEAR_NAMED
+                said.append(words.format(f"the {len(names)} clear piles" if many else listed(names)))
         advice = {"pass": "Follow its control plan.", "refused": "It could not be checked."}
         for name, verdict, _ in pages.pour_rows(self.site):
             said.append(f"{name}: {advice.get(verdict, 'Act on the reasons in its control plan, and check it again.')}")
@@ -261,13 +251,17 @@ class ReportBody:
             yield from (Heading("The engineer's decisions"), Table(decided, ("Pile", "Verdict", "Decision")))
 
     def signatures(self) -> Iterator[Block]:
-        history, issue, details = self.site.history, self.issue, self.site.job.details
+        issues, issue = self.site.history.issues() if self.site.history else [], self.issue
         yield from _paragraphs(self.firm.limitations)
-        number = issue.number if issue else number_of(history.issues() if history else [], self.selection)
-        earlier = [each for each in (history.issues() if history else []) if each.number == number]
-        yield pages.revisions([*earlier, *filter(None, [issue])])
-        author, checker = (issue.author, issue.checker) if issue else (details.author, details.checker)
-        yield Signatures([("Author", author or ""), ("Checker", checker or "")])
+        number = issue.number if issue else number_of(issues, self.selection)
+        yield pages.revisions([*(each for each in issues if each.number == number), *filter(None, [issue])])
+        yield Signatures(pages.signers(self.site.job.details, issue))
+
+
+def _strata(pile: Pile) -> Table:
+    tops, layers = zip(*pile.strata(), strict=True)
+    depths = [*(span(top, bottom, "length") for top, bottom in pairwise(tops)), f"from {say(tops[-1], 'length')}"]
+    return Table([(at, layer.description) for at, layer in zip(depths, layers, strict=True)], ("Depth", "Ground"))
 
 
 def _paragraphs(text: str) -> list[Block]:

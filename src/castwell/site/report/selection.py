@@ -107,6 +107,12 @@ def number_of(issues: Sequence[Issue], selection: Selection) -> str:
     return same[-1] if same else next_of(list(dict.fromkeys(each.number for each in issues if each.number)))
 
 
+def selection_of(issues: Sequence[Issue], number: str, selection: Selection) -> Selection:
+    """With nothing chosen, a report that has a number covers what its last revision did."""
+    earlier = [each for each in issues if number and each.number == number]
+    return Selection.model_validate_json(earlier[-1].selection) if earlier and selection == WHOLE_JOB else selection
+
+
 def next_of(taken: Sequence[str]) -> str:
     """One more than the last, and free: 1, 2, or A, B, or P01, P02."""
     if not taken:

@@ -14,13 +14,12 @@ from castwell.methods import METHODS
 from castwell.report.method import ColumnName
 from castwell.site.methods import method_named
 from castwell.site.report import pages
-from castwell.site.report.tables import held_limits
+from castwell.site.report.specification import held_limits
 from castwell.site.verdict.check import Site
 
 Sheet = tuple[str, Sequence[ColumnName], Iterable[Sequence[Any]]]
 
 _TONES = {"anomaly": ("#b02e25", "#fcefed"), "inconclusive": ("#8a5a00", "#fdf5e3"), "clear": ("#17714b", "#ebf6f0")}
-_OUTCOMES = {"met": "met", "breached": "BREACHED", "untested": "NOT TESTED"}
 _WIDEST = 70
 
 
@@ -86,15 +85,9 @@ def _sheets(site: Site, facts: Sequence[tuple[str, str]]) -> Iterator[Sheet]:
     aside = ((path.as_posix(), "", "", "set aside by the engineer") for path in site.job.set_aside)
     yield "Files", ("File", "Pile", "Test", "Use"), (*files, *aside)
     about = [("Firm", site.job.firm_name), ("Job", site.job.title), *facts, ("Program", f"castwell {__version__}")]
-    yield (
-        "About",
-        ("Item", "Value"),
-        [
-            *about,
-            *([("Limits of the method", pages.TRUST)] if site.piles else []),
-            *(("Note", n.text) for n in site.job.notes),
-        ],
-    )
+    if site.piles:
+        about.append(("Limits of the method", pages.TRUST))
+    yield "About", ("Item", "Value"), [*about, *(("Note", note.text) for note in site.job.notes)]
 
 
 def _piles(site: Site) -> Iterator[Sequence[Any]]:
@@ -108,15 +101,8 @@ def _piles(site: Site) -> Iterator[Sequence[Any]]:
         sizes = (
             (design.diameter_m, design.design_length_m, *(design.position_m or (None, None))) if design else [None] * 4
         )
-        yield (
-            pile.pile,
-            pile.standing,
-            *tests,
-            " ".join([*pages.printed(pile, "fault", "doubt"), *pile.unusual]),
-            pile.scope,
-            *decision,
-            *sizes,
-        )
+        why = " ".join([*pages.printed(pile, "fault", "doubt"), *pile.unusual])
+        yield pile.pile, pile.standing, *tests, why, pile.scope, *decision, *sizes
 
 
 def _methods(site: Site) -> Iterator[Sheet]:
@@ -132,14 +118,11 @@ def _methods(site: Site) -> Iterator[Sheet]:
         yield method.name.capitalize(), ("Pile", "Verdict", "Result", "Age (h)", "Instrument", *headings, "Model"), rows
         for columns in method.workbook:
             if columns.sheet:
-                yield (
-                    columns.sheet,
-                    ("Pile", *columns.headings),
-                    [(r.pile, *row) for r in results for row in columns.rows(r)],
-                )
+                further = [(r.pile, *row) for r in results for row in columns.rows(r)]
+                yield columns.sheet, ("Pile", *columns.headings), further
 
 
 def _limits(site: Site) -> Iterator[Sequence[Any]]:
     for name, test, limit, clause in held_limits(site):
         shown = (v if v is None else float(values(v, limit.kind)) for v in (limit.limit, limit.value))
-        yield name, test, limit.title, *shown, label(limit.kind), _OUTCOMES[limit.status], clause
+        yield name, test, limit.title, *shown, label(limit.kind), limit.outcome, clause

@@ -13,8 +13,8 @@ from castwell.core.errors import InputError
 from castwell.core.reasons import Message
 from castwell.methods import METHODS
 from castwell.report.method import Checked
-from castwell.site.job.account import POUR, Settled, data_files
-from castwell.site.job.config import HISTORY_FILE, job_file, read_job_file
+from castwell.site.job.account import Settled, data_files
+from castwell.site.job.config import HISTORY_FILE, POUR, job_file, read_job_file
 from castwell.site.job.content import DOCUMENT
 from castwell.site.job.job import Job
 from castwell.site.methods import method_named

@@ -12,7 +12,7 @@ from castwell.thermal.report import as_built, figures
 from castwell.thermal.result import KIND_NAMES, Defect, Screened, ThermalResult, at_age
 
 _POSITIONS = {"core": "in the core", "cage": "at the cage", "cover": "in the cover", "whole section": "whole section"}
-_OUTCOMES = {"met": "met", "breached": "BREACHED", "untested": "not tested"}
+
 _METHOD = (
     "Setting cement warms the pile, and soil, slurry or weak concrete warms it less. A neural network points to the "
     "cool spots. A heat-conduction model of the whole pile is then fitted to the readings, and gives its shape as "
@@ -218,7 +218,7 @@ def _heat(analysis: Analysis) -> Table:
 
 def _limits(analysis: Analysis) -> list[Block]:
     rows = [
-        (capitalised(limit.title), limit.amount(limit.limit), limit.found(), _OUTCOMES[limit.status])
+        (capitalised(limit.title), limit.amount(limit.limit), limit.found(), limit.outcome)
         for limit in analysis.result.limits
     ]
     body = Table(rows, ["Quantity", "Limit", "Worst value", "Outcome"]) if rows else Text("No limit was checked.")
