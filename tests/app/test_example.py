@@ -53,6 +53,7 @@ def test_the_site_sorts_filters_and_opens_a_pile_from_its_plan(page):
     page.get_by_role("button", name="Anomaly").click()
     expect(names).to_have_text(["P102", "P103", "W301"])
     page.get_by_role("button", name="Anomaly").click()
+    expect(names.first).to_have_text("A201")
     assert_fit_to_show(page)
     page.reload()
     expect(names.first).to_have_text("A201")

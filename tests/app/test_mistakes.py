@@ -244,6 +244,22 @@ def test_a_revised_schedule_is_offered_and_an_earlier_edit_does_not_outrank_it_i
     expect(page.locator(".page-head")).to_contain_text("1200 mm")
 
 
+def test_a_report_can_be_of_a_pile_that_came_after_its_page_was_opened(page, server):
+    visit(page, "Report")
+    choose(page, "It covers", "Chosen piles or pours")
+    late = server.folder / "BP-201.toml"
+    late.write_text('diameter = "900 mm"\nlength = "12 m"\n')
+    page.get_by_label("Piles or pours", exact=True).click()
+    page.get_by_role("option", name="BP-201").click()
+    page.keyboard.press("Escape")
+    press(page, "Issue a revision")
+    expect(page.get_by_role("dialog")).to_contain_text("It covers BP-201:")
+    save(page, "Cancel")
+    late.unlink()
+    visit(page, "Site")
+    expect(page.locator(".piles tbody tr")).to_have_count(len(PILES))
+
+
 def test_a_logo_can_be_chosen(page, server):
     visit(page, "Report")
     with page.expect_file_chooser() as choosing:

@@ -86,7 +86,7 @@ def _page(view: PileView, tests: list[str] | None) -> None:
 
 def _banner(view: PileView) -> None:
     if pile := view.verdict:
-        with verdict_banner(pile.standing, pile, [*pile.agreement, *pile.unusual]):
+        with verdict_banner(pile.standing, pile, pile.weighing("fault", "doubt"), [*pile.agreement, *pile.unusual]):
             offer_record(view.session, view.name, pile)
 
 

@@ -197,13 +197,13 @@ def _edit_core(view: PileView, event: Event | None) -> None:
 
     def depth(name: str, metres: float | None) -> Callable[[], float | None]:
         made = quantity_entry(name, "length", start := "" if metres is None else number(metres, "length", 2))
-        return lambda: (
-            metres
-            if made.value == start
-            else parse(quantity(made.value, "length"), "m")
-            if made.value.strip()
-            else None
-        )
+
+        def given() -> float | None:
+            if made.value == start:
+                return metres
+            return parse(quantity(made.value, "length"), "m") if made.value.strip() else None
+
+        return given
 
     async def save() -> None:
         if not found.value:

@@ -25,6 +25,7 @@ from castwell.app.widgets.basics import (
     live,
     tell,
     text,
+    watch,
 )
 from castwell.app.widgets.forms import Form
 from castwell.core.descriptions import read_toml
@@ -136,34 +137,42 @@ class _ReportPage:
             live(lambda: self.session.version, self._draw_standing, "", 0.5)
             kept = self.session.drafts["report"].get("details")
             self.extent = choice("Full test reports", _EXTENTS, kept if kept in _EXTENTS else "flagged")
-            self.extent.on_value_change(
-                lambda: self.session.drafts.__setitem__("report", {"details": self.extent.value})
-            )
+            self.extent.on_value_change(self._keep_extent)
             self._covers()
             problem = Problem()
             with group("tools"):
                 for file, name in DELIVERABLES.items():
                     button(name, partial(self._download, file), icon="download", problem=problem)
 
+    def _keep_extent(self) -> None:
+        self.session.drafts["report"] = {"details": self.extent.value}
+
     def _covers(self) -> None:
-        site = self.session.site
-        assert site is not None
-        entries = site.job.entries
-        offered = {
-            "piles": [entry.name for entry in (*entries, *site.job.pours)],
-            "day": sorted({str(day) for entry in entries for day in days_of(site, entry) if day}),
-            "zone": sorted(
-                {entry.file.pile.zone for entry in entries if entry.file and entry.file.pile.zone}, key=name_key
-            ),
-        }
-        self.covers = choice(
-            "It covers", {how: words for how, words in _COVERS.items() if offered.get(how, True)}, "whole"
-        )
-        self.chosen = {
-            how: choice(_WHICH[how], options, None, multiple=how == "piles") for how, options in offered.items()
-        }
+        self.covers = choice("It covers", _COVERS, "whole")
+        self.chosen = {how: choice(name, [], None, multiple=how == "piles") for how, name in _WHICH.items()}
         for how, box in self.chosen.items():
             box.bind_visibility_from(self.covers, "value", value=how)
+        self._offer_parts()
+        watch(self.session.per_version(self._parts), self._offer_parts, 0.5)
+
+    def _parts(self) -> dict[str, list[str]]:
+        """The piles and pours, the days and the zones that a report can be of."""
+        if (site := self.session.site) is None:
+            return {}
+        entries = site.job.entries
+        zones = {entry.file.pile.zone for entry in entries if entry.file and entry.file.pile.zone}
+        return {
+            "piles": [entry.name for entry in (*entries, *site.job.pours)],
+            "day": sorted({str(day) for entry in entries for day in days_of(site, entry) if day}),
+            "zone": sorted(zones, key=name_key),
+        }
+
+    def _offer_parts(self) -> None:
+        parts = self._parts()
+        for how, options in parts.items():
+            self.chosen[how].set_options(options)
+        in_use = self.covers.value
+        self.covers.set_options({how: words for how, words in _COVERS.items() if parts.get(how, True) or how == in_use})
 
     def _selection(self) -> Selection:
         how = self.covers.value

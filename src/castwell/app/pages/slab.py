@@ -20,7 +20,6 @@ from castwell.app.widgets.basics import (
     MARKS,
     Problem,
     address,
-    banner,
     bullets,
     button,
     card,
@@ -39,6 +38,7 @@ from castwell.app.widgets.basics import (
 )
 from castwell.app.widgets.plot import Chart
 from castwell.app.widgets.slider import Latest, Slider
+from castwell.app.widgets.verdicts import said, verdict_banner
 from castwell.core.descriptions import read_toml
 from castwell.core.display import current_system, say
 from castwell.core.errors import InputError
@@ -251,8 +251,7 @@ class _SlabPage:
         from castwell.slab.messages import CURVE, LIMIT_NAMES
 
         result = analysis.result
-        with self.verdict.clear():
-            banner(result.verdict, f"{result.summary} {result.scope}")
+        with self.verdict.clear(), verdict_banner(result.verdict, result):
             offer_record(self.session, result.name, result)
         with self.tiles.clear():
             allowed = {"none": "None", "unbounded": "No limit"}.get(limit.status) or say(limit.heat_mj_m3 or 0, "heat")
@@ -267,7 +266,9 @@ class _SlabPage:
             notes.append(f"The {LIMIT_NAMES[limit.governs]} sets the allowed heat, at {binder} of this binder.")
         notes += limit.notes if result.cracks else [*limit.notes, CURVE]
         with self.advice.clear():
-            _listed("Why", result.reasons)
+            if why := result.weighing("fault", "doubt"):  # below the plot, which must not jump as a slider moves
+                with card("Why"):
+                    said(why)
             _listed("What would pass", [change.text for change in result.changes])
             _details(analysis)
             _listed("Notes", list(dict.fromkeys(notes)))

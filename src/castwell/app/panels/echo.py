@@ -5,19 +5,17 @@ import math
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from nicegui import ui
 
-from castwell.app.figures import plots
-from castwell.app.figures.plots import Figure, axis, box, chart, hover, line, numbers, once_each
+from castwell.app.figures.echo import FLAGS, HEIGHT, PROFILE_HEIGHT, Reflectogram, look_of
 from castwell.app.panels.base import Panel
-from castwell.app.widgets.basics import button, dialog, entry, footer, group, handler, icon_button, text
+from castwell.app.widgets.basics import button, dialog, entry, footer, group, handler, icon_button, tell, text
 from castwell.app.widgets.forms import quantity, quantity_entry
 from castwell.app.widgets.plot import Chart
 from castwell.app.widgets.slider import Slider
-from castwell.core.display import label, number, say, showing, shown
+from castwell.core.display import number, say, showing, shown
 from castwell.core.errors import InputError
 from castwell.core.names import capitalised
 from castwell.core.units import convert, parse
@@ -26,23 +24,8 @@ from castwell.site.editing.toml_text import Changes
 
 if TYPE_CHECKING:
     from castwell.echo.checking import EchoAnalysis
-    from castwell.echo.processing.reflectogram import Display
 
 _OWN = ("gain", "low_pass", "high_pass", "toe", "toe_reason", "pick")
-_FLAGS = {"toe": plots.GOOD, "neck": plots.ALARM, "bulge": plots.ACCENT}
-_HANDLE, _HEIGHT, _STEM = 46, 400, 268  # pixels
-_CROWDED = 0.35  # of the axis: labels that are closer than this would overlap on a phone
-_PROFILE_HEIGHT, _MOST_POINTS = 220, 1500
-
-
-class _Look(NamedTuple):
-    name: str
-    colour: str
-
-
-def _look(pick: Picked) -> _Look:
-    name = "Dismissed" if pick.kind == "nothing" else pick.kind.capitalize()
-    return _Look(f"{name}?", plots.DOUBT) if pick.doubted else _Look(name, _FLAGS.get(pick.kind, plots.MUTED))
 
 
 def _hertz(value: float) -> str:
@@ -67,7 +50,7 @@ class EchoPanel(Panel):
         return analysis
 
     def build(self, analysis: "EchoAnalysis") -> None:
-        self.plot, self.drawings = Chart("Reflectogram", _HEIGHT), 0
+        self.plot, self.drawings = Chart("Reflectogram", HEIGHT), 0
         self.plot.on("moved", handler(lambda event: self._dragged(**event.args), self.problem))
 
         def slider(key: str, name: str, ends: tuple[float, float, float], words: Any) -> Slider:
@@ -95,18 +78,19 @@ class EchoPanel(Panel):
                 self.add_toe = button(kind.capitalize(), partial(self._add, kind), icon="add", problem=self.problem)
             group("grow")
             self.reset = button("Back to castwell's own", self._reset, "quiet", "undo", self.problem)
-        self.profile = Chart("Impedance profile", _PROFILE_HEIGHT)
+        self.profile = Chart("Impedance profile", PROFILE_HEIGHT)
 
     def show(self, analysis: "EchoAnalysis") -> None:
         assert analysis.display is not None
         display, picks = analysis.display, picks_of(analysis.result, analysis.echo)
-        self.display, self.picks = display, [pick for pick in picks if pick.kind in _FLAGS]
+        self.display, self.picks = display, [pick for pick in picks if pick.kind in FLAGS]
         self.sliders["gain"].set(math.log10(display.gain), f"× {display.gain:g}")
         self.sliders["low_pass"].set(display.low_pass_hz)
         self.sliders["high_pass"].set(display.high_pass_hz)
         self.drawings += 1
-        self.plot.show(self._figure(analysis, display) | {"moves": self._before_gain(analysis, display)})
-        self.profile.show(self._profile(analysis))
+        self.drawn = Reflectogram(analysis, display, self.picks)
+        self.plot.show(self.drawn.figure(self.drawings))
+        self.profile.show(self.drawn.profile())
         self.add_toe.set_visibility(all(pick.kind != "toe" for pick in self.picks))
         echo = analysis.echo
         self.reset.set_visibility(
@@ -141,11 +125,11 @@ class EchoPanel(Panel):
             for event in ("keydown.enter", "blur"):
                 field.on(event, handler(entered, self.problem), [])
 
-        name, depth = _look(pick).name, number(pick.depth_m, "length", 2)
+        name, depth = look_of(pick).name, number(pick.depth_m, "length", 2)
         with group("", "tr") as row:
             text(name, tag="td")
             with text(say(pick.depth_m, "length", 2) if pick.kind == "nothing" else "", tag="td"):
-                if pick.kind in _FLAGS:
+                if pick.kind in FLAGS:
                     field = quantity_entry("", "length", depth)
                     typed_in(field, f"Depth of the {pick.kind}", partial(self._typed, pick))
             text(f"{pick.time_ms:.2f} ms" if pick.time_ms else "", tag="td")
@@ -154,7 +138,7 @@ class EchoPanel(Panel):
                 if pick.by_hand:
                     typed_in(entry("", pick.reason or ""), f"Reason for: {name}", partial(self._edit, explain, pick))
             with group("", "td"):
-                if pick.kind in _FLAGS:
+                if pick.kind in FLAGS:
                     icon_button("delete_outline", f"Remove the {pick.kind}", partial(self._remove, pick))
                 else:
                     icon_button("undo", "Take back the dismissal", partial(self._remove, pick))
@@ -183,7 +167,7 @@ class EchoPanel(Panel):
 
     def _preview(self, key: str) -> None:
         self.display = self.display._replace(**{f"{key}_hz": self._value(key)})
-        self.plot.restyle([{"y": curve} for curve in self._curves(self.analysis, self.display)])
+        self.plot.restyle([{"y": curve} for curve in self.drawn.curves(self.display)])
 
     async def _keep(self, key: str) -> None:
         value = self._value(key)
@@ -204,153 +188,11 @@ class EchoPanel(Panel):
 
     async def _add(self, kind: str) -> None:
         await self._edit(add_pick, kind)
-        ui.notify(f"Now drag the {kind} to its echo.", position="bottom")
+        tell(f"Now drag the {kind} to its echo.")
 
     async def _reset(self) -> None:
         await self.change({f"echo.{key}": None for key in _OWN})
 
-    def _window(self, analysis: "EchoAnalysis") -> tuple[Any, Any]:
-        """Which samples are drawn, and their depths."""
-        trace, result = analysis.stack.trace, analysis.result
-        assert trace is not None
-        depth = result.wave_speed_m_s * trace.time_ms / 2e3
-        reach = max(
-            result.design_length_m or 0,
-            np.interp(self.display.toe_ms, trace.time_ms, depth),
-            *(p.depth_m for p in self.picks),
-        )
-        near = np.flatnonzero((depth > -0.1 * reach) & (depth < 1.35 * reach))
-        near = near[:: -(-len(near) // _MOST_POINTS)]
-        return near, depth[near]
-
-    def _curves(self, analysis: "EchoAnalysis", display: "Display") -> list[Any]:
-        """The band of noise, and the trace."""
-        trace, (near, _) = analysis.stack.trace, self._window(analysis)
-        assert trace is not None
-        noise = 2 * trace.noise * display.amplification(trace.time_ms[near])
-        return [numbers(np.r_[noise, -noise[::-1]]), numbers(display.apply(trace.time_ms, trace.velocity)[near])]
-
-    def _before_gain(self, analysis: "EchoAnalysis", display: "Display") -> list[Figure]:
-        """Each of the `_curves` with no gain, and the power of the gain that multiplies each of its points."""
-        assert analysis.stack.trace is not None
-        time_ms = analysis.stack.trace.time_ms[self._window(analysis)[0]]
-        exponent = numbers(np.log10(display._replace(gain=10).amplification(time_ms)))
-        noise, trace = self._curves(analysis, display._replace(gain=1))
-        return [{"y": noise, "exponent": exponent + exponent[::-1]}, {"y": trace, "exponent": exponent}]
-
-    def _profile(self, analysis: "EchoAnalysis") -> Figure:
-        """The fitted impedance against the design, on the reflectogram's depths."""
-        profile, ends = analysis.result.profile, numbers(self._window(analysis)[1][[0, -1]], "length")
-        assert profile is not None
-        depth, shade = numbers(profile.depth_m, "length"), {"fill": "toself", "fillcolor": "rgba(123,133,148,0.2)"}
-        said = f"<b>%{{y:.2f}}</b> at {hover('x', 'length', 1)}<extra></extra>"
-        traces = [
-            line(
-                depth + depth[::-1],
-                [*profile.high, *profile.low[::-1]],
-                "90 % band",
-                plots.FAINT,
-                0,
-                hoverinfo="skip",
-                **shade,
-            ),
-            line(ends, [1, 1], "Design", plots.ACCENT, 1.2, "dot", hoverinfo="skip"),
-            line(depth, list(profile.ratio), "Fitted wave model", plots.INK, 2, hovertemplate=said),
-        ]
-        x = axis(f"Depth ({label('length')})", range=ends, automargin=False)
-        y = axis("Impedance over design", range=[min(0.6, *profile.low), max(1.4, *profile.high)], automargin=False)
-        return chart(traces, {"displayModeBar": False}, xaxis=x, yaxis=y, margin={"l": 56, "r": 12, "t": 8, "b": 76})
-
-    def _figure(self, analysis: "EchoAnalysis", display: "Display") -> Figure:
-        trace, result, (near, depth_m) = analysis.stack.trace, analysis.result, self._window(analysis)
-        assert trace is not None
-        depth, (noise, filtered) = numbers(depth_m, "length"), self._curves(analysis, display)
-        low, high = min(min(filtered) - 0.15, -0.5), max(max(filtered), 1) + 0.08
-        said = f"<b>%{{y:.3f}}</b> at {hover('x', 'length', 1)}, %{{customdata:.2f}} ms<extra></extra>"
-        traces = [
-            line(
-                depth + depth[::-1],
-                noise,
-                "Noise",
-                plots.FAINT,
-                0,
-                fill="toself",
-                fillcolor="rgba(123,133,148,0.2)",
-                hoverinfo="skip",
-            ),
-            line(
-                depth,
-                filtered,
-                "Filtered, with gain",
-                plots.INK,
-                2,
-                customdata=numbers(trace.time_ms[near]),
-                hovertemplate=said,
-            ),
-            line(depth, numbers(trace.velocity[near]), "As averaged", plots.FAINT, 1, hoverinfo="skip"),
-        ]
-        parts = (numbers([part.top_m, part.bottom_m], "length") for part in result.unseen)
-        traces += once_each(box(ends, [-50, 50], "Not seen, or in part", "rgba(0,0,0,0)", "/") for ends in parts)
-        others = [
-            ("Repeat of an echo", each.depth_m, plots.MUTED, "dash")
-            for each in result.repeats
-            if each.depth_m < depth_m[-1]
-        ]
-        others += [("Design length", result.design_length_m, plots.ACCENT, "dot")] if result.design_length_m else []
-        others += [("Depth required", result.clear_to_m, plots.GOOD, "dashdot")] if result.clear_to_m else []
-        others += [
-            ("Overruled by you", result.wave_speed_m_s * it.time_ms / 2e3, plots.DOUBT, "dot")
-            for it in result.overruled
-        ]
-        traces += once_each(
-            line(numbers([at, at], "length"), [-50, 50], name, colour, 1.2, dash, hoverinfo="skip")
-            for name, at, colour, dash in others
-        )
-        x = axis(
-            f"Depth ({label('length')}) at {say(result.wave_speed_m_s, 'speed')}",
-            range=[depth[0], depth[-1]],
-            automargin=False,
-        )
-        y = axis("Relative velocity", range=[low, high], zeroline=True, zerolinecolor=plots.FAINT, automargin=False)
-        shapes, last, raised = [], -np.inf, False
-        for pick in self.picks:
-            raised, last = pick.depth_m - last < _CROWDED * np.ptp(depth_m) and not raised, pick.depth_m
-            shapes.append(
-                _flag(pick, 26 * raised) | ({"fillcolor": plots.ALARM} if pick.kind == "toe" and result.short else {})
-            )
-        layout = {
-            "shapes": shapes,
-            "margin": {"l": 56, "r": 12, "t": 56, "b": _HEIGHT - 56 - _STEM},
-            "editrevision": self.drawings,
-        }
-        return chart(traces, {"edits": {"shapePosition": True}, "displayModeBar": False}, xaxis=x, yaxis=y, **layout)
-
 
 def _gain(power: float) -> float:
     return float(f"{10**power:.2g}")
-
-
-def _flag(pick: Picked, lift: int) -> dict[str, Any]:
-    """A label on a stem, drawn in pixels about its depth, so that dragging moves it whole."""
-    look, low, high = _look(pick), 3 + lift, 26 + lift
-    half = [(0.7, -_STEM), (0.7, low), (_HANDLE, low), (_HANDLE, high)]
-    outline = "M" + "L".join(f"{x},{y}" for x, y in [*half, *((-x, y) for x, y in reversed(half))]) + "Z"
-    place = {
-        "xsizemode": "pixel",
-        "xanchor": numbers(pick.depth_m, "length"),
-        "ysizemode": "pixel",
-        "yref": "paper",
-        "yanchor": 1,
-    }
-    words = {
-        "text": f"{look.name} {say(pick.depth_m, 'length')}",
-        "textposition": "top center",
-        "yanchor": "top",
-        "padding": 4,
-    }
-    look_of = {
-        "fillcolor": look.colour,
-        "line": {"width": 0},
-        "label": words | {"font": {"color": "white", "size": 12}},
-    }
-    return {"type": "path", "path": outline, **place, **look_of}

@@ -68,14 +68,6 @@ def chip(standing: str) -> None:
         text(tone(standing)["word"], tag="span")
 
 
-def banner(standing: str, summary: str, reasons: Iterable[str] = ()) -> None:
-    with group(f"banner {standing}").props("role=status"):
-        text(f"{MARKS[standing]} {tone(standing)['word']}", "banner-word")
-        with group("grow"):
-            text(summary, "banner-summary")
-            bullets(reasons)
-
-
 def empty(icon: str, title: str, note: str) -> ui.element:
     with group("card empty") as whole:
         ui.icon(icon)

@@ -24,13 +24,15 @@ def said(messages: Iterable[Message], classes: str = "") -> None:
                         text(message.advice, "advice")
 
 
-def verdict_banner(standing: str, result: Judgement, more: Iterable[str] = ()) -> ui.element:
-    """The verdict with its reasons and its scope. Gives the place below them."""
+def verdict_banner(
+    standing: str, result: Judgement, why: Iterable[Message] = (), more: Iterable[str] = ()
+) -> ui.element:
+    """The verdict with its scope. Gives the place below them."""
     with group(f"banner {standing}").props("role=status"):
         text(f"{MARKS[standing]} {tone(standing)['word']}", "banner-word")
         with group("grow") as place:
             text(result.summary, "banner-summary")
-            said(result.weighing("fault", "doubt"))
+            said(why)
             bullets(more)
             for message in result.weighing("scope"):
                 text(message.text, "note scope")
