@@ -32,7 +32,8 @@ window.labelled = (selector, text) =>
 window.timed = (act, isDone) => new Promise((resolve) => {
     const began = performance.now();
     const watcher = new MutationObserver(() => isDone() && (watcher.disconnect(), resolve(performance.now() - began)));
-    watcher.observe(document.body, { subtree: true, childList: true, attributeFilter: ["data-drawn", "aria-pressed"] });
+    const attributeFilter = ["data-drawn", "aria-pressed", "class"];
+    watcher.observe(document.body, { subtree: true, childList: true, attributeFilter });
     act();
 });
 window.drawn = (name) => +(document.querySelector(`.plot[aria-label^="${name}"]`)?.dataset.drawn ?? 0);
@@ -86,8 +87,8 @@ def while_analysing(page):
     page.locator(".plot[data-drawn]").wait_for()
     page.evaluate("stalls.length = 0")
     click = """() => {
-        const pressed = () => document.querySelector(".tile.waiting")?.ariaPressed, before = pressed();
-        return before && timed(() => document.querySelector(".tile.waiting").click(), () => pressed() !== before);
+        const tile = () => document.querySelector(".tile.waiting:not(.hidden)"), before = tile()?.ariaPressed;
+        return before && timed(() => tile().click(), () => tile()?.ariaPressed !== before);
     }"""
     while taken := page.evaluate(click):
         clicks.append(taken)

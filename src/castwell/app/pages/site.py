@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 from nicegui import ui
+from nicegui.elements.mixins.text_element import TextElement
 
 from castwell.app.figures import plots
 from castwell.app.figures.plots import axis, chart, numbers, plain, titled
@@ -101,7 +102,8 @@ class _SitePage:
                 text("Site", tag="h1")
                 text("New readings in the job's folder update the piles by themselves.", "note")
             button("Report", lambda: ui.navigate.to("/report"), "primary", "description")
-        self.tiles = group("tiles")
+        with group("tiles"):
+            self.tiles = {standing: self._tile(standing) for standing in _ORDER}
         live(session.per_version(self._remarks), self._draw_remarks, every_s=0.5)
         with card("Plan") as self.plan_tools:
             self.plan = Chart("Plan of the piles", 250 if count <= 24 else 460)
@@ -145,29 +147,32 @@ class _SitePage:
         if (site := self.session.site) is None:
             return
         self.rows = in_order(site)
-        if (counts := Counter(row.standing for row in self.rows)) != self.counts:
-            self.counts = counts
-            self._draw_tiles()
+        self.counts = Counter(row.standing for row in self.rows)
+        self._count()
         self.plan.show(self._plan(site))
         used = {name for entry in site.job.entries if entry.file for name in METHODS if entry.file.has(name)}
         self.table.props["visible-columns"] = ["pile", "verdict", *used, "why", "decision"]
         self._fill_table()
 
-    def _draw_tiles(self) -> None:
-        def choose(standing: str) -> None:
+    def _tile(self, standing: str) -> tuple[ui.element, TextElement]:
+        """It is made once, since a click on a tile that has just been replaced would be lost."""
+
+        def choose() -> None:
             self._remember(only=None if self.view.get("only") == standing else standing)
-            self._draw_tiles()
+            self._count()
             self._fill_table()
 
-        with self.tiles.clear():
-            for standing in (each for each in _ORDER if each != "waiting" or self.counts[each]):
-                with group(f"tile {standing}", "button") as tile:
-                    text(str(self.counts[standing]), "tile-number")
-                    text(f"{MARKS[standing]} {tone(standing)['word']}", "tile-name")
-                tile.props(f"aria-pressed={str(self._only() == standing).lower()} title='Show only these'")
-                tile.classes("" if self.counts[standing] else "none").on(
-                    "click", handler(lambda each=standing: choose(each)), []
-                )
+        with group(f"tile {standing}", "button").props("title='Show only these'") as tile:
+            number = text("", "tile-number")
+            text(f"{MARKS[standing]} {tone(standing)['word']}", "tile-name")
+        return tile.on("click", handler(choose), []), number
+
+    def _count(self) -> None:
+        for standing, (tile, number) in self.tiles.items():
+            count = self.counts[standing]
+            number.text, tile.props["aria-pressed"] = str(count), str(self._only() == standing).lower()
+            tile.classes(add=None if count else "none", remove="none" if count else None)
+            tile.set_visibility(bool(count) or standing != "waiting")
 
     def _only(self) -> str | None:
         return only if self.counts[only := self.view.get("only") or ""] else None
