@@ -13,7 +13,8 @@ from castwell.core.reasons import Interval, Message
 from castwell.thermal import messages
 from castwell.thermal.cage import Array, Cage
 from castwell.thermal.config import Thermal
-from castwell.thermal.processing.coverage import FARTHEST_FROM_END_M, runs
+from castwell.thermal.io.record import runs
+from castwell.thermal.processing.coverage import FARTHEST_FROM_END_M
 from castwell.thermal.processing.fit import Fit
 from castwell.thermal.processing.history import TemperatureHistory
 from castwell.thermal.result import AsBuilt, EffectiveRadius, Peak, ThermalResult

@@ -9,7 +9,7 @@ from itertools import product
 from typing import Any, Literal
 
 import numpy as np
-from scipy.optimize import brentq, isotonic_regression
+from scipy.optimize import isotonic_regression
 
 from castwell.concrete.mix import Mix
 from castwell.core.display import track
@@ -20,7 +20,7 @@ from castwell.thermal import messages
 from castwell.thermal.cage import Cage
 from castwell.thermal.model import features, inference
 from castwell.thermal.model.trained import MARGIN, PileModel, load_model
-from castwell.thermal.physics.flaws import Flaw, Pocket
+from castwell.thermal.physics.flaws import Flaw, inclusion_taking
 from castwell.thermal.physics.pile import BuiltPile, ConcreteBatch, SoilBed, Weather, solve_pile
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.rules import EARLIEST_END_H
@@ -31,6 +31,8 @@ Place = Literal["edge", "halfway", "core", "joint"]
 WIRES = {2: (0, 0.8), 4: (0, 3.2), 6: (0.38, 9), 8: (0.38, 9), 12: (2.5, 9), 16: (3.2, 9)}  # and for which diameters
 FACE_SPACINGS_M = (1.6, 1.1, 0.75)  # between the wires on a panel's face, at most
 LOSSES = np.array([0.02, 0.03, 0.045, 0.07, 0.1, 0.14, 0.2, 0.28, 0.4, 0.55])  # in a panel, half of these
+_FOUND = 0.9
+_SHORTEST_H = 12.0
 _OUTER = 0.9  # an inclusion at the edge has its centre at this share of the way out
 _FROM_JOINT_M = 0.2  # a panel's last wires
 _LENGTH_M, _TOPS_M = 14.4, (2.5, 6.5, 10.5)
@@ -126,29 +128,40 @@ def plan(setting: Setting, *, seed: int = 1, model: PileModel | None = None) -> 
     """
     model = model or load_model()
     cages = _cages(setting, model)
-    world = _Planned(np.random.default_rng(seed), setting, cages)
-    losses = LOSSES / 2 if world.half_width_m else LOSSES
-    found = np.zeros((len(losses), len(cages), len(_TOPS_M)))
-    trials = list(product(range(len(losses)), range(_PILES_PER_LOSS)))
-    for size, _ in track(trials, "Simulating inclusions", len(trials)):
-        for number, case in enumerate(world.cases(losses[size])):
-            survey = replace(batches.survey(case, world), probe=setting.probe_h is not None)
+    planned = _Planned(np.random.default_rng(seed), setting, cages[0])
+    losses = LOSSES / 2 if planned.half_width_m else LOSSES
+    rates: list[list[Array]] = [[] for _ in cages]  # for each cage, by loss and place
+    for loss in track(losses, "Simulating inclusions", len(losses)):
+        unsettled = [number for number, own in enumerate(rates) if not _is_settled(own)]
+        if unsettled:
+            found = _found(planned, [cages[number] for number in unsettled], loss, model)
+            for number, rate in zip(unsettled, found, strict=True):
+                rates[number].append(rate)
+    detection = []
+    for cage, own in zip(cages, rates, strict=True):
+        smallest = {
+            place: _nine_in_ten(each, losses) for place, each in zip(planned.places, np.transpose(own), strict=True)
+        }
+        detection.append(Detection(wires=(~cage.central).sum(), central=cage.central.any(), smallest_loss=smallest))
+    temperatures = _temperatures(planned, cages[-1].radius_m)
+    return Plan(**temperatures, detection=detection, tried=losses[[0, -1]], model=model.identifier)
+
+
+def _is_settled(rates: list[Array]) -> bool:
+    """Whether two sizes in a row were found at every place, so that no larger one need be tried."""
+    return len(rates) >= 2 and bool(np.min(rates[-2:]) >= _FOUND)
+
+
+def _found(planned: "_Planned", cages: list[Cage], loss: float, model: PileModel) -> Array:
+    """The share of the inclusions of this size that the network finds, as (cage, place)."""
+    hits = []
+    for _ in range(_PILES_PER_LOSS):
+        for case in planned.cases(loss, cages * _CAGES_PER_PILE):
+            survey = replace(batches.survey(case, planned), probe=planned.setting.probe_h is not None)
             candidates = inference.candidates(inference.read_levels(model.weights, survey), survey.levels.depth_m)
             alarms = [c for c in candidates if c.score >= model.calibration.of(survey.form).alarm_score]
-            hits = [any(inference.matches(c.top_m, c.bottom_m, top, top + 1) for c in alarms) for top in _TOPS_M]
-            found[size, number % len(cages)] += hits
-    found /= _PILES_PER_LOSS * _CAGES_PER_PILE
-    detection = tuple(
-        Detection(
-            wires=(~cage.central).sum(),
-            central=cage.central.any(),
-            smallest_loss={
-                place: _nine_in_ten(each, losses) for place, each in zip(world.places, rates.T, strict=True)
-            },
-        )
-        for cage, rates in zip(cages, found.swapaxes(0, 1), strict=True)
-    )
-    return Plan(**_temperatures(world), detection=detection, tried=losses[[0, -1]], model=model.identifier)
+            hits.append([any(inference.matches(c.top_m, c.bottom_m, top, top + 1) for c in alarms) for top in _TOPS_M])
+    return np.reshape(hits, (-1, len(cages), len(_TOPS_M))).mean(0)
 
 
 def _cages(setting: Setting, model: PileModel) -> list[Cage]:
@@ -188,32 +201,32 @@ def _cages(setting: Setting, model: PileModel) -> list[Cage]:
                 if least <= diameter <= most and knows("wires", count):
                     azimuth = np.append(2 * np.pi * np.arange(count) / count, central)
                     cages.append(Cage(azimuth, diameter / 2 - cover, cover))
-    if not cages or cover > (thickness or np.inf) / 3 or min(setting.until_h, setting.probe_h or np.inf) < 12:
+    if not cages or cover > (thickness or np.inf) / 3 or min(setting.until_h, setting.probe_h or np.inf) < _SHORTEST_H:
         raise messages.PLAN_IMPOSSIBLE()
     return cages
 
 
 def _nine_in_ten(rates: Array, losses: Array) -> float | None:
     rates = isotonic_regression(rates).x
-    if rates[-1] < 0.9:
+    if rates[-1] < _FOUND:
         return None
-    first = int((rates >= 0.9).argmax())
+    first = int((rates >= _FOUND).argmax())
     pair = slice(max(first - 1, 0), first + 1)
-    return float(np.interp(0.9, rates[pair], losses[pair]))
+    return float(np.interp(_FOUND, rates[pair], losses[pair]))
 
 
-def _temperatures(world: "_Planned") -> dict[str, Any]:
+def _temperatures(planned: "_Planned", reach_m: float) -> dict[str, Any]:
     """From a perfect foundation, with and without the inclusions, read by wires in line with them and in the core."""
-    hours, reach = np.arange(0, 168.5, 0.5), world.cages[-1].radius_m
-    sound = replace(world.ideal(), bore_m=lambda azimuth, depth: world.edge_m + 0 * depth)
-    wires = [1j * reach, world.half_width_m - _FROM_JOINT_M + 1j * reach] if world.half_width_m else [reach]
+    hours = np.arange(0, 168.5, 0.5)
+    sound = replace(planned.ideal(), bore_m=lambda azimuth, depth: planned.edge_m + 0 * depth)
+    wires = [1j * reach_m, planned.half_width_m - _FROM_JOINT_M + 1j * reach_m] if planned.half_width_m else [reach_m]
 
     def solve(pile: BuiltPile) -> Array:
         solution = solve_pile(pile, lambda depth: np.outer([*wires, 0j], np.ones_like(depth)), hours[-1])
         return solution.at(np.add(_TOPS_M, 0.5), hours)
 
     curves = solve(sound)
-    dips = (curves - solve(replace(sound, flaws=world.inclusions(0.1, in_line=True))))[:-1].max(0)
+    dips = (curves - solve(replace(sound, flaws=planned.inclusions(0.1, in_line=True))))[:-1].max(0)
     dips[:, hours < EARLIEST_END_H] = 0  # at first an inclusion is cool only because it is as cold as the ground
     wire, core = curves[[0, -1], 1]
     return {
@@ -221,18 +234,18 @@ def _temperatures(world: "_Planned") -> dict[str, Any]:
         "wire_peak_h": hours[wire.argmax()],
         "core_peak_c": core.max(),
         "core_peak_h": hours[core.argmax()],
-        "best_time_h": dict(zip(world.places, hours[dips.argmax(1)], strict=True)),
-        "dip_k": dict(zip(world.places, dips.max(1), strict=True)),
+        "best_time_h": dict(zip(planned.places, hours[dips.argmax(1)], strict=True)),
+        "dip_k": dict(zip(planned.places, dips.max(1), strict=True)),
     }
 
 
 class _Planned(ThermalPrior):
     """The planned foundation. Its bore, its cage's wandering and its sensors' errors are drawn as in the training."""
 
-    def __init__(self, rng: np.random.Generator, setting: Setting, cages: list[Cage]) -> None:
+    def __init__(self, rng: np.random.Generator, setting: Setting, cage: Cage) -> None:
         super().__init__(rng)
-        self.setting, self.cages, self.chosen = setting, cages, cages[0]
-        self.edge_m, self.half_width_m = cages[0].radius_m + cages[0].cover_m, cages[0].half_width_m
+        self.setting, self.chosen = setting, cage
+        self.edge_m, self.half_width_m = cage.radius_m + cage.cover_m, cage.half_width_m
         self.places: tuple[Place, ...] = ("edge", "joint" if self.half_width_m else "halfway", "core")
         diameter = setting.diameter_m or 4 * np.sqrt(self.half_width_m * self.edge_m / np.pi)
         sides = {"diameter_m": diameter, "width_m": setting.width_m, "thickness_m": setting.thickness_m}
@@ -258,23 +271,15 @@ class _Planned(ThermalPrior):
         if half_width:
             along = anywhere * (half_width - edge)
             centres = np.array([along[0] + 1j * _OUTER * edge, half_width + 1j * anywhere[1] * edge, along[2]])
+        return [
+            inclusion_taking(loss, at, top, top + 1, edge, half_width) for top, at in zip(_TOPS_M, centres, strict=True)
+        ]
 
-        def inclusion(top: float, centre: complex) -> Flaw:
-            def sized(size: float) -> Flaw:
-                return Flaw("inclusion", top, top + 1, Pocket(size, abs(centre)), float(np.angle(centre)))
-
-            def surplus(size: float) -> float:
-                return sized(size).measure(edge, half_width).loss - loss
-
-            return sized(brentq(surplus, 0, 2 * (edge + half_width), xtol=1e-4))
-
-        return [inclusion(top, centre) for top, centre in zip(_TOPS_M, centres, strict=True)]
-
-    def cases(self, loss: float) -> list[Arrays]:
-        """One foundation with an inclusion at each place, read by each of the cages in turn, several times over."""
+    def cases(self, loss: float, cages: list[Cage]) -> list[Arrays]:
+        """One foundation with an inclusion at each place, read by each of the cages in turn."""
         whole: Stretch = (0.0, _LENGTH_M)
         wirings = []
-        for cage in self.cages * _CAGES_PER_PILE:
+        for cage in cages:
             self.chosen = cage
             wirings.append(replace(self.wiring(self.pile, whole, 0.3), blur_m=0.0))
         return dataset.solve_cases(self.pile, replace(self.ideal(), flaws=self.inclusions(loss)), wirings, whole, 0.3)

@@ -40,12 +40,12 @@ def of_result(result: ThermalResult, pile: Pile, cage: Cage, mix: "Mix | None", 
 
 def summary(result: ThermalResult, pile: Pile) -> str:
     """The sentences that stand under the verdict. ``pile`` runs from the head as it was tested."""
-    said, practice = [_outcome(result)], result.effective_radius
-    if result.snapshot and practice and result.as_built is None:
-        radius = np.array(practice.radius_m, float)
-        share = radius / pile.profile(practice.depth_m).radius_m - 1
+    said, effective = [_outcome(result)], result.effective_radius
+    if result.snapshot and effective and result.as_built is None:
+        radius = np.array(effective.radius_m, float)
+        share = radius / pile.profile(effective.depth_m).radius_m - 1
         at = np.nanargmin(share)
-        narrowest = {"depth_m": practice.depth_m[at], "radius_m": radius[at], "off": abs(share[at])}
+        narrowest = {"depth_m": effective.depth_m[at], "radius_m": radius[at], "off": abs(share[at])}
         said.append(messages.NARROWEST(**narrowest, side="under" if share[at] < 0 else "over"))
     if result.cage_length_m is not None:
         said.append(messages.OVER_THE_CAGE(length_m=result.cage_length_m))

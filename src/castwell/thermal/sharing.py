@@ -17,6 +17,7 @@ from castwell.thermal.checking import analyse_readings
 from castwell.thermal.config import MOST_WIRES, Thermal
 from castwell.thermal.io import Readings, read_source
 from castwell.thermal.io.record import MOST_READINGS, MOST_SENSORS
+from castwell.thermal.io.tables import DEEPEST_M
 from castwell.thermal.logs.records import read_records
 from castwell.thermal.model.trained import PileModel
 from castwell.thermal.processing import overrides, splices
@@ -78,7 +79,7 @@ def _table(readings: Readings) -> Numbers:
 def _readings(table: Numbers, wires: tuple[str, ...]) -> Readings:
     wire, depth, hours, temperature = (table[name] for name in _COLUMNS)
     places, sensor = np.unique(wire + 1j * depth, return_inverse=True)
-    if len(places) > MOST_SENSORS or len(sensor) > MOST_READINGS or not (np.abs(places.imag) < 300).all():
+    if len(places) > MOST_SENSORS or len(sensor) > MOST_READINGS or not (np.abs(places.imag) < DEEPEST_M).all():
         raise ValueError("the sensors are too many, or too deep")
     if not np.array_equal(np.unique(places.real), np.arange(len(wires)) + 1):
         raise ValueError("the readings are not those of the wires")
@@ -97,8 +98,6 @@ def check(
 ) -> ThermalResult:
     held = ThermalFacts.model_validate(facts)
     pile = pile.model_copy(update={"concrete": pile.concrete.model_copy(update={"volume_m3": held.volume_m3})})
-    known, readings = (
-        replace(read_records(thermal, pile)[1], trucks=held.trucks),
-        _readings(tables["readings"], held.wires),
-    )
+    known = replace(read_records(thermal, pile)[1], trucks=held.trucks)
+    readings = _readings(tables["readings"], held.wires)
     return analyse_readings(pile, thermal, readings, mix=held.mix, known=known, model=model).result

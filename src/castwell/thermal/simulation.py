@@ -28,13 +28,13 @@ from castwell.thermal import messages
 from castwell.thermal.cage import usual_wires
 from castwell.thermal.config import InPanel, Thermal
 from castwell.thermal.io import Readings
+from castwell.thermal.io.record import MOST_READINGS
 from castwell.thermal.physics.flaws import Box, Flaw, Kind, Neighbour, Pocket, Rim, Shape, Wedge
 from castwell.thermal.physics.instrument import Instrument, smoothed
 from castwell.thermal.physics.pile import BuiltPile, ByDepth, ConcreteBatch, Lining, SoilBed, Weather, solve_pile
 from castwell.thermal.physics.stack import Array, Device
 from castwell.thermal.processing.history import LAST_H
 
-MOST_READINGS = 20_000_000
 Climate = Annotated[Temperature, between(-20, 50, "degC")]
 Small = Annotated[Length, between(0, 1, "m")]
 
@@ -87,9 +87,9 @@ class Damage(Filling):
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
-        sizes = {"inclusion": ("diameter", self.diameter_m), "neck": ("bite", self.bite_m)}
-        key, size = (sizes | {"weak_concrete": ("cement_lost", self.cement_lost)}).get(self.kind, ("", 0))
-        if size is None:
+        sizes = {"diameter": self.diameter_m, "bite": self.bite_m, "cement_lost": self.cement_lost}
+        key = {"inclusion": "diameter", "neck": "bite", "weak_concrete": "cement_lost"}.get(self.kind)
+        if key and sizes[key] is None:
             raise ValueError(f"a defect of kind {self.kind} needs its {key}.")
         if self.bottom_m <= self.top_m:
             raise ValueError("bottom must be deeper than top.")
@@ -169,8 +169,8 @@ class Simulation(Description):
         return lambda depth: np.interp(depth, depths, values)
 
     def built(self, pile: Pile) -> BuiltPile:
-        mix = stated_mix(pile)
-        mix, placing = self.mix.over(mix), 20.0 if pile.concrete.placing_c is None else pile.concrete.placing_c
+        mix = self.mix.over(stated_mix(pile))
+        placing = 20.0 if pile.concrete.placing_c is None else pile.concrete.placing_c
         trucks = [
             ConcreteBatch(truck.mix.over(mix), placing if truck.placing_c is None else truck.placing_c, truck.top_m)
             for truck in sorted(self.batch, key=lambda truck: truck.top_m)
@@ -228,28 +228,28 @@ def simulate(pile: PileFile | Path | str, *, refinement: float = 1.5, device: De
     Temperatures in °C by wire, depth in metres, and hours after the end of the pour. `write_readings` saves them.
     """
     file = pile if isinstance(pile, PileFile) else read_pile_file(pile)
-    design, thermal, world = file.pile, file.section("thermal", Thermal), file.section("simulate", Simulation)
+    design, thermal, described = file.pile, file.section("thermal", Thermal), file.section("simulate", Simulation)
     if not 0.5 <= refinement <= 3:
         raise messages.BAD_REFINEMENT(least=0.5, most=3)
-    if any(defect.top_m >= design.length_m for defect in world.defect):
+    if any(defect.top_m >= design.length_m for defect in described.defect):
         raise messages.DEFECT_BELOW_TOE(file.path, "simulate.defect", toe_m=design.length_m)
     labels = _labels(thermal, design)
     with checking(file.path, design.units):
         cage = thermal.cage(design, labels)
-    depth = np.arange(min(world.spacing_m, design.length_m) / 2, design.length_m, world.spacing_m).round(4)
-    hours = world.interval_h * np.arange(int(world.duration_h / world.interval_h + 1e-6) + 1)
-    hours = np.unique(world.read_at_h) if world.read_at_h else hours
+    depth = np.arange(min(described.spacing_m, design.length_m) / 2, design.length_m, described.spacing_m).round(4)
+    hours = described.interval_h * np.arange(int(described.duration_h / described.interval_h + 1e-6) + 1)
+    hours = np.unique(described.read_at_h) if described.read_at_h else hours
     if len(labels) * len(depth) * len(hours) > MOST_READINGS:
         raise messages.TOO_MUCH_TO_SIMULATE(file.path, most=MOST_READINGS)
-    offset = world.along(lambda station: station.cage_offset_m * np.exp(1j * np.radians(station.azimuth_deg)))
+    offset = described.along(lambda station: station.cage_offset_m * np.exp(1j * np.radians(station.azimuth_deg)))
 
     def wires(depth: Array) -> Array:
         return offset(depth) + cage.paths_m(design, depth)
 
-    solution = solve_pile(world.built(design), wires, max(hours[-1], 1), refinement=refinement, device=device)
-    temperature = smoothed(solution, world.blur_m).at(depth, hours)
-    if world.noise:
-        temperature = Instrument().read(temperature, hours, np.random.default_rng(world.seed)).round(2)
+    solution = solve_pile(described.built(design), wires, max(hours[-1], 1), refinement=refinement, device=device)
+    temperature = smoothed(solution, described.blur_m).at(depth, hours)
+    if described.noise:
+        temperature = Instrument().read(temperature, hours, np.random.default_rng(described.seed)).round(2)
     readings = as_readings(labels, depth, hours, temperature)
     below_the_cage = cage.ring[readings.wire] & (readings.depth_m > (cage.length_m or np.inf))
     return readings.rearranged(readings.wire, ~below_the_cage) if below_the_cage.any() else readings

@@ -50,6 +50,12 @@ def test_what_is_written_reads_back(tmp_path, cast):
     assert_is_the_record(read_readings(tmp_path / "out.csv", cast=cast))
 
 
+def test_readings_with_no_times_are_written_with_none(tmp_path):
+    table = "wire,depth_m,temperature_c\n1,0.5,41.5\n1,1.5,42.0\n"
+    write_readings(tmp_path / "out.csv", read(tmp_path, table), CAST)
+    assert (tmp_path / "out.csv").read_text() == table
+
+
 def test_merges_identical_rows_and_says_so(tmp_path):
     readings = read(tmp_path, SHUFFLED + "2,1.5,2026-03-02 15:00,25\n")
     assert_is_the_record(readings)

@@ -8,9 +8,9 @@ import numpy as np
 from castwell.thermal.as_built.forward import Fields
 from castwell.thermal.as_built.inversion import Inversion
 from castwell.thermal.as_built.priors import TOE, Zone, near_any
+from castwell.thermal.io.record import runs
 from castwell.thermal.physics.slices import CORE
 from castwell.thermal.physics.stack import Array
-from castwell.thermal.processing.coverage import runs
 
 Cause = Literal["ground", "truck", "bore", "wire", "cage", "boulder"]
 """The ordinary reasons for a cool spot."""

@@ -11,9 +11,9 @@ from castwell.learning.calibration import NORMAL_90
 from castwell.thermal.as_built import causes
 from castwell.thermal.as_built.forward import FIELDS, FIRST_WIRE, SCALARS, Fields, soil_w_mk
 from castwell.thermal.as_built.inversion import Inversion
+from castwell.thermal.io.record import runs
 from castwell.thermal.model.features import KNOTS_H
 from castwell.thermal.physics.stack import Array
-from castwell.thermal.processing.coverage import runs
 from castwell.thermal.processing.history import TemperatureHistory
 from castwell.thermal.result import AsBuilt, Bulge, Defect, optional
 

@@ -10,7 +10,7 @@ from castwell.thermal.as_built.forward import soil_w_mk
 from castwell.thermal.as_built.inversion import Inversion
 from castwell.thermal.as_built.priors import Zone
 from castwell.thermal.cage import Cage
-from castwell.thermal.processing.coverage import runs
+from castwell.thermal.io.record import runs
 from castwell.thermal.result import AsBuilt
 
 _SLIP_M, _STEP_M, _DEEPER_M = 0.12, 0.25, 0.25  # smaller moves of a wire, a step or the toe are within a tape's error

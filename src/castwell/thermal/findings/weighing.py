@@ -14,10 +14,11 @@ from castwell.thermal.as_built.inversion import Inversion
 from castwell.thermal.as_built.priors import TOE_SD_M, Zone
 from castwell.thermal.findings import indications, remarks
 from castwell.thermal.findings.indications import Indication, Reading
+from castwell.thermal.io.record import runs
 from castwell.thermal.model.features import Form
 from castwell.thermal.model.trained import PileModel
 from castwell.thermal.physics.stack import Array
-from castwell.thermal.processing.coverage import Coverage, runs
+from castwell.thermal.processing.coverage import Coverage
 from castwell.thermal.processing.history import TemperatureHistory
 from castwell.thermal.result import AsBuilt, CageProfile, Defect, Sensitivity
 

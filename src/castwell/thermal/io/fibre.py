@@ -22,7 +22,8 @@ from castwell.thermal.io.traces import read_trace
 HEAD_MARGIN_M = 0.6  # the instrument averages along the fibre, so that the air reaches this far into a leg
 _NEAR_M = 4.0  # what is kept of the fibre beyond a leg's ends
 _ENOUGH_TRACES = 150
-_ROUGHEST_K, _WINDOW = 10.0, 9
+_ROUGHEST_K, _WINDOW = 10.0, 9  # noise has second differences above the first, at nearly all of so many points
+_STEADIEST_K = 0.6  # standard deviation through time: a calibration bath varies less, and concrete or air more
 
 Stretch = tuple[float, float]
 
@@ -37,8 +38,10 @@ class Fibre(NamedTuple):
 
 
 def gather(files: Sequence[Path], stretches: Mapping[int | None, Sequence[Stretch]] | None = None) -> dict[int, Fibre]:
-    """The traces by channel, at the distances of each channel's first. With ``stretches``, by channel or for all of
-    them, only the points near those are kept."""
+    """The traces by channel, at the distances of each channel's first.
+
+    With ``stretches``, only the points near those are kept. They are listed by channel, or under None for all.
+    """
     found: dict[int, tuple[list[Path], list[datetime], NDArray[np.float64], list[NDArray[np.float32]]]] = {}
     size = 0
     for path in files:
@@ -92,13 +95,16 @@ def warmest_day(fibre: Fibre) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     days = np.abs(hours - middles[:, None]) <= 12
     day = days[np.argmax(days @ read.mean(0).filled(0) / np.maximum(days.sum(1), 1))]
     warmth = read[:, day].mean(1)
-    held = (read.std(1) < 0.6) & (warmth > np.ma.median(warmth)) & (hours.max() > 12)
+    held = (read.std(1) < _STEADIEST_K) & (warmth > np.ma.median(warmth)) & (hours.max() > 12)
     return warmth.filled(np.nan), np.ma.filled(held, False)
 
 
 def fibre_hours(fibre: Fibre, pile: Pile) -> Hours:
-    """Each trace's time since the pour, and notes. It is NaN in an hour that the site's clocks pass twice, since
-    files that are named by their time can't show which pass they are from."""
+    """Each trace's time since the pour, and notes.
+
+    It is NaN in an hour that the site's clocks pass twice, since files that are named by their time can't show which
+    pass they are from.
+    """
     stated = all(time.tzinfo for time in fibre.times)
     clock = np.array([time.replace(tzinfo=None) for time in fibre.times], "datetime64[ms]")
     offsets = np.array(

@@ -85,6 +85,11 @@ class Readings:
         return replace(self, wires=wires, wire=wire, depth_m=self.depth_m[order], **series._asdict())
 
 
+def runs(mask: NDArray[np.bool_]) -> list[slice]:
+    """The stretches of neighbouring sensors or depths where a mask holds."""
+    return [slice(*pair) for pair in np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)]
+
+
 def wire_key(label: str) -> str:
     """``1``, ``01`` and ``1.0`` are one wire, and so are ``a`` and ``A``."""
     return _plain(label).casefold()
@@ -126,7 +131,7 @@ def _lapped(
         return None
     if 2 * len(set(wire[doubled])) < len(set(wire)):
         return None
-    for first, after in np.flatnonzero(np.diff(doubled, prepend=False, append=False)).reshape(-1, 2):
+    for first, after in ((run.start, run.stop) for run in runs(doubled)):
         inside = first > 0 and after < len(wire) and wire[first - 1] == wire[after]
         if not inside or depth_m[after - 1] - depth_m[first] > LONGEST_LAP_M:
             return None
@@ -136,13 +141,18 @@ def _lapped(
 
 
 def write_readings(path: Path | str, readings: Readings, cast: datetime | None) -> None:
-    """Write the long table: clock times to the second, or hours without ``cast``; temperatures to 0.0001 K."""
-    time_code, hours = pd.factorize(readings.hours)
-    if cast is None:
-        times = [f"{hour:.10g}," for hour in hours]
+    """Write the long table: clock times to the second, or hours without ``cast``; temperatures to 0.0001 K.
+
+    Readings whose time is not known get no column of times.
+    """
+    time_code, hours = pd.factorize(readings.hours, use_na_sentinel=False)
+    if np.isnan(hours).all():
+        heading, times = "", [""]
+    elif cast is None:
+        heading, times = "time_h,", [f"{hour:.10g}," for hour in hours]
     else:
-        start = pd.Timestamp(cast)
-        times = [f"{time.isoformat()}," for time in start + pd.to_timedelta(np.round(hours * 3600), "s")]
+        clock = pd.Timestamp(cast) + pd.to_timedelta(np.round(hours * 3600), "s")
+        heading, times = "time,", [f"{time.isoformat()}," for time in clock]
     value_code, values = pd.factorize(readings.temperature_c.astype(np.float64).round(4), use_na_sentinel=False)
     labels = [
         '"{}"'.format(label.replace('"', '""')) if re.search('[,"]', label) else label for label in readings.wires
@@ -152,7 +162,7 @@ def write_readings(path: Path | str, readings: Readings, cast: datetime | None) 
     # Each distinct cell is formatted once, and rows are joined from those pieces.
     pieces = [np.array(texts, dtype=object) for texts in (sensors, times, [f"{v}\n" for v in values.tolist()])]
     codes = (readings.sensor, time_code, value_code)
-    blocks = [f"wire,depth_m,{'time_h' if cast is None else 'time'},temperature_c\n".encode()]
+    blocks = [f"wire,depth_m,{heading}temperature_c\n".encode()]
     for first in range(0, len(time_code), 100_000):
         cells = [texts[code[first : first + 100_000]] for texts, code in zip(pieces, codes, strict=True)]
         blocks.append("".join(np.column_stack(cells).ravel().tolist()).encode())

@@ -35,7 +35,9 @@ from castwell.thermal.io.placing import Placing, Spot, head_elevation_m, read_pl
 from castwell.thermal.io.record import MOST_SENSORS, Sensor, wire_key
 
 LIMIT_MB = 200
-_DEEPEST_M = 300
+DEEPEST_M = 300
+_MOST_REPEATS = 0.4  # of the rows: with more, several wires share each depth and time
+_MOST_READINGS_EACH = 1.5  # of a sensor, on average, in a table with no times
 
 
 class _Job(NamedTuple):
@@ -96,14 +98,14 @@ def _part(layout: Layout, file_wire: str, job: _Job) -> LogPart:
         require(table, has_value & np.isnan(hours), "time")
         if not _names_wires(layout) and layout.header.unmatched().keys() - layout.series.keys():
             repeats = pd.DataFrame({"sensor": sensor[0], "hours": hours}).duplicated()
-            if repeats.mean() > 0.4:
+            if repeats.mean() > _MOST_REPEATS:
                 raise layout.refusal(messages.NO_WIRE_COLUMN)
     elif layout.has_time:
         hours, notes = _column_hours(table, layout, job)
         hours = hours[:, None]
     else:
         read = np.broadcast_to(sensor, temperature.shape)[~np.isnan(temperature)]
-        if len(read) > 1.5 * len(pd.unique(read)):
+        if len(read) > _MOST_READINGS_EACH * len(pd.unique(read)):
             raise layout.refusal(messages.NO_TIME_COLUMN)
         age = source.conditions(pile)["age_h"] if isinstance(source.tested, datetime) else None
         hours, notes = np.array(age, float), []
@@ -154,7 +156,7 @@ def _sensors(
     if len(columns) * len(rows) > MOST_SENSORS:
         raise messages.TOO_MANY_SENSORS(table.path, most=MOST_SENSORS)
     both = [_both(column, row) for column in columns for row in rows]
-    first = min((said.sensor for said in both if said.sensor is not None), default=1) and 1
+    first = 0 if any(said.sensor == 0 for said in both) else 1
     alone = (table.path.stem, layout.header.sheet.name) if len(both) == 1 else ()  # a logger with one sensor
 
     sensors: list[Sensor] = []
@@ -173,18 +175,17 @@ def _sensors(
                     f"{word} {own}" for word, own in (("wire", said.wire), ("sensor", said.sensor)) if own is not None
                 )
                 lost.append(Channel((*said.names, " ".join(known) or table.path.stem)[0], "", serials=said.names))
-        if spot is not None and abs(spot[1]) > _DEEPEST_M:
-            raise messages.TOO_DEEP(*table.at(int(np.argmax(row_code == number % len(rows)))), most_m=_DEEPEST_M)
+        if spot is not None and abs(spot[1]) > DEEPEST_M:
+            raise messages.TOO_DEEP(*table.at(int(np.argmax(row_code == number % len(rows)))), most_m=DEEPEST_M)
         if spot is not None:
             index[number] = len(sensors)
             sensors.append((spot[0] or file_wire, spot[1]))
     if not sensors:
         raise _depthless(layout, both, [each.heading for each in lost], job)
     by_column = index.reshape(len(columns), len(rows))
-    sensor = (
-        by_column[:, row_code] if len(columns) == 1 else by_column[[columns[said] for said in untimed]][:, row_code]
-    )
-    return sensors, sensor, [each for each in dict.fromkeys(lost) if not is_housekeeping(each.heading)]
+    if len(columns) > 1:
+        by_column = by_column[[columns[said] for said in untimed]]
+    return sensors, by_column[:, row_code], [each for each in dict.fromkeys(lost) if not is_housekeeping(each.heading)]
 
 
 def _depthless(layout: Layout, sensors: list[Meaning], names: list[str], job: _Job) -> InputError:

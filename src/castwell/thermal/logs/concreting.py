@@ -22,6 +22,7 @@ from castwell.thermal.cage import Array
 from castwell.thermal.processing.known import Truck
 
 MOST_TRUCKS, LARGEST_LOAD_M3 = 500, 30.0
+FRESH_C = (0.0, 50.0)  # outside these, a temperature is in another unit
 SOUNDING_ERROR_M = 0.4  # of a weighted tape on a surface that is not level
 LATEST_END_H = 2.0  # between the last truck's time and the end of the pour
 
@@ -106,8 +107,9 @@ def read_trucks(path: Path, pile: Pile) -> tuple[tuple[Truck, ...], list[Message
     Only the time of day is read, so that a log need have no dates. Times count back from the last truck's.
     """
     table = read_table(path, COLUMNS, renames=pile.columns, pile=pile.name)
-    for other in (note for note in table.notes if note.code == common.OTHER_NAME.code):
-        raise messages.ANOTHERS_LOG(path, name=other.values["name"])
+    for note in table.notes:
+        if note.code == common.OTHER_NAME.code:
+            raise messages.ANOTHERS_LOG(path, name=note.values["name"])
     nothing = np.full(len(table.lines), np.nan)
     volume, running, waste, warmth, level = (
         table.numbers.get(key, nothing)
@@ -115,10 +117,8 @@ def read_trucks(path: Path, pile: Pile) -> tuple[tuple[Truck, ...], list[Message
     )
     names, times = (pd.Series(table.text.get(key, nothing), dtype=object).fillna("") for key in ("truck", "end"))
     totals = (names.str.fullmatch(_SUM) | times.str.fullmatch(_SUM)).to_numpy(bool)
-    if not np.isnan(volume).all():
-        totals = totals | (
-            (names + times == "").to_numpy() & np.isclose(2 * volume, np.nansum(volume), 0.01) & (len(volume) > 3)
-        )
+    if len(volume) > 3:  # a total with no label is half of its column's sum
+        totals = totals | ((names + times == "").to_numpy() & np.isclose(2 * volume, np.nansum(volume), 0.01))
     rows = np.flatnonzero(~totals & ~(np.isnan(volume) & np.isnan(running) & (names == "").to_numpy()))
     if np.isnan(volume[rows]).all() and np.isnan(running[rows]).all():
         raise messages.NO_TRUCKS(path)
@@ -127,13 +127,12 @@ def read_trucks(path: Path, pile: Pile) -> tuple[tuple[Truck, ...], list[Message
     clock = np.array([_time_of_day_h(table, row, times[row]) for row in rows.tolist()])
     if _newest_first(clock, running[rows]):
         rows, clock = rows[::-1], clock[::-1]
-    placed = np.where(np.isnan(volume[rows]), np.diff(running[rows], prepend=0), volume[rows]) - np.nan_to_num(
-        waste[rows]
-    )
-    for row in rows[~((placed >= 0) & (placed <= LARGEST_LOAD_M3))][:1]:
-        raise messages.TRUCK_VOLUME(*table.at(row), most_m3=LARGEST_LOAD_M3)
-    for row in rows[(warmth[rows] < 0) | (warmth[rows] > 50)][:1]:
-        raise messages.TRUCK_TEMPERATURE(*table.at(row), temperature_c=warmth[row])
+    placed = np.where(np.isnan(volume[rows]), np.diff(running[rows], prepend=0), volume[rows])
+    placed -= np.nan_to_num(waste[rows])
+    if len(wrong := rows[~((placed >= 0) & (placed <= LARGEST_LOAD_M3))]):
+        raise messages.TRUCK_VOLUME(*table.at(wrong[0]), most_m3=LARGEST_LOAD_M3)
+    if len(wrong := rows[(warmth[rows] < FRESH_C[0]) | (warmth[rows] > FRESH_C[1])]):
+        raise messages.TRUCK_TEMPERATURE(*table.at(wrong[0]), temperature_c=warmth[wrong[0]])
     timed, before = ~np.isnan(clock), np.full(len(rows), np.nan)
     if timed.any():
         since = np.unwrap(clock[timed], period=24)
@@ -195,9 +194,8 @@ def against_the_pile(trucks: Sequence[Truck], pile: Pile) -> tuple[tuple[Truck, 
     sounded = [number for number, truck in enumerate(trucks) if truck.top_m is not None]
     for first, second in pairwise(sounded):
         top, bottom = trucks[second].top_m or 0.0, trucks[first].top_m or 0.0
-        needed = (
-            np.pi * pile.profile(np.arange(top + SOUNDING_ERROR_M, bottom - SOUNDING_ERROR_M, 0.01)).radius_m ** 2
-        ).sum() / 100
+        surely_filled = np.arange(top + SOUNDING_ERROR_M, bottom - SOUNDING_ERROR_M, 0.01)
+        needed = 0.01 * np.pi * np.square(pile.profile(surely_filled).radius_m).sum()
         placed = sum(truck.volume_m3 for truck in trucks[first + 1 : second + 1])
         if placed < FAILS_UNDER * needed:
             said.append(messages.ROSE_TOO_FAST(depths_m=(top, bottom), placed_m3=placed, needed_m3=needed))

@@ -28,6 +28,13 @@ def circle_span(direction: Array, centre: Array | complex, radius: Array | float
     return np.maximum(middle - half, 0), np.maximum(middle + half, 0)
 
 
+def edge_along_m(rays: Array, radius_m: Array | float, half_width_m: float = 0.0) -> Array:
+    """How far the edge lies along each ray: of a circle, or of a rectangle with this half thickness and half width."""
+    if not half_width_m:
+        return radius_m + np.zeros_like(rays)
+    return 1 / np.maximum(np.abs(np.cos(rays)) / half_width_m, np.abs(np.sin(rays)) / radius_m)
+
+
 @dataclass(frozen=True)
 class Pocket:
     """An ellipse with the area of a circle of ``radius_m``, ``stretch`` times longer round the pile than across."""
@@ -145,9 +152,7 @@ class Flaw:
         """The truth about this flaw in a pile of this design radius, or a panel of this half thickness and width."""
         count = 900 if half_width_m else 180
         rays = (np.arange(count)[:, None] + 0.5) * 2 * np.pi / count
-        edge = np.full_like(rays, radius_m)
-        if half_width_m:
-            edge = 1 / np.maximum(np.abs(np.cos(rays)) / half_width_m, np.abs(np.sin(rays)) / radius_m)
+        edge = edge_along_m(rays, radius_m, half_width_m)
         height = self.bottom_m - self.top_m
         depth = self.top_m + height * np.append(self.worst, (np.arange(8) + 0.5) / 8)
         (inner, outer), lost = np.minimum(self.stretches(depth)(rays), edge), self.lost(depth)
@@ -155,3 +160,18 @@ class Flaw:
         moment = ((outer**3 - inner**3) * np.exp(1j * rays))[:, 0].mean() * 2 / 3
         volume = np.pi * height * (squares * lost)[1:].mean()
         return Measures(squares[0] * lost[0] / np.mean(edge**2), moment / max(squares[0], 1e-12), volume)
+
+
+def inclusion_taking(
+    loss: float, centre_m: complex, top_m: float, bottom_m: float, radius_m: float, half_width_m: float
+) -> Flaw:
+    """The round inclusion about this centre that takes this share of the section."""
+    from scipy.optimize import brentq  # slow to load, and a check has no use for it
+
+    def sized(size_m: float) -> Flaw:
+        return Flaw("inclusion", top_m, bottom_m, Pocket(size_m, abs(centre_m)), float(np.angle(centre_m)))
+
+    def surplus(size_m: float) -> float:
+        return sized(size_m).measure(radius_m, half_width_m).loss - loss
+
+    return sized(brentq(surplus, 0, 2 * (radius_m + half_width_m), xtol=1e-4))

@@ -26,9 +26,8 @@ from castwell.concrete.vector_maths import at_least, f32
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.uint32]
-Stepper = tuple[
-    Callable[[int, int], None], Callable[[], None], Callable[[float, int], None]
-]  # the last three functions
+Stepper = tuple[Callable[[int, int], None], Callable[[], None], Callable[[float, int], None]]
+"""`step_discs`, `conduct_columns` and `solve_columns`, bound to one problem's arrays."""
 Span = tuple[int, int]  # the ends of a range
 Part = tuple[int, int, int, int]  # one thread's span of rings, and its span of sectors
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from castwell.concrete.mix import Mix
 from castwell.thermal.physics.meshes import Mesh
-from castwell.thermal.physics.pile import SoilBed
+from castwell.thermal.physics.pile import SoilBed, heat_reach_m
 from castwell.thermal.physics.stack import Array, Stack, graded_hours, mix_rows, resample
 
 _CONCRETE_RINGS, _SOIL_RINGS = 14, 14
@@ -30,7 +30,7 @@ def solve_cylinders(cylinders: Sequence[Cylinder], radii_m: Sequence[float], hou
     radius = np.array([cylinder.radius_m for cylinder in cylinders])
     inner = np.sin(np.linspace(0, 1.2, _CONCRETE_RINGS + 1)) / np.sin(1.2)
     outer = np.cumsum(1.35 ** np.arange(_SOIL_RINGS))
-    reach = max(2.4 * np.sqrt(1.2e-6 * 3600 * hours.max()), 1.0)
+    reach = max(heat_reach_m(hours.max()), 1.0)
     edges = np.vstack([inner[:, None] * radius, radius + reach * outer[:, None] / outer[-1]])
     concrete = (np.arange(len(edges) - 1) < _CONCRETE_RINGS)[:, None, None]
     inside, outside = np.array(

@@ -149,7 +149,7 @@ class Slices:
     ) -> Array:
         """Temperatures as (hour, probe, slice). ``air_c`` is the mean over each step, as (step, 1) or (step, slice)."""
         early = np.tile(self.placed_h * (self.filled > 0) / _EARLY_STEPS, (_EARLY_STEPS, 1))
-        early = early[: _EARLY_STEPS * bool(early.any())]
+        early = early if early.any() else early[:0]
         air = np.vstack([air_c[:1].repeat(len(early), 0), air_c])
         ambient = np.where(self.water > 0, water_c, np.where((self.air > 0) | self.head, air, self.ground_c))
         steps = np.vstack([early, np.broadcast_to(np.diff(hours)[:, None], (len(hours) - 1, len(self.head)))])

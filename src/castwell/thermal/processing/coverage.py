@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from castwell.core.result import Unseen
 from castwell.thermal.cage import Cage
+from castwell.thermal.io.record import runs
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.history import TemperatureHistory
 
@@ -32,11 +33,6 @@ class Coverage:
     @property
     def seen(self) -> Array:
         return self.gap_rad <= _WIDEST_GAP_RAD
-
-
-def runs(mask: Array) -> list[slice]:
-    """The stretches where a mask holds."""
-    return [slice(*pair) for pair in np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)]
 
 
 def lengths_m(mask: Array, history: TemperatureHistory, length_m: float) -> tuple[tuple[float, float], ...]:

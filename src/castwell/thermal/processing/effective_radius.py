@@ -1,4 +1,4 @@
-"""The effective-radius analysis that practice uses.
+"""The effective-radius analysis, which is the usual way to read thermal profiles.
 
 At one time, R = R_mean × T / T_mean with temperatures in °C, where R_mean is the radius that holds the volume placed.
 """
@@ -16,6 +16,9 @@ from castwell.thermal.processing.history import TemperatureHistory
 from castwell.thermal.result import EffectiveRadius, optional
 
 EARLIEST_H = 6.0  # before this, the trucks' own temperatures outweigh the heat of the cement
+_OF_PEAK_TIME = 0.75  # the usual choice lies between half the time to the peak and the peak
+_ENOUGH_READ = 0.8  # of the sensors
+_COLDEST_C = 3.0  # nearer to 0 °C, a ratio of temperatures has no meaning
 _STEP_REACH_M = 0.4  # this near to a planned step, the temperature belongs to neither diameter
 
 
@@ -40,9 +43,9 @@ def effective_radius(
         return None
     ring, depth, profile = cage.ring, history.depth_m, pile.profile(history.depth_m)
     read = history.read_share
-    usable = np.flatnonzero(read >= 0.8)
+    usable = np.flatnonzero(read >= _ENOUGH_READ)
     typical = median(history.hourly_c[ring].reshape(-1, len(history.hours))[:, usable], 0)
-    wanted = max(0.75 * (fit.peak_h if fit else history.hours[usable[typical.argmax()]]), EARLIEST_H)
+    wanted = max(_OF_PEAK_TIME * (fit.peak_h if fit else history.hours[usable[typical.argmax()]]), EARLIEST_H)
     if settings.time_h is not None and not history.snapshot:
         wanted, usable = settings.time_h, np.flatnonzero((read > 0) & (np.abs(history.hours - settings.time_h) <= 1))
         if not len(usable):
@@ -56,7 +59,7 @@ def effective_radius(
     if mudline_m is not None:
         left_out |= depth < mudline_m + _STEP_REACH_M
     wires = np.where(left_out, np.nan, measured[ring])
-    if np.isnan(wires).all() or (usual := np.nanmedian(wires)) < 3:
+    if np.isnan(wires).all() or (usual := np.nanmedian(wires)) < _COLDEST_C:
         return None
 
     # The heat lost through an end has reached about as far as it can diffuse, and no further than the radius allows.
@@ -71,14 +74,14 @@ def effective_radius(
             wires = wires + (usual - beyond) * (0.5 - 0.5 * np.tanh(distance / (end.scale_m or diffused)))
 
     mean, swing = _mean_and_swing(wires, cage.direction[ring])
+    if np.isnan(mean).all():
+        return None
     volume = pile.concrete.volume_m3 or pile.design_volume_m3
     per_degree = np.full(len(depth), np.nan)
     widening = _open_bore_widening(pile, volume)
     for radius, cased in {*zip(profile.radius_m[~np.isnan(mean)], profile.casing[~np.isnan(mean)], strict=True)}:
         own = (profile.radius_m == radius) & (profile.casing == cased)
         per_degree[own] = radius * (1 if cased else widening) / np.nanmean(mean[own])
-    if np.isnan(mean).all():
-        return None
     per_degree = np.where(profile.casing, np.minimum(per_degree, profile.radius_m / np.maximum(mean, 1)), per_degree)
     return EffectiveRadius(
         time_h=time,

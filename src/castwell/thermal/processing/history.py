@@ -16,7 +16,13 @@ from castwell.thermal.result import Screened
 
 LAST_H = 336.0  # two weeks after the pour, hydration has nothing more to show
 MOST_ROUNDS = 6  # of a probe: the most that the network was trained on
-_BETWEEN_ROUNDS_H, _LONGEST_ROUND_H = 2.1, 4.0
+_BETWEEN_ROUNDS_H, _LONGEST_ROUND_H = 2.1, 4.0  # the least pause between a probe's rounds, and the most that one takes
+_PAST_END_M = 0.02  # a sensor this far beyond the head or the toe is still in the pile, since depths are rounded
+# An erratic sensor's third differences in time exceed all of these.
+_ERRATIC_K, _TIMES_MEDIAN, _TIMES_NINTH_DECILE = 1.0, 8.0, 2.5
+# A fixed error is larger than the first. It changes through time, and shows in its neighbours, by under these shares.
+_FIXED_K, _STEADY, _ALONE = 2.0, 0.2, 0.12
+_TURNED_OVER = 0.62  # a wire is turned over if that leaves under this share of its disagreement with the others
 OUTSIDE, ERRATIC, FIXED_ERROR = "sensor outside the pile", "erratic sensor", "sensor with a fixed error"
 
 
@@ -69,7 +75,7 @@ def build_history(
     readings: Readings, cage: Cage, length_m: float, until_h: float | None = None
 ) -> TemperatureHistory | None:
     """Screen the readings up to ``until_h`` and put them on a lattice. None if there is no usable one."""
-    outside = (readings.depth_m < -0.02) | (readings.depth_m > length_m + 0.02)
+    outside = (readings.depth_m < -_PAST_END_M) | (readings.depth_m > length_m + _PAST_END_M)
     if outside.mean() > 0.5:
         raise messages.OUTSIDE_THE_PILE(
             sensors_m=(readings.depth_m.min(), readings.depth_m.max()), pile_m=(0, length_m)
@@ -190,13 +196,13 @@ def _misbehaving(readings: Readings, hourly: Array) -> dict[str, Array]:
         return {}
     kinks = np.abs(np.diff(hourly - median(hourly, 0), 3))
     rough = np.sqrt(np.nansum(kinks**2, 1) / np.maximum((~np.isnan(kinks)).sum(1), 1))
-    erratic = rough > max(1.0, 8 * np.median(rough), 2.5 * np.quantile(rough, 0.9))
+    erratic = rough > max(_ERRATIC_K, _TIMES_MEDIAN * np.median(rough), _TIMES_NINTH_DECILE * np.quantile(rough, 0.9))
     # Whatever cools one sensor also cools its neighbours in time, and by an amount that changes as the pile warms.
     near, far = (hourly[1:-3] + hourly[3:-1]) / 2, (hourly[:-4] + hourly[4:]) / 2
     error = median(hourly[2:-2] - near, 1)
-    steady = np.fmax.reduce(np.abs(hourly[2:-2] - near - error[:, None]), 1) < 0.2 * np.abs(error)
-    alone = np.abs(median(near - far, 1)) < 0.12 * np.abs(error)
-    offset = np.pad((np.abs(error) > 2) & steady & alone & (readings.wire[:-4] == readings.wire[4:]), 2)
+    steady = np.fmax.reduce(np.abs(hourly[2:-2] - near - error[:, None]), 1) < _STEADY * np.abs(error)
+    alone = np.abs(median(near - far, 1)) < _ALONE * np.abs(error)
+    offset = np.pad((np.abs(error) > _FIXED_K) & steady & alone & (readings.wire[:-4] == readings.wire[4:]), 2)
     return {ERRATIC: erratic, FIXED_ERROR: offset & ~erratic}
 
 
@@ -208,7 +214,7 @@ def _lattice(readings: Readings, length_m: float) -> tuple[Array, float]:
     spacing = float(gaps[np.abs(gaps / usual - 1) < 0.15].mean())  # depths may have been rounded
     spacing *= np.ceil(0.09 / spacing)
     anchor = longest[len(longest) // 2]
-    first, last = np.ceil((-0.02 - anchor) / spacing), np.floor((length_m + 0.02 - anchor) / spacing)
+    first, last = np.ceil((-_PAST_END_M - anchor) / spacing), np.floor((length_m + _PAST_END_M - anchor) / spacing)
     return anchor + spacing * np.arange(first, max(first, last) + 1), spacing
 
 
@@ -246,7 +252,7 @@ def _upside_down(field: Array, turned: Array, cage: Cage) -> list[int]:
         change = np.where(both, other - now, 0) * np.diag(leftover)[:, None]
         before, after = (np.abs(np.where(both, values, 0)).sum(1) + 0.5 for values in (residual, residual + change))
         worst = int((after / before).argmin())
-        if after[worst] > 0.62 * before[worst]:
+        if after[worst] > _TURNED_OVER * before[worst]:
             break
         now[worst], other[worst] = other[worst].copy(), now[worst].copy()
         found.append(int(ring[worst]))

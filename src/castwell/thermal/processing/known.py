@@ -35,7 +35,6 @@ class Stratum:
     conductivity_w_mk: float | None = None
     capacity_mj_m3k: float | None = None
     soil: str = ""
-    description: str = ""
 
 
 @dataclass(frozen=True)
@@ -67,5 +66,5 @@ def strata_of(pile: Pile) -> tuple[Stratum, ...]:
     for top, layer in pile.strata():
         soil = main_soil(layer.description) or ""
         conductivity, capacity = USUAL_GROUND.get(soil, (None, None))
-        strata.append(Stratum(top, conductivity, capacity, soil, layer.description))
+        strata.append(Stratum(top, conductivity, capacity, soil))
     return tuple(strata)

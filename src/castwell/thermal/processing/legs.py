@@ -13,12 +13,14 @@ from numpy.typing import NDArray
 from castwell.core.display import say
 from castwell.thermal.config import MOST_WIRES, Leg
 from castwell.thermal.io.fibre import gather, spread_out, warmest_day
-from castwell.thermal.io.record import Course
+from castwell.thermal.io.record import Course, runs
 
 Array = NDArray[np.float64]
 FOOT_M = 0.15  # how far above the toe a fibre turns, unless the user says
-_SEARCHED_M = 3.0
-_LEAST_STEP_K, _SLACK_M, _LONGEST_COOL_M = 3.0, 0.7, 6.0
+_SEARCHED_M = 3.0  # on either side of a leg's stated head
+_LEAST_STEP_K = 3.0  # between the air and the pile
+_SLACK_M = 0.7  # how far a leg may be from its expected length
+_LONGEST_COOL_M = 6.0  # of fibre that a cool toe or a defect may take out of a warm zone
 
 
 def suggest_legs(
@@ -85,29 +87,37 @@ def _zones_above(
     level_c: float, distance: Array, warmth: Array, reach_m: float, crossing_m: float
 ) -> list[tuple[float, float, int]]:
     """A cool toe or a defect may cut a zone in two, so neighbouring runs are joined until they make whole loops."""
-    runs = np.flatnonzero(np.diff(warmth > level_c, prepend=False, append=False)).reshape(-1, 2) - [0, 1]
+    warm = [(run.start, run.stop - 1) for run in runs(warmth > level_c)]
     zones, first = [], 0
-    while first < len(runs):
-        start, found = _edge(distance, warmth, runs[first, 0], 1), None
-        for last in range(first, len(runs) if start is not None else first):
-            if last > first and distance[runs[last, 0]] - distance[runs[last - 1, 1]] > _LONGEST_COOL_M:
-                break
-            end = _edge(distance, warmth, runs[last, 1], -1)
-            stops = np.isnan(warmth[runs[last, 1] + 1 : runs[last, 1] + 3]).all()  # the fibre ends in the pile
-            length = (distance[runs[last, 1]] if end is None else end) - (start or 0)
-            legs = (
-                int((length + 2 * _SLACK_M) / (reach_m - _SLACK_M / 2))
-                if stops
-                else 2 * int((length / reach_m + 0.5) / 2)
-            )
-            short = _SLACK_M * (legs + 1 + 2 * stops)
-            fits = legs * reach_m - short <= length <= legs * reach_m + (legs - 1) * crossing_m + _SLACK_M
-            if 0 < legs <= MOST_WIRES and fits and (legs % 2 if stops else end is not None):
-                found = (start or 0, (start or 0) + length, legs), last
-                break
-        zones += [found[0]] if found else []
-        first = found[1] + 1 if found else first + 1
+    while first < len(warm):
+        following = first + 1
+        if (start := _edge(distance, warmth, warm[first][0], 1)) is not None:
+            for last in range(first, len(warm)):
+                if last > first and distance[warm[last][0]] - distance[warm[last - 1][1]] > _LONGEST_COOL_M:
+                    break
+                if zone := _whole_legs(start, warm[last][1], distance, warmth, reach_m, crossing_m):
+                    zones.append(zone)
+                    following = last + 1
+                    break
+        first = following
     return zones
+
+
+def _whole_legs(
+    start_m: float, last: int, distance: Array, warmth: Array, reach_m: float, crossing_m: float
+) -> tuple[float, float, int] | None:
+    """The zone from ``start_m`` to the warm point ``last``, if it is as long as some number of legs."""
+    end = _edge(distance, warmth, last, -1)
+    stops = bool(np.isnan(warmth[last + 1 : last + 3]).all())  # the fibre ends in the pile, on its way down
+    length = (distance[last] if end is None else end) - start_m
+    if stops:
+        legs = int((length + 2 * _SLACK_M) / (reach_m - _SLACK_M / 2))
+        whole, short = legs % 2 == 1, _SLACK_M * (legs + 3)
+    else:
+        legs = 2 * int((length / reach_m + 0.5) / 2)
+        whole, short = end is not None, _SLACK_M * (legs + 1)
+    fits = legs * reach_m - short <= length <= legs * reach_m + (legs - 1) * crossing_m + _SLACK_M
+    return (start_m, start_m + length, legs) if whole and fits and 0 < legs <= MOST_WIRES else None
 
 
 def _edge(distance: Array, warmth: Array, near: int, sign: int) -> float | None:

@@ -15,10 +15,10 @@ STUCK = "stuck sensor"
 COLDEST_C = -25.0  # no ground is colder, so a lower reading is an error code
 
 
-def screen(readings: Readings, snapshot: bool = False) -> tuple[Readings, list[Screened]]:
+def screen(readings: Readings, probe: bool = False) -> tuple[Readings, list[Screened]]:
     """The readings without error codes, spikes and stuck values, and what was dropped.
 
-    A snapshot has no history to judge a reading by, so only what can't be a temperature is dropped.
+    A probe gives no history to judge a reading by, so only what can't be a temperature is dropped.
     """
     rules: dict[str, Callable[[SensorSeries], Array]] = {
         "error code": lambda series: faults.error_codes(series, COLDEST_C),
@@ -26,7 +26,7 @@ def screen(readings: Readings, snapshot: bool = False) -> tuple[Readings, list[S
         "spike": faults.spikes,
         STUCK: faults.stuck,
     }
-    if snapshot:
+    if probe:
         rules = {"error code": lambda series: faults.error_codes(series, COLDEST_C) | faults.at_reset(series)}
     dropped = []
     for cause, rule in rules.items():

@@ -23,7 +23,8 @@ _SOILS = {
     "clay": "#c8a48c",
     "peat": "#8a7358",
 }
-_NEAR_M = 1.8
+_NEAR_M = 1.8  # of the profiles that are drawn above and below a defect
+_MOST_LABELS = 16  # of trucks
 
 
 def _draw(axes: Axes, metres: object, depth_m: ArrayLike, colour: str, style: str = "-", name: str = "") -> None:
@@ -106,9 +107,8 @@ def _volumes(axes: Axes, analysis: Analysis, built: AsBuilt) -> None:
         if which.any():
             style = {"color": DOUBT, "markerfacecolor": face, "ms": 5, "clip_on": False, "label": f"truck, {name}"}
             axes.plot(values(placed[which], "volume"), down(reached[which]), "o", **style)  # type: ignore[arg-type]
-    for truck, volume, level in list(zip(trucks, values(placed, "volume"), down(reached), strict=True))[
-        :: 1 + len(trucks) // 16
-    ]:
+    labelled = list(zip(trucks, values(placed, "volume"), down(reached), strict=True))
+    for truck, volume, level in labelled[:: 1 + len(trucks) // _MOST_LABELS]:
         axes.annotate(truck.label[:10], (volume, level), (4, -9), textcoords="offset points", fontsize=7, color=DOUBT)
     axes.set(title="Concrete, from the toe up", xlabel=label("volume"), xlim=(0, None))
 
@@ -118,10 +118,10 @@ def radius_and_cover(analysis: Analysis) -> Figure:
     pile, cage, result, limits = analysis.pile, analysis.cage, analysis.result, analysis.thermal.limits
     figure, (radius, *rest) = depth_panels(analysis, [1] if cage.layout == "axis" else [1, 1, 1], 3.9, named=-1)
     depth, steel = np.linspace(0, pile.length_m, 600), analysis.thermal.steel_m
-    design, built, practice = cage.edge_m(pile, depth), result.as_built, result.effective_radius
+    design, built, effective = cage.edge_m(pile, depth), result.as_built, result.effective_radius
     _draw(radius, design, depth, MUTED, "--", "design")
-    if practice:
-        _draw(radius, practice.radius_m, practice.depth_m, INK, name="effective radius")
+    if effective:
+        _draw(radius, effective.radius_m, effective.depth_m, INK, name="effective radius")
     if built:
         found, low, high = result.where_seen(built.depth_m, [built.radius_m, built.radius_low_m, built.radius_high_m])
         _draw(radius, found, built.depth_m, ACCENT, name="as built")
@@ -138,7 +138,7 @@ def radius_and_cover(analysis: Analysis) -> Figure:
     if rest:
         cover, offset = rest
         _draw(cover, design - cage.reach_m(pile, depth) - steel, depth, MUTED, "--")
-        for profile, colour in ((practice, INK), (built, ACCENT)):
+        for profile, colour in ((effective, INK), (built, ACCENT)):
             if profile:
                 _draw(cover, (np.array(profile.cover_m, float) - steel).clip(0), profile.depth_m, colour)
                 _draw(offset, result.where_seen(profile.depth_m, profile.offset_m), profile.depth_m, colour)

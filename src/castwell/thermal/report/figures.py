@@ -52,11 +52,8 @@ def depth_panels(
 ) -> tuple[Figure, list[Axes]]:
     """Panels on one depth axis, with the defects, the unseen depths and the pile's levels marked on each."""
     figure, result = new_figure(height_in + min(analysis.pile.length_m, 80) / 20), analysis.result
-    panels = list(
-        figure.subplots(1, len(ratios), sharey=True, squeeze=False, width_ratios=ratios, gridspec_kw={"wspace": 0.06})[
-            0
-        ]
-    )
+    grid = {"width_ratios": ratios, "wspace": 0.06}
+    panels = list(figure.subplots(1, len(ratios), sharey=True, squeeze=False, gridspec_kw=grid)[0])
     panels[0].set(ylim=down([analysis.pile.length_m, 0]), ylabel=f"Depth below the head ({label('length')})")
     for axes in panels:
         mark_levels(axes, analysis.pile, named=axes is panels[named], left=named == 0)

@@ -6,11 +6,10 @@ Places are north + i·east of the middle of the concrete, or in a panel, along i
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.optimize import brentq
 
 from castwell.thermal.cage import Array, Cage
 from castwell.thermal.checking import Analysis
-from castwell.thermal.physics.flaws import Box, Flaw, Pocket, Rim, Shape, Wedge
+from castwell.thermal.physics.flaws import Box, Flaw, Rim, Shape, Wedge, edge_along_m, inclusion_taking
 from castwell.thermal.result import KIND_NAMES, Defect, ThermalResult
 
 _THINNEST_BITE_M = 0.1  # of a panel's face, as drawn
@@ -53,10 +52,7 @@ def wires_m(analysis: Analysis, depth_m: Array) -> Array:
 
 def edge_m(analysis: Analysis, rays: Array, depth_m: Array) -> Array:
     """How far the design's edge lies along each ray from the middle, as (ray, depth)."""
-    half, cage = analysis.cage.edge_m(analysis.pile, depth_m), analysis.cage
-    if cage.layout != "panel":
-        return half + 0 * rays[:, None]
-    return 1 / np.maximum(np.abs(np.cos(rays[:, None])) / cage.half_width_m, np.abs(np.sin(rays[:, None])) / half)
+    return edge_along_m(rays[:, None], analysis.cage.edge_m(analysis.pile, depth_m), analysis.cage.half_width_m)
 
 
 def outline_m(analysis: Analysis, depth_m: Array, count: int = 49, as_built: bool = True) -> Array:
@@ -67,11 +63,9 @@ def outline_m(analysis: Analysis, depth_m: Array, count: int = 49, as_built: boo
     cage, built = analysis.cage, analysis.result.as_built if as_built else None
     half = np.interp(depth_m, built.depth_m, built.radius_m) if built else cage.edge_m(analysis.pile, depth_m)
     labels = analysis.history.wires if analysis.history else ()
-    walls = (
-        {labels.index(wire): np.interp(depth_m, built.depth_m, wall) for wire, wall in built.wall_m.items()}
-        if built
-        else {}
-    )
+    walls = {}
+    if built:
+        walls = {labels.index(wire): np.interp(depth_m, built.depth_m, wall) for wire, wall in built.wall_m.items()}
     middle = cage_offset_m(analysis.result, depth_m)[:, None]
 
     def between(wires: Array, at: Array, wanted: Array, period: float | None = None) -> Array | None:
@@ -119,13 +113,8 @@ def _as_flaw(analysis: Analysis, defect: Defect, middle_m: Array) -> Flaw:
         push = defect.distance_m * defect.loss / (1 - defect.loss)  # the centroids of what is lost and left balance
         return shaped(Rim(radius, bite, min(push / bite, 1)))
 
-    def pocket(distance: float) -> Flaw:
-        def surplus(size: float) -> float:
-            return shaped(Pocket(size, distance)).measure(radius, half_width).loss - defect.loss
-
-        return shaped(Pocket(brentq(surplus, 0, radius + half_width + distance, xtol=1e-3), distance))
-
     # The wall trims a pocket, so that its centre lies further out than the centroid of what it takes.
     wall = float(edge_m(analysis, np.array([azimuth]), middle_m)[0, 0])
-    tries = [pocket(distance) for distance in np.linspace(min(defect.distance_m, wall), wall, 8)]
+    centres = np.linspace(min(defect.distance_m, wall), wall, 8) * np.exp(1j * azimuth)
+    tries = [inclusion_taking(defect.loss, at, defect.top_m, defect.bottom_m, radius, half_width) for at in centres]
     return min(tries, key=lambda flaw: abs(abs(flaw.measure(radius, half_width).centroid_m) - defect.distance_m))

@@ -18,6 +18,8 @@ from castwell.thermal.sections.problem import HOURS, KNOWN, NOISE_K
 SHIPPED = Path(__file__).with_name("sections.safetensors")
 KIND, VERSION = "section model", 1
 _CHUNK = 4096
+_NOISIEST, _MOST_OFFSET = 1.4, 1.8  # of a familiar section's scatter and of its first readings, over the usual noise
+_UNEXPLAINED_POWER = 1e-4  # the share of an ideal section's mean square rise that the components may leave out
 
 
 @dataclass(frozen=True)
@@ -80,9 +82,9 @@ def _assess(model: SectionModel, readings: Array, known: Array) -> Array:
     low, high = np.array([model.card["prior"][name] for name in KNOWN], "f4").T
     power = np.square(rise, dtype=float).sum((1, 2)) / readings[0].size
     unexplained = power - (np.abs(values).astype(float) ** 2).sum(1) / readings[0].size
-    familiar = ((low <= known) & (known <= high)).all(1) & (unexplained < (1.4 * NOISE_K) ** 2 + 1e-4 * power)
-    familiar &= (
-        np.square(rise[:, : readings.shape[1], 0]).mean(1) < (1.8 * NOISE_K) ** 2
-    )  # an offset shows at the start
+    noise = (_NOISIEST * NOISE_K) ** 2 + _UNEXPLAINED_POWER * power
+    at_start = np.square(rise[:, : readings.shape[1], 0]).mean(1)
+    familiar = ((low <= known) & (known <= high)).all(1) & (unexplained < noise)
+    familiar &= at_start < (_MOST_OFFSET * NOISE_K) ** 2
     estimates[:, [0, 3]] = estimates[:, [0, 3]].clip(0)
     return np.column_stack([sigmoid(np, logit), estimates, familiar])

@@ -101,9 +101,8 @@ def new_weights(rng: np.random.Generator, basis: Array, examples: Array) -> Arra
     weights["fixed.scale"] *= examples.std(0) > 1e-6  # the imaginary parts of order 4 are always zero
     weights |= new_dense(rng, "first", _INPUTS, WIDTH) | new_dense(rng, "last", WIDTH, 1 + len(ESTIMATES), 0.1)
     for block in range(BLOCKS):
-        weights |= new_dense(rng, f"{block}.open", WIDTH, WIDTH, 1.4) | new_dense(
-            rng, f"{block}.gate", WIDTH, WIDTH, 0.5
-        )
+        weights |= new_dense(rng, f"{block}.open", WIDTH, WIDTH, 1.4)
+        weights |= new_dense(rng, f"{block}.gate", WIDTH, WIDTH, 0.5)
         weights |= new_dense(rng, f"{block}.close", WIDTH, WIDTH, 0.4)
     return weights
 

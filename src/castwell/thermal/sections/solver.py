@@ -20,9 +20,9 @@ from castwell.thermal.sections import messages
 from castwell.thermal.sections.problem import COVER_M, DENSITY_KG_M3, HOURS, RANGES
 
 _DISCS = {"cpu": 128, "cuda": 16384}  # side by side: what fits a core's cache, or fills a GPU
-CONCRETE_RINGS, SOIL_RINGS, SECTORS, _RAYS = 24, 16, 28, 3
+CONCRETE_RINGS, SOIL_RINGS, SECTORS = 24, 16, 28
 _SOIL_REACH, _SOIL_GROWTH = 3.2, 4.8  # in diffusion lengths; the logarithm of the last ring's width over the first's
-_POSITIVE = [name for name in RANGES if name.endswith(("_k", "_c", "_h", "beta", "radius_m")) and name != "initial_c"]
+_POSITIVE = ("radius_m", "concrete_k", "concrete_c", "soil_k", "soil_c", "defect_k", "defect_c", "tau_h", "beta")
 
 
 def simulate_sections(
@@ -44,9 +44,8 @@ def simulate_sections(
     if not 0.5 <= refinement <= 8:
         raise BAD_REFINEMENT(least=0.5, most=8)
     shift = columns["cage_shift_m"] * np.exp(1j * columns["cage_angle_rad"])
-    positions = (_layout(probes, columns["radius_m"]) + shift[:, None]) * np.exp(-1j * columns["defect_angle_rad"])[
-        :, None
-    ]
+    turn = np.exp(-1j * columns["defect_angle_rad"])
+    positions = (_layout(probes, columns["radius_m"]) + shift[:, None]) * turn[:, None]
     hours = step_hours(refinement)
     spline = spline_matrix(hours, HOURS)
     temperature = np.empty((*positions.shape, len(HOURS)), "f4")
@@ -106,21 +105,17 @@ def _pose(s: dict[str, Array], refinement: float) -> Stack:
     bend, place = radius / (radius + 0.6), np.linspace(0, 1, inner + 1)[:, None]
     concrete = radius * (place + bend * place * (1 - place**2) / 2)
     spread = np.sqrt(s["soil_k"] / s["soil_c"] * 1e-6 * 3600 * HOURS[-1])
-    soil = radius + _SOIL_REACH * spread * np.expm1(_SOIL_GROWTH * np.arange(1, outer + 1)[:, None] / outer) / np.expm1(
-        _SOIL_GROWTH
-    )
-    mesh = Mesh(
-        np.vstack([concrete, soil]), round(SECTORS * refinement) if flawed else 1, np.ones(len(radius)), mirrored=True
-    )
+    growth = np.expm1(_SOIL_GROWTH * np.arange(1, outer + 1)[:, None] / outer) / np.expm1(_SOIL_GROWTH)
+    edges = np.vstack([concrete, radius + _SOIL_REACH * spread * growth])
+    mesh = Mesh(edges, round(SECTORS * refinement) if flawed else 1, np.ones(len(radius)), mirrored=True)
 
     k, capacity, heat = np.zeros((3, *mesh.shape), "f4")
     k[inner:], capacity[inner:] = s["soil_k"], s["soil_c"]
     lost = np.zeros((1, 1, 1), "f4")
     if flawed:
         pile = Mesh(concrete, mesh.sectors, mesh.thickness_m, mirrored=True)
-        direction = np.exp(1j * pile.rays(_RAYS))
-        enters, leaves = circle_span(direction, s["defect_distance_ratio"] * radius, s["defect_radius_ratio"] * radius)
-        lost = (pile.share_within(leaves) - pile.share_within(enters)).reshape(inner, mesh.sectors, _RAYS, -1).mean(2)
+        centre, size = s["defect_distance_ratio"] * radius, s["defect_radius_ratio"] * radius
+        lost = pile.share_covered(lambda rays: circle_span(np.exp(1j * rays), centre, size))
     sound, bad = (np.array([s[f"{part}_k"], s[f"{part}_c"]], "f4") for part in ("concrete", "defect"))
     # A cut cell's wall may face any way, so its conductivity lies between the series and the parallel values.
     k[:inner] = np.sqrt((sound[0] + lost * (bad[0] - sound[0])) / (1 / sound[0] + lost * (1 / bad[0] - 1 / sound[0])))

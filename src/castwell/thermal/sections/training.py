@@ -26,9 +26,8 @@ def train_model(data: Path, out: Path, *, epochs: int = 64, steps: int = 500, se
     basis, parts = None, []
     for shard in campaign.shards(data, dataset.DATASET.name):
         table = pd.DataFrame(shard["table"], columns=list(RANGES))
-        rise = (shard["temperature"] / dataset.STEPS_PER_KELVIN - table["initial_c"].to_numpy()[:, None, None]).astype(
-            "f4"
-        )
+        temperature = shard["temperature"] / dataset.STEPS_PER_KELVIN
+        rise = (temperature - table["initial_c"].to_numpy()[:, None, None]).astype("f4")
         basis = network.new_basis(rise) if basis is None else basis
         parts.append(
             (network.coefficients(rise, basis), table[KNOWN].to_numpy("f4"), section_truth(table).to_numpy("f4"))
@@ -37,7 +36,7 @@ def train_model(data: Path, out: Path, *, epochs: int = 64, steps: int = 500, se
     clean, known, truth = map(np.concatenate, zip(*parts, strict=True))
     held = max(len(clean) // 50, _FEWEST // 4)
 
-    def lesson(rng: np.random.Generator, rows: Array) -> Arrays:
+    def examples(rng: np.random.Generator, rows: Array) -> Arrays:
         values = clean[rows] + network.noise(rng, len(rows))
         for group in (network.GROUPS[0], network.CENTRE):
             decay = _SOLVER_ERROR * 0.6 ** np.arange(group.stop - group.start)
@@ -51,10 +50,10 @@ def train_model(data: Path, out: Path, *, epochs: int = 64, steps: int = 500, se
     rng = np.random.default_rng(seed)
     task = Task(
         name="the section model",
-        weights=network.new_weights(rng, basis, lesson(rng, rng.integers(held, len(clean), 20_000))["inputs"]),
+        weights=network.new_weights(rng, basis, examples(rng, rng.integers(held, len(clean), 20_000))["inputs"]),
         loss=_loss,
-        batch=lambda rng, step: lesson(rng, rng.integers(held, len(clean), _BATCH)),
-        validation=[lesson(rng, np.arange(held))],
+        batch=lambda rng, step: examples(rng, rng.integers(held, len(clean), _BATCH)),
+        validation=[examples(rng, np.arange(held))],
     )
     recipe = Recipe(epochs, steps, rate=3e-3, seed=seed, weight_decay=0.03)
     return Run("thermal", described, out, recipe, dataset_options=" --kind sections").train(task, SectionModel)

@@ -1,7 +1,7 @@
 """The paper's two networks: plain perceptrons with dropout, trained by Adam."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -41,11 +41,9 @@ class Perceptron:
 
     def predict(self, inputs: Array) -> Array:
         said = np.vstack([_forward(np, self.weights, self.design, part)[0] for part in _parts(inputs)])
-        return (
-            sigmoid(np, said)
-            if self.design.classifier
-            else said * self.weights["fixed.spread"] + self.weights["fixed.middle"]
-        )
+        if self.design.classifier:
+            return sigmoid(np, said)
+        return said * self.weights["fixed.spread"] + self.weights["fixed.middle"]
 
 
 def fit(
@@ -82,7 +80,7 @@ def fit(
         loss=partial(_loss, design=design),
         batch=batch,
         validation=[{"inputs": validation[0], "targets": validation[1], "kept": []}],
-        data={"shape": list(x.shape), "sizes": list(asdict(design)["sizes"])},
+        data={"shape": list(x.shape), "sizes": list(design.sizes)},
     )
     weights, history = train(task, Recipe(design.epochs, steps, rate=1e-3, seed=seed, optimiser="adam"), checkpoint)
     # From here on, each layer is normalised by what it was over the training set.
@@ -101,12 +99,10 @@ def _forward(
     for layer in range(len(design.sizes)):
         x = relu(xp, dense(weights, str(layer), x))
         if not design.classifier:
-            mean, variance = moments[f"{layer}.moments"] = weights.get(
-                f"{layer}.moments", xp.stack([x.mean(0), x.var(0)])
-            )
-            x = (x - mean) * (weights[f"{layer}.gain"] / xp.sqrt(variance + _VARIANCE_FLOOR)) + weights[
-                f"{layer}.shift"
-            ]
+            name = f"{layer}.moments"
+            mean, variance = moments[name] = weights.get(name, xp.stack([x.mean(0), x.var(0)]))
+            gain = weights[f"{layer}.gain"] / xp.sqrt(variance + _VARIANCE_FLOOR)
+            x = (x - mean) * gain + weights[f"{layer}.shift"]
         if kept:
             x = xp.where(kept[layer], x / (1 - DROPOUT), 0)
     return dense(weights, str(len(design.sizes)), x), moments

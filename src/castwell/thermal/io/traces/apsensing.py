@@ -1,11 +1,10 @@
 """AP Sensing's traces in text (tra): sections of names and values, all parted by semicolons."""
 
 import re
-from datetime import datetime
 from pathlib import Path
 
 from castwell.thermal.io import messages
-from castwell.thermal.io.traces.trace import FibreTrace, make_trace, read_columns
+from castwell.thermal.io.traces.trace import FibreTrace, make_trace, read_channel, read_columns, read_time
 
 _CLOCK = ("Date.Year", "Date.Month", "Date.Day", "Time.Hour", "Time.Minute", "Time.Second")
 
@@ -20,12 +19,7 @@ def parse(data: bytes, path: Path) -> FibreTrace:
     stated = dict(re.findall(r"^([A-Za-z][\w.]*);(.*)$", text, re.MULTILINE))
     if stated.get("DataSaved", "Temperature") != "Temperature" or stated.get("Binary") == "True":
         raise messages.TRACE_BINARY(path)
-    try:
-        time = datetime.strptime(" ".join(stated[name].strip() for name in _CLOCK), "%Y %m %d %H %M %S")
-    except (KeyError, ValueError):
-        raise messages.TRACE_UNTIMED(path) from None
+    time = read_time(" ".join(stated.get(name, "").strip() for name in _CLOCK), "%Y %m %d %H %M %S", path)
     rows = re.findall(r"^\d+;.*", text.partition("[Trace.1]")[2].partition("\n[")[0].replace(",", "."), re.MULTILINE)
-    channel = re.search(r"[0-9]{1,6}", stated.get("ChannelNumber", ""))
-    return make_trace(
-        time, int(channel[0]) if channel else 1, read_columns(rows, ";", (1, 2), path), ("m", "degC"), path
-    )
+    channel = read_channel(stated.get("ChannelNumber", ""))
+    return make_trace(time, channel, read_columns(rows, ";", (1, 2), path), ("m", "degC"), path)

@@ -1,11 +1,10 @@
 """Sensornet's ddf traces: lines of a name and its value, then a table, all parted by tabs."""
 
 import re
-from datetime import datetime
 from pathlib import Path
 
 from castwell.thermal.io import messages
-from castwell.thermal.io.traces.trace import FibreTrace, make_trace, read_columns
+from castwell.thermal.io.traces.trace import FibreTrace, make_trace, read_channel, read_columns, read_time
 
 _COLUMNS = re.compile(r"^length \((\w+)\)\ttemperature \([^)]{0,3}([CF])\).*\n", re.IGNORECASE | re.MULTILINE)
 
@@ -22,10 +21,7 @@ def parse(data: bytes, path: Path) -> FibreTrace:
     stated = {
         name.lower(): value for name, _, value in (line.partition("\t") for line in text[: columns.start()].split("\n"))
     }
-    try:
-        time = datetime.strptime(f"{stated['date'].strip()} {stated['time'].strip()}", "%Y/%m/%d %H:%M:%S")
-    except (KeyError, ValueError):
-        raise messages.TRACE_UNTIMED(path) from None
-    channel = re.search(r"[0-9]{1,6}", stated.get("forward channel", ""))
+    time = read_time(" ".join(stated.get(name, "").strip() for name in ("date", "time")), "%Y/%m/%d %H:%M:%S", path)
+    channel = read_channel(stated.get("forward channel", ""))
     values = read_columns(text[columns.end() :].replace(",", ".").split("\n"), "\t", (0, 1), path)
-    return make_trace(time, int(channel[0]) if channel else 1, values, (columns[1], f"deg{columns[2]}"), path)
+    return make_trace(time, channel, values, (columns[1], f"deg{columns[2]}"), path)

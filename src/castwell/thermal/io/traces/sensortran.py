@@ -36,7 +36,8 @@ def parse(data: bytes, path: Path) -> FibreTrace:
         raise messages.TRACE_CUT(path)
     with np.errstate(invalid="ignore"):
         values = np.frombuffer(data, "<f4", offset=_HEADER.size).reshape(2, points).astype(float)
-    values[1] -= 273.15 * (unit == _KELVIN)
+    if unit == _KELVIN:
+        values[1] -= 273.15
     time = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(seconds=seconds)
     units = _DISTANCE_UNITS[distance_unit], "degF" if unit == _FAHRENHEIT else "degC"
     return make_trace(_on_site_clock(time, path.name), channel, values, units, path)

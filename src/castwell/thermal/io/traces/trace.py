@@ -1,5 +1,6 @@
 """What every fibre-optic instrument's file comes down to."""
 
+import re
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
@@ -34,6 +35,19 @@ def read_columns(rows: Iterable[str], separator: str, columns: tuple[int, int], 
         return np.loadtxt(rows, delimiter=separator, usecols=columns, comments=None, unpack=True)
     except ValueError as error:
         raise messages.TRACE_CUT(path) from error
+
+
+def read_time(text: str, pattern: str, path: Path) -> datetime:
+    try:
+        return datetime.strptime(text, pattern)
+    except ValueError:
+        raise messages.TRACE_UNTIMED(path) from None
+
+
+def read_channel(text: str) -> int:
+    """The first number in the text, or else 1."""
+    found = re.search(r"[0-9]{1,6}", text)
+    return int(found[0]) if found else 1
 
 
 def make_trace(time: datetime, channel: int, values: ArrayLike, units: tuple[str, str], path: Path) -> FibreTrace:

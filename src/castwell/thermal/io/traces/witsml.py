@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from castwell.thermal.io import messages
-from castwell.thermal.io.traces.trace import FibreTrace, make_trace, read_columns
+from castwell.thermal.io.traces.trace import FibreTrace, make_trace, read_channel, read_columns
 
 MOST_TAGS, LONGEST_ATTRIBUTE = 1_000_000, 250
 _LONG_ATTRIBUTE = re.compile(rb"""=\s*(?:"[^"<]{%d}|'[^'<]{%d})""" % ((LONGEST_ATTRIBUTE + 1,) * 2))
@@ -34,7 +34,7 @@ def parse(data: bytes, path: Path) -> FibreTrace:
     if names[0] is None or names[1] is None:
         raise messages.TRACE_CURVES(path, names=order)
     rows = texts("data")
-    for null in filter(None, texts("nullValue")[:1]):
+    if null := next(iter(texts("nullValue")), ""):
         rows = [
             ",".join("nan" if c.strip() == null else c for c in row.split(",")) if null in row else row for row in rows
         ]
@@ -42,10 +42,8 @@ def parse(data: bytes, path: Path) -> FibreTrace:
     time = _time([*texts("startDateTimeIndex"), *texts("minDateTimeIndex"), *texts("creationDate")], path)
     if time.tzinfo is None and (written := texts("FileCreationDate")):
         time = _with_offset(time, _time(written, path))
-    channel = re.search(r"\d{1,6}", " ".join([*texts("forwardMeasurementChannel"), *texts("connectedToFiber"), "1"]))
-    return make_trace(
-        time, int(channel[0] if channel else 1), values, (units.get(names[0], ""), units.get(names[1], "")), path
-    )
+    channel = read_channel(" ".join([*texts("forwardMeasurementChannel"), *texts("connectedToFiber")]))
+    return make_trace(time, channel, values, (units.get(names[0], ""), units.get(names[1], "")), path)
 
 
 def _safe_tree(data: bytes, path: Path) -> ElementTree.Element:
