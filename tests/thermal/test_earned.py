@@ -48,6 +48,21 @@ def test_the_usual_ends_are_scope_and_a_blind_length_is_not(sound):
         assert (limit.status, limit.lacking.values["depths_m"]) == ("untested", pytest.approx([5.5, 6.5], abs=0.25))
 
 
+def test_the_cores_estimate_meets_a_limit_only_with_its_whole_interval(site, sound):
+    wired = site(thermal={"central": "centre"}).check().peak
+    assert (wired.core_c, wired.core_interval) == (wired.measured_c, None)
+    peak = sound.check().peak
+    low, high = peak.core_interval
+    assert peak.measured_c < low < wired.measured_c < high
+    for limit_c, status in ((low - 0.5, "breached"), (peak.core_c + 0.5, "untested"), (high + 0.5, "met")):
+        assert statuses(sound.check(thermal={"limits": {"max_temperature": f"{limit_c} degC"}})) == ["met", status]
+
+
+def test_a_wire_that_has_a_place_and_no_readings_is_named(sound):
+    result = sound.check(thermal={"azimuths": {"1": 0, "2": 90, "3": 180, "4": 270, "5": 315}})
+    assert result.values_of("thermal.wires_unread") == {"wires": ["5"]}
+
+
 def test_a_limit_with_nothing_to_hold_it_against_is_listed_as_untested(sound):
     told = {"limits": {"min_radius": "550 mm", "min_cover": "50 mm", "max_temperature": "70 degC"}}
     assert statuses(sound.check(0 * sound.values - 127, thermal=told)) == ["untested"] * 4

@@ -61,6 +61,20 @@ def test_a_short_cage_is_judged_to_its_end_and_no_further():
     assert defect.top_m == pytest.approx(7, abs=0.35)
 
 
+def test_with_one_wire_on_the_axis_a_limit_on_cover_is_held_against_the_centre_bar():
+    size, told = {"diameter": "450 mm"}, {"limits": {"min_cover": "75 mm"}}
+    sound = checked(size, told)
+    assert (sound.verdict, "thermal.cover_to_the_bar" in sound.codes) == ("clear", True)
+    assert sound.limits[0].value == pytest.approx(0.225, abs=0.02)
+    assert checked(size, told, NECK).limits[0].lacking.code == "thermal.weak_at_cage"
+    assert checked({"diameter": "200 mm"}, {"limits": {"min_cover": "130 mm"}}).limits[0].status == "breached"
+
+
+def test_one_wire_on_the_axis_does_not_show_the_cover_to_a_cage():
+    result = checked({"diameter": "450 mm"}, {"limits": {"min_cover": "75 mm"}, "cage_length": "9 m"})
+    assert (result.verdict, result.limits[0].lacking.code) == ("inconclusive", "thermal.no_wire_at_cover")
+
+
 def test_a_panels_inclusion_is_placed_on_its_face():
     pocket = {"kind": "inclusion", "top": "4 m", "bottom": "5 m", "diameter": "700 mm", "position": ["1.1 m", "-0.3 m"]}
     (defect,) = checked(WALL, FACES, pocket).defects

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -23,7 +23,7 @@ from castwell.thermal.config import Thermal
 from castwell.thermal.findings import indications
 from castwell.thermal.findings.weighing import Findings, find, without_fit
 from castwell.thermal.io import Readings, read_source
-from castwell.thermal.io.record import Course
+from castwell.thermal.io.record import Course, wire_key
 from castwell.thermal.logs.records import read_records
 from castwell.thermal.model.trained import PileModel, load_model
 from castwell.thermal.physics.stack import Array
@@ -57,9 +57,9 @@ class Analysis:
 
     def profiles(self) -> tuple[float | None, Array]:
         """The time that stands for the record, and the temperatures then as (wire, depth)."""
-        history, peak, practice = self.history, self.result.peak, self.result.effective_radius
+        history, peak, effective = self.history, self.result.peak, self.result.effective_radius
         assert history is not None and peak is not None
-        time = practice.time_h if practice else peak.time_h
+        time = effective.time_h if effective else peak.time_h
         return time, history.hourly_c[..., 0 if time is None else np.abs(history.hours - time).argmin()]
 
 
@@ -134,6 +134,19 @@ def analyse_readings(
     return replace(analysis, result=overrides.recorded(analysis.result, judge(unaided).result, thermal))
 
 
+class _Case(NamedTuple):
+    """A pile from its head as tested, its screened readings, and all else that is known of it."""
+
+    pile: Pile
+    thermal: Thermal
+    cage: Cage
+    history: TemperatureHistory
+    mix: Mix | None
+    known: Known
+    model: PileModel
+    courses: tuple[Course, ...]
+
+
 @threadpool_limits.wrap(1, "blas")  # the fit's matrices are small, and on a busy computer more threads only wait
 def _analyse(
     pile: Pile,
@@ -146,7 +159,7 @@ def _analyse(
     thermal: Thermal,
 ) -> Analysis:
     fields: dict[str, Any] = {"pile": pile.name, **thermal.conditions(pile)}
-    said = list(readings.messages)
+    said = [*readings.messages, *_unread_wires(thermal, readings)]
     readings, spliced = splices.joined(overrides.applied(readings, thermal), thermal)
     said += spliced + volume_reasons(pile)
     known = overrides.marked(known, thermal, readings)
@@ -155,9 +168,10 @@ def _analyse(
     fields["cage_length_m"] = None if cage.central.any() and cage.layout == "cage" else cage.length_m
     history, fit, found = build_history(readings, cage, pile.length_m, until_h), None, Findings()
     if history is None:
-        fields |= {"unseen": [Unseen(top_m=0, bottom_m=pile.length_m, why="no usable reading")]}
-        fields |= {"messages": [messages.NOTHING_READ()]}
+        said.append(messages.NOTHING_READ())
+        fields["unseen"] = [Unseen(top_m=0, bottom_m=pile.length_m, why="no usable reading")]
     else:
+        case = _Case(pile, thermal, cage, history, mix, known, model, readings.courses)
         said += lengthened + rules.wires_assumed(cage) + rules.below_the_toe(history, pile)
         said += rules.copied_wires(history) + rules.silenced(history)
         if not np.isnan(history.span_h[1]):
@@ -165,14 +179,16 @@ def _analyse(
         fields["screened"] = history.screened
         if history.probe and (ill_timed := rules.ill_timed(history)):
             said += ill_timed
-            fields |= _by_radius_alone(pile, thermal, cage, history)
+            fields |= _by_radius_alone(case)
         else:
             fit = fit_pile(pile, cage, history, mix)
             seen = coverage(history, cage, pile.length_m, model.calibration.knows("axis"))
-            found, doubts = _search(pile, cage, history, seen, fit, mix, known, model, readings.courses)
+            found, doubts = _search(case, seen, fit)
             fit = None if history.probe else fit  # a few readings give no curve, and no mix
-            fields |= _judged(pile, thermal, cage, history, seen, fit, mix, found, doubts)
-    said += fields.pop("messages")
+            said += _reasons(case, seen, fit, found, doubts)
+            fields |= _measures(case, seen, fit, found)
+            if fit and not doubts:
+                fields |= {"mix": fit.estimate, "shaft": fit.shaft}
     provenance = Provenance(inputs=inputs, model=model.identifier if "defects" in fields or history is None else None)
     result = ThermalResult(**fields, summary="", messages=tuple(said), provenance=provenance)
     result = result.adding(*scope.of_result(result, pile, cage, mix, history is not None and history.probe))
@@ -183,74 +199,77 @@ def _analyse(
     return Analysis(result, pile, thermal, cage, history, fit, readings.courses, known, found.resimulated_c)
 
 
-def _search(
-    pile: Pile,
-    cage: Cage,
-    history: TemperatureHistory,
-    seen: Coverage,
-    fit: Fit | None,
-    mix: Mix | None,
-    known: Known,
-    model: PileModel,
-    courses: tuple[Course, ...],
-) -> tuple[Findings, list[Message]]:
+def _unread_wires(thermal: Thermal, readings: Readings) -> list[Message]:
+    """Wires that were given a place, and that no file holds."""
+    read = set(map(wire_key, readings.wires))
+    unread = [label for label in thermal.positions_m or thermal.azimuths or () if wire_key(label) not in read]
+    return [messages.WIRES_UNREAD(wires=unread)] if unread else []
+
+
+def _search(case: _Case, seen: Coverage, fit: Fit | None) -> tuple[Findings, list[Message]]:
     """What is found in a pile, and any reasons not to trust its record. With those, a defect is only suspected."""
+    pile, cage, history, model = case.pile, case.cage, case.history, case.model
     untrained = rules.outside_training(pile, cage, history, model)
     too_little = rules.unlikely_probe(history, fit) if history.probe else rules.too_little(history, fit)
     if too_little or fit is None or not seen.seen.any():
         return Findings(), untrained or too_little
-    odd = rules.misplaced_legs(courses)
+    odd = rules.misplaced_legs(case.courses)
     if not history.probe:
         odd = rules.misfit(fit) + rules.odd_wire(cage, history, fit) + odd
-    if not odd and (whole := prepare(pile, cage, history, fit, mix, known)):
+    if not odd and (whole := prepare(pile, cage, history, fit, case.mix, case.known)):
         return find(None if untrained else model, whole, history, seen), untrained
     if untrained:
         return Findings(), untrained
     return without_fit(indications.read(model, pile, cage, history, seen)), odd or [messages.NO_FIT()]
 
 
-def _judged(
-    pile: Pile,
-    thermal: Thermal,
-    cage: Cage,
-    history: TemperatureHistory,
-    seen: Coverage,
-    fit: Fit | None,
-    mix: Mix | None,
-    found: Findings,
-    doubts: list[Message],
-) -> dict[str, Any]:
-    """The result's fields for a record that was searched for defects."""
-    mudline = found.as_built.mudline_m if found.as_built else None
-    practice = effective_radius(pile, cage, found.history or history, fit, thermal.effective_radius, mudline)
-    look_again = None if history.probe else rules.look_again_h(history, fit)
+def _reasons(case: _Case, seen: Coverage, fit: Fit | None, found: Findings, doubts: list[Message]) -> list[Message]:
+    """All that is to be said of a record that was searched for defects."""
     said = [messages.DEFECT(defect=capitalised(defect), **defect.values) for defect in found.defects]
-    said += doubts + rules.too_broken(seen, pile)
-    fields = {name: getattr(found, name) for name in ("defects", "suspects", "smallest_loss", "cage", "as_built")}
+    said += doubts + rules.too_broken(seen, case.pile)
     if fit and not doubts:
-        said += rules.wrong_heat(fit, mix)
-        fields |= {"mix": fit.estimate, "shaft": fit.shaft}
-    said += rules.too_coarse(found.smallest_loss, indications.form(cage, history), cage, look_again)
+        said += rules.wrong_heat(fit, case.mix)
+    form = indications.form(case.cage, case.history)
+    said += rules.too_coarse(found.smallest_loss, form, case.cage, _look_again_h(case.history, fit))
     said += [messages.SUSPECT(defect=suspect, **suspect.values) for suspect in found.suspects]
-    fields |= {"look_again_h": look_again, "peak": _peak(history, cage, fit), "effective_radius": practice}
-    unsearched = [Unseen(top_m=0, bottom_m=pile.length_m, why="not searched for defects", in_part=True)]
-    fields |= {"unseen": seen.unseen if found.smallest_loss else [*unsearched, *seen.unseen]}
-    fields |= {"snapshot": history.snapshot}
-    return fields | {"messages": said + found.messages + rules.late_set(fit)}
+    return said + found.messages + rules.late_set(fit)
 
 
-def _by_radius_alone(pile: Pile, thermal: Thermal, cage: Cage, history: TemperatureHistory) -> dict[str, Any]:
+def _look_again_h(history: TemperatureHistory, fit: Fit | None) -> float | None:
+    return None if history.probe else rules.look_again_h(history, fit)
+
+
+def _measures(case: _Case, seen: Coverage, fit: Fit | None, found: Findings) -> dict[str, Any]:
+    """The result's fields for a record that was searched for defects."""
+    pile, cage, history, settings = case.pile, case.cage, case.history, case.thermal.effective_radius
+    mudline = found.as_built.mudline_m if found.as_built else None
+    unsearched = Unseen(top_m=0, bottom_m=pile.length_m, why="not searched for defects", in_part=True)
+    return {
+        "defects": found.defects,
+        "suspects": found.suspects,
+        "smallest_loss": found.smallest_loss,
+        "cage": found.cage,
+        "as_built": found.as_built,
+        "effective_radius": effective_radius(pile, cage, found.history or history, fit, settings, mudline),
+        "peak": _peak(history, cage, fit),
+        "look_again_h": _look_again_h(history, fit),
+        "unseen": seen.unseen if found.smallest_loss else [unsearched, *seen.unseen],
+        "snapshot": history.snapshot,
+    }
+
+
+def _by_radius_alone(case: _Case) -> dict[str, Any]:
     """The result's fields for a probe's readings that can't be searched, which get the effective radius and limits."""
-    settings, peak = thermal.effective_radius, _peak(history, cage, None)
-    practice = effective_radius(pile, cage, history, None, settings)
+    pile, cage, history, settings = case.pile, case.cage, case.history, case.thermal.effective_radius
+    effective = effective_radius(pile, cage, history, None, settings)
     reach = min(roll_off_m(pile), pile.length_m / 2)
     ends = [
         Unseen(top_m=top, bottom_m=top + reach, why=f"cooled by the {name}, whose temperature was not given")
         for name, end, top in (("air", settings.head, 0), ("ground below", settings.toe, pile.length_m - reach))
-        if practice and end.apply and end.beyond_c is None
+        if effective and end.apply and end.beyond_c is None
     ]
     unseen = sorted([*coverage(history, cage, pile.length_m).unseen, *ends], key=lambda part: part.top_m)
-    return {"messages": [], "snapshot": True, "unseen": unseen, "peak": peak, "effective_radius": practice}
+    return {"snapshot": True, "unseen": unseen, "peak": _peak(history, cage, None), "effective_radius": effective}
 
 
 def back_calculate_mix(pile: PileFile | Path | str) -> tuple[Mix, float]:
@@ -258,7 +277,7 @@ def back_calculate_mix(pile: PileFile | Path | str) -> tuple[Mix, float]:
     analysis = analyse(pile)
     result, path = analysis.result, pile.path if isinstance(pile, PileFile) else pile
     if analysis.fit is None or result.mix is None:
-        raise messages.NO_MIX(path, why=result.reasons[0])
+        raise messages.NO_MIX(path, why=result.reasons[0] if result.reasons else messages.NO_PEAK())
     if result.look_again_h is not None:
         raise messages.MIX_BEFORE_PEAK(path, again_h=result.look_again_h)
     if not result.mix.cement_given:
@@ -268,11 +287,20 @@ def back_calculate_mix(pile: PileFile | Path | str) -> tuple[Mix, float]:
 
 
 def _peak(history: TemperatureHistory, cage: Cage, fit: Fit | None) -> Peak:
-    """The core's estimate is the fit's, raised by as much as the hottest level is above the fitted one."""
+    """The core's estimate is the fit's, raised by as much as the hottest level is above the fitted one.
+
+    A wire that was read on the axis there needs no estimate.
+    """
     wire, depth, time = np.unravel_index(np.nanargmax(history.hourly_c), history.hourly_c.shape)
-    measured, core = float(history.hourly_c[wire, depth, time]), None
+    measured, core, interval = float(history.hourly_c[wire, depth, time]), None, None
     if fit is not None and not rules.misfit(fit):
-        so_far = slice(int(history.span_h[1]) + 1)
-        excess = np.nanmax(history.level_means(cage)) - fit.wire_c[so_far].max()
-        core = max(float(fit.core_c[so_far].max() + max(excess, 0)), measured)
-    return Peak(measured_c=measured, depth_m=history.depth_m[depth], time_h=history.time_h(time), core_c=core)
+        so_far, levels = slice(int(history.span_h[1]) + 1), history.level_means(cage)
+        hottest, _ = np.unravel_index(np.nanargmax(levels), levels.shape)
+        if cage.central[wire] and history.alive[wire, hottest]:
+            core = measured
+        else:
+            excess = np.nanmax(levels) - fit.wire_c[so_far].max()
+            core = max(float(fit.core_c[so_far].max() + max(excess, 0)), measured)
+            interval = (max(core - fit.core_error_k, measured), core + fit.core_error_k)
+    when = history.time_h(time)
+    return Peak(measured_c=measured, depth_m=history.depth_m[depth], time_h=when, core_c=core, core_interval=interval)

@@ -23,6 +23,7 @@ LONGEST_UNTESTED_M = 0.7  # two levels of sensors: their neighbours would show a
 FELT_M = 0.6  # how far beyond its ends an indication cools the wires
 STEP_BLUR_M = 0.3  # one level of sensors: this near to a planned step, the narrower size is the design
 _FINE_M = 0.05
+_BAR_COVER = "cover to the centre bar"
 NEAREST_TO_PEAK_H = 3.0  # this near to its peak, a pile is within a few tenths of a kelvin of it
 
 
@@ -34,7 +35,7 @@ def held(
     A fit shows a neck only where one was looked for. So a record that could not be searched for defects is held against
     the effective radius in its place.
     """
-    given, practice = thermal.limits, result.effective_radius
+    given, effective = thermal.limits, result.effective_radius
     built = result.as_built if result.smallest_loss else None
     dismissed = [(max(each.top_m - FELT_M, 0), min(each.bottom_m + FELT_M, pile.length_m)) for each in result.dismissed]
     plain = {"min_radius": given.min_radius_m, "max_radius_loss": given.max_radius_loss, "min_cover": given.min_cover_m}
@@ -43,27 +44,33 @@ def held(
         "max_effective_radius_loss": given.max_effective_loss,
         "min_effective_cover": given.min_effective_cover_m,
     }
-    of_built, of_practice = [], []
+    of_built, of_effective = [], []
     if built is not None and history is not None:
-        of_built = _on_shape(_as_built(built, result, history), plain, pile, cage, thermal.steel_m, dismissed)
-        of_built = [_beside_weak_concrete(each, result) if each.key == "min_cover" else each for each in of_built]
+        of_built = _on_shape(_as_built(built, result, history), plain, pile, cage, thermal, dismissed)
+        of_built = [_beside_defects(each, result, cage) if each.key == "min_cover" else each for each in of_built]
     for wanted in (named,) if built is not None else (plain, named):
-        of_practice += _on_shape(_effective(practice), wanted, pile, cage, thermal.steel_m, dismissed)
-    limits = (*_on_peak(given.max_c, result.peak, history, fit), *of_built, *of_practice)
+        of_effective += _on_shape(_effective(effective), wanted, pile, cage, thermal, dismissed)
+    limits = (*_on_peak(given.max_c, result.peak, history, fit), *of_built, *of_effective)
     said = limit_reasons(limits)
-    if of_practice and practice and practice.left_out_m:
-        said.append(messages.RADIUS_LEAVES_OUT(depths=[span(*part, "length") for part in practice.left_out_m]))
-    if dismissed and (of_built or of_practice):
+    if of_effective and effective and effective.left_out_m:
+        said.append(messages.RADIUS_LEAVES_OUT(depths=[span(*part, "length") for part in effective.left_out_m]))
+    if any(each.name == _BAR_COVER for each in limits):
+        said.append(messages.COVER_TO_THE_BAR())
+    if dismissed and (of_built or of_effective):
         said.append(messages.LIMITS_LEAVE_OUT(depths=[span(*part, "length") for part in dismissed]))
     return result.adding(*said, limits=limits)
 
 
-def _beside_weak_concrete(cover: Limit, result: ThermalResult) -> Limit:
-    """The shape as built counts weak concrete as concrete. At the cage, it reads much as soil in the cover does."""
-    weak = (each for each in result.defects + result.suspects if each.kind == "weak_concrete")
-    if cover.lacking or (found := next((each for each in weak if each.position != "core"), None)) is None:
+def _beside_defects(cover: Limit, result: ThermalResult, cage: Cage) -> Limit:
+    """A limit on cover can't be met beside a defect whose reach the shape as built doesn't show.
+
+    That shape counts weak concrete as concrete. And one wire on the axis can't tell how near a defect comes to it.
+    """
+    weak = [each for each in result.defects + result.suspects if each.kind == "weak_concrete"]
+    hidden = result.defects if cage.layout == "axis" else [each for each in weak if each.position != "core"]
+    if cover.lacking or not hidden:
         return cover
-    return cover.model_copy(update={"lacking": messages.WEAK_AT_CAGE(depths_m=(found.top_m, found.bottom_m))})
+    return cover.model_copy(update={"lacking": messages.WEAK_AT_CAGE(depths_m=(hidden[0].top_m, hidden[0].bottom_m))})
 
 
 def _on_peak(
@@ -97,6 +104,8 @@ def _on_peak(
     if fit.core_c.argmax() >= history.hours[-1]:
         in_core = still_to_come(fit.core_c, peak.core_c)
     estimated = {"value": peak.core_c, "tested_until_h": round(end, 4), "lacking": in_core}
+    if peak.core_interval:
+        estimated["at_best"], estimated["at_worst"] = peak.core_interval
     return [wires.model_copy(update=measured | {"lacking": at_wires}), core.model_copy(update=estimated)]
 
 
@@ -119,10 +128,10 @@ def _as_built(built: AsBuilt, result: ThermalResult, history: TemperatureHistory
     return _Shape("radius", "cover", np.array(built.depth_m), radius, cover)
 
 
-def _effective(practice: EffectiveRadius | None) -> _Shape:
-    profiles = (practice.depth_m, practice.radius_m, practice.cover_m) if practice else ((), (), ())
+def _effective(effective: EffectiveRadius | None) -> _Shape:
+    profiles = (effective.depth_m, effective.radius_m, effective.cover_m) if effective else ((), (), ())
     depth, radius, cover = np.array(profiles, float)
-    left_out = practice.left_out_m if practice else ()
+    left_out = effective.left_out_m if effective else ()
     return _Shape(
         "effective radius",
         "cover by effective radius",
@@ -138,7 +147,7 @@ def _on_shape(
     given: Mapping[str, float | None],
     pile: Pile,
     cage: Cage,
-    steel_m: float,
+    thermal: Thermal,
     dismissed: Sequence[Interval],
 ) -> list[Limit]:
     """The limits that are ``given`` by key: on the radius, on its loss, and on the cover.
@@ -149,18 +158,33 @@ def _on_shape(
     depth, reach = shape.depth_m, cage.length_m or pile.length_m
     along = partial(_along, depth_m=depth, left_out_m=(*shape.left_out_m, *dismissed), length_m=reach)
     name = "half thickness" if cage.layout == "panel" and shape.radius == "radius" else shape.radius
+    design = np.min([cage.edge_m(pile, depth + off) for off in (-STEP_BLUR_M, 0, STEP_BLUR_M)], axis=0)
     held = []
     if min_cover_m is not None:
-        cover = along(shape.cover, cover_key, "least", min_cover_m, np.maximum(shape.cover_m - steel_m, 0))
-        blind = {"value": None, "depth_m": None, "lacking": messages.NO_WIRE_AT_COVER()}
-        held.append(cover.model_copy(update=blind) if cage.layout == "axis" else cover)
+        on_axis = cage.layout == "axis"
+        cover_m = _round_the_bar(shape.radius_m, design) if on_axis else shape.cover_m
+        cover = along(shape.cover, cover_key, "least", min_cover_m, np.maximum(cover_m - thermal.steel_m, 0))
+        held.append(_of_the_bar(cover, thermal) if on_axis else cover)
     if min_radius_m is not None:
         held.append(along(name, radius_key, "least", min_radius_m, shape.radius_m))
     if max_loss is not None:
-        design = np.min([cage.edge_m(pile, depth + off) for off in (-STEP_BLUR_M, 0, STEP_BLUR_M)], axis=0)
         lost = 100 * (1 - shape.radius_m / design)
         held.append(along(f"loss of {name}", loss_key, "most", 100 * max_loss, lost))
     return held
+
+
+def _round_the_bar(radius_m: Array, design_m: Array) -> Array:
+    """The cover to a centre bar is the radius. One wire can't tell the side, so at worst all the loss is on one."""
+    estimate, low, high = radius_m
+    return np.array([estimate, np.minimum(low, 2 * low - design_m), high])
+
+
+def _of_the_bar(cover: Limit, thermal: Thermal) -> Limit:
+    """With one wire on the axis, the steel is taken to be a centre bar. Cover to a stated cage can't be shown."""
+    if thermal.cage_length_m is None and thermal.cage_diameter_m is None:
+        return cover.model_copy(update={"name": _BAR_COVER})
+    unknown = dict.fromkeys(("value", "depth_m", "at_best", "at_worst", "tested_m"))
+    return cover.model_copy(update=unknown | {"lacking": messages.NO_WIRE_AT_COVER()})
 
 
 def _along(

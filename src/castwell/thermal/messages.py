@@ -202,7 +202,7 @@ PEAK_NOT_READ = doubt("thermal.peak_not_read", "Nothing was read near the peak, 
 WEAK_AT_CAGE = doubt("thermal.weak_at_cage", "The cover may not be sound concrete from {depths_m:length}.")
 NO_WIRE_AT_COVER = doubt(
     "thermal.no_wire_at_cover",
-    "One wire on the axis can't show the cover.",
+    "One wire on the axis can't show the cover to the cage.",
     "Give this pile a limit on its radius in place of the one on cover.",
 )
 DEPTHS_NOT_READ = doubt(
@@ -241,6 +241,9 @@ RADIUS_LEAVES_OUT = scope("thermal.radius_leaves_out", "The effective radius lea
 LIMITS_LEAVE_OUT = scope(
     "thermal.limits_leave_out", "The limits on radius and cover leave out the dismissed {depths:list}."
 )
+COVER_TO_THE_BAR = scope(
+    "thermal.cover_to_the_bar", "The limit on cover was held against the centre bar. Any cage's cover was not assessed."
+)
 NOT_ASSESSED = scope("thermal.not_assessed", "No depth could be assessed for defects.")
 
 # Notes and summaries
@@ -258,6 +261,11 @@ WIRES_ASSUMED = note(
     "thermal.wires_assumed",
     "Azimuths assume that the {count} wires that were read are all there were.",
     "If not, give `wires`.",
+)
+WIRES_UNREAD = note(
+    "thermal.wires_unread",
+    "There are no readings from wire {wires:list.40}.",
+    "If it was logged, add its file to `readings`.",
 )
 COOLER_THAN_PEERS = note(
     "thermal.cooler_than_peers",

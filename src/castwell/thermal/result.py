@@ -157,7 +157,7 @@ class AsBuilt(Record):
 
 
 class EffectiveRadius(Record):
-    """Practice's analysis at one time, in °C: the radius at each depth, and the least cover outside any wire.
+    """The effective-radius analysis at one time, in °C: the radius at each depth, and the least cover outside any wire.
 
     ``left_out_m`` are the lengths to which the method doesn't apply.
     """
@@ -188,12 +188,16 @@ class MixEstimate(Record):
 
 
 class Peak(Record):
-    """The highest reading, and the fit's estimate of the highest temperature on the axis so far."""
+    """The highest reading, and the fit's estimate of the highest temperature on the axis so far.
+
+    That estimate has no interval if a wire on the axis measured it.
+    """
 
     measured_c: Number
     depth_m: Number
     time_h: Number | None
     core_c: Number | None
+    core_interval: Interval | None = None
 
 
 class Shaft(Record):
@@ -245,7 +249,7 @@ class ThermalResult(Result[Defect]):
     defects, suspects
         What was found; and indications too faint, or readings too odd, to be called defects.
     snapshot
-        The readings are from one time only, and so got only the effective-radius analysis.
+        The readings are from one round of a probe, or from several that were too early or too late to search.
     smallest_loss, cage_length_m
         The smallest inclusion that the record would have shown; and the depth of a short cage, if no wire goes on.
     record_h, look_again_h
@@ -257,7 +261,7 @@ class ThermalResult(Result[Defect]):
     as_built
         The pile's shape, its ground and its trucks, as the physical fit finds them.
     cage, effective_radius
-        The cage's offset and cover by depth; and the radius that practice works out from one profile.
+        The cage's offset and cover by depth; and the radius that the usual method works out from one profile.
     overrides, dismissed, unaided
         The engineer's overrides; the indications that they dismissed; and the verdict without them.
     """

@@ -28,6 +28,7 @@ _POOR_COST = 20.0  # of chi-square with the prior's: a retarded mix may then fit
 _RETARDED = 1.8  # the score of a delay of 10 h, where that second search starts
 _SLENDER_M = 0.3  # a pile of less radius may cool from the start, so its rise is that over a pile with no cement
 _HORIZON_H = 240
+_FEWEST_AGES = 4  # of a logged record
 _END_OF_PANEL_M = 0.6  # further in, an end cools a wire by a few tenths of a kelvin at most
 
 
@@ -81,6 +82,7 @@ class Fit:
     """``plain`` marks the depths that were fitted. Curves are hourly from time zero, and run on past the record.
 
     ``oddness`` is how many standard deviations the unknowns and the readings lie from the usual, all together.
+    ``core_error_k`` is half the 90 % interval of how much higher the peak is in the core than at the wires.
     """
 
     cylinder: Cylinder
@@ -91,6 +93,7 @@ class Fit:
     rise_k: float
     wire_c: Array
     core_c: Array
+    core_error_k: float
 
     @property
     def peak_h(self) -> float:
@@ -132,7 +135,7 @@ def fit_pile(pile: Pile, cage: Cage, history: TemperatureHistory, stated: Mix | 
     read = (~np.isnan(curves)).sum(0)
     timely = (history.hours >= KNOTS_H[0]) & (history.hours <= KNOTS_H[-1])
     used = (timely if history.probe else np.isin(history.hours, KNOTS_H)) & (read > read.max() / 2)
-    if used.sum() < (1 if history.probe else 4):
+    if used.sum() < (1 if history.probe else _FEWEST_AGES):
         return None
     hours, measured = history.hours[used], median(curves[:, used], 0)
     depth = history.depth_m[plain][:1]
@@ -157,11 +160,15 @@ def fit_pile(pile: Pile, cage: Cage, history: TemperatureHistory, stated: Mix | 
     warmer = replace(fitted, placing_c=fitted.placing_c + 1)
     richer = replace(fitted, mix=replace(fitted.mix, cement_kg_m3=1.01 * cement))
     inert = replace(fitted, mix=replace(fitted.mix, cement_kg_m3=0))
-    (wire, cold, *nudged), (core, *_) = solve_cylinders([fitted, inert, warmer, richer], [reach, 0.0], horizon)
+    nudged = map(prior.cylinder, best.scores + _NUDGE * np.eye(len(best.scores)))
+    wires, cores = solve_cylinders([fitted, inert, warmer, richer, *nudged], [reach, 0.0], horizon)
+    wire, cold, lead = wires[0], wires[1], cores.max(1) - wires.max(1)
+    lead_slopes = (lead[4:] - lead[0]) / _NUDGE
+    core_error = NORMAL_90 * float(np.sqrt(lead_slopes @ best.covariance @ lead_slopes))
     compared = np.isin(history.hours, SHAFT_AGES_H) & (read > read.max() / 2)
     typical = np.full(len(SHAFT_AGES_H), np.nan)
     typical[np.isin(SHAFT_AGES_H, history.hours[compared])] = median(curves[:, compared], 0)
-    per_placing, per_cement = (np.array(nudged) - wire)[:, SHAFT_AGES_H].tolist()
+    per_placing, per_cement = (wires[2:4] - wire)[:, SHAFT_AGES_H].tolist()
     shaft = Shaft(
         temperature_c=optional(typical),
         placing_c=fitted.placing_c,
@@ -177,7 +184,7 @@ def fit_pile(pile: Pile, cage: Cage, history: TemperatureHistory, stated: Mix | 
     estimate = _estimate(
         fitted.mix, best, sigma, cement_given=pile.concrete.cement_kg_m3 is not None or stated is not None
     )
-    return Fit(fitted, estimate, shaft, plain, float(np.sqrt(best.cost)), rise, wire, core)
+    return Fit(fitted, estimate, shaft, plain, float(np.sqrt(best.cost)), rise, wire, cores[0], core_error)
 
 
 def _estimate(mix: Mix, found: Posterior, sigma_k: float, cement_given: bool) -> MixEstimate:

@@ -143,7 +143,7 @@ def _temperatures(analysis: Analysis, history: TemperatureHistory) -> list[Block
 
 
 def _shape(analysis: Analysis) -> list[Block]:
-    built, practice = analysis.result.as_built, analysis.result.effective_radius
+    built, effective = analysis.result.as_built, analysis.result.effective_radius
     blocks: list[Block] = []
     if built:
         caption = (
@@ -152,14 +152,14 @@ def _shape(analysis: Analysis) -> list[Block]:
         if figures.hatched(analysis.result):
             caption += " At the hatched depths it is assumed, not measured."
         blocks += [Heading("The pile as built"), Plot(as_built.beside_the_logs(analysis, built), caption)]
-    if not (built or practice):
+    if not (built or effective):
         return blocks
-    caption = "The radius as built is that of a circle with the concrete's area." if built and practice else ""
-    if practice:
+    caption = "The radius as built is that of a circle with the concrete's area." if built and effective else ""
+    if effective:
         caption += (
-            f" The effective radius is √(V/πL) × T / (the mean T), in °C{at_age(practice.time_h)}, for the "
-            f"{'placed' if practice.volume_given else 'design'} volume of {say(practice.volume_m3, 'volume')} and a "
-            f"mean of {say(practice.mean_c, 'temperature')}. It reads a change of soil or mix as a change of radius."
+            f" The effective radius is √(V/πL) × T / (the mean T), in °C{at_age(effective.time_h)}, for the "
+            f"{'placed' if effective.volume_given else 'design'} volume of {say(effective.volume_m3, 'volume')} and a "
+            f"mean of {say(effective.mean_c, 'temperature')}. It reads a change of soil or mix as a change of radius."
         )
     figure = as_built.radius_and_cover(analysis)
     table = Text("The table gives the least value in each length, and the cage's largest offset."), _by_depth(analysis)
@@ -169,7 +169,7 @@ def _shape(analysis: Analysis) -> list[Block]:
 def _by_depth(analysis: Analysis) -> Table:
     """The least radius and cover, and the largest offset, in each of a few lengths."""
     pile, result, steel = analysis.pile, analysis.result, analysis.thermal.steel_m
-    built, practice = result.as_built, result.effective_radius
+    built, effective = result.as_built, result.effective_radius
     unit = 1 / float(values(1, "length"))
     step = unit * next(each for each in (1, 2, 5, 10, 20, 50) if each * unit * _MOST_ROWS >= pile.length_m)
     tops = np.arange(0, pile.length_m - 0.25 * step, step)
@@ -184,9 +184,9 @@ def _by_depth(analysis: Analysis) -> Table:
     columns = {size: column(fine, analysis.cage.edge_m(pile, fine))}
     if built:
         columns["As built"] = column(built.depth_m, result.where_seen(built.depth_m, built.radius_m))
-    if practice:
-        columns["Effective"] = column(practice.depth_m, np.array(practice.radius_m, float))
-    if (source := built or practice) and analysis.cage.layout != "axis":
+    if effective:
+        columns["Effective"] = column(effective.depth_m, np.array(effective.radius_m, float))
+    if (source := built or effective) and analysis.cage.layout != "axis":
         columns["Cover"] = column(source.depth_m, np.maximum(np.array(source.cover_m, float) - steel, 0))
         columns["Offset"] = column(source.depth_m, result.where_seen(source.depth_m, source.offset_m), np.fmax)
     lengths = [
@@ -203,7 +203,8 @@ def _heat(analysis: Analysis) -> Table:
         where = say(peak.depth_m, "length") + ("" if peak.time_h is None else f", {peak.time_h:g} h")
         rows.append(("Highest reading", f"{say(peak.measured_c, 'temperature')} at {where}"))
     if peak and peak.core_c is not None:
-        rows.append(("Highest in the core, estimated", say(peak.core_c, "temperature", 0)))
+        within = f" ({span(*peak.core_interval, 'temperature', 0)})" if peak.core_interval else ""
+        rows.append(("Highest in the core, estimated", say(peak.core_c, "temperature", 0) + within))
     if mix:
         cement = f"for {'the stated' if mix.cement_given else 'an assumed'} {say(mix.cement_kg_m3, 'binder')} of cement"
         low, high = (number(heat, "specific_heat") for heat in mix.q_max_interval)
@@ -287,11 +288,7 @@ def _inputs(analysis: Analysis) -> list[Block]:
             when, every = f"read by a probe at {listed([f'{hour:g}' for hour in history.hours])} h", ""
         apart = say(history.spacing_m, "length", 2)
         rows.append(("Readings", f"{history.alive.sum()} sensors {apart} apart, {when}{every}"))
-    fibre: list[Block] = (
-        [Heading("The fibre"), Plot(figures.fibre(analysis.courses), _LEGS)] if analysis.courses else []
-    )
-    return [
-        *fibre,
-        Heading("Inputs"),
-        Table([*rows, *provenance_rows(analysis.result.provenance)]),
-    ]
+    blocks: list[Block] = [Heading("Inputs"), Table([*rows, *provenance_rows(analysis.result.provenance)])]
+    if analysis.courses:
+        return [Heading("The fibre"), Plot(figures.fibre(analysis.courses), _LEGS), *blocks]
+    return blocks
