@@ -45,6 +45,7 @@ LONGEST_NOISE_STEP_H = 2.1  # between readings further apart, the concrete's own
 
 BLIND_SHARE, BLIND_M = 0.1, (1.5, 3.0)  # of the length; and the least and the most that this share comes to
 FARTHEST_BELOW_TOE_M = 0.5  # a bore may be dug about this much too deep
+SAME_DEPTH_M = 0.02  # depths that differ by less have only been rounded
 CAGE_ABOVE_TOE_M = 0.1  # where the toe is taken to be, below sensors that pass the stated one
 WIDEST_AUGERED_M = 0.92  # across: 36 in, the largest usual auger
 COARSEST: dict[Form, tuple[float, float]] = {
@@ -216,11 +217,12 @@ def to_the_deepest_sensor(pile: Pile, readings: Readings) -> tuple[Pile, list[Me
     """A pile is at least as long as its cage. Sensors just below the stated toe are those that show a soft one."""
     depths = readings.depth_m[np.bincount(readings.sensor, minlength=len(readings.wire)) > 0]
     deepest, toe = depths.max(initial=0), pile.length_m
-    if not toe + 0.02 < deepest < toe + FARTHEST_BELOW_TOE_M:
+    if not toe + SAME_DEPTH_M < deepest < toe + FARTHEST_BELOW_TOE_M:
         return pile, []
     length = deepest + CAGE_ABOVE_TOE_M
     segments = [
-        part.model_copy(update={"bottom_m": length}) if part.bottom_m > toe - 0.01 else part for part in pile.segments
+        part.model_copy(update={"bottom_m": length}) if part.bottom_m > toe - SAME_DEPTH_M else part
+        for part in pile.segments
     ]
     longer = pile.model_copy(update={"design_length_m": length, "segments": tuple(segments)})
     return longer, [messages.DEEPER_TOE(deepest_m=deepest, toe_m=toe, length_m=length)]

@@ -7,7 +7,7 @@ import numpy as np
 
 from castwell.thermal.as_built.forward import Fields
 from castwell.thermal.as_built.inversion import Inversion
-from castwell.thermal.as_built.priors import TOE, Zone, near_any
+from castwell.thermal.as_built.priors import RICH, TOE, Zone, near_any
 from castwell.thermal.io.record import runs
 from castwell.thermal.physics.slices import CORE
 from castwell.thermal.physics.stack import Array
@@ -17,10 +17,12 @@ Cause = Literal["ground", "truck", "bore", "wire", "cage", "boulder"]
 
 _LONG_M = (1.8, 3.0, 5.0, 8.0, 13.0, 20.0)  # the heights at which a long loss is looked for
 _WORTH_TRYING_SD, _WORTH_TRYING_LOSS, _WORTH_TRYING_LEAN = 3.5, 0.06, 0.12
+_LONGEST_NECK = 0.8  # of the length that was read: the rest is needed to compare it with
 _SHORTEST_LEAN_M = 1.0  # a shorter weak length makes a dip, which the network sees
 _STILL_WORTH_SD = 2.0  # once the ground and the trucks have been let loose
 _PRESSED_M = 0.008  # a neck leaves a bore of 1 m with no more overbreak than this
 _MOSTLY_NEW = 0.35  # the largest share of a long loss that may lie in a casing or in the zones that the fit has
+_AQUIFER_M = 3.0  # flowing groundwater is tried in the place of a zone that is this tall
 _FLANK_M = 1.2  # a cool spot is measured against this length above and below it
 _UNEXPLAINED_K, _UNEXPLAINED_OF_RISE = 0.3, 0.025  # rms through time; sound simulated piles stay under their sum
 _WEATHER_M = 0.9  # to this depth, a day's sun or rain can outweigh the model's smooth air
@@ -38,7 +40,7 @@ def need(fit: Inversion, zone: Zone, boulder: bool = False) -> float:
     cage may wander. Groundwater may flow past a long zone. With ``boulder``, each wire may also have its own ground.
     """
     nodes, others = fit.model.nodes_m, [each for each in fit.zones if each != zone]
-    if zone.height_m >= _LONG_M[1]:
+    if zone.height_m >= _AQUIFER_M:
         others.append(zone._replace(kind="seepage"))
     opened = zone.near(nodes[1:] - fit.model.step_m / 2, 0.5)
     weights = fit.prior.weights(fit.fields, fit.scalars, others, fit.doubt, opened)
@@ -70,7 +72,7 @@ def lean_length(fit: Inversion) -> Zone | None:
     """
     nodes, cement, read = fit.model.nodes_m, 1 + fit.along.cement, fit.read.any(1)
     heat = cement * (1 + fit.along.radius_m * (1 - fit.design.cased) / fit.design.radius_m)
-    lean, cool = (1 - each / np.quantile(each[read], 0.85) for each in (cement, heat))
+    lean, cool = (1 - each / np.quantile(each[read], RICH) for each in (cement, heat))
     worst = np.maximum(lean, cool)
     found = [nodes[run] for run in runs(lean > _WORTH_TRYING_LEAN / 2) if np.median(worst[run]) > _WORTH_TRYING_LEAN]
     longest = max(found, key=len, default=nodes[:1])
@@ -87,7 +89,7 @@ def narrow_length(fit: Inversion) -> Zone | None:
     zones = [
         Zone("neck", top, top + height)
         for height in _LONG_M
-        if height < 0.8 * (last - first)
+        if height < _LONGEST_NECK * (last - first)
         for top in np.linspace(first, last - height, int(6 * (last - first) / height)).tolist()
     ]
     shapes = np.reshape([[zone.share(nodes), _rounded(zone, nodes)] for zone in zones], (-1, len(nodes)))

@@ -27,7 +27,7 @@ from castwell.thermal.as_built.forward import (
     Profiles,
     Scalars,
 )
-from castwell.thermal.as_built.priors import NEAR_M, ORDINARY, TOE, FitPrior, Weights, Zone, bulge_m, near_any
+from castwell.thermal.as_built.priors import NEAR_M, ORDINARY, RICH, TOE, FitPrior, Weights, Zone, bulge_m, near_any
 from castwell.thermal.as_built.sides import ASTRAY_M, CAGE_M, HEIGHT_M, OFFSET_K, Patterns, Sides, WireFit
 from castwell.thermal.physics.stack import Array
 from castwell.thermal.processing.history import MOST_ROUNDS
@@ -106,7 +106,7 @@ class Inversion:
         if zone.kind == "neck":
             along.neck_m[:] += narrower
         else:
-            richer = np.quantile(along.cement, 0.85)
+            richer = np.quantile(along.cement, RICH)
             along.weak[:] += np.minimum(along.cement - richer, 0) * near + narrower / self.design.radius_m
             along.cement[near] = richer
         along.radius_m[:] = np.maximum(bore, np.where(near, usual, 0))

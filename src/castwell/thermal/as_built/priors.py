@@ -36,6 +36,7 @@ _FLOOR_M = 0.004  # how far a sound bore may fall inside its design
 _ROUGH_M, _WITH_LAYER_M, _WITH_STEP_M = 0.0016, 0.008, 0.015  # its steps: anywhere, at a layer, at a planned step
 TOE = Scalars._fields.index("toe_m")
 TOE_SD_M = 0.05  # a sounding of the base
+RICH = 0.85  # the quantile of the levels whose cement and heat are taken to be as they should be
 NEAR_M = 0.3  # how far off the ends of a zone may be: one level
 
 
@@ -128,7 +129,7 @@ class FitPrior:
         self.radius_jumps = 1.0 * (np.diff(lengths) > 0)
 
         mix, ground = model.mix, start.ground_c
-        stated = any(each.placing_c is not None for each in (pile.concrete, *known.trucks))
+        stated = pile.concrete.placing_c is not None or any(truck.placing_c is not None for truck in known.trucks)
         table = Scalars(  # each as its start, its mean and its standard deviation
             heat=(0, 0, 0.25),
             tau=(0, 0, 0.35),

@@ -17,6 +17,9 @@ from castwell.thermal.result import CageProfile, Defect, Sensitivity, optional
 
 _EVEN = 0.08  # a centroid nearer to the axis than this share of the radius gives no direction
 _BEYOND_SENSORS_M, _NEAR_SENSOR_M = 1.5, 0.9  # how far past the sensors the network looks, and is believed
+_WHOLE_LOSS = 0.8  # an even defect that takes more than this is said to take the whole section
+_AT_CAGE, _IN_CORE = 0.8, 0.0  # where the inclusions of the scope lie, as shares of the radius
+_USUAL_GAP = 0.75  # the quantile, along the pile, of the widest gap between wires that the scope is given for
 _PANEL_CORE = 2.0
 """The least loss that is promised in a panel's core, over that at a face. The calibration doesn't know how far along
 the panel a defect lies. Midway between two pairs of wires, a simulated one of 1.6 times that loss just showed."""
@@ -109,12 +112,12 @@ def _read(model: trained.PileModel, pile: Pile, cage: Cage, history: Temperature
     gaps = coverage.gap_rad[coverage.seen & (coverage.gap_rad > 0)]
     if cage.layout == "axis" or not len(gaps):
         gaps = np.array([2 * np.pi])
-    conditions = trained.conditions(survey, np.quantile(gaps, 0.75))
-    at_cage, in_core = (calibration.smallest_loss(conditions, distance) for distance in (0.8, 0.0))
+    conditions = trained.conditions(survey, np.quantile(gaps, _USUAL_GAP))
+    at_cage, in_core = (calibration.smallest_loss(conditions, distance) for distance in (_AT_CAGE, _IN_CORE))
     if cage.layout == "panel":
         in_core = max(in_core, min(_PANEL_CORE * at_cage, 1.0))
     widest = trained.conditions(survey, max(gaps.max(), cage.unlisted_gap_rad))
-    between_wires = max(calibration.smallest_loss(widest, 0.8), at_cage)
+    between_wires = max(calibration.smallest_loss(widest, _AT_CAGE), at_cage)
 
     nearest = np.abs(levels[:, None] - history.depth_m).argmin(1)
     offset = answer.offset_m @ [1, 1j] * np.where(coverage.seen[nearest], 1, np.nan)
@@ -138,7 +141,7 @@ def _defect(candidate: inference.Candidate, calibration: trained.PileCalibration
     if cage.layout == "panel":
         along, across = np.clip([candidate.centroid.real, candidate.centroid.imag], -1, 1)
         centre, out = complex(along * cage.half_width_m, across * edge), abs(across) * edge
-    whole = even and (kind in ("weak_concrete", "soft_toe") or loss > 0.8)
+    whole = even and (kind in ("weak_concrete", "soft_toe") or loss > _WHOLE_LOSS)
     reaches_cage = cage.layout != "axis" and out + np.sqrt(loss * area / np.pi) > reach
     return Defect(
         kind=kind,

@@ -13,6 +13,8 @@ from castwell.thermal.physics.stack import Array
 
 _FAINTEST_LOGIT = -3.0
 _APART_M = 0.45  # a level this near to a defect belongs to it
+_OF_PEAK = 0.4  # the levels about a peak belong to it while their chance is this share of its own
+_TOUCHING_M, _LEAST_HEIGHT_M = 0.15, 0.2
 
 
 @dataclass(frozen=True)
@@ -67,16 +69,17 @@ def candidates(answer: LevelAnswer, levels_m: Array) -> list[Candidate]:
     chance, free = sigmoid(np, answer.logit), np.ones(len(levels_m), bool)
     while (left := np.where(free, answer.logit, -np.inf)).max() > _FAINTEST_LOGIT:
         peak = int(left.argmax())
-        breaks = np.cumsum(~(free & (chance > 0.4 * chance[peak])))
-        run = (breaks == breaks[peak]) & free & (chance > 0.4 * chance[peak])
+        high = free & (chance > _OF_PEAK * chance[peak])
+        breaks = np.cumsum(~high)
+        run = high & (breaks == breaks[peak])
         weight = chance[run] ** 2 * (0.1 + answer.reach_m[run].min(1).clip(0, 0.4))
         weight /= weight.sum()
         # Each end is told best by the levels near it.
         near = chance[run, None] / (0.3 + np.abs(answer.reach_m[run])) ** 2
         ends = ((levels_m[run, None] + answer.reach_m[run] * [-1, 1]) * near).sum(0) / near.sum(0)
-        top, bottom = min(ends[0], ends.mean() - 0.1), max(ends[1], ends.mean() + 0.1)
+        top, bottom = min(ends[0], ends.mean() - _LEAST_HEIGHT_M / 2), max(ends[1], ends.mean() + _LEAST_HEIGHT_M / 2)
         # A lower peak that the run leads into, with no dip between, is the same defect's flank.
-        flank = any(top < other.bottom_m + 0.15 and bottom > other.top_m - 0.15 for other in found)
+        flank = any(top < other.bottom_m + _TOUCHING_M and bottom > other.top_m - _TOUCHING_M for other in found)
         if not flank:
             kind, centroid = int((weight @ answer.kind_logits[run]).argmax()), complex(*weight @ answer.centroid[run])
             loss, fullness = weight @ answer.loss[run], float(weight @ answer.fullness[run])

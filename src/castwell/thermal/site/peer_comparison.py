@@ -21,6 +21,9 @@ FEWEST, NEAREST = 3, 20  # peers
 # piles in benchmarks/thermal_peers.py.
 LEAST_SHORTFALL, DEVIATIONS = 0.12, 2.5
 _SAME_DIAMETER, _SAME_COVER_M = 0.02, 0.015
+_ABOUT_PEAK = (0.8, 1.6)  # the ages that are compared, as shares of the peak's
+_LATEST_START_H, _EARLIEST_END_H = 36, 16  # of those ages
+_SD_PER_MAD = 1.48  # of normal errors
 
 
 class Shortfall(NamedTuple):
@@ -51,9 +54,8 @@ def shortfalls(checked: Sequence[Checked]) -> dict[int, Shortfall]:
         diameter, cover, placing = np.array([(s.diameter_m, s.cover_m, s.placing_c) for s in shafts.values()]).T
         curves = np.array([shaft.temperature_c for shaft in shafts.values()], float)
         for own, (number, shaft) in enumerate(shafts.items()):
-            like = (abs(diameter / shaft.diameter_m - 1) <= _SAME_DIAMETER) & (
-                abs(cover - shaft.cover_m) <= _SAME_COVER_M
-            )
+            like = abs(diameter / shaft.diameter_m - 1) <= _SAME_DIAMETER
+            like &= abs(cover - shaft.cover_m) <= _SAME_COVER_M
             like[own] = False
             nearest = np.flatnonzero(like)[np.argsort(np.hypot(*(places[like] - places[own]).T), kind="stable")]
             if shortfall := _compare(shaft, curves[nearest], placing[nearest]):
@@ -64,7 +66,8 @@ def shortfalls(checked: Sequence[Checked]) -> dict[int, Shortfall]:
 def _compare(shaft: Shaft, peers_c: NDArray[np.float64], placing_c: NDArray[np.float64]) -> Shortfall | None:
     """About the time of the peak. Before it a late start looks like a lean mix, and long after it the ground rules."""
     own, ages = np.array(shaft.temperature_c, float), np.array(SHAFT_AGES_H)
-    used = ~np.isnan(own) & (ages >= min(0.8 * shaft.peak_h, 36)) & (ages <= max(1.6 * shaft.peak_h, 16))
+    start, end = np.multiply(_ABOUT_PEAK, shaft.peak_h)
+    used = ~np.isnan(own) & (ages >= min(start, _LATEST_START_H)) & (ages <= max(end, _EARLIEST_END_H))
     used &= (~np.isnan(peers_c)).sum(0) >= FEWEST
     whole = np.flatnonzero(~np.isnan(peers_c[:, used]).any(1))[:NEAREST]
     if not used.any() or len(whole) < FEWEST:
@@ -72,7 +75,7 @@ def _compare(shaft: Shaft, peers_c: NDArray[np.float64], placing_c: NDArray[np.f
     as_if_placed_alike = peers_c[whole] - np.outer(placing_c[whole] - shaft.placing_c, shaft.per_placing)
     warmer = (as_if_placed_alike - own)[:, used].mean(1)
     cooler = float(np.median(warmer))
-    scatter = 1.48 * np.median(np.abs(warmer - cooler))
+    scatter = _SD_PER_MAD * np.median(np.abs(warmer - cooler))
     cement = cooler / (cooler + 100 * np.array(shaft.per_cement_k)[used].mean())
     if cooler <= DEVIATIONS * scatter or cement < LEAST_SHORTFALL:
         return None
