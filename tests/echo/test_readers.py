@@ -290,3 +290,8 @@ def test_the_real_files_hold_what_their_source_says(real):
     assert (pet.blows.shape, pet.step_ms, pet.blows[0].sum()) == ((27, 1326), 0.02, -5649)
     assert (zbl.blows.shape, zbl.step_ms, zbl.blows[0, 0], zbl.blows[-1, -1]) == ((12, 2048), 0.013, 2.31094, 2.31797)
     assert (snc.blows.shape, snc.step_ms) == ((1, 7501), pytest.approx(0.002))
+
+
+def test_a_pet_export_that_lacks_a_blow_says_so(tmp_path):
+    (path := tmp_path / "9.csv").write_bytes(pet().decode("utf-16").replace("3 Blows", "4 Blows").encode("utf-16"))
+    assert [note.code for note in read(path).notes] == ["echo.blows_missing"]

@@ -65,6 +65,19 @@ def test_what_the_engineer_leaves_out_is_still_said(struck):
     assert "echo.dissent" in check(told(file, leave_out=[1])).codes
 
 
+def test_copies_of_a_blow_prove_no_more_than_that_blow(struck):
+    def copy(blows):
+        blows[1:] = blows[0] * np.array([[1], [-9.81]])
+
+    def noisy(count, spoil):
+        return check(struck(world={"blows": count, "noise": 0.02}, echo={"limits": {"min_blows": 2}}, spoil=spoil))
+
+    result = noisy(3, copy)
+    assert (result.verdict, result.blows_used) == ("inconclusive", 1)
+    assert [each.cause for each in result.rejected] == ["a copy"] * 2
+    assert result.processing.noise > noisy(3, None).processing.noise
+
+
 def rewritten(file, change):
     path = file.path.with_suffix(".csv")
     path.write_text("\n".join(change(path.read_text().splitlines())))

@@ -232,6 +232,7 @@ DEAD_TRACES = note(
 NO_SETTING = Refusal("echo.no_setting", "the header doesn't give {name}.", _AGAIN)
 PET_EDITED = Refusal("echo.pet_edited", "PET writes whole numbers.", "Export the record again, and don't edit it.")
 MISCOUNTED = Refusal("echo.miscounted", "{what} has {count} {of}, where the header says {stated:.0f}.", _AGAIN)
+BLOWS_MISSING = note("echo.blows_missing", "The file holds only {count} of the {stated} blows that its header lists.")
 ZBL_SIZE = Refusal("echo.zbl_size", "a ZBL export must have from 1 to {most:,} samples and lines.")
 SNC_PAIRS = Refusal("echo.snc_pairs", "each trace needs both its t_ and its s_ column.")
 MIXED_RATES = Refusal(

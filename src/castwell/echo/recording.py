@@ -10,11 +10,12 @@ from castwell.core.reasons import Message
 Array = NDArray[Any]
 Amount = TypeVar("Amount", float, Array)
 Signal = Literal["acceleration", "velocity"]
-Cause = Literal["clipped", "double hit", "inconsistent", "no blow", "left out"]
+Cause = Literal["clipped", "double hit", "inconsistent", "no blow", "left out", "a copy"]
 
 USUAL_SPEED_M_S, CONCRETE_KG_M3 = 4000.0, 2400.0
 FASTEST_STEP_MS, SLOWEST_STEP_MS, FEWEST_SAMPLES = 0.0005, 0.125, 64
 MOST_BLOWS, MOST_SAMPLES = 200, 8_000_000
+MEDIAN_TO_DEVIATION = 1.48  # a normal law's standard deviation over its median absolute one
 
 
 @dataclass(frozen=True)

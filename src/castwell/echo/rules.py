@@ -45,7 +45,7 @@ def unreadable(stacked: StackedBlows) -> list[Message]:
     """Why there is no trace to read, if there is none."""
     if stacked.trace is not None:
         return [] if stacked.trace.scatter < MOST_SCATTER else [messages.SCATTERED()]
-    counts = Counter(stacked.rejected.values())
+    counts = Counter(cause for cause in stacked.rejected.values() if cause != "a copy")
     cause, count = counts.most_common(1)[0]
     what = {"no blow": "without an impact", "double hit": "hit twice"}.get(cause, cause)
     share = f" ({count} of {counts.total()} blows)" if counts.total() > 1 else ""

@@ -59,6 +59,8 @@ def read_pet(source: BlowFile) -> Recording:
         raise messages.MISCOUNTED(
             path, table.place(-1), what="the file", count=len(table.lines), of="samples", stated=stated
         )
+    if (listed := re.search(r"(\d+) Blows", head, re.IGNORECASE)) and int(listed[1]) > len(blows):
+        table.notes.append(messages.BLOWS_MISSING(count=len(blows), stated=int(listed[1])))
     return Recording(
         samples, 1 / rate_khz, "acceleration", labels=tuple(blows), form="Piletest PET", notes=tuple(table.notes)
     )

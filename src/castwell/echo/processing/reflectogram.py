@@ -16,6 +16,9 @@ _FOOT, _FALL = 0.08, 1.5  # an impact starts at this share of its peak, and may 
 _FAINTEST = 0.18  # the echo of the mildest neck, against the impact
 _UNLIKE, _BETTER = 0.04, 1.35  # blows this unlike in width can be compared; and one fit must be this much better
 _LEAST_SWING, _EVEN = 0.1, 0.35  # ringing starts with this share of the impact, and its peaks' gaps vary by this share
+_FAINTEST_SWING, _SWING_OVER_NOISE = 0.01, 3  # it ends with a swing under either of these
+_SLOWEST_MS, _SLOWEST_MS_PER_M = 1.1, 0.8  # a period longer than both, for this diameter, is a neck's and no ringing
+_ONE_SIDED, _ONE_SIDED_NOISE = 3, 6  # a swing is one blow's if it is this many times the other's, and the noise more
 _PLAIN = 10  # times the noise: a peak whose top can be timed
 
 
@@ -86,7 +89,7 @@ class Peaks:
             return False
         near = np.abs(trace.time_ms - time_ms) <= trace.pulse_ms
         small, large = np.sort(np.ptp(echo_band(trace.blows, trace.pulse_ms / trace.step_ms)[:, near], axis=1))
-        return bool(large > 3 * small + 6 * trace.noise)
+        return bool(large > _ONE_SIDED * small + _ONE_SIDED_NOISE * trace.noise)
 
     def may_be_impact(self, time_ms: float) -> bool:
         """Whether a swing comes while the hammer may still be pushing, and nothing shows that it is an echo.
@@ -144,9 +147,9 @@ class Peaks:
             return None
         swings = self.sharp[tops] - self.sharp[dips[np.searchsorted(dips, tops) - 1]]
         gaps = np.diff(time[tops], prepend=0)
-        regular = (np.abs(gaps / gaps[1] - 1) < _EVEN) & (swings > max(0.01, 3 * self.noise))
+        regular = (np.abs(gaps / gaps[1] - 1) < _EVEN) & (swings > max(_FAINTEST_SWING, _SWING_OVER_NOISE * self.noise))
         count = int(np.argmin(np.append(regular, False)))
-        if count < 2 or swings[0] < _LEAST_SWING or gaps[1] > max(1.1, 0.8 * diameter_m):
+        if count < 2 or swings[0] < _LEAST_SWING or gaps[1] > max(_SLOWEST_MS, _SLOWEST_MS_PER_M * diameter_m):
             return None
         period = float(np.median(gaps[1:count]))
         return Oscillation(

@@ -1,4 +1,4 @@
-"""What can be told of one blow alone: whether it is there, where it peaks, and whether it was clipped."""
+"""What can be told of raw blows: whether each is there, where it peaks, and whether it was clipped or copied."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from castwell.echo.recording import Array, Signal
 
 _LONGEST_IMPACT_MS = 4.0
 _STOPS_IN_MS = 1.5  # beyond two widths of the first pulse: as long as a soft hammer goes on pushing
+_SAME = 1 - 1e-7  # the correlation of a blow with its copy, after rounding. No two real blows are so alike
 _UNSURE = (0.85, 1.02)  # of `_stopping`: in simulations, both signals come between these
 
 
@@ -72,6 +73,11 @@ def _stopping(blow: Array, onset: int, first: Impact, step_ms: float) -> float:
         return 0.0
     risen = int(np.argmax(integral > 0.8 * height))
     return float(1 - integral[risen : risen + peak + int(_STOPS_IN_MS / step_ms)].min() / height)
+
+
+def copies(blows: Array) -> Array:
+    """Which blows repeat an earlier one, in whatever unit. Blows that agree so well would seem to have no noise."""
+    return np.tril(np.abs(np.atleast_2d(np.corrcoef(blows))) > _SAME, -1).any(1)
 
 
 def clipped(blows: Array) -> list[bool]:

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import fft
 from scipy.ndimage import maximum_filter1d
 
-from castwell.echo.processing.screening import Impact, clipped, find_impact, infer_signal, onsets
-from castwell.echo.recording import Array, Cause, Recording, Signal
+from castwell.echo.processing.screening import Impact, clipped, copies, find_impact, infer_signal, onsets
+from castwell.echo.recording import MEDIAN_TO_DEVIATION, Array, Cause, Recording, Signal
 
 LONGEST_MS = 150.0  # after the impact: the repeat of a 150 m pile
 _BEFORE = 3.0  # pulse widths kept before the impact
@@ -102,7 +102,7 @@ def stack(
     align: bool = True,
     median: bool = False,
 ) -> StackedBlows:
-    """Screen, integrate, align and average the blows. Those in ``keep`` pass whatever the screening says.
+    """Screen, integrate, align and average the blows. Those in ``keep`` pass the screening, unless they are copies.
 
     Without ``align``, the blows are taken to have been triggered alike.
     """
@@ -126,6 +126,9 @@ def stack(
             impacts[blow] = impact
     if not impacts:
         return StackedBlows(None, signal, rejected, impacts)
+    for blow in np.array(list(impacts))[copies(raw[list(impacts)])].tolist():
+        rejected[blow] = "a copy"
+        del impacts[blow]
 
     if not align:
         centre = float(np.median([impact.centre for impact in impacts.values()]))
@@ -228,7 +231,7 @@ def _noise(band: Array) -> float:
     """From the later half of the record: how the blows differ or, if that is less, how the mean itself varies."""
     late = band[:, band.shape[1] // 2 :]
     mean = late.mean(0)
-    noise = 1.48 * np.median(np.abs(mean))
+    noise = MEDIAN_TO_DEVIATION * np.median(np.abs(mean))
     if len(band) > 1:
         noise = min(noise, np.sqrt(late.var(0, ddof=1).mean() / len(band)))
     return float(max(noise, 2e-5))

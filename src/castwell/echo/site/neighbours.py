@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 
 from castwell.core.display import say
-from castwell.echo.recording import Array
+from castwell.echo.recording import MEDIAN_TO_DEVIATION, Array
 from castwell.echo.result import EchoResult, Reflector, SharedEcho
 from castwell.report.method import Checked
 
@@ -178,7 +178,7 @@ def _differences(own: Array, others: Array) -> tuple[str, ...]:
         if len(theirs) < FEWEST_NEIGHBOURS or np.isnan(value):
             continue
         usual = median(theirs.tolist())
-        if abs(value - usual) > _FAR * max(least, 1.48 * median(np.abs(theirs - usual).tolist())):
+        if abs(value - usual) > _FAR * max(least, MEDIAN_TO_DEVIATION * median(np.abs(theirs - usual).tolist())):
             both = np.exp([value, usual])
             ways.append(words.format(*(say(each, kind) if kind else f"{100 * each:.1f} %" for each in both)))
     toes = {1: "a toe softer than the pile", -1: "a toe stiffer than the pile", 0: "no toe"}
