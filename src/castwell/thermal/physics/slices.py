@@ -137,11 +137,11 @@ class Slices:
         discs = np.flatnonzero(self.head)
         skin = thick[discs] / 2 / along[..., discs]
         stack.expose(stack.volume_m3[..., discs] / thick[discs] / (1 / self.film_w_m2k[discs] + skin), (..., discs))
-        if len(discs := np.flatnonzero(self.seepage_m_day * buried * self.filled)):
+        if (seepage_m_s := self.seepage_m_day * buried * (self.filled > 0) / 86400).any():
             # Water that passes the pile is replaced about once per diameter of travel, most quickly upstream.
-            facing = 1 + 0.7 * np.cos(mesh.azimuth_rad - self.upstream_rad[discs]) if mesh.shape[1] > 1 else 1
-            renewal = (self.seepage_m_day * buried / 86400 / (2 * self.bore_m.mean(0)))[discs] * facing
-            stack.expose(1e6 * WATER_MJ_M3K * renewal * stack.volume_m3[..., discs] * outside[..., discs], (..., discs))
+            facing = 1 + 0.7 * np.cos(mesh.azimuth_rad - self.upstream_rad) if mesh.shape[1] > 1 else 1
+            renewal = seepage_m_s / (2 * self.bore_m.mean(0)) * facing
+            stack.expose((1e6 * WATER_MJ_M3K * renewal).astype("f4") * stack.volume_m3 * outside)
         return stack
 
     def march(
