@@ -44,11 +44,23 @@ def test_trucks_are_read_across_midnight_and_give_the_volume(tmp_path):
         "load;cumulative volume (m3);time\n1;6,0;11:10 pm\n2;12,0;11:55 PM\n3;15,0;12:25 am\n",
         "ticket,qty (m3),returned (m3),end\n3,8,5,2026-03-03 00:25\n2,6,,2026-03-02 23:55\n1,6,,2026-03-02 23:10\n",
         "pile,truck,volume (m3),time\nP2,1,7,2100\nP1,2,6,2310\n,3,6,2355\n,4,0,0005\n,5,3,0025\n",
+        "truck,volume (m3),time\n1,6,11:10\n2,6,11:55\n3,3,12:25\n",
+        "truck,volume (m3),time\n1,6,12:10\n2,6,12:55\n3,3,1:25\n",
+        "truck,volume (m3),time\n1,6,46083.965278\n2,6,46083.996528\n3,3,46084.017361\n",
+        "truck,volume (m3),time\n1,6,0.965278\n2,6,0.996528\n3,3,0.017361\n",
     ],
 )
 def test_other_ways_to_write_the_log_agree(tmp_path, text):
-    trucks = records(tmp_path, text)[1].trucks
-    assert [value for t in trucks for value in (t.volume_m3, t.placed_h)] == pytest.approx([6, 1.25, 6, 0.5, 3, 0])
+    _, known, said = records(tmp_path, text)
+    found = [value for truck in known.trucks for value in (truck.volume_m3, truck.placed_h)]
+    assert found == pytest.approx([6, 1.25, 6, 0.5, 3, 0], abs=1e-4)
+    assert [each.code for each in said] == ["thermal.volume_from_log"]
+
+
+@pytest.mark.parametrize("soundings", [(7.1, 2.1, -0.6), (-7.1, -2.1, 0.6)])
+def test_soundings_may_count_either_way_and_pass_the_head(tmp_path, soundings):
+    text = "truck,volume (m3),sounding (m)\n1,6,{}\n2,6,{}\n3,3,{}\n".format(*soundings)
+    assert [truck.top_m for truck in records(tmp_path, text)[1].trucks] == [7.1, 2.1, 0]
 
 
 def test_a_workbook_in_us_units_is_read(tmp_path):

@@ -83,6 +83,7 @@ COLUMNS = (
 _TIME = re.compile(
     r"(?:^|[\sT])(\d{1,2})[:h.]?(\d\d)(?::\d\d(?:\.\d+)?)? ?(?:([ap])\.?m\.?)?(?:Z|[+-]\d\d:?\d\d)?$", re.I
 )
+_SERIAL = re.compile(r"\d{5}[.,](\d+)|0[.,](\d{3,})")  # days, with or without the date; 0.25 is 00:25
 _SUM = re.compile(r"(?:grand |sub ?)?(?:totals?|sum)\b.*", re.I)
 
 
@@ -125,6 +126,8 @@ def read_trucks(path: Path, pile: Pile) -> tuple[tuple[Truck, ...], list[Message
     if len(rows) > MOST_TRUCKS:
         raise messages.TOO_MANY_TRUCKS(path, count=len(rows), most=MOST_TRUCKS)
     clock = np.array([_time_of_day_h(table, row, times[row]) for row in rows.tolist()])
+    dial_h = _dial_h(clock, times[rows])
+    clock[~np.isnan(clock)] = np.unwrap(clock[~np.isnan(clock)], period=dial_h)
     if _newest_first(clock, running[rows]):
         rows, clock = rows[::-1], clock[::-1]
     placed = np.where(np.isnan(volume[rows]), np.diff(running[rows], prepend=0), volume[rows])
@@ -133,16 +136,15 @@ def read_trucks(path: Path, pile: Pile) -> tuple[tuple[Truck, ...], list[Message
         raise messages.TRUCK_VOLUME(*table.at(wrong[0]), most_m3=LARGEST_LOAD_M3)
     if len(wrong := rows[(warmth[rows] < FRESH_C[0]) | (warmth[rows] > FRESH_C[1])]):
         raise messages.TRUCK_TEMPERATURE(*table.at(wrong[0]), temperature_c=warmth[wrong[0]])
-    timed, before = ~np.isnan(clock), np.full(len(rows), np.nan)
-    if timed.any():
-        since = np.unwrap(clock[timed], period=24)
-        before[timed] = since.max() - since
+    before = np.fmax.reduce(clock) - clock
+    if np.nansum(level[rows]) < 0:  # soundings that count upwards from the head
+        level = -level
     trucks = tuple(
         Truck(
             float(own),
             _given(when),
             _given(warmth[row]),
-            _given(abs(level[row])),
+            _given(level[row].clip(0)),
             names[row].removesuffix(".0") or str(number),
         )
         for number, (row, own, when) in enumerate(zip(rows, placed, before, strict=True), 1)
@@ -150,7 +152,7 @@ def read_trucks(path: Path, pile: Pile) -> tuple[tuple[Truck, ...], list[Message
     )
     if not trucks:
         raise messages.NO_TRUCKS(path)
-    return trucks, _against_the_cast(clock[timed], pile.cast)
+    return trucks, _against_the_cast(clock[~np.isnan(clock)], dial_h, pile.cast)
 
 
 def _given(value: float) -> float | None:
@@ -158,9 +160,11 @@ def _given(value: float) -> float | None:
 
 
 def _time_of_day_h(table: InputTable, row: int, text: str) -> float:
-    """From 14:35, 2:35 pm, 1435, or any of them after a date. NaN for an empty cell."""
+    """From 14:35, 2:35 pm, 1435, any of them after a date, or a spreadsheet's number. NaN for an empty cell."""
     if not text:
         return np.nan
+    if days := _SERIAL.fullmatch(text):
+        return 24 * float(f"0.{days[1] or days[2]}")
     found = _TIME.search(f"{text}0" if re.fullmatch(r"\d{1,2}\.\d", text) else text)
     if found is None or int(found[1]) > 24 or int(found[2]) > 59:
         raise messages.TRUCK_TIME(*table.at(row), text=text[:40])
@@ -168,15 +172,21 @@ def _time_of_day_h(table: InputTable, row: int, text: str) -> float:
     return hour + int(found[2]) / 60
 
 
+def _dial_h(clock_h: Array, texts: pd.Series) -> float:
+    """12 if the times may be from a watch's dial with no "am" or "pm", where 1:10 follows 12:50. Otherwise 24."""
+    on_dial = ((clock_h >= 1) & (clock_h < 13)) | np.isnan(clock_h)
+    return 12.0 if on_dial.all() and texts.str.fullmatch(r"(?:[1-9]\d?[:h.]\d\d?)?").all() else 24.0
+
+
 def _newest_first(clock_h: Array, running_m3: Array) -> bool:
-    steps = np.append(np.diff(np.unwrap(clock_h[~np.isnan(clock_h)], period=24)), np.diff(running_m3))
+    steps = np.append(np.diff(clock_h[~np.isnan(clock_h)]), np.diff(running_m3))
     return bool((steps < 0).sum() > (steps > 0).sum())
 
 
-def _against_the_cast(clock_h: Array, cast: datetime | None) -> list[Message]:
+def _against_the_cast(clock_h: Array, dial_h: float, cast: datetime | None) -> list[Message]:
     if cast is None or not len(clock_h):
         return []
-    apart = abs((clock_h[-1] - cast.hour - cast.minute / 60 + 12) % 24 - 12)
+    apart = abs((clock_h[-1] - cast.hour - cast.minute / 60 + dial_h / 2) % dial_h - dial_h / 2)
     return [messages.LOG_ENDS_APART(apart_h=apart)] if apart > LATEST_END_H else []
 
 
