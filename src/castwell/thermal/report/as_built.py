@@ -187,8 +187,8 @@ def section(analysis: Analysis, history: TemperatureHistory, defect: Defect) -> 
         plan.plot(*on_page(place), "o", color=colour, markeredgecolor="white", ms=8)
         tag = place + (cover + 0.14 * size) * outward if outward else place - 0.18 * size
         plan.text(*map(float, on_page(tag)), wire, ha="center", va="center", fontsize=8)
-    up = "face + up" if cage.layout == "panel" else "north up"
-    plan.set(aspect="equal", title=f"Section at {say(middle[0], 'length')}, {up}")
+    up = {"cage": ", north up", "panel": ", face + up", "axis": ""}[cage.layout]
+    plan.set(aspect="equal", title=f"Section at {say(middle[0], 'length')}{up}")
     plan.margins(*((0.06, 0.45) if cage.layout == "panel" else (0.16, 0.16)))
     plan.set_axis_off()
     lines.axhspan(*down([defect.top_m, defect.bottom_m]), color=ALARM, alpha=0.13, lw=0)

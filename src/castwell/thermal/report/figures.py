@@ -24,6 +24,7 @@ from castwell.thermal.result import ThermalResult, at_age
 
 COLOURS = {"defect": ALARM, "suspect": DOUBT, "dismissed": MUTED}
 _LEAST_RANGE_K = 10.0
+_BEHIND_LABEL = {"facecolor": "white", "alpha": 0.75, "pad": 1, "lw": 0}
 
 
 def down(depth_m: ArrayLike) -> Array:
@@ -69,7 +70,7 @@ def depth_panels(
 def name_defects(axes: Axes, analysis: Analysis) -> None:
     for text, defect, sort in shapes.marked(analysis.result):
         depth, side = (defect.top_m, "bottom") if defect.top_m > 0.5 else (defect.bottom_m, "top")
-        place = {"va": side, "transform": axes.get_yaxis_transform()}
+        place = {"va": side, "transform": axes.get_yaxis_transform(), "bbox": _BEHIND_LABEL}
         axes.text(0.01, float(down(depth)), text, color=COLOURS[sort], weight="bold", **place)  # type: ignore[arg-type]
 
 
@@ -166,7 +167,8 @@ def histories(analysis: Analysis, history: TemperatureHistory) -> Figure:
     if fit is not None:
         shown = np.arange(int(max(hours[-1], analysis.result.look_again_h or 0)) + 1)
         axes.plot(shown, _degrees(fit.wire_c[shown]), color=ACCENT, label="fit, at the wires")
-        axes.plot(shown, _degrees(fit.core_c[shown]), "--", color=ACCENT, label="fit, in the core")
+        if analysis.cage.layout != "axis":
+            axes.plot(shown, _degrees(fit.core_c[shown]), "--", color=ACCENT, label="fit, in the core")
     for number, defect in enumerate(analysis.result.defects, 1):
         near = np.abs(history.depth_m - (defect.top_m + defect.bottom_m) / 2) < history.spacing_m
         curves = ring[:, near].reshape(-1, len(hours))

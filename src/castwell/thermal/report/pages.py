@@ -1,5 +1,7 @@
 """A pile's thermal report, as blocks."""
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -20,6 +22,10 @@ _METHOD = (
     "explain it. The network was trained, and all probabilities and 90 % intervals were checked, on simulated piles "
     "only. The result supports an engineer's judgement, and claims conformity with no standard."
 )
+_SIZES = {
+    "round": "The radius as built is that of a circle with the concrete's area.",
+    "panel": "The thickness as built is a mean over the panel's width.",
+}
 _MOST_ROWS = 16
 _LEGS = (
     "The stretches of fibre that were taken as wires, and whether each runs down or up. Each loop should start and end "
@@ -125,6 +131,8 @@ def _temperatures(analysis: Analysis, history: TemperatureHistory) -> list[Block
     blocks += [Heading("Defects")] if result.defects else []
     for n, defect in enumerate(result.defects, 1):
         caption = f"Defect {n}: {defect}. The shape drawn is the simplest with that loss and position."
+        if not defect.placed:
+            caption += " One wire on the axis can't tell on which side it is."
         if defect.ruled_out:
             caption += f" These were tried in its place, and don't give the readings: {listed(defect.ruled_out)}."
         blocks.append(Plot(as_built.section(analysis, history, defect), caption))
@@ -154,7 +162,8 @@ def _shape(analysis: Analysis) -> list[Block]:
         blocks += [Heading("The pile as built"), Plot(as_built.beside_the_logs(analysis, built), caption)]
     if not (built or effective):
         return blocks
-    caption = "The radius as built is that of a circle with the concrete's area." if built and effective else ""
+    layout = analysis.cage.layout
+    caption = _SIZES["panel" if layout == "panel" else "round"] if built else ""
     if effective:
         caption += (
             f" The effective radius is √(V/πL) × T / (the mean T), in °C{at_age(effective.time_h)}, for the "
@@ -162,8 +171,10 @@ def _shape(analysis: Analysis) -> list[Block]:
             f"mean of {say(effective.mean_c, 'temperature')}. It reads a change of soil or mix as a change of radius."
         )
     figure = as_built.radius_and_cover(analysis)
-    table = Text("The table gives the least value in each length, and the cage's largest offset."), _by_depth(analysis)
-    return [*blocks, Heading("Radius and cover"), Plot(figure, caption.strip()), *table]
+    heading = {"cage": "Radius and cover", "panel": "Thickness and cover", "axis": "Radius"}[layout]
+    offset = "" if layout == "axis" else ", and the cage's largest offset"
+    about = Text(f"The table gives the least value in each length{offset}.")
+    return [*blocks, Heading(heading), Plot(figure, caption.strip()), about, _by_depth(analysis)]
 
 
 def _by_depth(analysis: Analysis) -> Table:
@@ -173,14 +184,14 @@ def _by_depth(analysis: Analysis) -> Table:
     unit = 1 / float(values(1, "length"))
     step = unit * next(each for each in (1, 2, 5, 10, 20, 50) if each * unit * _MOST_ROWS >= pile.length_m)
     tops = np.arange(0, pile.length_m - 0.25 * step, step)
-    bottoms, fine = np.append(tops[1:], pile.length_m), np.linspace(0, pile.length_m, 1000)
+    fine = np.linspace(0, pile.length_m, 1000)
 
     def column(depth_m: ArrayLike, metres: ArrayLike, extreme: np.ufunc = np.fmin) -> list[str]:
         row = np.searchsorted(tops, depth_m, "right").clip(1) - 1
         found = (extreme.reduce(np.array(metres, float)[row == n], initial=np.nan) for n in range(len(tops)))
         return ["–" if np.isnan(each) else number(each, "small") for each in found]
 
-    size = "Half thickness" if analysis.cage.layout == "panel" else "Radius"
+    size = "Design half thickness" if analysis.cage.layout == "panel" else "Design radius"
     columns = {size: column(fine, analysis.cage.edge_m(pile, fine))}
     if built:
         columns["As built"] = column(built.depth_m, result.where_seen(built.depth_m, built.radius_m))
@@ -189,10 +200,8 @@ def _by_depth(analysis: Analysis) -> Table:
     if (source := built or effective) and analysis.cage.layout != "axis":
         columns["Cover"] = column(source.depth_m, np.maximum(np.array(source.cover_m, float) - steel, 0))
         columns["Offset"] = column(source.depth_m, result.where_seen(source.depth_m, source.offset_m), np.fmax)
-    lengths = [
-        f"{number(top, 'length', 0)}–{number(bottom, 'length', 0 if bottom in tops else 1)}"
-        for top, bottom in zip(tops, bottoms, strict=True)
-    ]
+    ends = [f"{end:g}" for end in values(np.append(tops, pile.length_m), "length").round(1)]
+    lengths = [f"{top}–{bottom}" for top, bottom in pairwise(ends)]
     header = [f"Depth ({label('length')})", *(f"{name} ({label('small')})" for name in columns)]
     return Table(list(zip(lengths, *columns.values(), strict=True)), header)
 
@@ -202,9 +211,9 @@ def _heat(analysis: Analysis) -> Table:
     if peak:
         where = say(peak.depth_m, "length") + ("" if peak.time_h is None else f", {peak.time_h:g} h")
         rows.append(("Highest reading", f"{say(peak.measured_c, 'temperature')} at {where}"))
-    if peak and peak.core_c is not None:
-        within = f" ({span(*peak.core_interval, 'temperature', 0)})" if peak.core_interval else ""
-        rows.append(("Highest in the core, estimated", say(peak.core_c, "temperature", 0) + within))
+    if peak and peak.core_c is not None and peak.core_interval:
+        within = span(*peak.core_interval, "temperature", 0)
+        rows.append(("Highest in the core, estimated", f"{say(peak.core_c, 'temperature', 0)} ({within})"))
     if mix:
         cement = f"for {'the stated' if mix.cement_given else 'an assumed'} {say(mix.cement_kg_m3, 'binder')} of cement"
         low, high = (number(heat, "specific_heat") for heat in mix.q_max_interval)
@@ -264,11 +273,11 @@ def _inputs(analysis: Analysis) -> list[Block]:
     for name, value, kind in [*given, ("Volume placed", concrete.volume_m3, "volume")]:
         rows.append((name, "not given" if value is None else say(value, kind)))
     wired = {
-        "cage": f"{say(2 * cage.radius_m, 'small')} across the wires, least cover {say(cage.cover_m, 'small')}",
+        "cage": f"a cage {say(2 * cage.radius_m, 'small')} across the wires, least cover {say(cage.cover_m, 'small')}",
         "panel": f"wires on its faces, with {say(cage.cover_m, 'small')} of cover",
         "axis": "one wire, on the axis",
     }[cage.layout]
-    rows.append(("Cage", wired if cage.length_m is None else f"{wired}, down to {say(cage.length_m, 'length')}"))
+    rows.append(("Wiring", wired if cage.length_m is None else f"{wired}, down to {say(cage.length_m, 'length')}"))
     if trucks := analysis.known.trucks:
         rows.append(
             ("Concreting log", f"{len(trucks)} trucks, {say(sum(each.volume_m3 for each in trucks), 'volume')}")
