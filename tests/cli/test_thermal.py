@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import castwell as package
@@ -100,6 +101,9 @@ def test_a_name_stays_text(castwell, job, tmp_path):
         (["check", "--no-such-option"], "no-such-option"),
         (["simulate", EXAMPLE / "P101.toml"], "may hold real readings"),
         (["plan", "--diameter", "5 m"], "knows a diameter of 150 to 4000 mm"),
+        (["plan", "--width", "2.8 m"], "width and thickness"),
+        (["plan", "--diameter", "2 m", "--cover", "250 mm"], "knows a cover of"),
+        (["plan", "--diameter", "1 m", "--probe", "5 h"], "--probe"),
         (["fit-mix", EXAMPLE / "P104.toml", "--out", "unwritten.toml"], "no mix can be fitted"),
         (["train", EXAMPLE, "--out", "unwritten"], "not a folder that"),
         (["study", "--out", "unwritten", "--count", "10"], "500 to"),
@@ -137,6 +141,38 @@ def test_a_plan_finds_more_with_more_wires(castwell):
     assert smallest[6, True]["core"] < smallest[6, False]["core"] / 2
     assert 40 < plan["wire_peak_c"] < plan["core_peak_c"] < 20 + 380 * 0.35 / 2.35
     assert plan["best_time_h"]["edge"] < plan["best_time_h"]["core"]
+
+
+@pytest.fixture
+def planned(castwell, monkeypatch):
+    """A plan from a few inclusions of two sizes."""
+    monkeypatch.setattr("castwell.thermal.planning._PILES_PER_LOSS", 1)
+    monkeypatch.setattr("castwell.thermal.planning.LOSSES", np.array([0.07, 0.28]))
+    return lambda *options: json.loads(castwell("thermal", "plan", *options, "--json")[1])
+
+
+def test_a_plans_peak_follows_the_mix_and_the_ground(planned, tmp_path):
+    def peak(*options):
+        return planned("--diameter", "250 mm", "--cement", "700 kg/m3", *options)["core_peak_c"]
+
+    (tmp_path / "mix.toml").write_text('q_max = "450 kJ/kg"\n', "utf-8")
+    warmer = {
+        "--mix": tmp_path / "mix.toml",
+        "--placing-temperature": "26 degC",
+        "--ground-temperature": "20 degC",
+        "--soil-conductivity": "1 W/m/K",
+        "--soil-heat-capacity": "1.6 MJ/m3/K",
+    }
+    usual = peak()
+    assert [option for option, value in warmer.items() if peak(option, value) < usual + 0.3] == []
+    assert planned("--diameter", "250 mm")["core_peak_c"] < usual - 3
+
+
+def test_a_plan_of_a_panel_finds_less_by_a_late_probe(planned):
+    panel = "--width", "2 m", "--thickness", "600 mm"
+    logged, probed = (planned(*panel, *more)["detection"] for more in ((), ("--probe", "96 h")))
+    assert [(each["wires"], each["central"]) for each in logged] == [(6, False), (8, False)]
+    assert logged[0]["smallest_loss"]["joint"] < (probed[0]["smallest_loss"]["joint"] or 1)
 
 
 @pytest.mark.parametrize(("kind", "count", "figure"), [("piles", 40, "piles"), ("sections", 300, "8 probes: accuracy")])
