@@ -73,6 +73,19 @@ def test_with_one_wire_on_the_axis_a_limit_on_cover_is_held_against_the_centre_b
 def test_one_wire_on_the_axis_does_not_show_the_cover_to_a_cage():
     result = checked({"diameter": "450 mm"}, {"limits": {"min_cover": "75 mm"}, "cage_length": "9 m"})
     assert (result.verdict, result.limits[0].lacking.code) == ("inconclusive", "thermal.no_wire_at_cover")
+    assert checked({"diameter": "450 mm"}, {"limits": {"min_cover": "0 mm"}, "cage_length": "9 m"}).verdict == "clear"
+
+
+@pytest.mark.parametrize(
+    ("reach_m", "verdict", "judged_to_m"),
+    [(12, "clear", None), (10, "inconclusive", None), (8, "clear", 8), (6, "inconclusive", 8)],
+)
+def test_a_lone_central_wire_is_judged_to_the_toe_only_if_it_goes_on_below_the_cage(
+    site, reach_m, verdict, judged_to_m
+):
+    augered = site(diameter="500 mm", thermal={"cover": None})
+    result = augered.check(np.where(augered.depth < reach_m, augered.values, np.nan), thermal={"cage_length": "8 m"})
+    assert (result.verdict, result.cage_length_m) == (verdict, judged_to_m)
 
 
 def test_a_panels_inclusion_is_placed_on_its_face():

@@ -165,7 +165,7 @@ def _analyse(
     known = overrides.marked(known, thermal, readings)
     pile, lengthened = rules.to_the_deepest_sensor(thermal.pile_as_tested(pile), readings)
     cage = thermal.cage(pile, readings.wires)
-    fields["cage_length_m"] = None if cage.central.any() and cage.layout == "cage" else cage.length_m
+    fields["cage_length_m"] = cage.length_m
     history, fit, found = build_history(readings, cage, pile.length_m, until_h), None, Findings()
     if history is None:
         said.append(messages.NOTHING_READ())
@@ -254,6 +254,7 @@ def _measures(case: _Case, seen: Coverage, fit: Fit | None, found: Findings) -> 
         "peak": _peak(history, cage, fit),
         "look_again_h": _look_again_h(history, fit),
         "unseen": seen.unseen if found.smallest_loss else [unsearched, *seen.unseen],
+        "cage_length_m": seen.end_m if seen.end_m < pile.length_m else None,
         "snapshot": history.snapshot,
     }
 

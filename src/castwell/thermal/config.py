@@ -59,7 +59,7 @@ class Limits(Description):
     min_cover_m: Cover | None = key(
         "min_cover", "Least cover allowed", kind="small", names=limit_on("(?:concrete )?cover", LEAST)
     )
-    """Outside any wire, or outside the steel if `steel_outside` is given."""
+    """Outside any wire, or outside the steel if `steel_outside` is given. "0 mm" takes a job's limit off one pile."""
     min_effective_m: Radius | None = key(
         "min_effective_radius",
         "Least effective radius allowed",

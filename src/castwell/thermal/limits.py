@@ -160,7 +160,7 @@ def _on_shape(
     name = "half thickness" if cage.layout == "panel" and shape.radius == "radius" else shape.radius
     design = np.min([cage.edge_m(pile, depth + off) for off in (-STEP_BLUR_M, 0, STEP_BLUR_M)], axis=0)
     held = []
-    if min_cover_m is not None:
+    if min_cover_m:
         on_axis = cage.layout == "axis"
         cover_m = _round_the_bar(shape.radius_m, design) if on_axis else shape.cover_m
         cover = along(shape.cover, cover_key, "least", min_cover_m, np.maximum(cover_m - thermal.steel_m, 0))
@@ -181,7 +181,7 @@ def _round_the_bar(radius_m: Array, design_m: Array) -> Array:
 
 def _of_the_bar(cover: Limit, thermal: Thermal) -> Limit:
     """With one wire on the axis, the steel is taken to be a centre bar. Cover to a stated cage can't be shown."""
-    if thermal.cage_length_m is None and thermal.cage_diameter_m is None:
+    if not (thermal.cage_length_m or thermal.cage_diameter_m or thermal.azimuths or (thermal.wires or 1) > 1):
         return cover.model_copy(update={"name": _BAR_COVER})
     unknown = dict.fromkeys(("value", "depth_m", "at_best", "at_worst", "tested_m"))
     return cover.model_copy(update=unknown | {"lacking": messages.NO_WIRE_AT_COVER()})

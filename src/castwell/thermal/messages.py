@@ -203,7 +203,7 @@ WEAK_AT_CAGE = doubt("thermal.weak_at_cage", "The cover may not be sound concret
 NO_WIRE_AT_COVER = doubt(
     "thermal.no_wire_at_cover",
     "One wire on the axis can't show the cover to the cage.",
-    "Give this pile a limit on its radius in place of the one on cover.",
+    'Check the cover another way. Then give this pile min_cover = "0 mm", which takes that limit off it.',
 )
 DEPTHS_NOT_READ = doubt(
     "thermal.depths_not_read", "Nothing was read from {depths_m:length}.", "Check those depths with another test."

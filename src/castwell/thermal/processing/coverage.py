@@ -59,11 +59,13 @@ def coverage(history: TemperatureHistory, cage: Cage, length_m: float, on_axis: 
     reach = int((_SIGHT_M + 0.02) / history.spacing_m)
     working = np.any(sliding_window_view(np.pad(history.alive, [(0, 0), (reach, reach)]), 2 * reach + 1, -1), axis=-1)
     gap = widest_gap_rad(cage.azimuth_rad[ring], working[ring])
-    end = 0.0 if cage.layout == "axis" else cage.length_m or length_m
-    below: Array = (depth > end) & (gap > _WIDEST_GAP_RAD)
     centre = np.any(working[cage.central], axis=0)
+    if cage.layout == "axis":
+        gap[centre] = 0
+    end = cage.length_m or length_m
+    below: Array = (depth > end) & (gap > _WIDEST_GAP_RAD)
     slender = on_axis and 2 * (cage.radius_m + cage.cover_m) <= _WIDEST_ON_AXIS_M
-    if cage.layout == "axis" or (slender and (centre & (depth > end + 2 * _SIGHT_M)).any()):
+    if (slender or cage.layout == "axis") and centre[depth > end + 2 * _SIGHT_M].any():
         gap[below & centre], end = 0, length_m
     beyond = below & (depth > end)
     unseen: list[Unseen] = []
