@@ -137,6 +137,26 @@ def test_the_chance_is_that_of_a_normal_error_about_a_circle():
     assert core_for(pile(core_drift=0), pocket, 6, 7).chance == pytest.approx(1 - np.exp(-0.5), abs=0.03)
 
 
+def test_soil_under_part_of_a_base_is_cored_near_the_cage():
+    """Sediment by the wall leaves the middle sound, out to √0.3 of the radius here."""
+    ring = SectionLoss(form="base", share=0.7, interval=(0.7, 0.7), place_error=0, mistaken=0)
+    core = core_for(pile(core_drift=0), ring, 19.5, 20)
+    assert core.chance == 1 and 0.5 * np.sqrt(0.3) < core.distance_m < 0.35
+    whole = SectionLoss(form="base", share=1, interval=(1, 1))
+    assert core_for(pile(), whole, 19.5, 20).distance_m == 0
+
+
+@pytest.mark.parametrize(("inner_m", "chance"), [(0.37, 0), (0.32, 1)])
+def test_a_neck_is_hit_only_if_a_band_of_its_size_reaches_inside_the_cage(inner_m, chance):
+    """The band runs half way round. A core's axis can come no further out than 0.35 m."""
+    share = (1 - (inner_m / 0.5) ** 2) / 2
+    centroid_m = 4 * (0.5**3 - inner_m**3) / (3 * np.pi * (0.5**2 - inner_m**2))
+    neck = SectionLoss(
+        form="rim", share=share, interval=(share, share), place_m=(centroid_m, 0), place_error=0, mistaken=0
+    )
+    assert core_for(pile(core_drift=0), neck, 6, 7).chance == chance
+
+
 @pytest.mark.parametrize(
     ("found", "top_m", "steps"),
     [

@@ -17,6 +17,8 @@ _STEP_M = 0.01
 _NINE_IN_TEN = 2.146  # standard deviations of each part, for a distance in a plane
 _HALF_INTERVAL = 1.645  # standard deviations, for a 90 % interval
 _ON_AXIS_M = 0.025
+_BAND_ANGLES = 60
+_NEARNESS = 0.02  # the chance that is given up to drill a diameter nearer to the defect's middle
 
 
 @cache
@@ -56,8 +58,7 @@ def core_for(pile: Pile, loss: SectionLoss, top_m: float, bottom_m: float) -> Co
     reached = places[:, None] + drift
     inside = to_edge_m(outline, reached) >= min(clear_m, min(a, b) / 2)
     chances = (inside & _in_defect(outline, loss.form, share, true_centroid, reached)).mean(1)
-    # Of places that are as good as each other, the one nearest to the defect's middle.
-    best = int((chances - 0.02 * np.abs(places - centroid) / outline.diameter_m).argmax())
+    best = int((chances - _NEARNESS * np.abs(places - centroid) / outline.diameter_m).argmax())
     place = complex(places[best])
     hit = (1 - loss.mistaken) * chances[best] + (loss.mistaken if loss.form == "rim" else 0.0)
     return Core(
@@ -80,12 +81,30 @@ def _places(outline: Section, centroid_m: complex, clear_m: float) -> Array:
 
 
 def _in_defect(outline: Section, form: str, share: Array, centroid_m: Array, place_m: Array) -> Array:
-    """For (place, draw). Weak concrete fills the section, and a pocket is a circle about its centroid."""
+    """For (place, draw). Weak concrete fills the section, and a pocket is a circle about its centroid.
+
+    A neck is a band of even depth along the edge. A test can't tell that from a crescent, which a core reaches more
+    easily. Soil under part of a base is a band too, since the first concrete pushes it to the wall.
+    """
     if form == "weak":
         return np.ones(place_m.shape, bool)
-    if form != "rim":
+    if form == "pocket":
         return np.abs(place_m - centroid_m) ** 2 <= share * outline.area_m2 / np.pi
-    if isinstance(outline, Circle):  # the concrete that is left is a circle, pushed away from the defect's centroid
-        pushed = centroid_m * share / np.maximum(1 - share, 1e-3)
-        return np.abs(place_m + pushed) ** 2 >= (1 - share) * outline.area_m2 / np.pi
-    return to_edge_m(outline, place_m) <= share * outline.thickness_m
+    if not isinstance(outline, Circle):
+        return to_edge_m(outline, place_m) <= share * outline.thickness_m
+    radius_m = outline.diameter_m / 2
+    inner, half_angle = _band(share, np.abs(centroid_m) / radius_m)
+    return (np.abs(place_m) >= inner * radius_m) & (np.abs(np.angle(place_m * centroid_m.conj())) <= half_angle)
+
+
+def _band(share: Array, centroid: Array) -> tuple[Array, Array]:
+    r"""The inner radius :math:`r` and the half angle :math:`h` of a band, in a circle of unit radius.
+
+    Its share is :math:`s = (1 - r^2) h/\pi`, and its centroid lies at :math:`2 (1 - r^3) \sin h/(3 \pi s)`. This is
+    the longest band whose centroid is as far out as the given one, or as far out as any band's can be.
+    """
+    turn = np.linspace(1, share, _BAND_ANGLES)  # h/π, from a ring to a sector
+    inner = np.sqrt(1 - np.minimum(share / turn, 1))
+    centroids = 2 * (1 - inner**3) * np.sin(np.pi * turn) / (3 * np.pi * share)
+    found = (centroids >= np.minimum(centroid, centroids.max(0))).argmax(0), np.arange(len(share))
+    return inner[found], np.pi * turn[found]
