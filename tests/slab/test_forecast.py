@@ -23,7 +23,7 @@ def foreseen(planned, tmp_path):
 def test_the_intervals_hold_the_peak_and_narrow(foreseen):
     widths = []
     for hours in (16, 32, 56):
-        analysis, run = foreseen({"binder": "380 kg/m3", "insulation": "0.8 m2 K/W"}, hours)
+        analysis, run = foreseen({"binder": "380 kg/m3", "insulation": "0.8 m2 K/W"}, hours, advise=hours == 56)
         low, high = analysis.forecast.peak_interval_c
         assert low < run.core_c.max() < high
         widths.append(high - low)

@@ -95,7 +95,8 @@ def check_pour(plan: PourPlan, *, units: System = "si", advise: bool = True) -> 
     units
         Those of the sentences: ``si`` or ``us``. Numbers are always metric.
     advise
-        Whether to search for the changes that would pass. For a pour that doesn't, that takes most of the time.
+        Whether to search for the changes that would pass, and for a forecast's range of days to strip. These take
+        most of the time.
 
     Returns
     -------
@@ -133,7 +134,10 @@ def _check(plan: PourPlan, advise: bool) -> PourAnalysis:
     summary = (messages.FORECAST if now_h else messages.PREDICTED)[predicted]
 
     if fitted and forecast:
-        forecast = _with_warnings(forecast, fitted, simulation, limits, strip_day) if now_h else forecast
+        if now_h:
+            days = _strip_days(fitted, limits, strip_day) if advise and strip_day else None
+            reaches_h = _reaches_h(simulation, limits, now_h)
+            forecast = forecast.model_copy(update={"strip_day_interval": days, "reaches_h": reaches_h})
         said += _forecast_notes(forecast)
     changes = []
     if advise and predicted != "pass":
@@ -260,8 +264,8 @@ def _forecast(fitted: Fitted, limits: LimitsDescription) -> Forecast:
     peak, peak_h = fitted.largest(core, CORE_ERROR_K)
     gap, gap_h = fitted.largest(difference, FACE_ERROR_K, fitted.until_h)
 
-    def intervals(values: Array, deviation: Array) -> list[tuple[float, float]]:
-        return list(zip(values - NINETY * deviation, values + NINETY * deviation, strict=True))
+    def intervals(values: Array, deviation: Array) -> Array:
+        return np.column_stack([values - NINETY * deviation, values + NINETY * deviation])
 
     by = fitted.unknowns
     return Forecast(
@@ -281,26 +285,24 @@ def _forecast(fitted: Fitted, limits: LimitsDescription) -> Forecast:
         tau_factor=np.exp(by.tau),
         top_cover_factor=np.exp(by.top_cover),
         other_covers_factor=np.exp(by.other_covers),
-        time_h=tuple(fitted.solution.time_h),
-        core_c=tuple(intervals(*fitted.band(core, CORE_ERROR_K))),
-        difference_series_k=tuple(intervals(*fitted.band(difference, FACE_ERROR_K))),
+        time_h=fitted.solution.time_h,
+        core_c=intervals(*fitted.band(core, CORE_ERROR_K)),
+        difference_series_k=intervals(*fitted.band(difference, FACE_ERROR_K)),
     )
 
 
-def _with_warnings(
-    forecast: Forecast, fitted: Fitted, simulation: PourSimulation, limits: LimitsDescription, strip_day: int | None
-) -> Forecast:
-    """With when each limit may be reached, and the range of the day to strip."""
-    days = None
-    if strip_day is not None:
-        ends = [earliest_strip_day(pour, limits, forecast.from_h) for pour in fitted.extremes(24.0 * strip_day)]
-        found = [strip_day, *(day or LATEST_STRIPPING_D for day in ends)]
-        days = min(found), max(found)
-    time, reaches = simulation.time_h, {}
-    for name, above in may_exceed(simulation, limits).items():
-        if (later := above & (time > forecast.from_h)).any():
-            reaches[name] = round(float(time[later.argmax()]), 2)
-    return forecast.model_copy(update={"strip_day_interval": days, "reaches_h": reaches})
+def _strip_days(fitted: Fitted, limits: LimitsDescription, strip_day: int) -> tuple[int, int]:
+    """The 90 % interval of the day to strip."""
+    ends = [earliest_strip_day(pour, limits, fitted.until_h) for pour in fitted.extremes(24.0 * strip_day)]
+    days = [strip_day, *(day or LATEST_STRIPPING_D for day in ends)]
+    return min(days), max(days)
+
+
+def _reaches_h(simulation: PourSimulation, limits: LimitsDescription, now_h: float) -> dict[Name, float]:
+    """The first time to come at which each limit may be reached."""
+    time = simulation.time_h
+    later = {name: time[above & (time > now_h)] for name, above in may_exceed(simulation, limits).items()}
+    return {name: round(float(times[0]), 2) for name, times in later.items() if len(times)}
 
 
 def _forecast_notes(forecast: Forecast) -> Iterator[Message]:
@@ -370,25 +372,16 @@ def _series(simulation: PourSimulation, limits: LimitsDescription) -> Series:
     def largest(field: Array) -> Array:
         return np.interp(time, mean.time_h, field.max(axis=(1, 2)))
 
-    ratio = largest(mean.stress_ratio)
-    surfaces = {face: [None if np.isnan(t) else t for t in values] for face, values in simulation.surface_c.items()}
-    weather, outlet = mean.pour.weather, {}
-    if mean.pour.pipes:
-        outlet["outlet_c"] = [
-            None if np.isnan(t) else t for t in simulation.joined(mean.outlet_c, simulation.hourly.outlet_c)
-        ]
-    values = {
-        "time_h": time,
-        "air_c": simulation.joined(
-            weather.mean(mean.time_h, mean.time_h).air_c, weather.hourly(simulation.hourly.time_h).air_c
-        ),
-        "core_c": simulation.core_c,
-        "difference_k": simulation.difference_k,
-        "largest_stress_mpa": largest(mean.stress_ratio * mean.tensile_mpa),
-        "stress_ratio": ratio,
-        "elastic_stress_ratio": largest(mean.stress_mpa(creep=False) / mean.tensile_mpa),
-        "cracking_probability": limits.probability_at(ratio),
-    }
-    return Series.model_validate(
-        {key: each.tolist() for key, each in values.items()} | {"surface_c": surfaces} | outlet
+    ratio, weather, hourly = largest(mean.stress_ratio), mean.pour.weather, simulation.hourly
+    return Series(
+        time_h=time,
+        air_c=simulation.joined(weather.mean(mean.time_h, mean.time_h).air_c, weather.hourly(hourly.time_h).air_c),
+        core_c=simulation.core_c,
+        surface_c=simulation.surface_c,
+        outlet_c=simulation.joined(mean.outlet_c, hourly.outlet_c) if mean.pour.pipes else (),
+        difference_k=simulation.difference_k,
+        largest_stress_mpa=largest(mean.stress_ratio * mean.tensile_mpa),
+        stress_ratio=ratio,
+        elastic_stress_ratio=largest(mean.stress_mpa(creep=False) / mean.tensile_mpa),
+        cracking_probability=limits.probability_at(ratio),
     )

@@ -11,7 +11,6 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
 
 from castwell.concrete.mix import Mix
 from castwell.slab.io.readings import PourReadings
@@ -31,6 +30,7 @@ class Unknowns(NamedTuple):
     beta: float
     tail_share: float
     tail_lag: float
+    tail_beta: float
     activation: float
     delay_h: float
     conductivity: float
@@ -58,7 +58,7 @@ class Tail(NamedTuple):
     heat: float
 
 
-SPREAD = Unknowns(0.15, 0.35, 0.25, 0.15, 0.4, 0.15, 2.5, 0.15, 2.0, 0.5, 0.5, 0.3, 2.5, 0.4, 0.25)
+SPREAD = Unknowns(0.15, 0.35, 0.25, 0.15, 0.4, 0.3, 0.15, 2.5, 0.15, 2.0, 0.5, 0.5, 0.3, 2.5, 0.4, 0.25)
 """Standard deviations before any reading. That of the heat is about the scatter of the field members' rises."""
 TAIL = Tail(0.36, 6.4, 1.0, 0.71, 1.54, 1.19)
 """The mean of four measured binders. Without a tail, the end of a steep peak would be read as the end of the heat."""
@@ -68,6 +68,8 @@ NOISE_K = 0.15
 """Of one reading."""
 CORE_MISFIT_K, FACE_MISFIT_K, MISFIT_LASTS_H = 0.25, 1.0, 8.0
 """What no choice of the unknowns explains at a core and at a face, and how long such a misfit persists."""
+MISTIMED_H = 0.1
+"""How far the curve of heat may be early or late, in a way that no unknown explains. It counts on a steep rise."""
 CORE_ERROR_K, FACE_ERROR_K = 0.4, 1.0
 """What is left of a forecast's error when the fit is certain: that of the sensors, and of their places."""
 UNFORESEEN = 0.05
@@ -81,18 +83,20 @@ NINETY = 0.75 * 1.645
 NINETY_NINE = 2.326
 """Standard deviations to the bound that a verdict takes. It is not scaled, since real pours may stray further."""
 
-_MOST_POINTS, _MOST_STEPS, _NUDGE = 60, 12, 0.05
+_MOST_POINTS, _MOST_STEPS, _HALVINGS = 60, 12, 7
+_NUDGE, _LONGEST_STEP = 0.05, 2.0  # in standard deviations
+_SETTLED = 0.1  # a fall in χ²
 _WEATHER_LASTS_H = 120.0
 _TAIL_SHARES = (-0.1, 0.8)  # a little below none, so that none is no edge
 
 
 class _Trace(NamedTuple):
-    """Readings from one place, and the factor of their errors' covariance."""
+    """Readings from one place, and the matrix that makes their errors independent, with a variance of one."""
 
     place: Place
     time_h: Array
     temperature_c: Array
-    root: Array
+    whitening: Array
 
     def misfit(self, solution: PourSolution) -> Array:
         if self.place.face:
@@ -184,19 +188,16 @@ def fit_pour(log: PourLog) -> Fitted | None:
     traces = [trace._replace(place=_in_the_core(trace.place, planned.hourly)) for trace in traces]
     varied = _variation(replace(planned.pour, fitted_h=until_h if every_face else 0.0), log.readings, until_h)
 
-    def misfits(solution: PourSolution) -> list[Array]:
-        return [trace.misfit(solution) for trace in traces]
+    def whitened(scores: Array) -> Array:
+        solution = solve(varied(scores), until_h=until_h)
+        return np.concatenate([trace.whitening @ trace.misfit(solution) for trace in traces])
 
-    def whitened(scores: Array) -> list[Array]:
-        found = misfits(solve(varied(scores), until_h=until_h))
-        return [solve_triangular(trace.root, each, lower=True) for trace, each in zip(traces, found, strict=True)]
-
-    scores, covariance = _most_probable(whitened)
+    scores, covariance = _most_probable(whitened, [len(trace.time_h) for trace in traces])
     solution = solve(varied(scores))
     nudged = [solve(varied(scores + step)) for step in _NUDGE * np.eye(len(scores))]
     count = min(len(each.time_h) for each in (solution, *nudged))
     solution, *nudged = (replace(each, heating=each.heating.first(count)) for each in (solution, *nudged))
-    rms = [float(np.sqrt(np.mean(each**2))) for each in misfits(solution)]
+    rms = [float(np.sqrt(np.mean(trace.misfit(solution) ** 2))) for trace in traces]
     close = all(k <= (WORST_FACE_K if each.place.face else WORST_CORE_K) for each, k in zip(traces, rms, strict=True))
     trusted = close and bool(np.abs(scores).max() <= FURTHEST)
     return Fitted(varied, scores, covariance, solution, nudged, until_h, max(rms), trusted)
@@ -210,29 +211,34 @@ def _in_the_core(place: Place, planned: PourSolution) -> Place:
     return place._replace(height_m=float(middle + planned.core_height_m(place.lift)) / 2)
 
 
-def _most_probable(whitened: Callable[[Array], list[Array]]) -> tuple[Array, Array]:
-    """The scores and their covariance. A sensor that fits worse than its assumed error has that error widened."""
+def _most_probable(whitened: Callable[[Array], Array], sizes: list[int]) -> tuple[Array, Array]:
+    """The scores and their covariance, given the errors of sensors with these numbers of readings, end to end.
 
-    def cost(scores: Array, errors: list[Array]) -> float:
-        squares = [(each @ each, len(each)) for each in errors]
-        return float(scores @ scores + sum(s if s < n else n * (1 + np.log(s / n)) for s, n in squares))
+    A sensor that fits worse than its assumed error has that error widened.
+    """
+    firsts, identity = np.cumsum([0, *sizes[:-1]]), np.eye(len(SPREAD))
 
-    scores, identity = np.zeros(len(SPREAD)), np.eye(len(SPREAD))
+    def mean_squares(errors: Array) -> Array:
+        return np.add.reduceat(errors**2, firsts) / sizes
+
+    def cost(scores: Array, errors: Array) -> float:
+        squares = mean_squares(errors)
+        return float(scores @ scores + (np.minimum(squares, 1) + np.log(np.maximum(squares, 1))) @ sizes)
+
+    scores = np.zeros(len(SPREAD))
     errors = whitened(scores)
     for _ in range(_MOST_STEPS):
-        weights = np.concatenate([np.full(len(each), 1 / max(1, np.sqrt(np.mean(each**2)))) for each in errors])
-        flat = np.concatenate(errors)
-        slopes = np.array([np.concatenate(whitened(scores + step)) - flat for step in _NUDGE * identity])
-        slopes *= weights / _NUDGE
-        covariance = np.linalg.inv(slopes @ slopes.T + identity)
-        step = -covariance @ (slopes @ (weights * flat) + scores)
-        step /= max(1, np.abs(step).max() / 2)
+        slopes = np.array([whitened(scores + nudge) - errors for nudge in _NUDGE * identity]) / _NUDGE
+        weighed = slopes / np.repeat(np.maximum(mean_squares(errors), 1), sizes)
+        covariance = np.linalg.inv(weighed @ slopes.T + identity)
+        step = -covariance @ (weighed @ errors + scores)
+        step /= max(1, np.abs(step).max() / _LONGEST_STEP)
         before = cost(scores, errors)
-        trials = ((moved, whitened(moved)) for moved in (scores + step / 2**halved for halved in range(7)))
+        trials = ((moved, whitened(moved)) for moved in (scores + step / 2**halved for halved in range(_HALVINGS)))
         scores, errors = next((trial for trial in trials if cost(*trial) < before), (scores, errors))
-        if before - cost(scores, errors) < 0.1:
+        if before - cost(scores, errors) < _SETTLED:
             break
-    return scores, covariance.astype(float)
+    return scores, covariance
 
 
 def _traces(placed: list[PlacedSensor]) -> list[_Trace]:
@@ -252,11 +258,11 @@ def _traces(placed: list[PlacedSensor]) -> list[_Trace]:
         share = np.linspace(0, 1, min(int(last_h - first_h) + 1, _MOST_POINTS)) ** closer_at_first
         time = np.unique(logged[np.searchsorted(logged, first_h + share * (last_h - first_h) - 1e-6)])
         values = warmest(own, time, coldest=place.face is not None)
-        misfit_k = FACE_MISFIT_K if place.face else CORE_MISFIT_K
-        covariance = misfit_k**2 * np.exp(-np.abs(time[:, None] - time) / MISFIT_LASTS_H) + NOISE_K**2 * np.eye(
-            len(time)
-        )
-        traces.append(_Trace(place, time, values, cholesky(covariance, lower=True)))
+        pace_k_h = np.gradient(values, time)
+        misfit_k = np.hypot(FACE_MISFIT_K if place.face else CORE_MISFIT_K, MISTIMED_H * pace_k_h)
+        persists = np.exp(-np.abs(time[:, None] - time) / MISFIT_LASTS_H)
+        covariance = np.outer(misfit_k, misfit_k) * persists + NOISE_K**2 * np.eye(len(time))
+        traces.append(_Trace(place, time, values, np.linalg.inv(np.linalg.cholesky(covariance))))
     return traces
 
 
@@ -277,7 +283,7 @@ def _varied_mix(mix: Mix, by: Unknowns) -> Mix:
         "conductivity_w_mk": mix.conductivity_w_mk * times.conductivity,
         "tail_kj_kg": heat * share,
         "tail_tau_h": tau_h * TAIL.lag * times.tail_lag,
-        "tail_beta": TAIL.beta,
+        "tail_beta": TAIL.beta * times.tail_beta,
     }
     return TailedMix(**vars(mix) | own)
 

@@ -1,9 +1,12 @@
 """What `slab limit` and `slab check` find. Times count from the start of the pour."""
 
+import math
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field, computed_field, model_validator
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import BeforeValidator, Field, computed_field, model_validator
 
 from castwell.core.display import KINDS, age
 from castwell.core.limits import Limit
@@ -31,6 +34,20 @@ _KINDS = {
     "crack_width": "crack",
     "steel": "steel",
 }
+
+
+def _rounded(values: ArrayLike) -> list[Any]:
+    """As a `Number` is, but all at once."""
+    return list((np.asarray(values, float).round(4) + 0.0).tolist())
+
+
+def _gapped(values: ArrayLike) -> list[float | None]:
+    return [None if math.isnan(value) else value for value in _rounded(values)]
+
+
+Values = Annotated[tuple[float, ...], BeforeValidator(_rounded)]
+Bands = Annotated[tuple[tuple[float, float], ...], BeforeValidator(_rounded)]
+Gapped = Annotated[tuple[float | None, ...], BeforeValidator(_gapped)]
 
 
 class Allowed(Record):
@@ -225,9 +242,9 @@ class Forecast(Record):
     top_cover_factor: Number
     other_covers_factor: Number
     reaches_h: dict[Name, Number] = Field(default_factory=dict)
-    time_h: tuple[Number, ...]
-    core_c: tuple[Interval, ...]
-    difference_series_k: tuple[Interval, ...]
+    time_h: Values
+    core_c: Bands
+    difference_series_k: Bands
 
 
 class Measured(Record):
@@ -246,16 +263,16 @@ class Measured(Record):
 class Series(Record):
     """The prediction over time. Stresses, their largest ratio to strength, and its probability are in mean weather."""
 
-    time_h: tuple[Number, ...]
-    air_c: tuple[Number, ...]
-    core_c: tuple[Number, ...]
-    surface_c: dict[Face, tuple[Number | None, ...]]
-    outlet_c: tuple[Number | None, ...] = ()
-    difference_k: tuple[Number, ...]
-    largest_stress_mpa: tuple[Number, ...]
-    stress_ratio: tuple[Number, ...]
-    elastic_stress_ratio: tuple[Number, ...]
-    cracking_probability: tuple[Number, ...]
+    time_h: Values
+    air_c: Values
+    core_c: Values
+    surface_c: dict[Face, Gapped]
+    outlet_c: Gapped = ()
+    difference_k: Values
+    largest_stress_mpa: Values
+    stress_ratio: Values
+    elastic_stress_ratio: Values
+    cracking_probability: Values
 
 
 class PourCheck(Judgement):

@@ -103,7 +103,8 @@ def _new(session: Session) -> None:
 class _SlabPage:
     """``moved`` holds the metric value of each slider that is not where the plan has it.
 
-    The search for changes that would pass is slow, so it waits until no slider is ``held``.
+    The plot doesn't wait for the allowed heat. The searches for changes that would pass and for the range of days to
+    strip are slow, so they wait until no slider is ``held``.
     """
 
     def __init__(self, session: Session, path: Path, others: list[str]) -> None:
@@ -215,7 +216,6 @@ class _SlabPage:
         judged = None if changes else self._as_judged()
         try:
             analysis = judged or await self.session.work(self._check, changes, False)
-            limit = await self.session.work(_allowed_heat, analysis)
         except InputError as error:
             analysis, message = None, str(error)
         if self.results.is_deleted:
@@ -224,8 +224,12 @@ class _SlabPage:
         self.results.classes(replace="stack" if analysis else "stack stale")
         if analysis is None:
             return
+        self.plot.show(forecast(analysis))
+        limit = await self.session.work(_allowed_heat, analysis)
+        if self.results.is_deleted:
+            return
         self._show(analysis, limit)
-        if not (judged or self.held or analysis.result.verdict == "pass"):
+        if not (judged or self.held) and (analysis.result.verdict != "pass" or analysis.forecast):
             advised = await self.session.work(self._check, changes, True)
             if not self.results.is_deleted and changes == self._changes():
                 self._show(advised, limit)
@@ -257,7 +261,6 @@ class _SlabPage:
             allowed = {"none": "None", "unbounded": "No limit"}.get(limit.status) or say(limit.heat_mj_m3 or 0, "heat")
             _tile(None, "Allowed heat", allowed, f"This mix gives {say(result.heat_mj_m3, 'heat')}")
             _limit_tiles(result)
-        self.plot.show(forecast(analysis))
         notes = list(result.notes)
         if limit.published and limit.published.heat_mj_m3:
             notes.append(f"The published method allows {say(limit.published.heat_mj_m3, 'heat')}.")

@@ -16,9 +16,10 @@ from castwell.concrete.compiled import compiled
 from castwell.slab.physics.arrays import Array
 
 _GAMMA = 1 - 0.5**0.5
-WORK_ARRAYS = 3
+WORK_ARRAYS = 8
 
 Direction = tuple[Array, Array]
+Factors = tuple[Array, Array, Array]
 _pasted = numba.njit(inline="always")  # into the kernel that calls it, so that it is compiled only once
 
 
@@ -39,24 +40,33 @@ def _add_gain(
 
 
 @_pasted
-def _solve(gain: Array, carried: Array, way: Direction, cells: int, lanes: int, step_s: float) -> None:
-    """Thomas's algorithm, in place."""
-    links, warming = way
+def _factor(factors: Factors, way: Direction, cells: int, lanes: int, step_s: float) -> None:
+    """The part of Thomas's algorithm that depends on the matrix alone. Its divisions take most of a step's time."""
+    (links, warming), (lower, own, upper) = way, factors
     for j in range(np.uint64(lanes)):
         scale = _GAMMA * step_s * warming[0, j]
         pivot = 1 / (1 + scale * (links[0, j] + links[1, j]))
-        gain[0, j] *= pivot
-        carried[0, j] = scale * links[1, j] * pivot
+        own[0, j], upper[0, j] = pivot, scale * links[1, j] * pivot
     for i in range(1, cells):
         for j in range(np.uint64(lanes)):
             scale = _GAMMA * step_s * warming[i, j]
             below, above = scale * links[i, j], scale * links[i + 1, j]
-            pivot = 1 / (1 + above + below * (1 - carried[i - 1, j]))
-            gain[i, j] = (gain[i, j] + below * gain[i - 1, j]) * pivot
-            carried[i, j] = above * pivot
+            pivot = 1 / (1 + above + below * (1 - upper[i - 1, j]))
+            lower[i, j], own[i, j], upper[i, j] = below * pivot, pivot, above * pivot
+
+
+@_pasted
+def _solve(gain: Array, factors: Factors, cells: int, lanes: int) -> None:
+    """The rest of Thomas's algorithm, in place."""
+    lower, own, upper = factors
+    for j in range(np.uint64(lanes)):
+        gain[0, j] *= own[0, j]
+    for i in range(1, cells):
+        for j in range(np.uint64(lanes)):
+            gain[i, j] = own[i, j] * gain[i, j] + lower[i, j] * gain[i - 1, j]
     for i in range(cells - 2, -1, -1):
         for j in range(np.uint64(lanes)):
-            gain[i, j] += carried[i, j] * gain[i + 1, j]
+            gain[i, j] += upper[i, j] * gain[i + 1, j]
 
 
 @_pasted
@@ -66,11 +76,13 @@ def advance(
     up: Direction,
     across: Direction | None,
     rows: int,
+    lanes: int,
     step_s: float,
     outside: Array,
     work: Array,
+    factored: bool,
 ) -> None:
-    """Move the first ``rows`` of ``field`` (row, lane) on by a step.
+    """Move the first ``rows`` of ``field``, which has ``lanes`` columns, on by a step.
 
     Parameters
     ----------
@@ -83,9 +95,15 @@ def advance(
         The temperature beyond the bottom, the top and the side, at the step's start and at its end: (2, 3).
     work
         ``WORK_ARRAYS`` arrays like ``field``.
+    factored
+        Whether the last call had this ``work``, and the same rows, step and links.
     """
-    lanes = field.shape[1]
-    gain, carried, total = work[0], work[1], work[2]
+    gain, total = work[0], work[1]
+    upward, sideways = (work[2], work[3], work[4]), (work[5].T, work[6].T, work[7].T)
+    if not factored:
+        _factor(upward, up, rows, lanes, step_s)
+        if across is not None:
+            _factor(sideways, across, lanes, rows, step_s)
     for i in range(rows):
         for j in range(np.uint64(lanes)):
             gain[i, j] = rise[i, j]
@@ -97,8 +115,8 @@ def advance(
         _add_gain(gain, field, up, rows, lanes, step_s, bottom, top)
         if across is not None:
             _add_gain(gain.T, field.T, across, lanes, rows, step_s, side, side)
-            _solve(gain.T, carried.T, across, lanes, rows, step_s)
-        _solve(gain, carried, up, rows, lanes, step_s)
+            _solve(gain.T, sideways, lanes, rows)
+        _solve(gain, upward, rows, lanes)
         for i in range(rows):
             if stage:
                 for j in range(np.uint64(lanes)):

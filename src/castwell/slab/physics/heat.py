@@ -1,6 +1,7 @@
 """Temperatures in a section whose cement hydrates faster where it is hotter."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -32,12 +33,12 @@ class Section:
     ground_conductivity_w_mk: float = 1.0
     ground_capacity_mj_m3k: float = 1.0
 
-    @property
+    @cached_property
     def height_m(self) -> Array:
         """Of each concrete cell's centre."""
         return np.cumsum(self.up_m) - self.up_m / 2
 
-    @property
+    @cached_property
     def offset_m(self) -> Array:
         """From the plane of symmetry to each cell's centre."""
         return np.cumsum(self.across_m) - self.across_m / 2 if len(self.across_m) else np.zeros(1)
@@ -130,10 +131,10 @@ def _march(
     time_h, outside, resistance, placed, cooled = exposure
     half_up, half_side = halves
     full_rise, activation, delay, tau, beta, slow_share, slow_power, tail_rise, tail_tau, tail_beta = law
-    lanes = field.shape[1]
+    lanes = 1 if across is None else field.shape[1]  # a constant, so that a slab's loops over lanes are compiled away
     first = len(field) - temperature.shape[1] // lanes
     rise, work, concrete, heating, released, tailed, between = scratch
-    links = up[0]
+    links, factored = up[0], (0.0, 0.0, 0.0, 0.0, 0.0)
     for step in range(len(placed)):
         step_h, rows = time_h[step + 1] - time_h[step], first + placed[step]
         ahead = f32(0.5 * step_h / (time_h[step] - time_h[step - 1]) if step else 0.0)
@@ -165,7 +166,9 @@ def _march(
         if across is not None:
             for i in range(first, rows):
                 across[0][lanes, i] = 1 / (half_side + resistance[step, 2])
-        advance(field, rise, up, across, rows, 3600 * step_h, outside[step : step + 2], work)
+        matrix = (step_h, float(rows), resistance[step, 0], resistance[step, 1], resistance[step, 2])
+        advance(field, rise, up, across, rows, lanes, 3600 * step_h, outside[step : step + 2], work, matrix == factored)
+        factored = matrix
         for j in range(lanes):
             links[rows, j] = between[j]
 
@@ -232,7 +235,7 @@ def _solve(
     in_ground = np.arange(first + len(section.up_m)) < first
     conductivity = np.where(in_ground, section.ground_conductivity_w_mk, mix.conductivity_w_mk)
     capacity = 1e6 * np.where(in_ground, section.ground_capacity_mj_m3k, mix.capacity_mj_m3k)
-    heights = np.tile(np.r_[section.ground_m, section.up_m][:, None], lanes)
+    heights = np.concatenate([section.ground_m, section.up_m])[:, None].repeat(lanes, axis=1)
     up, half_up = conduction.direction(heights, conductivity[:, None], capacity[:, None])
     across, half_side = None, 0.0
     if len(section.across_m):
@@ -249,7 +252,7 @@ def _solve(
     if isinstance(mix, TailedMix):
         tail = (mix.cement_kg_m3 * mix.tail_kj_kg / 1e3 / mix.capacity_mj_m3k, mix.tail_tau_h, mix.tail_beta)
     law = tuple(map(f32, (mix.heat_mj_m3 / mix.capacity_mj_m3k, *curve, *tail)))
-    rise, work = np.zeros_like(field), np.empty((conduction.WORK_ARRAYS, *field.shape))
-    scratch = (rise, work, field[first:].ravel(), rise[first:].ravel(), *np.zeros_like(age[:2]), np.empty(lanes))
+    rise, work = np.zeros(field.shape), np.empty((conduction.WORK_ARRAYS, *field.shape))
+    scratch = (rise, work, field[first:].ravel(), rise[first:].ravel(), *np.zeros((2, shape[1]), f32), np.empty(lanes))
     count = _kernel(field, up, across, (half_up, half_side), tuple(exposure), law, temperature, age, scratch, pipes)
     return Heating(exposure.time_h[:count], *(array[:count].reshape(count, -1, lanes) for array in (temperature, age)))

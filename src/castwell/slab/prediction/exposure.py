@@ -44,11 +44,12 @@ def cells(member: Member, refinement: int = 1, shares: tuple[float, ...] = (1.0,
     )
 
 
-def exposure(pour: Pour, section: Section, *, hourly: bool, refinement: int = 1) -> Exposure:
+def exposure(pour: Pour, section: Section, *, hourly: bool, refinement: int = 1, until_h: float = np.inf) -> Exposure:
     """The weather hour by hour while the pour is under control, or its mean until the concrete has cooled.
 
     The mean is taken over a window as long as the concrete is old, from a day to a month: it follows a forecast
-    closely, and later keeps the seasons of a typical year without its particular storms.
+    closely, and later keeps the seasons of a typical year without its particular storms. The last step is the
+    one that reaches ``until_h``.
     """
     starts = tuple(lift.start_h for lift in pour.lifts)
     spans = [(cover, face, span) for cover in pour.covers for face in cover.faces for span in pour.spans(cover, face)]
@@ -62,6 +63,7 @@ def exposure(pour: Pour, section: Section, *, hourly: bool, refinement: int = 1)
     watched_h = max(_SHORTEST_H, max(changes) + _AFTER_STRIPPING_H)
     ends = (*sorted(changes), watched_h, *([] if hourly else [LONGEST_H]))
     time = _times(ends, watched_h, starts, pour.duration_h, 1.0 if hourly else 96.0, cooled_step, refinement)
+    time = time[: np.searchsorted(time, until_h) + 1]
     middle = (time[1:] + time[:-1]) / 2
     air, film, sun = pour.weather.hourly(time) if hourly else pour.weather.mean(time, time)
 

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import pairwise
+from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -153,21 +154,21 @@ class Pour:
         """When the last concrete is placed."""
         return self.lifts[-1].start_h + self.duration_h
 
-    @property
+    @cached_property
     def joints_m(self) -> Array:
         """The heights of the base, of the joints between lifts, and of the top."""
-        return self.member.up_m * np.cumsum([0.0, *(lift.share for lift in self.lifts)])
+        return self.member.up_m * np.array([0.0, *accumulate(lift.share for lift in self.lifts)])
 
     def lift_at(self, height_m: ArrayLike) -> NDArray[np.intp]:
         """Counting from 0."""
-        return np.searchsorted(self.joints_m[1:-1], np.asarray(height_m))
+        return self.joints_m[1:-1].searchsorted(np.asarray(height_m))
 
     def reached_h(self, height_m: ArrayLike) -> Array:
         """When the concrete rises to these heights. A column's section lies flat, and is placed at once."""
         lift, joints = self.lift_at(height_m), self.joints_m
         rising_h = 0.0 if self.member.shape == "column" else self.duration_h
         starts = np.array([each.start_h for each in self.lifts])
-        return starts[lift] + rising_h * (np.asarray(height_m) - joints[lift]) / np.diff(joints)[lift]
+        return starts[lift] + rising_h * (np.asarray(height_m) - joints[lift]) / (joints[lift + 1] - joints[lift])
 
     def spans(self, cover: Cover, face: Face) -> list[tuple[float, float]]:
         """When a cover is on a face. On the top, it makes way for each new lift."""

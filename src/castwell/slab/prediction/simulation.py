@@ -93,7 +93,7 @@ class PourSolution:
         field = self.hottest_field_c if between_pipes else self.heating.temperature_c
         offset = 0.0 if inside_m is None else self.section.across_m.sum() - inside_m
         rows, lanes = _weights(self.section.height_m, height_m), _weights(self.section.offset_m, offset)
-        return field @ lanes.astype(np.float32) @ rows
+        return field.reshape(len(field), -1) @ np.outer(rows, lanes).ravel()
 
     def face_c(self, face: Face, lift: int = 0) -> Array:
         """The sensor in the middle of one of a lift's faces. Until concrete reaches it, it is NaN."""
@@ -205,7 +205,7 @@ def _weights(centres: Array, place: float) -> Array:
 def solve(pour: Pour, *, hourly: bool = True, refinement: int = 1, until_h: float = np.inf) -> PourSolution:
     """One solution, in the hourly weather or in its mean, which ends no later than ``until_h``."""
     section = cells(pour.member, refinement, tuple(lift.share for lift in pour.lifts))
-    outside = exposure(pour, section, hourly=hourly, refinement=refinement).until(until_h)
+    outside = exposure(pour, section, hourly=hourly, refinement=refinement, until_h=until_h)
     placing = pour.placing_c + np.array([lift.warmer_k for lift in pour.lifts])[pour.lift_at(section.height_m)]
     pipes = cooling(pour, section, outside.time_h)
     return PourSolution(pour, section, heat(section, pour.mix, placing, pour.ground_c, outside, pipes))
@@ -231,17 +231,17 @@ class PourSimulation:
 
     def joined(self, of_mean: Array, of_hourly: Array) -> Array:
         """A series from the hourly run for as long as that lasts, and then from the other."""
-        return np.r_[of_hourly, of_mean[self.mean.time_h > self.hourly.time_h[-1]]]
+        return np.concatenate([of_hourly, of_mean[self.mean.time_h > self.hourly.time_h[-1]]])
 
-    @property
+    @cached_property
     def time_h(self) -> Array:
         return self.joined(self.mean.time_h, self.hourly.time_h)
 
-    @property
+    @cached_property
     def core_c(self) -> Array:
         return self.joined(self.mean.core_c, self.hourly.core_c)
 
-    @property
+    @cached_property
     def difference_k(self) -> Array:
         return self.joined(self.mean.difference_k, self.hourly.difference_k)
 

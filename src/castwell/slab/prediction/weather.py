@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -60,45 +60,50 @@ class SiteWeather:
         record = Conditions(air, np.full(len(air), film_w_m2k), np.zeros(len(air)))
         return cls(record, start.hour + start.minute / 60 if start else 8.0)
 
-    @property
+    @cached_property
     def has_sky(self) -> bool:
         """Whether faces gain heat from the sun and lose it to the sky."""
         return bool(self.record.sun_w_m2.any())
 
-    @property
+    @cached_property
     def is_steady(self) -> bool:
         return self.warmer is None and not np.ptp(self.record, axis=1).any()
 
     def hourly(self, time_h: Array) -> Conditions:
         """The conditions at times since the start of the pour."""
-        hours, values, _ = _unrolled(self)
+        hours, values = self._between(int(time_h.min(initial=0)) - 1, int(time_h.max(initial=0)) + 3)
         return Conditions(*(np.interp(time_h, hours, value) for value in values))
 
     def mean(self, time_h: Array, window_h: Array | float = 24.0) -> Conditions:
         """Daily means, averaged again over whatever a centred window has beyond a day. Windows end at a month."""
-        hours, _, sums = _unrolled(self)
+        hours, sums = self._sums
         half = np.maximum(np.minimum(window_h, _MONTH_H) - 24, 1) / 2
         changes = (np.interp(time_h + half, hours, total) - np.interp(time_h - half, hours, total) for total in sums)
         return Conditions(*(change / (2 * half) for change in changes))
 
     def over_days(self, first: int, last: int) -> Conditions:
         """The mean conditions between whole days from the start, as single numbers."""
-        return Conditions(*self._recorded(np.arange(24 * first, 24 * last)).mean(axis=1))
+        return Conditions(*np.mean(self._recorded(np.arange(24 * first, 24 * last)), axis=1))
 
-    def _recorded(self, since: np.ndarray) -> Array:
-        """(condition, hour), at whole hours since the one in which the pour starts."""
+    def _recorded(self, since: np.ndarray) -> list[Array]:
+        """Each condition, at whole hours since the one in which the pour starts."""
         length, hour = len(self.record.air_c), int(self.start_h) + since
-        held = np.where(hour < 0, hour % 24, np.where(hour < length, hour, length - 24 + hour % 24))
-        return np.array(self.record, float)[:, hour % YEAR_H if length == YEAR_H else held]
+        if length == YEAR_H:
+            held = hour % YEAR_H
+        else:
+            held = np.where(hour < 0, hour % 24, np.where(hour < length, hour, length - 24 + hour % 24))
+        return [values[held] for values in self.record]
 
+    def _between(self, first: int, last: int) -> tuple[Array, Conditions]:
+        """The times since the start of these hours of the record, and their conditions with the air made `warmer`."""
+        since = np.arange(first, last)
+        hours, (air, film, sun) = since - self.start_h % 1, self._recorded(since)
+        return hours, Conditions(air + np.interp(hours, *self.warmer) if self.warmer else air, film, sun)
 
-@lru_cache(maxsize=8)
-def _unrolled(weather: SiteWeather) -> tuple[Array, Array, Array]:
-    """Hours since the start, for longer than any analysis; the conditions; and the integrals of their daily means."""
-    hour = np.arange(-_MONTH_H, LONGEST_H + _MONTH_H)
-    values = weather._recorded(hour)
-    if weather.warmer:
-        values[0] += np.interp(hour - weather.start_h % 1, *weather.warmer)
-    day = np.r_[0.5, np.ones(23), 0.5] / 24
-    means = np.array([np.convolve(value, day, "same") for value in values])
-    return hour.astype(float) - weather.start_h % 1, values, np.cumsum(means, axis=1) - means / 2
+    @cached_property
+    def _sums(self) -> tuple[Array, list[Array]]:
+        """Hours since the start, for longer than any analysis, and the integrals of the conditions' daily means."""
+        hours, values = self._between(-_MONTH_H, LONGEST_H + _MONTH_H)
+        day = np.r_[0.5, np.ones(23), 0.5] / 24
+        means = (np.convolve(value, day, "same") for value in values)
+        return hours, [np.cumsum(mean) - mean / 2 for mean in means]

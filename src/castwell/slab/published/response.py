@@ -78,7 +78,7 @@ def respond(slabs: Slabs, layers: int, constants: Constants, refinement: int = 1
         links[rows] = 1 / (half[rows - 1] + 1 / (surface if times[step] >= covered_h - 1e-6 else c.open_w_m2k))
         rise[first:, count:] = rises[step][:, rate]
         step_s = 3600 * (times[step + 1] - times[step])
-        conduction.step(field, rise, up, None, int(rows), step_s, outside, work)
+        conduction.step(field, rise, up, None, int(rows), 2 * count, step_s, outside, work, False)
         now = history[step + 1]
         now[:cells] = field[first:]
         now[cells] = field[first] - (field[first] - field[first - 1]) * links[first] * half[first]
