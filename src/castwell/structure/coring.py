@@ -18,6 +18,7 @@ _NINE_IN_TEN = 2.146  # standard deviations of each part, for a distance in a pl
 _HALF_INTERVAL = 1.645  # standard deviations, for a 90 % interval
 _ON_AXIS_M = 0.025
 _BAND_ANGLES = 60
+_STILL_HIT = 0.5  # of the necks and soft toes that are really another kind of defect
 _NEARNESS = 0.02  # the chance that is given up to drill a diameter nearer to the defect's middle
 
 
@@ -33,7 +34,8 @@ def core_for(pile: Pile, loss: SectionLoss, top_m: float, bottom_m: float) -> Co
 
     The defect's size is drawn from its interval, its centroid from its error, and the core's drift from the pile's
     ``core_drift``. A draw is a hit if the core's axis is in the defect, and the core has not run into the cage.
-    A neck that is really another kind of defect is taken as hit, and any other defect of a mistaken kind as missed.
+    A neck or a soft toe that is really another kind of defect is hit half the time, and any other of a mistaken kind is
+    missed.
 
     Parameters
     ----------
@@ -60,7 +62,7 @@ def core_for(pile: Pile, loss: SectionLoss, top_m: float, bottom_m: float) -> Co
     chances = (inside & _in_defect(outline, loss.form, share, true_centroid, reached)).mean(1)
     best = int((chances - _NEARNESS * np.abs(places - centroid) / outline.diameter_m).argmax())
     place = complex(places[best])
-    hit = (1 - loss.mistaken) * chances[best] + (loss.mistaken if loss.form == "rim" else 0.0)
+    hit = (1 - loss.mistaken) * chances[best] + (_STILL_HIT * loss.mistaken if loss.form in ("rim", "base") else 0.0)
     return Core(
         place_m=(place.real, place.imag),
         distance_m=abs(place),
