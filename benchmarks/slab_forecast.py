@@ -4,7 +4,7 @@ Usage: slab_forecast.py [POURS [SEED]]
 
 Each simulated pour has another heat curve, retarder, conductivity, placing temperature, covers, wind and weather than
 its plan says. Half have a second peak of heat, of a form that the fit doesn't have. The sensors have noise and an
-offset, the core's lies at mid-height, and half of the pours log the air. Seeds 1, 2 and 5 were used in development.
+offset, the core's lies at mid-height, and half of the pours log the air. Seeds below 20 were used in development.
 """
 
 import sys
@@ -136,7 +136,7 @@ def block(hours=18, **concrete):
     return solve(pour).core_c.max(), peak, peak_h
 
 
-def main(count=100, seed=2):
+def main(count=200, seed=20):
     print("The measured block peaked at 67.0 °C at 40 h.")
     for hours in (12, 16, 18, 20, 24, 30):
         planned_c, peak, peak_h = block(hours)

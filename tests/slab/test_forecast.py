@@ -1,5 +1,7 @@
 """A pour under way that is unlike its plan."""
 
+from importlib.resources import files
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -70,3 +72,52 @@ def test_each_lift_is_followed_by_its_own_sensors(planned, tmp_path):
         results.append(check_pour(planned(**lifts, readings=tmp_path / "log.csv"), advise=False).result)
     assert results[0].forecast.used and results[0].forecast.peak_c == pytest.approx(run.core_c.max(), abs=1)
     assert results[1].verdict != "pass" and "slab.lift_not_logged" in results[1].codes
+
+
+@pytest.mark.parametrize(
+    ("built", "hours", "plan", "code"),
+    [
+        ({"strip": "60 h"}, 62, {"max_difference": "24 K"}, "slab.running_away"),
+        (
+            {"strip": "200 h"},
+            260,
+            {"max_difference": "30 K", "thickness": "1.2 m", "probability": "20 %"},
+            "slab.cold_face",
+        ),
+    ],
+)
+def test_a_blanket_that_is_lost_leaves_doubt_before_any_limit_is_broken(foreseen, built, hours, plan, code):
+    plan = plan | {"max_temperature": "90 degC"}
+    assert foreseen(plan, hours, **plan)[0].result.verdict == "pass"
+    result = foreseen(plan | built, hours, **plan)[0].result
+    assert result.measured.verdict == "marginal" and code in result.codes
+    assert code not in foreseen(plan | built, hours, **plan | built)[0].result.codes  # once the pour file says so
+
+
+def test_a_log_of_over_four_weeks_is_fitted_to_its_end(planned, tmp_path):
+    run, time = simulate(planned(**PLAN, strip="60 days").pour).hourly, np.arange(4.0, 45 * 24, 2)
+    core, top = (np.interp(time, run.time_h, each).round(1) for each in (run.at(1.0), run.surface_c["top"]))
+    pd.DataFrame({"time_h": time, "core_c": core, "top_c": top}).to_csv(tmp_path / "log.csv", index=False)
+    assert check_pour(planned(**PLAN, readings=tmp_path / "log.csv"), advise=False).forecast.misfit_k < 0.3
+
+
+def test_a_sunny_top_is_no_fault_of_the_record_and_is_fitted(foreseen):
+    june = {"start": "2026-06-01T07:00", "fly_ash": "25 %"}
+    sunny = june | {"air": None, "weather": files("pvlib") / "data" / "723170TYA.CSV"}
+    analysis, run = foreseen(sunny, 21, **june, air="22 degC")
+    assert analysis.result.measured.verdict == "pass" and analysis.forecast.misfit_k < 1
+    assert analysis.forecast.peak_c == pytest.approx(run.core_c.max(), abs=3)
+
+
+def test_the_scope_names_a_face_that_has_no_sensor(foreseen):
+    cap = {"shape": "cap", "width": "3 m"}
+    assert "slab.scope.faces" in foreseen(cap, 8, **cap)[0].result.codes
+    assert "slab.scope.faces" not in foreseen(cap, 8, **cap, sensor_faces="top")[0].result.codes
+
+
+def test_an_air_sensor_that_sticks_does_not_end_control(foreseen):
+    def stuck(table):
+        return table.assign(air_c=np.where(table.time_h < 30, 18 + 5 * np.sin(table.time_h / 4), 29.0).round(1))
+
+    result = foreseen({}, 260, spoil=stuck)[0].result
+    assert "slab.stuck_air" in result.codes and result.measured.core_above_air_k is None

@@ -13,6 +13,7 @@ from castwell.core.reasons import Message
 from castwell.core.result import Provenance, checking, digests
 from castwell.slab import messages
 from castwell.slab.config import LATEST_STRIPPING_D, LimitsDescription
+from castwell.slab.departures import departures
 from castwell.slab.forecast import CORE_ERROR_K, FACE_ERROR_K, NINETY, NINETY_NINE, Fitted, fit_pour
 from castwell.slab.io.pour_file import PourPlan
 from castwell.slab.io.readings import PourReadings, read_readings
@@ -113,6 +114,7 @@ def _check(plan: PourPlan, advise: bool) -> PourAnalysis:
     log, record, fitted, forecast = None, [], None, None
     if given.readings:
         readings = read_readings(given.readings, given.start, given.timezone, given.columns, pour.name)
+        pour = replace(pour, logged_h=readings.until_h)
         log = PourLog(readings, pour, given.readings.heights_m)
         record = check_record(log, simulate(pour))
         fitted = fit_pour(log) if verdict_of(record) == "pass" else None
@@ -149,12 +151,13 @@ def _check(plan: PourPlan, advise: bool) -> PourAnalysis:
     said += _notes(plan, simulation, faces, cracks, cooling)
     planned, measured = pour, None
     if now_h:
-        planned = replace(plan.pour, bars=pour.bars, pipes=pour.pipes)
+        planned = replace(plan.pour, bars=pour.bars, pipes=pour.pipes, logged_h=pour.logged_h)
         if planned.has_untimed_covers and strip_day is not None:
             planned = planned.stripped_at(24.0 * strip_day)
     if log:
         foreseen = simulate(planned) if now_h else simulation
-        measured, seen = judge(log, record, foreseen, given.limits, refitted=now_h > 0)
+        left = departures(log, simulation.hourly, given.limits) if verdict_of(record) == "pass" else ()
+        measured, seen = judge(log, record, foreseen, given.limits, left, refitted=now_h > 0)
         summary, said = f"{messages.MEASURED[measured.verdict]} {summary}", [*seen, *said]
     else:
         said.append(messages.PLAN_ONLY(until_h=simulation.time_h[-1]))

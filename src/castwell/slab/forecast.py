@@ -39,6 +39,7 @@ class Unknowns(NamedTuple):
     other_covers: float
     film: float
     air_k: float
+    sun_k: float
     ground: float
     sensor_depth: float
 
@@ -58,7 +59,25 @@ class Tail(NamedTuple):
     heat: float
 
 
-SPREAD = Unknowns(0.15, 0.35, 0.25, 0.15, 0.4, 0.3, 0.15, 2.5, 0.15, 2.0, 0.5, 0.5, 0.3, 2.5, 0.4, 0.25)
+SPREAD = Unknowns(
+    heat=0.15,
+    tau=0.35,
+    beta=0.25,
+    tail_share=0.15,
+    tail_lag=0.4,
+    tail_beta=0.3,
+    activation=0.15,
+    delay_h=2.5,
+    conductivity=0.15,
+    placing_k=2.0,
+    top_cover=0.5,
+    other_covers=0.5,
+    film=0.3,
+    air_k=2.5,
+    sun_k=5.0,
+    ground=0.4,
+    sensor_depth=0.25,
+)
 """Standard deviations before any reading. That of the heat is about the scatter of the field members' rises."""
 TAIL = Tail(0.36, 6.4, 1.0, 0.71, 1.54, 1.19)
 """The mean of four measured binders. Without a tail, the end of a steep peak would be read as the end of the heat."""
@@ -78,15 +97,15 @@ WORST_CORE_K, WORST_FACE_K, FURTHEST = 1.5, 3.0, 4.0
 """A fit isn't relied on if it misses by more than these, rms, or moves an unknown by more standard deviations."""
 SHORTEST_H = 3.0
 """Of readings from a core that is in concrete."""
-NINETY = 0.75 * 1.645
-"""Standard deviations on each side of a 90 % interval. Unscaled, it held 99 % of simulated peaks."""
+NINETY = 0.62 * 1.645
+"""Standard deviations on each side of a 90 % interval. Unscaled, it held over 99 % of simulated peaks."""
 NINETY_NINE = 2.326
 """Standard deviations to the bound that a verdict takes. It is not scaled, since real pours may stray further."""
 
 _MOST_POINTS, _MOST_STEPS, _HALVINGS = 60, 12, 7
 _NUDGE, _LONGEST_STEP = 0.05, 2.0  # in standard deviations
 _SETTLED = 0.1  # a fall in χ²
-_WEATHER_LASTS_H = 120.0
+_WEATHER_LASTS_H, _NOON_H = 120.0, 12.5
 _TAIL_SHARES = (-0.1, 0.8)  # a little below none, so that none is no edge
 
 
@@ -289,7 +308,10 @@ def _varied_mix(mix: Mix, by: Unknowns) -> Mix:
 
 
 def _variation(pour: Pour, readings: PourReadings, until_h: float) -> Callable[[Array], Pour]:
-    """The pour for any scores. Where the air was logged it is taken as read, and its last departure then fades."""
+    """The pour for any scores. Where the air was logged it is taken as read, and its last departure then fades.
+
+    Until the last reading, the sun adds to the air by day, with ``sun_k`` at noon.
+    """
     hours, departure = np.arange(0.0, until_h + 1), np.zeros(0)
     if airs := readings.of("air"):
         departure = warmest(airs, hours, coldest=True) - pour.weather.hourly(hours).air_c
@@ -297,10 +319,13 @@ def _variation(pour: Pour, readings: PourReadings, until_h: float) -> Callable[[
     last_day = departure[known][hours[known] > until_h - 24]
     lately = float(last_day.mean()) if len(last_day) else 0.0
 
+    daylight = np.maximum(np.cos(2 * np.pi * (pour.weather.start_h + hours - _NOON_H) / 24), 0)
+
     @cache
-    def weather(film: float, air_k: float) -> SiteWeather:
+    def weather(film: float, air_k: float, sun_k: float) -> SiteWeather:
         logged = np.full(len(hours), air_k + lately)
         logged[known] = departure[known]
+        logged += sun_k * daylight
         times = (-1.0, *hours, until_h + LONGEST_GAP_H, until_h + _WEATHER_LASTS_H, until_h + 2 * _WEATHER_LASTS_H)
         record = pour.weather.record._replace(film_w_m2k=pour.weather.record.film_w_m2k * np.exp(film))
         return replace(pour.weather, record=record, warmer=(times, (0.0, *logged, air_k + lately, air_k, 0.0)))
@@ -322,7 +347,7 @@ def _variation(pour: Pour, readings: PourReadings, until_h: float) -> Callable[[
             member=replace(pour.member, ground=under),
             placing_c=pour.placing_c + by.placing_k,
             covers=tuple(covers),
-            weather=weather(by.film, by.air_k),
+            weather=weather(by.film, by.air_k, by.sun_k),
             sensor_m=pour.sensor_m * times.sensor_depth,
         )
 

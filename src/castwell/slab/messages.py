@@ -234,6 +234,9 @@ SO_FAR = scope(
 LOGGED_TO_THE_END = scope(
     "slab.scope.complete", "The readings run to hour {until_h:.0f}, when temperature control could end."
 )
+FACES_NOT_LOGGED = scope(
+    "slab.scope.faces", "No sensor is logged on the {faces}, so the difference there is only predicted."
+)
 
 # The readings
 BEFORE_THE_PEAK = note("slab.before_the_peak", "The core has not passed its peak.")
@@ -310,6 +313,18 @@ ABOVE_PREDICTION = doubt(
     "slab.above_prediction",
     "The {name} reached {found}, against {expected} predicted. Don't rely on the prediction.",
 )
+RUNNING_AWAY = doubt(
+    "slab.running_away",
+    'At the sensor "{sensor}", the {name} is rising faster than predicted. At this pace it reaches its limit at '
+    "{time_h:age}. Check the covers and any pipes now.",
+    "If a cover was taken off, give its `off`.",
+)
+COLD_FACE = doubt(
+    "slab.cold_face",
+    'In the day after {time_h:age}, the sensor "{sensor}" was colder than the planned covers explain. The prediction '
+    "doesn't allow for that.",
+    "Give each cover's true `on` and `off`, and log the air.",
+)
 NO_AIR = note("slab.no_air", "Whether control may end can't be told without a day of readings from an air sensor.")
 _ABOVE_AIR = "At {time_h:age} the core is {above_k:difference} above the last day's mean air, and "
 CONTROL_MAY_END = note("slab.control_may_end", _ABOVE_AIR + "has met the temperature rule for ending control.")
@@ -324,6 +339,10 @@ STUCK_SENSOR = doubt(
     "slab.stuck_sensor",
     'The sensor "{name}" seems stuck: it reads {value_c:temperature} from {first_h:age} to {last_h:age}.',
     _OR_SET_ASIDE,
+)
+STUCK_AIR = note(
+    "slab.stuck_air",
+    'The sensor "{name}" reads {value_c:temperature} from {first_h:age} to {last_h:age}, which was left out.',
 )
 FAILED_SENSOR = doubt(
     "slab.failed_sensor", 'The sensor "{name}" has given nothing but error codes since {time_h:age}.', _OR_SET_ASIDE

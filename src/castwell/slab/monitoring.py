@@ -1,7 +1,7 @@
 """A pour's measured temperatures against physics, its limits and its prediction."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -121,9 +121,9 @@ class PourLog:
     def placed(self) -> list[PlacedSensor]:
         return placed_sensors(self.readings, self.pour, self.heights_m)
 
-    @cached_property
+    @property
     def until_h(self) -> float:
-        return float(max(sensor.time_h[-1] for sensor in self.readings.sensors))
+        return self.readings.until_h
 
     @cached_property
     def air_c(self) -> float | None:
@@ -136,6 +136,12 @@ class PourLog:
         """Those that are in place."""
         ends = [lift.start_h + self.pour.duration_h for lift in self.pour.lifts]
         return [number for number, end_h in enumerate(ends) if end_h < self.until_h]
+
+    @property
+    def faces_not_logged(self) -> list[Face]:
+        """Those that are judged and have no sensor, where every sensor's name tells its face."""
+        logged = {each.place.face for each in self.placed if each.sensor.role == "surface"}
+        return [face for face in self.pour.judged_faces if face not in logged] if logged and None not in logged else []
 
     def of(self, role: str, lift: int) -> list[LoggedSensor]:
         return [each.in_concrete for each in self.placed if (each.sensor.role, each.place.lift) == (role, lift)]
@@ -180,9 +186,16 @@ def check_record(log: PourLog, planned: PourSimulation) -> list[Message]:
 
 
 def judge(
-    log: PourLog, record: list[Message], planned: PourSimulation, limits: LimitsDescription, *, refitted: bool = False
+    log: PourLog,
+    record: list[Message],
+    planned: PourSimulation,
+    limits: LimitsDescription,
+    departures: Iterable[Message] = (),
+    *,
+    refitted: bool = False,
 ) -> tuple[Measured, list[Message]]:
-    """The readings against the limits and the plan's prediction, and all that they give rise to, with the ``record``.
+    """The readings against the limits and the plan's prediction, and all that they give rise to, with the ``record``
+    and the ``departures``.
 
     A peak is met only once it has passed, and a difference only once control may end. Until then each is untested,
     and the prediction answers for the time to come. Readings above the prediction raise a doubt, unless it was
@@ -209,7 +222,7 @@ def judge(
     peak = _largest("peak_temperature", limits.peak_c, hottest.time_h, hottest.temperature_c, flaw or still_rising)
     gap = _largest("difference", limits.difference_k, *difference, still_hot if unmeasured else flaw or still_hot)
 
-    said = [*_frost(log), *record]
+    said = [*_frost(log), *record, *departures]
     said += limit_reasons(each for each in (peak, gap) if each.status == "breached" or (each is gap and unmeasured))
     errors = {}
     for limit, time, predicted, allowance, start in (
@@ -229,6 +242,8 @@ def judge(
     said.append(
         messages.LOGGED_TO_THE_END(until_h=until_h) if may_end else messages.SO_FAR(until_h=until_h, stage=stage)
     )
+    if log.faces_not_logged:
+        said.append(messages.FACES_NOT_LOGGED(faces=messages.joined(log.faces_not_logged)))
     outcome = messages.CONTROL_MAY_END if may_end else messages.CONTROL_GOES_ON
     said.append(messages.NO_AIR() if above is None else outcome(time_h=until_h, above_k=above))
     measured = Measured(
@@ -295,9 +310,11 @@ def _impossible(log: PourLog, planned: PourSimulation, lift: int) -> Iterator[Me
     from_h = pour.lifts[lift].start_h + pour.duration_h
     time = np.arange(from_h, min(log.until_h, max(run.time_h[predicted.argmax()], from_h) + 24), 0.25)
     core, expected = warmest(log.of("core", lift), time), np.interp(time, run.time_h, predicted)
-    if _mean(expected - pour.weather.hourly(time).air_c) > TELLING_K:
+    above_air = expected - pour.weather.hourly(time).air_c
+    if _mean(above_air) > TELLING_K:
+        heated = np.where(above_air > TELLING_K, core, np.nan)  # before that, the sun can make a face the warmer
         for sensor in (*surfaces, *airs):
-            if (warmer := _mean(_at(sensor, time) - core)) > AGREES_K:
+            if (warmer := _mean(_at(sensor, time) - heated)) > AGREES_K:
                 yield messages.WARMER_THAN_CORE(sensor=sensor.name, by_k=warmer)
         for sensor in surfaces if airs else ():
             if (colder := min(_mean(_at(air, time) - _at(sensor, time)) for air in airs)) > AGREES_K:

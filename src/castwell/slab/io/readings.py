@@ -41,6 +41,7 @@ MOST_SENSORS = 100
 COLDEST_C = -50.0  # no site's air is colder, so a lower reading is an error code
 LEAST_SPIKE_K = 8.0  # sun, rain or a lifted blanket moves a sensor under a face by less, for one reading
 LONGEST_OUTAGE_H = 6.0
+STUCK_AIR_H = 24.0  # air that has varied doesn't then hold one value through a day and a night
 
 _SENSOR = Column("sensor", "text", ("sensor (?:name|id)", "location", "position", "channel"), required=False)
 ROWS = (CLOCK, ELAPSED, _SENSOR)
@@ -62,6 +63,10 @@ class PourReadings:
 
     sensors: tuple[LoggedSensor, ...]
     messages: tuple[Message, ...]
+
+    @property
+    def until_h(self) -> float:
+        return float(max(sensor.time_h[-1] for sensor in self.sensors))
 
     def of(self, role: Role) -> list[LoggedSensor]:
         return [sensor for sensor in self.sensors if sensor.role == role]
@@ -260,7 +265,10 @@ def _name(channel: Channel) -> str:
 
 
 def _screened(name: str, role: Role, series: SensorSeries) -> tuple[LoggedSensor, list[Message]]:
-    """Error codes and lone spikes are left out. A stuck value stays, since it could be true, but leaves doubt."""
+    """Error codes and lone spikes are left out. A stuck value stays, since it could be true, but leaves doubt.
+
+    Stuck air is left out too, since it could end control too soon.
+    """
     logged_h, said = series.hours, []
     series = series.only(~screening.error_codes(series, COLDEST_C))
     series = series.only(~screening.resets(series))
@@ -269,11 +277,19 @@ def _screened(name: str, role: Role, series: SensorSeries) -> tuple[LoggedSensor
     _, hours, values = series
     if count := len(logged_h) - len(hours):
         said.append(messages.SCREENED(name=name, count=count))
-    if role != "air" and not len(hours):
+    if role == "air":
+        kept = np.ones(len(hours), bool)
+        for hold in screening.halts(series) if len(hours) else ():
+            first_h, last_h = hours[hold][[0, -1]]
+            if hold.start and last_h - first_h >= STUCK_AIR_H:
+                kept[hold] = False
+                said.append(messages.STUCK_AIR(name=name, value_c=values[hold.start], first_h=first_h, last_h=last_h))
+        hours, values = hours[kept], values[kept]
+    elif not len(hours):
         said.append(messages.DEAD_SENSOR(name=name))
-    elif role != "air" and logged_h[-1] - hours[-1] > LONGEST_OUTAGE_H:
+    elif logged_h[-1] - hours[-1] > LONGEST_OUTAGE_H:
         said.append(messages.FAILED_SENSOR(name=name, time_h=hours[-1]))
-    elif role != "air":
+    else:
         for hold in screening.halts(series)[:1]:
             first_h, last_h = hours[hold][[0, -1]]
             said.append(messages.STUCK_SENSOR(name=name, value_c=values[hold.start], first_h=first_h, last_h=last_h))

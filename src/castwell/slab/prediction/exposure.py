@@ -16,6 +16,7 @@ COOLED_K = 2.0
 
 _SHORTEST_H = 28 * 24.0
 _AFTER_STRIPPING_H = 14 * 24.0
+_AFTER_READINGS_H = 7 * 24.0
 _GROUND_M = 15.0
 _ABSORBED = 0.55
 _SKY_LOSS_W_M2 = 45.0  # what a level face at air temperature radiates to the sky, net
@@ -60,7 +61,7 @@ def exposure(pour: Pour, section: Section, *, hourly: bool, refinement: int = 1,
         pace_h = 3600 * _exchange(pour).conductance_w_m3k / (1e6 * pour.mix.capacity_mj_m3k)
         cooled_step = (starts[-1] + (pour.pipes.off_h or 0.0), _MOST_DRAWN / pace_h)
     changes.discard(np.inf)
-    watched_h = max(_SHORTEST_H, max(changes) + _AFTER_STRIPPING_H)
+    watched_h = max(_SHORTEST_H, max(changes) + _AFTER_STRIPPING_H, pour.logged_h + _AFTER_READINGS_H)
     ends = (*sorted(changes), watched_h, *([] if hourly else [LONGEST_H]))
     time = _times(ends, watched_h, starts, pour.duration_h, 1.0 if hourly else 96.0, cooled_step, refinement)
     time = time[: np.searchsorted(time, until_h) + 1]

@@ -123,8 +123,8 @@ class Pour:
         Each lift rises evenly over this time.
     sensor_m, sensor_faces
         The depth of the surface sensors, and the faces that have them, if not all do.
-    fitted_h
-        Until when its temperatures follow readings, at every face with a sensor.
+    logged_h, fitted_h
+        Until when it has readings; and until when its temperatures follow them, at every face with a sensor.
     """
 
     name: str
@@ -142,6 +142,7 @@ class Pour:
     pipes: Pipes | None = None
     bars: Bars | None = None
     sensor_faces: tuple[Face, ...] | None = None
+    logged_h: float = 0.0
     fitted_h: float = 0.0
 
     @property
