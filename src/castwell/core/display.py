@@ -68,6 +68,7 @@ KINDS = {
     "pressure": Kind("kPa", Shown("kPa", "kPa", 0), Shown("kip/ft2", "ksf", 2)),
     "crack": Kind("mm", Shown("mm", "mm", 2), Shown("in", "in", 3)),
     "steel": Kind("mm2/m", Shown("mm2/m", "mm²/m", 0), Shown("in2/ft", "in²/ft", 2)),
+    "power": Kind("kW", Shown("kW", "kW", 1), Shown("kBtu/h", "kBtu/h", 0)),
     "flow": Kind("l/min", Shown("l/min", "l/min", 0), Shown("gpm", "gal/min", 1)),
 }
 

@@ -28,6 +28,7 @@ from castwell.slab.search import Band, passing_band
 LADDER = (0, 10, 30, 55, 85, 120, 170, 260, 520, 1000)
 _STRIP_DAYS, _LATE_STRIP_DAYS = (7, 14, 28), (28, 60, 130)
 _OPTIONS = {"thickness_m": "thickness", "surface_w_m2k": "surface", "air_c": "air", "placing_c": "placing"}
+_PLACED_COLD_K = 3.0  # below the ground or the air, from where their warmth may be what stresses the concrete
 LEANEST_KG_M3 = 200.0
 """Structural concrete is hardly made with less binder."""
 
@@ -170,7 +171,7 @@ def _explanations(pour: Pour, allowed: Allowed) -> Iterator[Message]:
     if allowed.lowest_heat_mj_m3:
         yield messages.LESS_FAILS(heat_mj_m3=allowed.lowest_heat_mj_m3)
     around_c = max(pour.ground_c, float(pour.weather.over_days(0, 1).air_c))
-    if (allowed.status == "none" or allowed.lowest_heat_mj_m3) and pour.placing_c < around_c - 3:
+    if (allowed.status == "none" or allowed.lowest_heat_mj_m3) and pour.placing_c < around_c - _PLACED_COLD_K:
         yield messages.PLACED_COLD()
     if allowed.status == "unbounded":
         yield messages.UNBOUNDED(heat_mj_m3=LADDER[-1])

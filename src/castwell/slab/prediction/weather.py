@@ -97,7 +97,7 @@ class SiteWeather:
     def _between(self, first: int, last: int) -> tuple[Array, Conditions]:
         """The times since the start of these hours of the record, and their conditions with the air made `warmer`."""
         since = np.arange(first, last)
-        hours, (air, film, sun) = since - self.start_h % 1, self._recorded(since)
+        hours, (air, film, sun) = since.astype(float) - self.start_h % 1, self._recorded(since)
         return hours, Conditions(air + np.interp(hours, *self.warmer) if self.warmer else air, film, sun)
 
     @cached_property

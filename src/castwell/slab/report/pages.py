@@ -123,7 +123,7 @@ def _pipes(analysis: PourAnalysis) -> Iterator[tuple[str, str]]:
     yield (
         "Water",
         f"{say(pipes.flow_l_min, 'flow')} in each circuit, at {say(pipes.inlet_c, 'temperature')}. It runs {on}, until "
-        f"{off}. A circuit carries off up to {cooling.power_kw:.1f} kW.",
+        f"{off}. A circuit carries off up to {say(cooling.power_kw, 'power')}.",
     )
 
 
