@@ -81,6 +81,7 @@ mj = 1e6 joule
 cal = 4.184 joule
 kcal = 1e3 cal
 btu = 1055.05585262 joule
+kbtu = 1e3 btu
 watt = joule / second = w
 kw = 1e3 watt
 milliwatt = 1e-3 watt = mw
