@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 from scipy.optimize import isotonic_regression
+from threadpoolctl import threadpool_limits
 
 from castwell.concrete.mix import Mix
 from castwell.core.display import track
@@ -152,6 +153,7 @@ def _is_settled(rates: list[Array]) -> bool:
     return len(rates) >= 2 and bool(np.min(rates[-2:]) >= _FOUND)
 
 
+@threadpool_limits.wrap(1, "blas")  # as in a check, the matrices are too small to share
 def _found(planned: "_Planned", cages: list[Cage], loss: float, model: PileModel) -> Array:
     """The share of the inclusions of this size that the network finds, as (cage, place)."""
     hits = []
