@@ -169,3 +169,8 @@ def test_a_neck_is_hit_only_if_a_band_of_its_size_reaches_inside_the_cage(inner_
 )
 def test_another_test_is_named_where_a_core_would_miss(found, top_m, steps):
     assert codes(appraise(pile(), found, top_m, top_m + 1, 0)["steps"]) == steps
+
+
+def test_no_logging_is_advised_for_a_pile_that_is_too_slender_for_it():
+    slender = Pile.model_validate({"diameter": "450 mm", "length": "12 m"})
+    assert codes(appraise(slender, loss("rim", 0.15, (0, 0)), 6, 7, 0)["steps"])[0] == "next.prove_or_replace"

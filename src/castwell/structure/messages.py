@@ -84,10 +84,15 @@ LOG_THE_SECTION = note(
     "next.log_the_section",
     "Crosshole sonic logging, between access tubes or two cored holes, would show where it lies in the section.",
 )
+PROVE_OR_REPLACE = note(
+    "next.prove_or_replace",
+    "The pile is too slender to be logged between two holes. The designer must judge the section, or a load test must "
+    "prove the pile. It may cost less to replace it.",
+)
 CORE_OR_LOG = note(
     "next.core_or_log",
     "Core near the centre to {depth_m:length}. The defect's place in the section is not known, so a sound core does "
-    "not clear it. Crosshole sonic logging or a load test would then settle it.",
+    "not clear it. A load test would then settle it, or crosshole sonic logging if the pile has access tubes.",
 )
 SAME_DEFECT = note("next.same_defect", "The step for the defect at {depths} serves for this too.")
 SEEN = note(
@@ -96,7 +101,7 @@ SEEN = note(
 )
 CHECK_THE_VOLUME = note(
     "next.check_the_volume",
-    "Check the volume against the delivery tickets. If it is right, crosshole sonic logging or a core of the whole "
-    "length would show where concrete is missing.",
+    "Check the volume against the delivery tickets. If it is right, a core of the whole length would show where "
+    "concrete is missing. So would crosshole sonic logging, if the pile has access tubes.",
 )
 REVIEW = note("next.review", "Give the finding to the designer, who decides whether another test is needed.")

@@ -13,12 +13,14 @@ from castwell.structure import messages
 from castwell.structure.coring import BEYOND_M, core_for
 from castwell.structure.resistance import resistance_at
 from castwell.structure.result import Core, LostCover, Resistance
-from castwell.structure.section import STRENGTH_PER_CEMENT
+from castwell.structure.section import STRENGTH_PER_CEMENT, half_sides_m
 
 DEEPEST_PIT_M = 3.0
 """Down to here, digging round a pile is usually cheaper than coring it, and shows more of its outside."""
 WORTH_CORING = 0.5
 """If a core is likelier to miss than to hit, another test comes first."""
+SLENDEREST_LOGGED_M = 0.6
+"""A thinner pile seldom has access tubes, and has no room for two cored holes inside its cage."""
 _SIDES = {
     "+along": "the end at the positive side of the width",
     "-along": "the end at the negative side of the width",
@@ -57,6 +59,8 @@ def _steps(pile: Pile, loss: SectionLoss | None, core: Core | None, top_m: float
         return
     if can_be_dug and (loss.form == "rim" or core.azimuth_deg is not None):
         yield dig
+    elif min(half_sides_m(pile.section)) < SLENDEREST_LOGGED_M / 2:
+        yield messages.PROVE_OR_REPLACE()
     else:
         yield messages.LOG_THE_COVER() if loss.form == "rim" else messages.LOG_THE_SECTION()
     yield messages.CORE_UNLIKELY(**said) if core.worth_naming else messages.OUT_OF_REACH()
