@@ -1,15 +1,19 @@
 """Every file and column of a job is used, set aside, plainly no test's, or keeps its pile from being clear."""
 
 import json
+import os
 import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 import xlsxwriter
 
-from castwell.site import check_job
+from castwell.core.errors import InputError
+from castwell.site import History, check_job, open_job, share
 from castwell.site.editing.new_job import EXAMPLE
 from castwell.site.report.pages import loose_ends
+from castwell.site.report.workbook import write_workbook
 
 VOID = "pile,source,top (m),bottom (m),shows,note\nA1,coring,5,6,defect,void\n"
 NUMBERS = "Zeit;Tiefe;Wert\n" + "".join(f"{n};{n % 7};{20 + n % 11}\n" for n in range(300))
@@ -145,6 +149,8 @@ def test_packed_readings_are_not_passed_over(job):
         ("Neck limit", "0.8", "inconclusive"),
         ("Max settlement at 1.5 SWL (mm)", "15", "inconclusive"),
         ("Max settlement (mm)", "15", "inconclusive"),  # of this pile alone, so its load test is awaited
+        ("Max section loss (%)", "10", "inconclusive"),
+        ("Tmax (C)", "70", "inconclusive"),
         ("Max compression load (kN)", "2000", "clear"),
         ("Pour duration (min)", "90", "clear"),
     ],
@@ -200,3 +206,173 @@ def test_a_pour_whose_log_is_refused_stays_in_the_report(raft):
     put(raft, "RAFT-A.csv", "time,core_c,top_c\n2026-04-14 07:00,16,16\n2026-04-14 08:00,17,16\n")
     site = check_job(raft)
     assert (site.slabs[0].result.verdict, len(site.refusals)) == ("marginal", 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pile,source,top (m),shows,note\nA1,coring,5,defect",
+        "pile,source,top (m),shows,note\nA1,CSL,5,defect,between tubes 1,2\n",
+        "pile,depth (m),result\nA1,5,Possible defect\n",
+        "pile,from (m),to (m),description\nA2,0,12,No voids or cracks\nA1,5,6,Honeycombed concrete\n",
+        "pile,result\nA2,pass\nA1,rejected\n",
+    ],
+)
+def test_findings_that_are_saved_or_worded_amiss_are_not_passed_over(job, text):
+    put(job, "sonic.csv", text)
+    assert "file.bad_findings" in check_job(job).pile("A1").codes
+    assert "A2" not in text or verdicts(job)[1] == "clear"
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("pile,result\nA1,No defects found\nA2,free of anomalies\n", "clear"),
+        ("pile,depth (m),remarks\nA1,10.5,Pump failed for 5 min\n", "clear"),
+        ("pile,strength (MPa),limit (MPa),result\nA1,44,40,Pass\n", "clear"),
+        ("ticket,pile,slump (mm),max temp (C)\n1,A1,180,30\n", "clear"),
+        ("pile,source,top (m),shows\nA1,CSL,5,Major defect\nA2,CSL,,No anomalies detected\n", "anomaly"),
+        ("pile,length (m),result\nA1,10.5,\nA2,12,No defects\n", "clear"),
+    ],
+)
+def test_words_that_are_plain_raise_no_doubt(job, text, verdict):
+    put(job, "list.csv", text)
+    assert verdicts(job) == [verdict, "clear", "anomaly"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "bad", "harmless"),
+    [("CSL result", "Fail", "Pass"), ("Remarks", "Core found a void at 5 m", "Pump failed. No voids seen")],
+)
+def test_a_schedule_that_tells_of_a_defect_is_heard(job, heading, bad, harmless):
+    put(job, "schedule.csv", f"pile,d (mm),l (m),{heading}\nA1,900,10.5,{bad}\nA2,900,12,{harmless}\nA3,1500,13.5,\n")
+    assert verdicts(job) == ["inconclusive", "clear", "anomaly"]
+
+
+def test_a_load_test_that_names_its_cylinder_is_no_paperwork(job):
+    put(job, "A1 sheet.csv", "Stage,Cylinder,Movement\n1,40,0.8\n2,80,2.9\n3,120,48\n")
+    assert verdicts(job)[:2] == ["inconclusive", "clear"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("pile,min length (m)\nA1,14\n", ["inconclusive", "clear"]),
+        ("pile,length (m),min length (m)\ndefault,,14\nA1,10.5,\n", ["inconclusive", "inconclusive"]),
+        ("pile,length (m),max settlement at 1.5 SWL\nA1,10.5,10\nA2,12,\n", ["inconclusive", "clear"]),
+        ("pile,length\nA1,14\n", ["inconclusive", "inconclusive"]),
+        ("pile,length (m),actual volume (m3)\nA1,10.5,3.5\nA2,12,8.1\n", ["inconclusive", "clear"]),
+        ("pile,length (m),date,cut-off level,volume\nA1,10.5,03/25/2026,4.2,7\n", ["clear", "clear"]),
+    ],
+)
+def test_a_second_table_of_piles_is_harmless_only_where_it_is_known_to_agree(job, text, expected):
+    put(job, "revision B.csv", text)
+    assert verdicts(job)[:2] == expected
+
+
+LIMIT = '[echo.limits]\nmin_length = "14 m"\n'
+SPECIFICATION = f'[specification]\ntitle = "Works"\n{LIMIT}'
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [
+        ("specification", "specifcation", "key.unknown"),
+        ("specification", "spec", "key.unknown"),
+        ('m"', "m", "toml.invalid"),
+    ],
+)
+def test_a_specification_with_a_slip_in_it_is_refused_as_one(job, old, new, code):
+    put(job, "works.toml", SPECIFICATION.replace(old, new))
+    with pytest.raises(InputError) as refused:
+        check_job(job)
+    assert (refused.value.code, refused.value.path.name) == (code, "works.toml")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("works.toml", LIMIT),
+        ("contract/works.toml", SPECIFICATION),
+        ("job.toml.txt", LIMIT),
+        ("jobs.toml", f"[job]\n{LIMIT}"),
+    ],
+)
+@pytest.mark.parametrize("scheduled", [True, False])
+def test_limits_that_reach_no_pile_may_be_any_piles(job, name, text, scheduled):
+    if not scheduled:
+        for each in ("schedule.csv", "A2.csv", "A3.csv"):
+            (job / each).unlink()
+        put(job, "A1.toml", 'diameter = "900 mm"\nlength = "10.5 m"')
+    put(job, name, text)
+    assert "job.unexplained_files" in check_job(job).pile("A1").codes
+
+
+def test_a_pours_limits_that_reach_no_pour_keep_it_from_passing(raft):
+    (raft / "RAFT-A.csv").unlink()
+    put(raft, "works.toml", '[pour.limits]\nmax_temperature = "30 degC"')
+    assert check_job(raft).slabs[0].result.verdict == "marginal"
+
+
+def test_a_pour_whose_file_is_broken_is_still_a_pour(raft):
+    put(raft, "raft.toml", (raft / "raft.toml").read_text() + "\nlift = 2 m\n")
+    site = check_job(raft)
+    assert (site.piles, list(site.refused_pours)) == ([], ["RAFT-A"])
+
+
+def test_a_broken_file_counts_against_the_pile_that_it_names(job):
+    put(job, "cores.toml", 'name = "A1"\n[[finding]]\nsource = "coring"\ntop = 5 m\n')
+    assert verdicts(job) == ["inconclusive", "clear", "anomaly"]
+
+
+def test_a_specification_holds_for_a_pile_that_is_checked_alone(job, castwell):
+    put(job, "works.toml", SPECIFICATION)
+    put(job, "A1.toml", 'diameter = "900 mm"\nlength = "10.5 m"\necho.readings = "A1.csv"')
+    (job / "schedule.csv").unlink()
+    for words in ([job / "A1.toml"], [job / "A1.csv", "--diameter", "0.9 m", "--length", "10.5 m"]):
+        assert json.loads(castwell("echo", "check", *words, "--json")[1])[0]["verdict"] == "anomaly"
+
+
+def test_a_folder_that_cannot_be_listed_may_hold_any_piles_test(job, monkeypatch):
+    def scandir(path, usual=os.scandir):
+        if Path(path).name == "locked":
+            raise PermissionError(13, "Permission denied", str(path))
+        return usual(path)
+
+    (job / "locked").mkdir()
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert verdicts(job) == ["inconclusive", "inconclusive", "anomaly"]
+
+
+def test_a_file_that_is_held_open_stops_no_other_pile(job, monkeypatch):
+    def held(path, *more, usual=Path.open, **keys):
+        if path.name == "A1.csv":
+            raise PermissionError(13, "Permission denied", str(path))
+        return usual(path, *more, **keys)
+
+    check_job(job, history=History(job))
+    (job / "A1.csv").write_bytes((job / "A1.csv").read_bytes().ljust((job / "A2.csv").stat().st_size, b"\n"))
+    (job / "A2.csv").write_bytes((job / "A2.csv").read_bytes().ljust((job / "A1.csv").stat().st_size, b"\n"))
+    monkeypatch.setattr(Path, "open", held)
+    assert verdicts(job) == ["inconclusive", "clear", "anomaly"]
+
+
+def test_what_castwell_wrote_into_the_jobs_folder_spoils_no_pile(job):
+    (job / "schedule.csv").rename(job / "piles.csv")
+    share(site := check_job(job), job / "evidence.zip", ["A1"])
+    write_workbook(site, job / "Results for the client.xlsx", [])
+    assert verdicts(job) == ["clear", "clear", "anomaly"]
+
+
+def test_a_name_with_its_accent_apart_is_checked_and_reported(job, castwell, tmp_path):
+    name = "Pe\N{COMBINING ACUTE ACCENT}3"
+    put(job, "schedule.csv", "pile,diameter (mm),length (m)\nA1,900,10.5\nA2,900,12\n")
+    put(job, f"{name}.toml", 'diameter = "1500 mm"\nlength = "13.5 m"\necho.readings = "A3.csv"')
+    assert [pile["pile"] for pile in json.loads(castwell("echo", "check", job, "--json")[1])] == ["A1", "A2", "Pé3"]
+    assert check_job(job).piles[2].pile == "Pé3"
+
+
+def test_one_name_is_not_given_to_all_of_a_jobs_piles(job):
+    with pytest.raises(InputError) as refused:
+        open_job(job, {"name": "X"})
+    assert refused.value.code == "job.one_name"

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from castwell.core.errors import InputError
-from castwell.site import History, check_job, confirm, decide, withdraw
+from castwell.site import History, check_job, confirm, decide, open_job, withdraw
 from castwell.site.editing.new_job import EXAMPLE
 from castwell.site.report.sections import ReportBody
 from castwell.site.report.selection import WHOLE_JOB
@@ -129,12 +129,49 @@ def test_a_limit_that_was_breached_cannot_just_vanish(job):
     assert checked(job).pile("A1").verdict == "clear"
 
 
+def test_a_breached_limit_cannot_vanish_in_two_steps(job):
+    for limits in ('min_length = "13 m"\nmin_impedance_ratio = 0.5', "min_impedance_ratio = 0.5", ""):
+        (job / "A1.toml").write_text(f"[echo.limits]\n{limits}")
+        pile = checked(job).pile("A1")
+    assert "echo.limits.min_length" in pile.values_of("record.limit_gone")["keys"]
+
+
+def test_too_little_concrete_stays_when_the_length_is_dropped(job):
+    (job / "schedule.csv").write_text("pile,diameter (mm),length (m),volume (m3)\nA2,900,12,4\n")
+    checked(job)
+    edit(job / "schedule.csv", "12,4", ",4")
+    assert checked(job).pile("A2").verdict == "anomaly"
+
+
+def test_an_option_that_was_only_tried_ends_no_bad_news(job):
+    edit(job / "schedule.csv", "A2,900,12", "A2,900,16")
+    checked(job)
+    assert check_job(open_job(job, {"length": "12 m"}), history=History(job)).pile("A2").verdict == "clear"
+    (job / "A2.csv").unlink()
+    assert checked(job).pile("A2").verdict == "anomaly"
+
+
+def test_a_pile_that_is_renamed_keeps_its_bad_news_in_sight(job, castwell):
+    confirm(checked(job), "A1", "neck", source="coring", top_m=4)
+    decide(checked(job), "A2", "accept", by="Me")
+    for old, new in (("A1", "B7"), ("A2", "B8")):
+        edit(job / "schedule.csv", old, new)
+        (job / f"{old}.csv").rename(job / f"{new}.csv")
+    site = checked(job)
+    assert ("record.other_name" in site.pile("B7").codes, site.pile("B8").verdict) == (True, "clear")
+    assert json.loads(castwell("echo", "check", job, "--json")[1])[0]["verdict"] == "inconclusive"
+    decide(site, "B7", "accept", by="Me", comment="The core was of the pile that had this name before.")
+    assert checked(job).pile("B7").verdict == "clear"
+
+
 def test_a_confirmed_defect_counts_however_the_job_is_checked(job, tmp_path, castwell):
     confirm(checked(job), "A1", "neck", source="coring", top_m=4)
     other = tmp_path / "other"
     other.mkdir()
     (other / "schedule.csv").write_text("pile,diameter (mm),length (m)\nB1,900,12\n")
     (job / "A1.toml").write_text('echo.instrument = "Tester"')
+    (job / "PIT").mkdir()
+    shutil.copy(job / "A1.csv", job / "PIT" / "A1 head.csv")
     before = {path: path.read_bytes() for path in job.rglob("*") if path.is_file()}
     assert check_job(job).pile("A1").verdict == "anomaly"
     for words in (
@@ -144,6 +181,7 @@ def test_a_confirmed_defect_counts_however_the_job_is_checked(job, tmp_path, cas
         ("check", job / "A1.toml", "--no-history"),
         ("echo", "check", job, "--out", tmp_path / "out"),
         ("echo", "check", job / "A1.csv", "--diameter", "0.9 m", "--length", "10.5 m"),
+        ("echo", "check", job / "PIT" / "A1 head.csv", "--diameter", "0.9 m", "--length", "10.5 m"),
     ):
         said = {pile["pile"]: pile["verdict"] for pile in json.loads(castwell(*words, "--json")[1])}
         assert said["A1"] == "anomaly", words

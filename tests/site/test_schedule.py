@@ -1,5 +1,6 @@
 import contextlib
 import re
+import zipfile
 from datetime import date, datetime
 
 import pytest
@@ -107,6 +108,67 @@ def test_a_workbook_is_read_as_it_is_seen(tmp_path):
         old.hide()
     found = {entry.name: entry.file.pile.length_m for entry in open_job(tmp_path).entries}
     assert found == {"1.09": 18, "1.10": 18, "S1": 12}
+
+
+def test_a_schedule_may_be_an_opendocument_workbook_with_merged_cells(tmp_path):
+    def cell(text, more=""):
+        return f'<table:table-cell office:value-type="string"{more}><text:p>{text}</text:p></table:table-cell>'
+
+    rows = (
+        [cell("Pile"), cell("Diameter (mm)"), cell("Length (m)")],
+        [cell("P1"), cell("900"), cell("12", ' table:number-rows-spanned="2"')],
+        [cell("P2"), cell("900"), "<table:covered-table-cell/>"],
+    )
+    table = "".join(f"<table:table-row>{''.join(row)}</table:table-row>" for row in rows)
+    names = [f'xmlns:{each}="urn:oasis:names:tc:opendocument:xmlns:{each}:1.0"' for each in ("office", "table", "text")]
+    with zipfile.ZipFile(tmp_path / "schedule.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        body = f'<office:body {" ".join(names)}><table:table table:name="Piles">{table}</table:table></office:body>'
+        book.writestr("content.xml", body)
+    assert [entry.file.pile.length_m for entry in open_job(tmp_path).entries] == [12, 12]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_merged_title_and_merged_headings_are_read_as_they_are_seen(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "schedule.xlsx") as book:
+        sheet = book.add_worksheet()
+        for cells, text in {"A1:C2": "Bridge 7", "A3:A4": "Pile", "B3:C3": "Design"}.items():
+            sheet.merge_range(cells, text)
+        sheet.write_row("B4", ["Diameter (mm)", "Length (m)"])
+        sheet.write_row("A5", ["P1", 900, 12])
+    (entry,) = open_job(tmp_path).entries
+    assert (entry.name, entry.file.pile.diameter_m, entry.file.pile.length_m) == ("P1", 0.9, 12)
+
+
+def test_a_formula_that_has_failed_in_a_workbook_is_no_empty_cell(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "schedule.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["Pile", "Diameter (mm)", "Min length (m)"])
+        sheet.write_row("A2", ["P1", 900])
+        sheet.write_formula("C2", "=Z9", None, "#REF!")
+        sheet.write_formula("A3", "=Z10", None, "#N/A")
+    assert [entry.error.code for entry in open_job(tmp_path).entries] == ["schedule.bad_cell"]
+
+
+def test_limits_may_have_a_sheet_of_their_own(tmp_path):
+    sheets = {
+        "Cubes": ["Pile,Strength (MPa),Limit (MPa)", "P1,44,40"],
+        "Limits": ["Pile,Date,Min length (m)", "P-01,2026-04-01,13", "P2,,9"],
+        "Piles": ["Pile,Diameter (mm),Min length (m),Echo", "P1,900,,P1.csv", "P2,900,11,", "P3,900,,"],
+    }
+    with xlsxwriter.Workbook(tmp_path / "schedule.xlsx") as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row.split(","))
+    first, second, _ = open_job(tmp_path).entries
+    assert (first.keys["echo"]["limits"], first.file.pile.cast_date, first.remarks) == (
+        {"min_length": "13 m"},
+        None,
+        [],
+    )
+    assert second.error.code == "schedule.row_twice"
 
 
 def test_one_bad_cell_stops_only_its_pile(tmp_path):

@@ -9,9 +9,14 @@ _SETTLE = f"Put that right, name it in the schedule's column for its test, or {_
 FILE_BAD_NAME = doubt("file.bad_name", "{file} was not used: its name has letters that can't be read.", "Rename it.")
 FILE_UNREADABLE = doubt("file.unreadable", "{file} was not used: it can't be read ({why}).", _SETTLE)
 FILE_LINK = doubt("file.link", "{file} was not used: it is a link to a folder.", f"Copy the files in, or {_IGNORE}.")
+FILE_UNLISTED = doubt(
+    "file.unlisted", "{file} was not used: this folder can't be opened.", f"Allow that, or {_IGNORE}."
+)
 FILE_PACKED = doubt("file.packed", "{file} was not used: its files are packed.", f"Unpack it, and {_IGNORE}.")
 FILE_MISPLACED = doubt(
-    "file.misplaced", "{file} was not used: a pile file must be in the job's own folder.", f"Move it, or {_IGNORE}."
+    "file.misplaced",
+    "{file} was not used: it describes a pile, a pour or limits, but is not among the job's own files.",
+    f"Move it to the job's own folder, with a name that ends in .toml, or {_IGNORE}.",
 )
 FILE_UNKNOWN = doubt("file.unknown", "{file} was not used: it was not recognised as a test's readings.", _SETTLE)
 FILE_TWO_METHODS = doubt("file.two_methods", "{file} was not used: it could be {methods} readings.", _SETTLE)
@@ -33,14 +38,19 @@ FILE_OTHER_READINGS = doubt(
 )
 FILE_OTHER_SCHEDULE = doubt(
     "file.other_schedule",
-    "{file} was not used: it is a second table of piles, and gives other sizes or limits for {piles:list.5}.",
+    "{file} was not used: it is a second table of piles, and gives other sizes, limits or results for {piles:list.5}.",
     "If it is the newer, give it as `schedule` in job.toml. List the other under `ignore`.",
+)
+FILE_BAD_TABLE = doubt(
+    "file.bad_table",
+    "{file} was not used: it is a second table of piles, and can't be compared with the job.",
+    f"In it, {{cause}} {{advice}} Or {_IGNORE}.",
 )
 FILE_BAD_FINDINGS = doubt("file.bad_findings", "Findings from another test could not be read.", "{cause} {advice}")
 FILE_NO_ROW = doubt(
     "file.no_row",
-    "{file} was not used: it gives findings or limits for a pile that the schedule lacks.",
-    "Correct the pile's name in it.",
+    "{file} was not used: it gives findings or limits, but for no pile or pour of this job.",
+    "Correct the name in it. Limits for all belong in job.toml, or in a specification.",
 )
 FILE_OWNER_GONE = doubt(
     "file.owner_gone",
@@ -55,6 +65,7 @@ FILE_MORE_PILES = note(
 )
 FILE_SAME_PILES = note("file.same_piles", "{file} was not used: it is a second table of the same piles.", _AS_SCHEDULE)
 FILE_COPY = note("file.copy", "{file} was not used: it is a copy of {other}.")
+FILE_OWN = note("file.own", "{file} was not used: castwell wrote it.")
 FILE_NO_TEST = note("file.no_test", "{file} was not used: it holds no test's readings.")
 FILES_UNEXPLAINED = doubt(
     "job.unexplained_files",
@@ -65,6 +76,7 @@ FILES_SET_ASIDE = note("job.files_set_aside", "The engineer set these files asid
 MORE_UNUSED = note("job.more_unused", "{count} more files were not used.")
 UNTESTED = note("job.untested", "No readings were matched to {piles}.")
 OTHER_PILES = note("job.other_piles", "{file} has {what} of piles that this job lacks: {piles:list}.")
+FINDINGS_NO_DEPTH = note("job.findings_no_depth", "{file} shows no defect in {piles:list}, but gives no depths.")
 
 # The schedule.
 ROW_NO_NAME = note("schedule.no_name", "{file}: {place} names no pile, and was left out.")
@@ -77,6 +89,11 @@ LIMIT_UNKNOWN = doubt(
     "schedule.unknown_limit",
     'The schedule\'s column "{heading}" reads as a limit, but was not understood.',
     'Under [columns] in job.toml, give it the name of a limit, or "ignore".',
+)
+DEFECT_IN_SCHEDULE = doubt(
+    "schedule.tells_of_defect",
+    'The schedule\'s column "{heading}" says "{text}", which was not followed up.',
+    'Enter that as a finding, with its depth. Or name the column "ignore" under [columns] in job.toml.',
 )
 LIMITS_UNTESTED = scope("schedule.untested_limits", "No {method} test was made, so the limits on one were not tested.")
 BUILT_SMALLER = note("schedule.built_smaller", "Its {size} as built is {built}, against {design} as designed.")
@@ -110,7 +127,12 @@ SUSPECT_STANDS = doubt(
 LIMIT_GONE = doubt(
     "record.limit_gone",
     "An earlier result of this {test} showed this: {found} What it was held against is no longer given.",
-    "Give {keys:list} again, or withdraw that result from the record.",
+    "Give {keys:list} again, or accept the pile without it.",
+)
+OTHER_NAME = doubt(
+    "record.other_name",
+    "These readings were checked before under the name {name}, and the record holds a defect under that name.",
+    "If it is the same pile, give it that name again, or record the defect under this one. If not, accept the pile.",
 )
 FINDING_GONE = fault(
     "record.finding_gone",
@@ -139,6 +161,7 @@ TWO_SCHEDULES = Refusal(
     "job.schedule",
 )
 NAME_TWICE = Refusal("job.name_twice", '{other} has the name "{name}" too.', "Give each its own.", "name")
+ONE_NAME = Refusal("job.one_name", "the piles of a job keep their own names, so no name can be given here.", key="name")
 NO_SUCH_PILE = Refusal("job.no_such_pile", 'this job has no pile "{name}".')
 ORDER_IN_DOUBT = Refusal(
     "job.order_in_doubt",

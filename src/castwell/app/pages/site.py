@@ -1,9 +1,8 @@
 """Site: the plan and the table of piles, filling in as they are checked."""
 
 from collections import Counter
-from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from nicegui import ui
@@ -186,7 +185,7 @@ class _SitePage:
             self.table.rows = rows
 
     def _plan(self, site: Site) -> plots.Figure:
-        placed, surveyed = spots(replace(site, piles=cast(Any, self.rows)))
+        placed, surveyed = spots(site.job.entries, [row.standing for row in self.rows])
         number, traces = {row.pile: n for n, row in enumerate(self.rows)}, []
         size = float(np.clip(150 / len(placed) ** 0.5, 9, 22))
         for standing, (symbol, colour, scale) in _MARKERS.items():

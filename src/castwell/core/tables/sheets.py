@@ -10,11 +10,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING
+from xml.etree import ElementTree
 
 from castwell.core import messages
 from castwell.core.errors import InputError
 from castwell.core.files import decode, read_bytes
 from castwell.core.tables.cells import Cell
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
 
 LIMIT_MB = 500
 LIMIT_CELLS = 20_000_000  # of a workbook's sheet, whose empty cells take memory too
@@ -26,6 +31,9 @@ Row = tuple[int, list[Cell]]
 _TOP_BYTES, _LINE_BYTES = 32_768, 500_000
 _EPOCHS = (datetime(1904, 1, 1), datetime(1899, 12, 31))  # day 0 in each of a workbook's two systems of dates
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_DAMAGED = (zipfile.BadZipFile, zlib.error, ElementTree.ParseError, OSError, RuntimeError, EOFError, ValueError)
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_Span = tuple[tuple[int, int], tuple[int, int]]  # the row and column of a merged cell's first corner, and of its last
 # Between cells, but not inside "Depth (m)" or "2026-03-02 2:00 PM".
 _GAP = re.compile(r"\s{2,}|\s(?![(\[]|\d\d?:\d\d|[AP]M\b)")
 
@@ -117,7 +125,8 @@ Sheet = TextSheet | WorkSheet
 def open_sheets(path: Path, top: bool = False, *, as_seen: bool = False) -> list[TextSheet] | list[WorkSheet]:
     """Every way to read ``path`` as rows, or only its ``top``. The content decides, not the file's ending.
 
-    ``as_seen`` is for a workbook made by hand: hidden sheets are left out, and a merged cell fills each of its rows.
+    ``as_seen`` is for a workbook made by hand: hidden sheets are left out, a merged cell fills each of its rows, and a
+    formula that has failed gives its error, such as #REF!.
     """
     data = read_bytes(path, LIMIT_MB, _TOP_BYTES if top else -1)
     if data.startswith(_WORKBOOK_SIGNATURES):
@@ -167,19 +176,44 @@ def _work_sheets(data: bytes, path: Path, as_seen: bool) -> list[WorkSheet]:
                 _check_formulas(data, path)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [each.name for each in book.sheets_metadata if not as_seen or each.visible == SheetVisibleEnum.Visible]
-        sheets = []
-        for name in names:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=as_seen)
-            values = sheet.to_python(skip_empty_area=False)
-            for (first, column), (last, _) in (sheet.merged_cell_ranges or []) if as_seen else []:
-                for row in values[first + 1 : last + 1]:
-                    row[column : column + 1] = values[first][column : column + 1]
-            sheets.append(WorkSheet(path, name, values))
-        return sheets
+        if as_seen:
+            spans = _open_document_spans(data)
+            return [WorkSheet(path, name, _as_seen(book, name, spans)) for name in names]
+        sheets = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        return [WorkSheet(path, sheet.name, sheet.to_python(skip_empty_area=False)) for sheet in sheets]
     except InputError:
         raise
-    except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, RuntimeError, EOFError, ValueError) as error:
+    except (CalamineError, *_DAMAGED) as error:
         raise messages.NO_WORKBOOK(path) from error
+
+
+def _as_seen(book: "CalamineWorkbook", name: str, spans: dict[str, list[_Span]] | None) -> list[list]:
+    from python_calamine import CellError
+
+    sheet = book.get_sheet_by_name(name, load_merged_cells=spans is None)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    values = [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
+    for (first, column), (last, _) in sheet.merged_cell_ranges if spans is None else spans.get(name, []):
+        for row in values[first + 1 : last + 1]:
+            row[column : column + 1] = values[first][column : column + 1]
+    return values
+
+
+def _open_document_spans(data: bytes) -> dict[str, list[_Span]] | None:
+    """By sheet, the merged cells of an OpenDocument workbook, which calamine can't give. None for any other kind."""
+    if not data.startswith(b"PK") or "content.xml" not in (archive := zipfile.ZipFile(io.BytesIO(data))).namelist():
+        return None
+    spans: dict[str, list[_Span]] = {}
+    for table in ElementTree.fromstring(archive.read("content.xml")).iter(f"{_TABLE}table"):
+        own, line = spans.setdefault(table.get(f"{_TABLE}name", ""), []), 0
+        for row in table.iter(f"{_TABLE}table-row"):
+            column = 0
+            for cell in row:
+                if (height := int(cell.get(f"{_TABLE}number-rows-spanned", 1))) > 1:
+                    own.append(((line, column), (line + height - 1, column)))
+                column += int(cell.get(f"{_TABLE}number-columns-repeated", 1))
+            line += int(row.get(f"{_TABLE}number-rows-repeated", 1))
+    return spans
 
 
 def _check_formulas(data: bytes, path: Path) -> None:

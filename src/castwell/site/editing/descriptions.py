@@ -18,7 +18,7 @@ from castwell.methods import METHODS
 from castwell.site import messages
 from castwell.site.editing.toml_text import Changes, changed_text, steps_of, text_of
 from castwell.site.job.config import JOB_FILE, findings_in, job_file, job_from
-from castwell.site.job.folder import is_pour
+from castwell.site.job.folder import is_pour, toml_files
 from castwell.site.job.job import Job
 from castwell.site.job.keys import Keys, flattened, look_up, nested, overlay, readable
 from castwell.site.job.matching import Names
@@ -104,7 +104,7 @@ def new_slab(folder: Path, name: str, units: System) -> Path:
 def _check_pour(path: Path, keys: Keys) -> None:
     """A log may be matched to it by the job, so its other keys under ``readings`` need no file beside them."""
     name = str(look_up(keys, "name") or path.stem)
-    for other in (other for other in path.parent.glob("[!.]*.[Tt][Oo][Mm][Ll]") if other != path):
+    for other in (other for other in toml_files(path.parent) if other != path):
         theirs = _keys_if_any(other)
         if is_pour(theirs) and name_key(str(look_up(theirs, "name") or other.stem)) == name_key(name):
             raise messages.NAME_TAKEN(what="pour", name=name)

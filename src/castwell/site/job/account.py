@@ -20,9 +20,11 @@ from castwell.core.tables.sheets import LIMIT_MB
 from castwell.methods import METHODS
 from castwell.site import messages
 from castwell.site.job.config import HIDDEN, POUR, FileWord
-from castwell.site.job.content import DOCUMENT, kind_of_other, packed_files, piles_in, recognise
+from castwell.site.job.content import DOCUMENT, is_own_output, kind_of_other, packed_files, piles_in, recognise
+from castwell.site.job.firm import is_specification
+from castwell.site.job.keys import gives_limits_or_findings, keys_seen, look_up
 from castwell.site.job.matching import Names
-from castwell.site.job.schedule import is_schedule, read_findings
+from castwell.site.job.schedule import holds_findings, is_schedule
 from castwell.site.methods import method_named
 
 LIMIT_FILES, LIMIT_DEPTH = 200_000, 12
@@ -87,10 +89,17 @@ def is_ignored(path: PurePath, patterns: Sequence[str]) -> bool:
 def data_files(folder: Path, ignore: Sequence[str], *, every: bool = False) -> tuple[list[PurePath], list[PurePath]]:
     """The files under ``folder`` that might hold data, and the files and folders that ``ignore`` sets aside.
 
-    A link to a folder is not followed, and counts as a file. With ``every``, so do documents and descriptions.
+    A link to a folder counts as a file, and so does a folder that can't be listed. With ``every``, so do documents and
+    descriptions.
     """
     files, aside, count = list[PurePath](), list[PurePath](), 0
-    for root, folders, names in os.walk(folder):
+
+    def unlisted(error: OSError) -> None:
+        if Path(error.filename) == folder:
+            raise messages.UNREADABLE(folder, why=error.strerror) from error
+        files.append(PurePath(Path(error.filename).relative_to(folder)))
+
+    for root, folders, names in os.walk(folder, onerror=unlisted):
         here = PurePath(Path(root).relative_to(folder))
         if (count := count + len(names)) > LIMIT_FILES or len(here.parts) > LIMIT_DEPTH:
             raise messages.TOO_MANY_FILES(folder, files=LIMIT_FILES, depth=LIMIT_DEPTH)
@@ -122,7 +131,7 @@ class Concluded(NamedTuple):
 
 
 def content_of(path: Path) -> str | None:
-    """What a file that is left out is known by. None if it can't be read."""
+    """What a file's content is known by. None if it can't be read."""
     with suppress(OSError, InputError):
         return digest(fenced(path))[:_DIGITS]
     return None
@@ -175,13 +184,14 @@ class Settled:
 
 
 class Owners(NamedTuple):
-    """Whom a job's files may belong to, and the job's names for columns."""
+    """Whom a job's files may belong to, its names for columns, and whether it has ``cited`` a specification."""
 
     folder: Path
     piles: Names
     pours: Names
     renames: Mapping[str, str]
     settled: Settled
+    cited: bool
 
 
 def place_all(paths: Iterable[PurePath], owners: Owners) -> list[Placed]:
@@ -202,7 +212,8 @@ def place_all(paths: Iterable[PurePath], owners: Owners) -> list[Placed]:
     for alike in (numbers for numbers in by_size.values() if len(numbers) > 1):
         firsts: dict[str, int] = {}
         for number in sorted(alike, key=lambda number: len(str(files[number].path))):
-            first = firsts.setdefault(digest(folder / files[number].path), number)
+            path = folder / files[number].path
+            first = firsts.setdefault(content_of(path) or str(path), number)
             if files[first].piles != files[number].piles:
                 for one, other in ((first, number), (number, first)):
                     files[one] = files[one].unused(messages.FILE_SAME_CONTENT, other=files[other].path.as_posix())
@@ -248,12 +259,11 @@ def _place(path: PurePath, owners: Owners) -> Placed:
     if shown != path:
         return file.unused(messages.FILE_BAD_NAME)
     if whole.is_dir():
-        return file.unused(messages.FILE_LINK)
-    if path.suffix.lower() == ".toml":
-        described = file.piles or owners.pours.named_in(path)
-        return file._replace(piles=tuple(described)).unused(
-            messages.FILE_MISPLACED if described else messages.FILE_NO_TEST
-        )
+        return file.unused(messages.FILE_LINK if whole.is_symlink() else messages.FILE_UNLISTED)
+    if path.name.lower().removesuffix(".txt").endswith(".toml"):  # Notepad adds the .txt unseen
+        return _description(file, owners)
+    if is_own_output(whole):
+        return file.unused(messages.FILE_OWN)
     if path.suffix.lower() == ".zip" and (packed := packed_files(whole)) is not None:
         inside = (name for member in packed for name in owners.piles.named_in(path / member))
         return file._replace(piles=tuple(dict.fromkeys(inside))).unused(
@@ -286,6 +296,16 @@ def _place(path: PurePath, owners: Owners) -> Placed:
     )
 
 
+def _description(file: Placed, owners: Owners) -> Placed:
+    """A TOML file where none is read. It counts against those that it names; or if it judges, against any."""
+    keys = keys_seen(owners.folder / file.path)
+    name = str(look_up(keys, "name") or "")
+    named = file.piles or owners.pours.named_in(file.path) or owners.piles.spelt(name) or owners.pours.spelt(name)
+    judges = gives_limits_or_findings(keys) and not (owners.cited and is_specification(keys))
+    wording = messages.FILE_MISPLACED if named or judges else messages.FILE_NO_TEST
+    return file._replace(piles=tuple(named)).unused(wording)
+
+
 def _hints(method: str, word: str) -> bool:
     return bool(re.fullmatch(method_named(method).files.words or re.escape(method), word))
 
@@ -302,12 +322,8 @@ def _of_pour(file: Placed, owners: Owners) -> Placed:
 def _of_no_method(file: Placed, owners: Owners) -> Placed | None:
     """A file that no method claims. None if it may be a test's readings all the same."""
     whole = owners.folder / file.path
-    try:
-        if read_findings(whole, owners.renames):
-            return file._replace(method=FINDINGS)
-    except InputError as error:
-        if error.code in (messages.BAD_CELL.code, messages.COLUMN_TWICE.code):  # it has a finding's columns
-            return file._replace(method=FINDINGS)
+    if holds_findings(whole, owners.renames):
+        return file._replace(method=FINDINGS)
     for name in METHODS:
         for key, claims in method_named(name).files.companions.items():
             if claims(whole, owners.renames):
@@ -316,7 +332,7 @@ def _of_no_method(file: Placed, owners: Owners) -> Placed | None:
                 )
                 file = Placed(file.path, tuple(dict.fromkeys(listed)) or file.piles, name, key=key)
                 return file if file.piles else file.unused(messages.FILE_NO_TEST)
-    if is_schedule(whole, owners.renames):
+    if is_schedule(whole, owners.renames, or_limits=True):
         return file._replace(method=SCHEDULE)
     kind = kind_of_other(whole)
     if kind != "paperwork" and not file.piles and is_pour_log(whole, owners.renames):

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
+from castwell.core.descriptions import fold_key
 from castwell.core.messages import NO_COLUMN
 from castwell.core.pile.headings import BUILT, DIAMETER, LEVEL, PILE, POURED, qualified
 from castwell.core.tables import Column
@@ -18,6 +19,7 @@ from castwell.core.tables.sheets import Sheet, WorkSheet, open_sheets
 from castwell.core.units import is_unit, split_number
 from castwell.methods import METHODS
 from castwell.site import messages
+from castwell.site.job.content import is_paperwork
 from castwell.site.job.keys import is_limit
 from castwell.site.methods import keys_for
 
@@ -25,15 +27,24 @@ LIMIT_MB = 20
 SIZES = ("diameter", "length", "as_built_diameter", "as_built_length", "width", "toe_elevation")
 UNKNOWN_LIMIT = Column("unknown_limit", "text", required=False)
 """Stands for a column that reads as a limit on something that castwell measures, and names no key."""
+RESULTS, REMARKS = (Column(key, "text", required=False) for key in ("results", "remarks"))
+"""Stand for columns that name no key, and may tell of a defect that something else has found."""
 
 _REFERENCES = ("id", "name", "ref(?:erence)?", "mark", "no", "nr", "number", "#")
 _NOT_THE_PILE = re.compile(
     r"\b(?:cage|casing|liner|sleeve|reinforc|rebar|steel|bars?\b|links?\b|socket|tube|cap\b)", re.I
 )
-_BOUND = re.compile(r"\b(?:max|min|allow|permi|least|required|accept|toleran|not to exceed|spec)|[<>≤≥]")
-_MEASURED = re.compile(
-    r"settl|movement|displace|deflect|creep|\btemp(?:erature)?\b|\bcover|radius|impedance|neck|\bhold|proof|test load"
+_BOUND = re.compile(
+    r"\b(?:max|min|allow|permi|least|shortest|required|accept|toleran|not (?:to )?exceed|nte\b|spec)|[<>≤≥]"
 )
+_MEASURED = re.compile(
+    r"\bsett?(?:l|\b)|movement|displace|deflect|heave|creep|\btemp(?:erature)?\b|\bdt\b|δt|differential|\bcover|radius"
+    r"|impedance|neck|defect|\bloss\b|reduction|wave (?:speed|velocity)|\bhold|proof|test load"
+    r"|\bmin\w*\.? (?:effective )?dia"
+)
+_LIMIT = re.compile(r"\blimit|criteri|\b[st] ?max\b")
+_RESULT_HEADING = re.compile(r"\b(?:results?|status|outcome|verdict|condition|integrity|csl|sonic|cor(?:e|ing))\b")
+_REMARK_HEADING = re.compile(r"\b(?:findings?|remarks?|comments?|notes?|observations?)\b")
 
 
 def _column(key: str, unit: str | None = None, *synonyms: str) -> Column:
@@ -90,17 +101,34 @@ def _schedule_columns(methods: tuple[str, ...]) -> tuple[Column, ...]:
 
 
 def find_schedule_tables(path: Path, renames: Mapping[str, str]) -> list[Header]:
-    """The header of a text's table, or of each sheet that shows piles' sizes, or else of the best sheet."""
+    """The header of a text's table. Or that of each sheet with piles' sizes, and then of each that adds limits."""
     sheets, columns = _open(path), schedule_columns()
     found = _headers(sheets, columns, renames)
     best = max(found, key=_score, default=None)
     if best is None or not _score(best)[0]:
         headings = best.headings if best else likely_headings(sheets)
         raise unplaced(NO_COLUMN(path, best and best.place(), name="pile"), headings, columns)
-    sized = [each for each in found if _score(each)[0] and keys_in(each) & set(SIZES)]
-    return [
-        _with_unknown_limits(header) for header in (sized if sized and isinstance(best.sheet, WorkSheet) else [best])
-    ]
+    if not isinstance(best.sheet, WorkSheet):
+        return [_with_unknown_columns(best)]
+    tables = {each.sheet.name: _with_unknown_columns(each) for each in found if _score(each)[0]}
+    main = [each for each in tables.values() if gives_sizes(each)] or [tables[best.sheet.name]]
+    return main + [each for each in tables.values() if each not in main and gives_limits(each)]
+
+
+def gives_sizes(header: Header) -> bool:
+    return bool(header.keys & set(SIZES))
+
+
+def gives_limits(header: Header) -> bool:
+    """On what castwell measures, and so not those of a list of cubes or of deliveries."""
+    unknown = (_words(match.heading) for match in header.matches if match.column is UNKNOWN_LIMIT)
+    limits = any(is_limit(key_of(match)) for match in header.matches) or any(map(_MEASURED.search, unknown))
+    return limits and not is_paperwork(" ".join(header.headings))
+
+
+def key_of(match: Match) -> str:
+    """The column's dotted key."""
+    return ".".join(map(fold_key, match.label.split("."))) if match.column.family else match.column.key
 
 
 def find_findings_tables(path: Path, renames: Mapping[str, str]) -> list[Header]:
@@ -113,16 +141,12 @@ def find_findings_tables(path: Path, renames: Mapping[str, str]) -> list[Header]
 
 def _is_of_findings(header: Header) -> bool:
     """A table that gives diameters and no source is a schedule, whose "status" says nothing of a depth."""
-    keys = keys_in(header)
+    keys = header.keys
     if "source" not in keys and any(
         "diameter" in match.column.key for match in match_header(header.headings, schedule_columns())
     ):
         return False
-    return "shows" in keys or keys >= {"source", "top", "bottom", "note"}
-
-
-def keys_in(header: Header) -> set[str]:
-    return {match.column.key for match in header.matches}
+    return "shows" in keys or (keys >= {"top", "note"} and bool(keys & {"pile", "source"}))
 
 
 def refuse_repeats(header: Header) -> None:
@@ -149,20 +173,29 @@ def _headers(sheets: Sequence[Sheet], columns: Sequence[Column], renames: Mappin
     return found
 
 
-def _with_unknown_limits(header: Header) -> Header:
-    matched, matches = {match.position for match in header.matches}, list(header.matches)
-    for position, heading in enumerate(header.headings):
-        words = re.sub(r"[(\[]min[)\]]|_", " ", heading.casefold())
-        bounded = _BOUND.search(words) and _MEASURED.search(words)
-        if position not in matched and (bounded or re.search(r"\blimit|criteri", words)):
-            matches.append(Match(UNKNOWN_LIMIT, position, heading, "", str(position), 0))
-    return header._replace(matches=matches)
+def _with_unknown_columns(header: Header) -> Header:
+    unknown = [
+        Match(column, position, heading, "", str(position), 0)
+        for position, heading in header.unmatched().items()
+        if (column := _stand_in_for(_words(heading)))
+    ]
+    return header._replace(matches=[*header.matches, *unknown])
+
+
+def _words(heading: str) -> str:
+    return re.sub(r"[(\[]min[)\]]|_", " ", heading.casefold())
+
+
+def _stand_in_for(words: str) -> Column | None:
+    if (_BOUND.search(words) and _MEASURED.search(words)) or _LIMIT.search(words):
+        return UNKNOWN_LIMIT
+    return RESULTS if _RESULT_HEADING.search(words) else REMARKS if _REMARK_HEADING.search(words) else None
 
 
 def _score(header: Header) -> tuple[bool, int]:
     """A stacked header that names as many columns as its row alone does is the truer."""
     set_aside = sum(": " in heading and bool(_NOT_THE_PILE.search(heading)) for heading in header.headings)
-    return "pile" in keys_in(header), header.score()[0] + set_aside
+    return "pile" in header.keys, header.score()[0] + set_aside
 
 
 def _fits(match: Match) -> bool:

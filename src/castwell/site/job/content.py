@@ -31,9 +31,12 @@ _PAPERWORK = re.compile(
     r"\b(?:tickets?|dockets?|deliver\w*|trucks?|lorry|batch\w*|slump|suppliers?|cubes?|cylinders?|strength|invoice"
     r"|diary|weather|wind|rain\w*|boreholes?|spt|blows|soil|strat(?:um|a)|cone|qc|easting|northing)\b"
 )
+_READINGS = re.compile(r"\b(?:settle|displace|movement|deflect|dials?\b|lvdt|strain|accelerat)")
 _FREE_TEXT = re.compile(r"notes?|comments?|remarks?|date|time|by|author|pile|subject|description")
 _LONG_RECORD = 100  # rows of numbers. A logger writes more; a survey or a boring log has fewer
 _TOP_BYTES = 4096
+SHARE_CARD = "castwell-share.json"
+_OWN_WORKBOOK, _STRINGS_BYTES = re.compile(rb"<t>Program</t>.*<t>castwell \d", re.DOTALL), 50_000_000
 _NUMBER = re.compile(rb"[-+]?\d[\d.]*(?:[eE][-+]?\d+)?")
 Renames = tuple[tuple[str, str], ...]
 
@@ -96,21 +99,34 @@ def kind_of_other(path: Path) -> Literal["paperwork", "table", "record"]:
         return "record" if path.is_file() and path.stat().st_size > _TOP_BYTES else "table"
     lines = [" ".join(row) for row in rows if row]
     numeric = sum(_is_numeric(line) for line in lines)
-    headings = [heading.casefold().replace("_", " ") for heading in likely_headings(sheets)]
-    if numeric >= _LONG_RECORD and not _is_paperwork(" ".join(headings), least=2):
+    headings = likely_headings(sheets)
+    if numeric >= _LONG_RECORD and not is_paperwork(" ".join(headings), least=2):
         return "record"
     prose = path.suffix.lower() in ("", ".txt", ".log") and 2 * numeric < len(lines)
     notes = bool(lines) and all(map(_FREE_TEXT.fullmatch, re.findall(r"\w+", lines[0].casefold())))
-    return "paperwork" if prose or notes or _is_paperwork(" ".join([*headings, *lines[:2]]).casefold()) else "table"
+    return "paperwork" if prose or notes or is_paperwork(" ".join([*headings, *lines[:2]])) else "table"
 
 
-def _is_paperwork(text: str, least: int = 1) -> bool:
-    return len(set(_PAPERWORK.findall(text.replace("_", " ")))) >= least
+def is_paperwork(headings: str, least: int = 1) -> bool:
+    """Whether these have at ``least`` so many of its words. A load test's sheet may name a cylinder or the weather."""
+    words = headings.casefold().replace("_", " ")
+    return len(set(_PAPERWORK.findall(words))) >= least and not _READINGS.search(words)
 
 
 def _is_numeric(line: str) -> bool:
     """Whether a line is of numbers more than of words."""
     return sum(map(str.isdigit, line)) > sum(map(str.isalpha, line))
+
+
+def is_own_output(path: Path) -> bool:
+    """Whether a file is a report's workbook or a shared file, under whatever name."""
+    if path.suffix.lower() in (".xlsx", ".zip"):
+        with suppress(zipfile.BadZipFile, OSError, LookupError, InputError), zipfile.ZipFile(fenced(path)) as archive:
+            if SHARE_CARD in archive.namelist():
+                return True
+            with archive.open("xl/sharedStrings.xml") as strings:
+                return bool(_OWN_WORKBOOK.search(strings.read(_STRINGS_BYTES)))
+    return False
 
 
 def packed_files(path: Path) -> list[PurePath] | None:

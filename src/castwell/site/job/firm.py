@@ -1,11 +1,12 @@
 """What a firm keeps for all its jobs: its own text for reports, and the specifications that it works to."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from castwell.core.descriptions import LIMIT_MB, Description, parse_toml, validate
+from castwell.core.descriptions import LIMIT_MB, Description, UnknownKeyError, fold_key, parse_toml, validate
 from castwell.core.files import decode, read_bytes
 from castwell.core.keys import key
 from castwell.methods import METHODS
@@ -75,7 +76,13 @@ class Specification(NamedTuple):
 
 
 def is_specification(keys: Keys) -> bool:
-    return look_up(keys, "specification") is not None
+    """A slip in its table's name must not make it pass for another kind of file."""
+    return look_up(keys, "specification") is not None or _misspelt(keys) is not None
+
+
+def _misspelt(keys: Keys) -> str | None:
+    tables = (name for name, value in without(keys, "specification").items() if isinstance(value, Mapping))
+    return next((name for name in tables if get_close_matches(fold_key(name), ["specification", "spec"])), None)
 
 
 def find_specification(folder: Path, name: str | None, lying_there: Iterable[Path]) -> Specification | None:
@@ -93,6 +100,8 @@ def find_specification(folder: Path, name: str | None, lying_there: Iterable[Pat
 
 def read_specification(path: Path) -> Specification:
     data = _read(path)
+    if misspelt := _misspelt(data):
+        raise UnknownKeyError(misspelt, ["specification"]).at(path, misspelt)
     cited = validate({"specification": look_up(data, "specification") or {}}, _Citation, path, "specification")
     limits, known = without(data, "specification"), {each.path for each in keys_for(*METHODS) if is_limit(each.path)}
     clauses = {name: str(words) for name, words in flattened(cited.clauses).items()}

@@ -18,14 +18,16 @@ from castwell.methods import METHODS
 from castwell.site import messages
 from castwell.site.job.account import FINDINGS, Placed, data_files
 from castwell.site.job.config import HISTORY_FILE, JOB_FILE, POUR, job_file, read_job_file
-from castwell.site.job.content import recognise
+from castwell.site.job.content import is_own_output, recognise
 from castwell.site.job.firm import find_specification, is_specification, read_firm
 from castwell.site.job.job import Entry, Job
 from castwell.site.job.keys import (
     Keys,
     faults_in,
     flattened,
+    gives_limits_or_findings,
     is_limit,
+    keys_seen,
     look_up,
     nested,
     overlay,
@@ -39,13 +41,20 @@ from castwell.site.job.sorting import add_findings, same_amount, sort_files
 from castwell.site.methods import flagged, keys_for
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
+_OF_A_PILE = ("diameter", "width", "length", "cast", "finding")
 
 
 def is_job(folder: Path) -> bool:
-    """Whether a folder has a job file, a history, a schedule or findings, and so more than its pile files say."""
-    return (
-        job_file(folder).exists() or (folder / HISTORY_FILE).exists() or bool(tables_named(folder, "schedule|finding"))
-    )
+    """Whether a folder has more than its pile files say: a job file, a history, a schedule, findings or limits."""
+    if job_file(folder).exists() or (folder / HISTORY_FILE).exists() or tables_named(folder, "schedule|finding"):
+        return True
+    return any(is_specification(keys_seen(path)) for path in toml_files(folder))
+
+
+def toml_files(folder: Path) -> list[Path]:
+    """Those in the folder itself, other than the job's, in order of name and number."""
+    found = (path for path in folder.glob("[!.]*.[Tt][Oo][Mm][Ll]") if path.name.lower() != JOB_FILE)
+    return sorted(found, key=lambda file: (name_key(file.stem), file.name))
 
 
 def tables_named(folder: Path, pattern: str) -> list[Path]:
@@ -70,6 +79,8 @@ def open_job(path: Path | str, options: Mapping[str, Any] | None = None) -> Job:
     path, options = Path(path), options or {}
     if not path.exists():
         raise messages.NO_FOLDER(path)
+    if options.get("name") is not None:
+        raise messages.ONE_NAME(path)
     folder = path if path.is_dir() else path.parent
     job = Job(folder, *read_job_file(folder), shown_in=options.get("units"))
     job.overridden = any(value is not None for value in flattened(without(options, "units")).values())
@@ -77,7 +88,8 @@ def open_job(path: Path | str, options: Mapping[str, Any] | None = None) -> Job:
         own = _with_the_firms_files(job, list(_descriptions(job)))
         files, job.set_aside = data_files(folder, job.details.ignore)
         job.set_aside += filter(job.settled.is_left_out, files)
-        files = _not_among(job, files, (folder / path for path in job.set_aside))
+        cited = [job.specification.path] if job.specification else []
+        files = _not_among(job, files, [*cited, *(folder / path for path in job.set_aside)])
         files = _not_among(job, files, _named_in(job, [job.defaults, *(entry.keys for entry in (*own, *job.pours))]))
         schedule = job.details.schedule or _find_schedule(job, files) if path.is_dir() else path
         if schedule is not None:
@@ -144,7 +156,7 @@ def _find_schedule(job: Job, files: Sequence[PurePath]) -> Path | None:
     found = [table for table in tables if table.parent == job.folder and "schedule" in table.stem.lower()]
     if len(found) != 1:
         unclaimed = (table for table in found or tables if not recognise(table, job.renames).methods)
-        found = [table for table in unclaimed if is_schedule(table, job.renames)] or found
+        found = [table for table in unclaimed if is_schedule(table, job.renames) and not is_own_output(table)] or found
         found = [table for table in found if len(table.parts) == min(len(each.parts) for each in found)]
     if len(found) > 1:
         one, other = (table.relative_to(job.folder).as_posix() for table in found[:2])
@@ -159,22 +171,22 @@ def is_pour(keys: Keys) -> bool:
 
 
 def _descriptions(job: Job) -> Iterator[Entry]:
-    """The folder's TOML files, other than the job's. Its pours go straight to the job."""
-    for path in sorted(job.folder.glob("[!.]*.[Tt][Oo][Mm][Ll]"), key=lambda file: (name_key(file.stem), file.name)):
-        if path.name.lower() == JOB_FILE:
-            continue
+    """The folder's TOML files, other than the job's. Its pours go straight to the job.
+
+    One that is broken has its error, and the keys that it seems to have.
+    """
+    for path in toml_files(job.folder):
         try:
-            keys = read_toml(path)
-        except InputError as error:
-            yield Entry(path.stem, path, error=error)
-            continue
-        entry = Entry(str(look_up(keys, "name") or path.stem), path, keys=keys)
+            keys, error = read_toml(path), None
+        except InputError as refusal:
+            keys, error = keys_seen(path), refusal
+        entry = Entry(str(look_up(keys, "name") or path.stem), path, keys=keys, error=error)
         if not is_pour(keys):
             entry.planned = tuple(name for name in METHODS if look_up(keys, name) is not None)
             yield entry
             continue
         if twin := next((pour for pour in job.pours if name_key(pour.name) == name_key(entry.name)), None):
-            entry.error = messages.NAME_TWICE(path, other=twin.path.name, name=entry.name)
+            entry.error = error or messages.NAME_TWICE(path, other=twin.path.name, name=entry.name)
         job.pours.append(entry)
 
 
@@ -186,14 +198,14 @@ def _gather(job: Job, own: list[Entry]) -> None:
         if (first := by_name.setdefault(row.name, entry)) is not entry:
             first.error = messages.ROW_TWICE(entry.path, row.place, name=row.name, other=first.place)
     scheduled, orphans = Names(by_name), []
-    for entry in own:
+    for seen in own:
+        entry = replace(seen, keys={}) if seen.error else seen
         name = found[0] if len(found := scheduled.spelt(entry.name)) == 1 else entry.name
         if (other := by_name.get(name)) is None:
-            given = set(map(fold_key, entry.keys))
-            if entry.error or given & {"diameter", "width", "length", "cast", "finding", *METHODS}:  # not a mix, say
+            if _is_orphan(job, seen.keys):
+                orphans.append(seen)
+            if entry.error or {*map(fold_key, entry.keys)} & {*_OF_A_PILE, *METHODS}:  # not a mix, say
                 by_name[name] = entry
-            if job.schedule and _adds_to_a_row(job, entry.keys):
-                orphans.append(Placed(PurePath(entry.path.name), (), None).unused(messages.FILE_NO_ROW))
         elif other.place is None:
             job.problems.append(messages.NAME_TWICE(entry.path, other=other.path, name=name))
             other.error = other.error or job.problems[-1]
@@ -202,7 +214,19 @@ def _gather(job: Job, own: list[Entry]) -> None:
     job.entries = list(by_name.values())
     for entry in job.entries:
         entry.keys, entry.error = readable(entry.keys), entry.error or next(faults_in(entry.keys), None)
-        entry.home, entry.strays = job.folder, list(orphans)
+        entry.home = job.folder
+    for orphan in orphans:
+        file, tables = Placed(PurePath(orphan.path.name), (), None), {*map(fold_key, orphan.keys)}
+        piles = job.entries if tables & {"finding", "limits", *METHODS} or POUR not in tables else []
+        for entry in (*piles, *(job.pours if tables & {POUR, "limits"} else ())):
+            entry.strays.append(file.unused(messages.FILE_NO_ROW))
+
+
+def _is_orphan(job: Job, keys: Keys) -> bool:
+    """Whether a file gives what could make a pile or a pour fail, and describes none of its own."""
+    sized = flattened(overlay(job.defaults, keys)).keys() & {"diameter", "width"}
+    tested = job.schedule is None and any(look_up(keys, method, "readings") for method in METHODS)
+    return gives_limits_or_findings(keys) and not tested and not (sized and look_up(keys, POUR) is None)
 
 
 def _from_top(schedule: Schedule, folder: Path) -> Schedule:
@@ -227,14 +251,6 @@ def _scheduled(job: Job, row: Row) -> Entry:
     planned = tuple(name for name in METHODS if look_up(row.keys, name, "readings") is not None)
     keys = {"name": row.name} | row.keys
     return Entry(row.name, job.schedule.path, row.place, keys, remarks=list(row.remarks), planned=planned)
-
-
-def _adds_to_a_row(job: Job, keys: Keys) -> bool:
-    """Whether a pile file has no size of its own, and gives what could make its pile fail."""
-    paths = flattened(overlay(job.defaults, keys))
-    return not paths.keys() & {"diameter", "width"} and any(
-        path == "finding" or is_limit(path) for path in flattened(keys)
-    )
 
 
 def _with_own_file(row: Entry, own: Entry) -> Entry:

@@ -1,6 +1,7 @@
 """A job: a folder with a schedule or pile files, and the readings that belong to them."""
 
 import os
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -59,6 +60,9 @@ class Entry:
     remarks: list[Message] = field(default_factory=list)
     planned: tuple[str, ...] = ()
     home: Path | None = None
+
+    def __post_init__(self) -> None:
+        self.name = unicodedata.normalize("NFC", self.name)  # as its pile will have it
 
     @property
     def folder(self) -> Path:

@@ -1,16 +1,21 @@
 """A pile's keys, laid over one another: the job's defaults, its schedule row, its own file, and a command's options."""
 
+import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-from castwell.core.descriptions import fold_key
+from castwell.core.descriptions import LIMIT_MB, fold_key, read_toml
 from castwell.core.errors import InputError
+from castwell.core.files import decode, read_bytes
 from castwell.core.keys import rivals_of
 from castwell.methods import METHODS
 from castwell.site.methods import declared_keys
 
 Keys = dict[str, Any]
+_LINES_SEEN = 500
 
 
 def overlay(below: Mapping[str, Any], above: Mapping[str, Any], table: str = "") -> Keys:
@@ -52,6 +57,26 @@ def flattened(keys: Mapping[str, Any], table: str = "") -> Keys:
 def is_limit(path: str) -> bool:
     """Whether a dotted key holds one of the specification's limits."""
     return "limits" in path.split(".")[:-1]
+
+
+def gives_limits_or_findings(keys: Mapping[str, Any]) -> bool:
+    """Whether a description holds what could make a pile or a pour fail."""
+    return look_up(keys, "finding") is not None or any(map(is_limit, flattened(keys)))
+
+
+def keys_seen(path: Path) -> Keys:
+    """A TOML file's keys; or if it is broken, what its lines seem to say, which only tells what the file is."""
+    with suppress(InputError):
+        return read_toml(path)
+    keys, table = Keys(), ""
+    with suppress(InputError):
+        for line in decode(read_bytes(path, LIMIT_MB), path).splitlines()[:_LINES_SEEN]:
+            if found := re.match(r"\s*\[+\s*([\w.-]{1,80})", line):
+                table = f"{found[1]}."
+                keys = overlay(keys, nested(found[1], {}))
+            elif found := re.match(r"""\s*([\w.-]{1,80})\s*=\s*["'“]?([^"'”#]*)""", line):
+                keys = overlay(keys, nested(table + found[1], found[2].strip()))
+    return keys
 
 
 def faults_in(keys: Mapping[str, Any]) -> Iterator[InputError]:

@@ -1,22 +1,45 @@
 """From the paths that a user names to piles."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from castwell.core.descriptions import read_toml
 from castwell.core.errors import InputError
 from castwell.core.pile import PileFile
+from castwell.core.pile.volume import volume_reasons
 from castwell.methods import METHODS
 from castwell.site import messages
-from castwell.site.job.config import Details, read_job_file
+from castwell.site.job.config import HISTORY_FILE, Details, read_job_file
 from castwell.site.job.content import recognise
 from castwell.site.job.folder import is_job, is_pour, open_job
 from castwell.site.job.job import Entry, Job
-from castwell.site.job.keys import look_up, overlay, without
+from castwell.site.job.keys import flattened, is_limit, look_up, nested, overlay, without
+from castwell.site.job.matching import Names
 from castwell.site.job.schedule import is_schedule
+
+
+class _Opened(NamedTuple):
+    """By folder, the job that a pile file lies in, and the one that a bare file does. Each is read once."""
+
+    job_in: Callable[[Path], Job | None]
+    job_around: Callable[[Path], Job | None]
+
+
+def _job_in(folder: Path, options: Mapping[str, Any]) -> Job | None:
+    return open_job(folder, options) if is_job(folder) else None
+
+
+def _job_around(folder: Path) -> Job | None:
+    """The folder's own; or else the nearest above it that has a history."""
+    above = (each for each in folder.resolve().parents if (each / HISTORY_FILE).is_file())
+    with suppress(InputError):  # a job that can't be read says so when it is checked
+        return open_job(home) if (home := folder if is_job(folder) else next(above, None)) else None
+    return None
 
 
 def open_paths(paths: Sequence[Path], options: Mapping[str, Any], method: str | None = None) -> Job:
@@ -27,7 +50,7 @@ def open_paths(paths: Sequence[Path], options: Mapping[str, Any], method: str | 
     """
     if not paths:
         raise messages.NO_PATH()
-    opened: dict[Path, Job] = {}
+    opened = _Opened(cache(partial(_job_in, options=options)), cache(_job_around))
     jobs, problems = [], []
     for path in paths:
         try:
@@ -70,12 +93,12 @@ def find_piles(paths: Sequence[Path], method: str, options: Mapping[str, Any]) -
             yield entry.file
 
 
-def _open(path: Path, options: Mapping[str, Any], method: str | None, opened: dict[Path, Job]) -> Job:
+def _open(path: Path, options: Mapping[str, Any], method: str | None, opened: _Opened) -> Job:
     if path.suffix.lower() == ".toml" and not path.is_dir():
         return _pile_file(path, options, opened)
     if path.is_file() and "schedule" not in path.stem.lower():
         claimed = [method] if method else _claimed(path)
-        if claimed and (job := _bare(path, options, claimed[0])):
+        if claimed and (job := _bare(path, options, claimed[0], opened)):
             return job
     job = open_job(path, options)
     if method is not None:
@@ -87,11 +110,10 @@ def _open(path: Path, options: Mapping[str, Any], method: str | None, opened: di
     return job
 
 
-def _pile_file(path: Path, options: Mapping[str, Any], opened: dict[Path, Job]) -> Job:
+def _pile_file(path: Path, options: Mapping[str, Any], opened: _Opened) -> Job:
     """A pile's or a pour's file in a job's folder gives the same as that job does."""
     keys = read_toml(path)
-    if is_job(path.parent):
-        job = opened[path.parent] = opened.get(path.parent) or open_job(path.parent, options)
+    if job := opened.job_in(path.parent):
         entries, pours = ([entry for entry in each if entry.path == path] for each in (job.entries, job.pours))
         if entries or pours:
             return replace(
@@ -109,16 +131,32 @@ def _claimed(path: Path) -> list[str]:
     return recognise(path, look_up(read_job_file(path.parent)[1], "columns") or {}).methods
 
 
-def _bare(path: Path, options: Mapping[str, Any], method: str) -> Job | None:
-    """None if the file is a schedule after all."""
+def _bare(path: Path, options: Mapping[str, Any], method: str, opened: _Opened) -> Job | None:
+    """None if the file is a schedule after all. If it lies in a job, that job's limits and bad news count."""
     details, defaults = read_job_file(path.parent)
-    keys = overlay(overlay(defaults, {method: {"readings": path.name}}), options)
     if options.get("diameter") is None and options.get("width") is None:
         if is_schedule(path, look_up(defaults, "columns") or {}):
             return None
         raise messages.BARE_FILE(path)
-    entry = Entry(str(options.get("name") or path.stem), path)
+    job = opened.job_around(path.parent)
+    known = job and _owner_of(path, job, options.get("name"), method)
+    entry = Entry(str(options.get("name") or (known.name if known else path.stem)), path)
+    if job:
+        given = flattened(overlay(job.defaults, known.keys if known else {}))
+        for key in filter(is_limit, given):
+            defaults = overlay(defaults, nested(key, given[key]))
+    keys = overlay(overlay(defaults, {"name": entry.name, method: {"readings": path.name}}), options)
     entry.describe(without(keys, *(name for name in METHODS if name != method)))
-    with suppress(InputError):  # the job's findings count, if it has this pile
-        entry.findings = open_job(path.parent).entry(entry.name).findings if is_job(path.parent) else ()
+    if job and known:
+        entry.home, entry.findings = job.folder, known.findings
+        entry.remarks = [remark for remark in known.remarks if remark.weight == "doubt"]
+        entry.remarks += volume_reasons(known.file.pile) if known.file else []
     return Job(path.parent, details, defaults, entries=[entry], whole=False, overridden=True)
+
+
+def _owner_of(path: Path, job: Job, name: str | None, method: str) -> Entry | None:
+    """The job's pile of this name; or else the one whose readings the file is, or whom its path names."""
+    whole, names = path.resolve(), Names(entry.name for entry in job.entries)
+    having = [entry.name for entry in job.entries if whole in map(Path.resolve, entry.readings(method))]
+    found = names.spelt(name) if name else having or names.named_in(Path(os.path.relpath(whole, job.folder.resolve())))
+    return job.entry(found[0]) if len(found) == 1 else None

@@ -1,7 +1,8 @@
 """The pile schedule, and the table of findings: a row of a spreadsheet as the keys of a pile file."""
 
 import re
-from collections.abc import Iterator, Mapping
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, time, timedelta, timezone
 from pathlib import Path
@@ -10,9 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from castwell.core.descriptions import fold_key, validate
+from castwell.core.descriptions import validate
 from castwell.core.display import say
 from castwell.core.errors import InputError
+from castwell.core.messages import NO_ROWS
 from castwell.core.pile.structure import Structure
 from castwell.core.reasons import Message
 from castwell.core.tables import DateOrder
@@ -24,27 +26,31 @@ from castwell.core.tables.header import IGNORED, Header
 from castwell.core.tables.numbers import decimal_marks, read_numbers
 from castwell.core.tables.sheets import TextSheet
 from castwell.core.units import parse, split_number
+from castwell.methods import METHODS
 from castwell.site import messages
 from castwell.site.job.columns import (
+    REMARKS,
+    RESULTS,
     SIZES,
     UNKNOWN_LIMIT,
     find_findings_tables,
     find_schedule_tables,
-    keys_in,
+    gives_limits,
+    gives_sizes,
+    key_of,
     refuse_repeats,
 )
-from castwell.site.job.keys import Keys, faults_in, nested, overlay
+from castwell.site.job.keys import Keys, faults_in, flattened, is_limit, nested, overlay
+from castwell.site.job.matching import Names
+from castwell.site.job.results import hints_at_defect, shown_by
 
 LIMIT_ROWS = 20_000
 _NO_PILE = re.compile(r"(?:sub|grand)? ?totals?\b.*|(?:no\.?|number) of .*|sum|average|notes?|# .*|.*:", re.IGNORECASE)
 _GROUP = re.compile(r"(?:pier|abutment|bent|block|zone|area|wall|grid|phase|stage) ", re.IGNORECASE)
 _CROSSES = {"no", "n", "false", "not required"}
 _TO_COME = {"tbc", "tba", "tbd", "pending", "unknown"}
-_SHOWS = {
-    **dict.fromkeys(("sound", "pass", "passed", "ok", "good", "clear", "no defect"), "sound"),
-    **dict.fromkeys(("defect", "fail", "failed", "anomaly", "flaw", "void", "neck", "crack", "inclusion"), "defect"),
-    "remark": "remark",
-}
+_UNKNOWN = (UNKNOWN_LIMIT, RESULTS, REMARKS)
+_DEFAULT_ROWS = ("default", "defaults", "all", "all piles", "*")
 _BUILT_SLACK = 0.05  # a size as built within this share of the design's is the usual tolerance
 _LEVELS_SLACK_M, _LEVELS_SLACK = 1.0, 0.15  # a length may count from the platform, and not from the cut-off
 
@@ -72,32 +78,61 @@ class Schedule(NamedTuple):
     notes: list[Message]
 
 
-def is_schedule(path: Path, renames: Mapping[str, str]) -> bool:
-    """Whether a file is a table of piles and their sizes."""
+def is_schedule(path: Path, renames: Mapping[str, str], *, or_limits: bool = False) -> bool:
+    """Whether a file is a table of piles and their sizes; or with ``or_limits``, of piles and either."""
     with suppress(InputError):
-        return bool(keys_in(find_schedule_tables(path, renames)[0]) & set(SIZES))
+        headers = find_schedule_tables(path, renames)
+        return gives_sizes(headers[0]) or (or_limits and any(map(gives_limits, headers)))
     return False
 
 
 def has_findings_sheet(schedule: Path, renames: Mapping[str, str]) -> bool:
-    return schedule.suffix.lower() not in (".csv", ".tsv", ".txt") and bool(read_findings(schedule, renames))
+    return schedule.suffix.lower() not in (".csv", ".tsv", ".txt") and holds_findings(schedule, renames)
 
 
 def read_schedule(path: Path, renames: Mapping[str, str] | None = None, order: DateOrder | None = None) -> Schedule:
+    return _read(path, find_schedule_tables(path, renames or {}), order)
+
+
+def read_second_table(path: Path, renames: Mapping[str, str]) -> Schedule:
+    """Of a table of piles that is not the schedule, only the columns that could speak against a pile."""
+
+    def counts(match: Match) -> bool:
+        if match.column.key in ("head_elevation", "toe_elevation", "concrete.volume"):
+            return bool(match.detail)  # a rig's record often gives these with no unit
+        return match.column.key in ("pile", "thickness", *SIZES) or match.column in _UNKNOWN or is_limit(key_of(match))
+
+    return _read(path, [_only(counts, header) for header in find_schedule_tables(path, renames)], None)
+
+
+def _only(wanted: Callable[[Match], bool], header: Header) -> Header:
+    return header._replace(matches=[*filter(wanted, header.matches)])
+
+
+def _is_of_a_test(match: Match) -> bool:
+    """On a sheet of limits, a column such as "date" is not the pour's."""
+    return match.column.key == "pile" or match.column in _UNKNOWN or key_of(match).partition(".")[0] in METHODS
+
+
+def _read(path: Path, headers: Sequence[Header], order: DateOrder | None) -> Schedule:
     rows, defaults, columns = list[Row](), Row("", "", {}), dict[str, str]()
     unused, aside, notes = list[str](), list[str](), list[Message]()
-    for header in find_schedule_tables(path, renames or {}):
+    for number, header in enumerate(headers):
+        adds_limits, listed = number > 0 and not gives_sizes(header), Names(row.name for row in rows)
+        header = _only(_is_of_a_test, header) if adds_limits else header
         for row in _rows(header, order, notes):
             row = _as_pile(row, path)
             if not row.name:
                 notes.append(messages.ROW_NO_NAME(file=path.name, place=row.place))
-            elif row.name.casefold() not in ("default", "defaults", "all", "all piles", "*"):
-                rows.append(row)
-            elif row.error:
-                raise row.error
-            else:
+            elif row.name.casefold() in _DEFAULT_ROWS:
+                if row.error:
+                    raise row.error
                 defaults = Row("", "", overlay(defaults.keys, row.keys), defaults.remarks + row.remarks)
-        columns |= {match.heading: _key(match) for match in header.matches if match.column is not UNKNOWN_LIMIT}
+            elif adds_limits and len(found := listed.spelt(row.name)) == 1:
+                rows = [_with_more(each, row, path) if each.name == found[0] else each for each in rows]
+            else:
+                rows.append(row)
+        columns |= {match.heading: key_of(match) for match in header.matches if match.column not in _UNKNOWN}
         unused += [heading for heading in header.headings if heading and heading not in (*columns, IGNORED)]
         aside += header.ignored
     for wording, headings in ((messages.COLUMNS_UNUSED, unused), (messages.COLUMNS_SET_ASIDE, aside)):
@@ -107,28 +142,50 @@ def read_schedule(path: Path, renames: Mapping[str, str] | None = None, order: D
     return Schedule(path, rows, defaults.keys, columns, list(dict.fromkeys(notes)))
 
 
-def read_findings(path: Path, renames: Mapping[str, str]) -> list[Row]:
-    """A row for each finding in a file, with the keys of a ``[[finding]]``. A blank pile is the one above it.
+def _with_more(row: Row, more: Row, path: Path) -> Row:
+    """A pile's row with what another sheet adds. A key that the two give differently is refused."""
+    keys, known = overlay(row.keys, more.keys), flattened(row.keys)
+    for key, value in flattened(more.keys).items():
+        if known.get(key, value) != value:
+            keys = overlay(keys, nested(key, messages.ROW_TWICE(path, more.place, name=row.name, other=row.place)))
+    return row._replace(keys=keys, remarks=row.remarks + more.remarks)
 
-    A table that names no source counts only if it says what it shows in a finding's words, as a log of depths doesn't.
-    One that gives no depth counts only if it shows a defect, as a list of cubes that passed doesn't.
-    """
-    found = []
-    for header in find_findings_tables(path, renames):
-        name, rows = "", list(_rows(header, None, []))
-        words = [str(row.keys.get("shows", "")).casefold() for row in rows]
-        if "source" not in keys_in(header) and not _SHOWS.keys() & words:
-            continue
-        if "top" not in keys_in(header) and "defect" not in map(_SHOWS.get, words):
-            continue
-        for row, word in zip(rows, words, strict=True):
-            name, shows = row.name or name, _SHOWS.get(word, word) or messages.FINDING_NO_SHOWS(path, row.place)
+
+def holds_findings(path: Path, renames: Mapping[str, str]) -> bool:
+    """A table with a finding's columns does, even if its rows can't be read."""
+    try:
+        headers = find_findings_tables(path, renames)
+    except InputError:
+        return False
+    try:
+        return any(_findings(header) for header in headers)
+    except InputError as error:
+        return error.code != NO_ROWS.code and any(len(header.keys) > 1 for header in headers)
+
+
+def read_findings(path: Path, renames: Mapping[str, str]) -> list[Row]:
+    """A row for each finding in a file, with the keys of a ``[[finding]]``. A blank pile is the one above it."""
+    return [row for header in find_findings_tables(path, renames) for row in _findings(header)]
+
+
+def _findings(header: Header) -> list[Row]:
+    """Other tables have such columns too, as a log of depths or a list of cubes does. So the cells must speak."""
+    rows, keys, path = list(_rows(header, None, [])), header.keys, header.sheet.path
+    said = [str(row.keys.get("shows", "")) for row in rows]
+    bad = [
+        hints_at_defect(text, as_result=True) or hints_at_defect(str(row.keys.get("note", "")), as_result=False)
+        for row, text in zip(rows, said, strict=True)
+    ]
+    whole = keys >= {"source", "top", "shows"} or keys >= {"source", "top", "bottom", "note"}
+    if not (whole or any(bad) or ("top" in keys and any(map(shown_by, said)))):
+        return []
+    found, name = [], ""
+    for row, text, is_bad in zip(rows, said, bad, strict=True):
+        name = row.name or name
+        if whole or is_bad or text:
+            shows = shown_by(text) or text or messages.FINDING_NO_SHOWS(path, row.place)
             found.append(row._replace(name=name, keys={"source": path.stem} | row.keys | {"shows": shows}))
     return found
-
-
-def _key(match: Match) -> str:
-    return ".".join(map(fold_key, match.label.split("."))) if match.column.family else match.column.key
 
 
 def _rows(header: Header, order: DateOrder | None, notes: list[Message]) -> Iterator[Row]:
@@ -150,11 +207,11 @@ def _rows(header: Header, order: DateOrder | None, notes: list[Message]) -> Iter
     for match, column in cells.items():
         own = decimal_marks(column.distinct) or marks
         stated = match._replace(detail=match.detail or unit) if match.column.key in ("x", "y") else match
-        if _key(match).startswith("structure."):
+        if key_of(match).startswith("structure."):
             values = [_structural(cell, match, own, header, notes) for cell in column.distinct]
         else:
             values = [_value(cell, stated, own, header) for cell in column.distinct]
-        columns.append((_key(match), match.heading, [values[code] for code in column.codes]))
+        columns.append((key_of(match), match.heading, [values[code] for code in column.codes]))
 
     for row, (name, line) in enumerate(zip(names, body.lines, strict=True)):
         place = header.place(line)
@@ -167,6 +224,8 @@ def _rows(header: Header, order: DateOrder | None, notes: list[Message]) -> Iter
             for key, heading, value in given:
                 if key == UNKNOWN_LIMIT.key:
                     remarks.append(messages.LIMIT_UNKNOWN(heading=heading))
+                elif key in (RESULTS.key, REMARKS.key):
+                    remarks.append(messages.DEFECT_IN_SCHEDULE(heading=heading, text=value[:80]))
                 elif isinstance(value, ValueError):
                     keys = overlay(keys, nested(key, messages.BAD_CELL(path, place, heading=heading, cause=value)))
                 else:
@@ -175,16 +234,19 @@ def _rows(header: Header, order: DateOrder | None, notes: list[Message]) -> Iter
 
 
 def _names(cells: Cells) -> list[str]:
-    """A workbook holds 1.10 as the number 1.1. Beside a 1.09, it gets its zero back."""
+    """A workbook holds 1.10 as the number 1.1. Beside a 1.09, it gets its zero back. A failed formula is no name."""
     padded = [as_text(cell) for cell in cells.distinct if isinstance(cell, float) and ".0" in as_text(cell)]
     places = max((len(text.partition(".")[2]) for text in padded), default=0)
     names = [f"{cell:.{places}f}" if places and isinstance(cell, float) else as_text(cell) for cell in cells.distinct]
+    names = ["" if name.startswith("#") and is_missing(name) else unicodedata.normalize("NFC", name) for name in names]
     return [names[code] for code in cells.codes]
 
 
 def _value(cell: Cell, match: Match, marks: set[str], header: Header) -> Any:
     """A cell as a pile file would have it: None if it is empty, or the error if it can't be read."""
-    text, key = as_text(cell), _key(match)
+    text, key = as_text(cell), key_of(match)
+    if match.column in (RESULTS, REMARKS):
+        return text if hints_at_defect(text, as_result=match.column is RESULTS) else None
     if is_missing(cell):  # a formula that has failed must not pass for a default
         return messages.FORMULA_ERROR(text=text) if re.fullmatch(r"#.*!", text) else None
     if key.endswith(".readings"):  # files; or a word such as "yes", which plans the test; or else a design load
@@ -216,7 +278,7 @@ def _structural(cell: Cell, match: Match, marks: set[str], header: Header, notes
         value = text if isinstance(read := _value(cell, match, marks, header), ValueError) else read
     try:
         if value is not None:
-            validate({_key(match).partition(".")[2]: value}, Structure, header.sheet.path)
+            validate({key_of(match).partition(".")[2]: value}, Structure, header.sheet.path)
     except InputError as error:
         name = header.sheet.path.name
         notes.append(messages.CELL_LEFT_OUT(file=name, text=text[:40], heading=match.heading, why=error.said))

@@ -5,15 +5,17 @@ from contextlib import suppress
 from pathlib import PurePath
 
 from castwell.core.errors import InputError
+from castwell.core.pile import pile_file_from
+from castwell.core.pile.volume import volume_reasons
 from castwell.core.units import parse
 from castwell.methods import METHODS
 from castwell.site import messages
 from castwell.site.job.account import FINDINGS, SCHEDULE, Owners, Placed, is_pour_log, place_all
 from castwell.site.job.config import POUR, findings_in
 from castwell.site.job.job import Entry, Job
-from castwell.site.job.keys import Keys, flattened, is_limit, look_up, overlay
+from castwell.site.job.keys import Keys, flattened, is_limit, look_up, nested, overlay, readable
 from castwell.site.job.matching import Names, retest_number
-from castwell.site.job.schedule import Row, read_findings, read_schedule
+from castwell.site.job.schedule import Row, read_findings, read_second_table
 
 Matched = dict[str, dict[tuple[str, str], list[PurePath]]]
 """By pile, and then by method and key, the files that were matched."""
@@ -25,7 +27,8 @@ def sort_files(job: Job, loose: Iterable[PurePath]) -> Matched:
     """Account for these files in ``job.files``, and in each entry's findings and unexplained files."""
     entries = {entry.name: entry for entry in job.entries}
     pours = {name: pour for pour in job.pours for name in (pour.path.stem, pour.name)}
-    owners, matched = Owners(job.folder, Names(entries), Names(pours), job.renames, job.settled), Matched()
+    owners = Owners(job.folder, Names(entries), Names(pours), job.renames, job.settled, bool(job.details.specification))
+    matched = Matched()
     for file in place_all(loose, owners):
         if file.method == FINDINGS:
             file = add_findings(job, file)
@@ -106,7 +109,7 @@ def _give_log(job: Job, file: Placed) -> Placed:
 def add_findings(job: Job, file: Placed) -> Placed:
     """Add a table's findings to their piles' keys. One that can't be read may be a defect, so it is a doubt."""
     path, entries = job.folder / file.path, {entry.name: entry for entry in job.entries}
-    names, used, strangers = Names(entries), [], []
+    names, used, strangers, nowhere = Names(entries), [], [], []
 
     def refuse(error: InputError, piles: Iterable[Entry]) -> None:
         job.problems.append(error)
@@ -126,6 +129,8 @@ def add_findings(job: Job, file: Placed) -> Placed:
             strangers.append(row.name or row.place)
         elif len(found) != 1:
             refuse(messages.NO_SUCH_PILE(path, row.place, name=row.name), job.entries)
+        elif row.keys["shows"] in ("sound", "remark") and "top" not in row.keys:
+            nowhere += found
         elif fault := row.error or _refusal_of(row, job):
             refuse(fault.at(path, row.place), [entries[found[0]]])
         elif isinstance(listed := look_up((entry := entries[found[0]]).keys, "finding") or [], list):
@@ -133,6 +138,8 @@ def add_findings(job: Job, file: Placed) -> Placed:
             used.append(entry.name)
     if strangers:
         job.notes.append(messages.OTHER_PILES(file=file.path.as_posix(), what="findings", piles=strangers))
+    if nowhere:
+        job.notes.append(messages.FINDINGS_NO_DEPTH(file=file.path.as_posix(), piles=list(dict.fromkeys(nowhere))))
     return file._replace(piles=tuple(dict.fromkeys(used)))
 
 
@@ -145,29 +152,47 @@ def _refusal_of(finding: Row, job: Job) -> InputError | None:
 
 
 def _against_schedule(job: Job, file: Placed, names: Names) -> Placed:
-    """A second table of piles is harmless where it agrees with the job."""
-    entries, differing, new = {entry.name: entry for entry in job.entries}, [], []
-    with suppress(InputError):
-        for row in read_schedule(job.folder / file.path, job.renames, job.details.date_order or "day_first").rows:
-            if len(found := names.spelt(row.name)) == 1 and _differs(
-                row.keys, overlay(job.defaults, entries[found[0]].keys)
-            ):
-                differing += found
-            elif not found:
-                new.append(row.name)
-    file = file._replace(piles=tuple(differing))
+    """A second table of piles is harmless where it is known to agree with the job."""
+    try:
+        table = read_second_table(job.folder / file.path, job.renames)
+    except InputError as error:
+        return file.unused(messages.FILE_BAD_TABLE, cause=error.cause, advice=error.advice)
+    rows, differing = dict[str, list[Row]](), []
+    for row in table.rows:
+        for name in names.spelt(row.name):
+            rows.setdefault(name, []).append(row)
+    new = [row.name for row in table.rows if not names.spelt(row.name)]
+    for entry in job.entries:
+        ours = overlay(job.defaults, entry.keys)
+        for row in rows.get(entry.name, [Row("", "", {})]):
+            theirs, doubted = overlay(table.defaults, row.keys), any(each.weight == "doubt" for each in row.remarks)
+            if doubted or _differs(theirs, ours) or _volume_is_amiss(theirs, ours, entry):
+                differing.append(entry.name)
+    file = file._replace(piles=tuple(dict.fromkeys(differing)))
     if differing:
-        return file.unused(messages.FILE_OTHER_SCHEDULE, piles=differing)
+        return file.unused(messages.FILE_OTHER_SCHEDULE, piles=file.piles)
     return file.unused(messages.FILE_MORE_PILES, piles=new) if new else file.unused(messages.FILE_SAME_PILES)
 
 
-def _differs(other: Keys, own: Keys) -> bool:
-    ours = flattened(own)
+def _differs(theirs: Keys, ours: Keys) -> bool:
+    own = flattened(ours)
     return any(
-        not same_amount(value, ours.get(path))
-        for path, value in flattened(other).items()
-        if path in ("diameter", "length") or is_limit(path)
+        not same_amount(value, own.get(path))
+        for path, value in flattened(theirs).items()
+        if path in ("diameter", "width", "thickness", "length") or is_limit(path)
     )
+
+
+def _volume_is_amiss(theirs: Keys, ours: Keys, entry: Entry) -> bool:
+    """Whether the volume that only the other table gives would speak against the pile."""
+    volume = look_up(readable(theirs), "concrete", "volume")
+    if volume is None or same_amount(volume, look_up(ours, "concrete", "volume")):
+        return False
+    try:
+        file = pile_file_from(overlay(ours, nested("concrete.volume", volume)), entry.path, entry.home)
+    except InputError:
+        return True
+    return bool(volume_reasons(file.pile))
 
 
 def same_amount(tabled: object, other: object) -> bool:

@@ -1,6 +1,7 @@
 """A history's events in memory, by pile: which are in force, and what a check adds to them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from castwell.site.job.matching import Names
@@ -26,7 +27,8 @@ class Journal:
     def __init__(self, events: Iterable[Event] = (), names: Iterable[str] = (), timezone: str | None = None) -> None:
         self.by_name: dict[str, list[Event]] = {}
         self.added: list[Event] = []
-        self.timezone, self._last, current = timezone, 0, Names(names)
+        self.timezone, self._last, self.names = timezone, 0, dict.fromkeys(names)
+        current = Names(self.names)
         for event in events:
             name = found[0] if len(found := current.spelt(event.name)) == 1 else event.name
             self.by_name.setdefault(name, []).append(event)
@@ -41,6 +43,15 @@ class Journal:
         self.by_name.setdefault(name, []).append(event)
         self.added.append(event)
         return event
+
+    @cached_property
+    def dropped_names(self) -> dict[str, list[str]]:
+        """By the digest of a test's readings, the names that it was checked under, and that the job no longer has."""
+        found: dict[str, list[str]] = {}
+        for name in (name for name in self.by_name if name not in self.names):
+            for test in self.of(name).tests():
+                found.setdefault(test.readings, []).append(name)
+        return found
 
     def outcomes(self) -> dict[str, list[Outcome]]:
         """Those in force, for each pile that has any."""
@@ -96,6 +107,12 @@ class Past:
                     last[test.method, test.readings] = test
         return list(last.values())
 
+    def has_bad_news(self, but: Collection[str] = ()) -> bool:
+        """Whether a defect or a bad result is in force, other than the results of the readings in ``but``."""
+        found = (event.finding.shows == "defect" for event in self.in_force("finding") if event.finding)
+        bad = (test.bad for test in self.tests() if test.readings not in but)
+        return any(outcome.kind for outcome in self.outcomes) or any(found) or any(bad)
+
     def holds(self, test: RecordedTest, *, current: bool) -> bool:
         """Whether a result needs no new event. One that a retest has followed stays withdrawn, if it was."""
         own = [each for each in self.results if each.method == test.method]
@@ -109,8 +126,13 @@ class Past:
             test.verdict,
         )
 
-    def follow_files(self, findings: Sequence[Mark], overrides: Sequence[Override], signed: Signed) -> None:
-        """Record the findings and overrides that have come into the job's files, changed there, or gone from them."""
+    def follow_files(
+        self, findings: Sequence[Mark], overrides: Sequence[Override], signed: Signed, *, whole: bool = True
+    ) -> None:
+        """Record the findings and overrides that have come into the job's files, changed there, or gone from them.
+
+        Unless these are the ``whole`` of them, none is taken to have gone.
+        """
         removed = self.amendments("removal")
         stated: tuple[tuple[EventKind, Sequence[Any]], ...] = (("finding", findings), ("override", overrides))
         for kind, given in stated:
@@ -122,7 +144,7 @@ class Past:
                 gone = [event for event in gone if event is not corrected]
                 self.add(kind, amends=corrected and corrected.number, **signed._asdict(), **{kind: each})
             for event in gone:
-                if event.number not in removed:
+                if whole and event.number not in removed:
                     self.add("removal", amends=event.number, **signed._asdict())
 
 

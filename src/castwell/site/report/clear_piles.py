@@ -20,7 +20,7 @@ def clear_piles(piles: Sequence[PileVerdict], sizes: Mapping[str, str]) -> Itera
         headings = dict.fromkeys(heading for cells in rows for heading in cells)
         header = [heading for heading in headings if any(cells.get(heading) for cells in rows)]
         yield Table([[cells.get(heading, "") for heading in header] for cells in rows], header)
-    if remarks := _remarks(piles, methods):
+    if remarks := _remarks(piles):
         yield from (Heading("Remarks on the clear piles"), Bullets(remarks))
 
 
@@ -35,18 +35,15 @@ def _cells(pile: PileVerdict, method: str, size: str) -> dict[str, str]:
     return cells | {cell.heading: cell.text for cell in row.cells(result)}
 
 
-def _remarks(piles: Sequence[PileVerdict], methods: Sequence[str]) -> list[str]:
+def _remarks(piles: Sequence[PileVerdict]) -> list[str]:
     """What holds for several piles is said once."""
-    said = [
-        (f"{method.capitalize()}: {sentence}", pile.pile)
-        for method in methods
-        for pile in piles
-        if method in pile.tests and method_named(method).row
-        for sentence in pages.other_scope(method, pile.tests[method])
-    ]
-    said += [(sentence, pile.pile) for pile in piles for sentence in (*pages.job_scope(pile), *pages.remarks_on(pile))]
+    scopes = pages.shared_scopes(piles).items()
+    said = {f"{method.capitalize()}: {text}": names for (method, text), names in scopes if method_named(method).row}
+    said |= pages.grouped(
+        (sentence, pile.pile) for pile in piles for sentence in (*pages.job_scope(pile), *pages.remarks_on(pile))
+    )
     together = pages.grouped(
         ("Each of these piles" if len(names) == len(piles) > 1 else ", ".join(names), sentence)
-        for sentence, names in pages.grouped(said).items()
+        for sentence, names in said.items()
     )
     return [f"{names}. {' '.join(sentences)}" for names, sentences in together.items()]

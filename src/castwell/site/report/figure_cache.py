@@ -79,7 +79,7 @@ class Drawings:
 
     def __init__(self, site: Site, folder: Path, extent: FullReports) -> None:
         self.folder, job = folder, site.job
-        placed, surveyed = spots(site)
+        placed, surveyed = spots(job.entries, [pile.standing for pile in site.piles])
         self.plan = self._drawing(job.units, _plan, placed, surveyed, len(site.piles) - len(placed)) if placed else None
         self.in_full = {
             pile.pile for pile in site.piles if pile.tested and (pile.verdict != "clear" or _reported(pile, extent))

@@ -153,6 +153,12 @@ def job_scope(pile: PileVerdict) -> list[str]:
     return [message.text for message in pile.beyond_tests if message.weight == "scope"]
 
 
+def shared_scopes(piles: Iterable[PileVerdict]) -> dict[tuple[str, str], list[str]]:
+    """By method and sentence of `other_scope`, the piles that it holds for."""
+    tests = ((pile.pile, method, result) for pile in piles for method, result in pile.tests.items())
+    return grouped(((method, said), name) for name, method, result in tests for said in other_scope(method, result))
+
+
 def other_scope(method: str, result: Result[Any]) -> list[str]:
     """The sentences of a test's scope that its row of figures doesn't stand for."""
     row = method_named(method).row

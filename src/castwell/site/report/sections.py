@@ -78,13 +78,7 @@ class ReportBody:
         )
         pours = pages.pour_rows(site)
         yield Table(pours, ("Pour", "Verdict", "Why, and the scope"), [self.links.get(name) for name, *_ in pours])
-        scopes = pages.grouped(
-            (said, pile.pile)
-            for pile in self.in_front
-            for name, result in pile.tests.items()
-            for said in pages.other_scope(name, result)
-        )
-        shared = {said: names for said, names in scopes.items() if len(names) > 2}
+        shared = {said: names for (_, said), names in pages.shared_scopes(self.in_front).items() if len(names) > 2}
         yield self._table(self.in_front, "Why, and the scope", [pages.in_brief(pile, shared) for pile in self.in_front])
         if any(method_named(name).row for pile in self.in_front for name in pile.tests):
             yield Text(" ".join([_SMALLEST, *(f"{listed(names)}: {said}" for said, names in shared.items())]))

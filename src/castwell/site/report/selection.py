@@ -11,6 +11,7 @@ from castwell.core.pile import Test
 from castwell.core.reasons import Record
 from castwell.site import messages
 from castwell.site.job.job import Entry
+from castwell.site.job.keys import look_up
 from castwell.site.methods import method_named
 from castwell.site.record.history import Issue
 from castwell.site.verdict.check import Site
@@ -60,11 +61,13 @@ def chosen(site: Site, selection: Selection) -> Site:
     starts = {pour.result.name: start.date() for pour in site.slabs if (start := pour.plan.given.start)}
 
     def fits(entry: Entry, days: set[date | None]) -> bool:
-        zone = entry.file and entry.file.pile.zone
+        """A pile whose description was refused may be of any day, and of any zone unless it names one."""
+        zone, unknown = look_up(entry.keys, "zone"), entry.name in site.refused_piles and entry.file is None
+        in_zone = name_key(str(zone)) == name_key(selection.zone or "") if zone else unknown
         return (
             (not named or entry.name in named)
-            and (selection.day is None or selection.day in days)
-            and (selection.zone is None or name_key(zone or "") == name_key(selection.zone))
+            and (selection.day is None or selection.day in days or unknown)
+            and (selection.zone is None or in_zone)
         )
 
     entries = [entry for entry in job.entries if fits(entry, days_of(site, entry))]

@@ -19,11 +19,12 @@ from castwell.core.files import read_bytes, replacing
 from castwell.core.reasons import Number, Record
 from castwell.core.result import Verdict
 from castwell.report.sharing import Numbers
+from castwell.site.job.content import SHARE_CARD
 from castwell.site.sharing import messages
 
 FORMAT = 1
 MOST_PILES, FILE_MB, UNPACKED_MB, TABLE_MB, JSON_MB, MOST_COLUMNS = 1000, 500, 4000, 200, 1, 1000
-_CARD, _ABOUT_FILE = "castwell-share.json", "README.txt"
+_ABOUT_FILE = "README.txt"
 _ABOUT = """Piles shared from castwell
 
 Each folder is one pile. Its pile.json gives the design, the settings of each test, the verdicts at the time,
@@ -124,7 +125,8 @@ def write(path: Path, parcels: Iterable[Parcel]) -> None:
                 for method, own in tables.items():
                     for name, data in own.items():
                         add(f"{folder_of(count)}/{method}-{name}.csv", data, TABLE_MB)
-            add(_CARD, ShareCard(format=FORMAT, castwell=__version__, piles=count).model_dump_json().encode(), JSON_MB)
+            card = ShareCard(format=FORMAT, castwell=__version__, piles=count)
+            add(SHARE_CARD, card.model_dump_json().encode(), JSON_MB)
         if file.tell() > FILE_MB * 1e6:
             raise messages.TOO_MUCH(path, what=f"{FILE_MB} MB")
 
@@ -154,7 +156,7 @@ class SharedFile:
         self.path = path
         with as_damage(path):
             self._archive = zipfile.ZipFile(io.BytesIO(read_bytes(path, FILE_MB)))
-            card = ShareCard.model_validate_json(self._member(_CARD, JSON_MB))
+            card = ShareCard.model_validate_json(self._member(SHARE_CARD, JSON_MB))
         if card.format > FORMAT:
             raise messages.NEWER(path, found=card.format, known=FORMAT)
         if card.piles > MOST_PILES or sum(each.file_size for each in self._archive.infolist()) > UNPACKED_MB * 1e6:

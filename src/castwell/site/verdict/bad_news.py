@@ -21,15 +21,29 @@ class Log(NamedTuple):
     own_formats: Sequence[str] = ()
 
 
-def record_result(past: Past, test: RecordedTest, log: Log | None, *, current: bool = True) -> None:
-    """Add a result to the record, if it is news. One that is not ``current`` has been followed by a retest."""
+def record_result(
+    past: Past, test: RecordedTest, log: Log | None, *, current: bool = True, for_good: bool = True
+) -> None:
+    """Add a result to the record, if it is news. One that is not ``current`` has been followed by a retest.
+
+    One that is not ``for_good``, as when an option is tried, takes no bad result's place.
+    """
     if past.holds(test, current=current):
+        return
+    if not (for_good or test.bad) and any(old.bad and old.readings == test.readings for old in past.tests()):
         return
     if log:
         rows, earlier = downloads.rows_of(*log), (old for old in past.tests() if old.method == test.method)
         shorter = tuple(old.readings for old in earlier if downloads.are_longer(rows, old.extent))
         test = test.model_copy(update={"extent": downloads.extent_of(rows), "continues": shorter})
     past.add("result", result=test)
+
+
+def unless_accepted(message: Message, decision: Decision | None) -> Message:
+    """A doubt from the record becomes a note once the engineer has accepted the pile."""
+    if decision and message.weight == "doubt" and decision.choice in _FOR_THE_RETEST:
+        return messages.DOUBT_ACCEPTED(doubt=message, by=decision.by)
+    return message
 
 
 class Unsettled(NamedTuple):
@@ -49,9 +63,7 @@ class Unsettled(NamedTuple):
         if decision and wording is messages.RETEST_DIFFERS and choice in (*_FOR_THE_RETEST, *_AGAINST_IT):
             decided = messages.RETEST_ACCEPTED if choice in _FOR_THE_RETEST else messages.RETEST_REJECTED
             return decided(by=decision.by, **values)
-        if decision and wording.weight == "doubt" and choice in _FOR_THE_RETEST:
-            return messages.DOUBT_ACCEPTED(doubt=wording(**values), by=decision.by)
-        return wording(**values)
+        return unless_accepted(wording(**values), decision)
 
     def marks(self, message: Message) -> Iterator[Mark]:
         """Its findings, as defects while it is a fault and as possible ones while it is a doubt."""
@@ -83,10 +95,18 @@ def unsettled(past: Past, tests: Sequence[RecordedTest]) -> Iterator[Unsettled]:
 
 def _limit_gone(past: Past, now: RecordedTest) -> Iterator[Unsettled]:
     """Corrected data replaces a result, but a limit that has vanished was not corrected."""
-    same = {now.readings}
+    same, settled = {now.readings}, {*now.held_against}
     for old in (old for old in reversed(past.results) if old.method == now.method and old.readings in same):
         same.update(old.continues)
-        if not {*old.held_against} <= {*now.held_against}:
-            if old.bad:
-                yield Unsettled(old, messages.LIMIT_GONE, now)
+        if old.bad and not {*old.held_against} <= settled:
+            yield Unsettled(old, messages.LIMIT_GONE, now)
             return
+        if not old.bad:
+            settled.update(old.held_against)
+
+
+def under_other_names(past: Past, tests: Sequence[RecordedTest]) -> list[str]:
+    """The names that the job has dropped, under which these readings were checked, and which hold other bad news."""
+    readings = {test.readings for test in tests if test.files}
+    names = dict.fromkeys(name for each in readings for name in past.journal.dropped_names.get(each, ()))
+    return sorted(name for name in names if name != past.name and past.journal.of(name).has_bad_news(but=readings))

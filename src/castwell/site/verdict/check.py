@@ -232,8 +232,7 @@ def _judge(
 
 
 def _matters(past: Past) -> bool:
-    defects = (event for event in past.in_force("finding") if event.finding and event.finding.shows == "defect")
-    return bool(past.outcomes or past.in_force("decision") or any(defects) or any(test.bad for test in past.tests()))
+    return bool(past.outcomes or past.in_force("decision") or past.has_bad_news())
 
 
 @contextmanager

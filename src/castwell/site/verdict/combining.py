@@ -22,7 +22,7 @@ from castwell.site.record.entries import Decision, Mark, Override, RecordedTest,
 from castwell.site.record.fingerprints import Stored, data_of, fingerprint
 from castwell.site.record.journal import UNSIGNED, Past, Signed
 from castwell.site.verdict import findings
-from castwell.site.verdict.bad_news import Log, record_result, unsettled
+from castwell.site.verdict.bad_news import Log, record_result, under_other_names, unless_accepted, unsettled
 from castwell.site.verdict.batch import CheckError
 from castwell.site.verdict.findings import called, sentence
 from castwell.site.verdict.result import PileVerdict
@@ -97,10 +97,10 @@ def judge(evidence: Evidence, past: Past, *, signed: Signed = UNSIGNED, for_good
     """The worst of all that is known of a pile. What is new in it is added to ``past``.
 
     Unless ``for_good``, a decision that this data would void is shown as void, but not recorded so. Nor is it while
-    a file of the pile can't be read, which may pass.
+    a file of the pile can't be read, which may pass. And a good result then takes no bad one's place in the record.
     """
     entry, tests, before = evidence.entry, evidence.tests, len(past.events)
-    recorded = _record(evidence, past, signed)
+    recorded = _record(evidence, past, signed, for_good)
     changed = len(past.events) > before
     length_m, open_tests = pile_length_m(entry, tests), list(unsettled(past, recorded))
     open_tests = [
@@ -113,13 +113,14 @@ def judge(evidence: Evidence, past: Past, *, signed: Signed = UNSIGNED, for_good
     gone = [event.finding for event in past.in_force("finding") if event.finding and event.finding not in entered]
     gone = [mark for mark in gone if mark.shows == "defect"]
     doubts = [*_refusals(evidence), *_stale_picks(recorded, past), *unexplained(entry, evidence.only)]
+    renamed = under_other_names(past, recorded)
     basis = fingerprint(
         data_of(entry.file) if entry.file else None,
         [(test.data, test.verdict) for test in recorded],
         sorted(
             mark.model_dump_json(include={"source", "shows", "kind", "top_m", "bottom_m"}) for mark in entered + gone
         ),
-        [each.earlier.readings for each in open_tests],
+        [*(each.earlier.readings for each in open_tests), *renamed],
         [sorted(evidence.refused), evidence.awaited, [file.path.as_posix() for file in entry.unplaced]],
     )
     if evidence.only:  # the other tests were not run, so the last whole check's word holds while this one is as it was
@@ -127,7 +128,8 @@ def judge(evidence: Evidence, past: Past, *, signed: Signed = UNSIGNED, for_good
     else:
         _renew(past, basis, evidence, recorded, entered)
         decision = _decision(past, {basis}, for_good=for_good and not (evidence.refused or entry.unplaced))
-    earlier = [(each, each.message(None if not decision or decision.void else decision)) for each in open_tests]
+    standing = None if not decision or decision.void else decision
+    earlier = [(each, each.message(standing)) for each in open_tests]
     own = [mark for result in tests.values() for mark in findings.marks_of(result)]
     marks = findings.with_agreement([*own, *entered, *gone, *(m for each, said in earlier for m in each.marks(said))])
     told = {code for result in tests.values() for code in result.codes}
@@ -135,6 +137,7 @@ def judge(evidence: Evidence, past: Past, *, signed: Signed = UNSIGNED, for_good
         *(messages.FOUND_ELSEWHERE(source=capitalised(m.source), what=m) for m in entered if m.shows == "defect"),
         *(messages.FINDING_GONE(source=mark.source, what=mark) for mark in gone),
         *(message for _, message in earlier),
+        *(unless_accepted(messages.OTHER_NAME(name=name), standing) for name in renamed),
         *(reason for reason in (volume_reasons(entry.file.pile) if entry.file else ()) if reason.code not in told),
         *doubts,
     ]
@@ -169,19 +172,18 @@ def judge(evidence: Evidence, past: Past, *, signed: Signed = UNSIGNED, for_good
     return pile.adding(summary=_summary(pile))
 
 
-def _record(evidence: Evidence, past: Past, signed: Signed) -> list[RecordedTest]:
+def _record(evidence: Evidence, past: Past, signed: Signed, for_good: bool) -> list[RecordedTest]:
     """Bring the record up to date, and give the results that are now in force."""
     entry, current = evidence.entry, []
     sat = [Sat(result, evidence.stored[name]) for name, result in evidence.tests.items() if name in evidence.stored]
     for each, is_current in (*((each, False) for each in evidence.earlier), *((each, True) for each in sat)):
         test, files = each.as_recorded(past.journal.timezone), method_named(each.stored.method).files
-        record_result(
-            past, test, None if files.brief else Log(each.stored.paths, files.own_formats), current=is_current
-        )
+        log = None if files.brief else Log(each.stored.paths, files.own_formats)
+        record_result(past, test, log, current=is_current, for_good=for_good)
         if is_current:
             current.append(test)
-    if entry.file and entry.file.pile.concrete.volume_m3:
-        current += _record_volume(entry.file.pile, past)
+    if entry.file and entry.file.pile.concrete.volume_m3 and entry.file.pile.design_length_m:
+        current += _record_volume(entry.file.pile, past, for_good)
     if entry.file:
         tables = entry.file.tables
         overrides = [
@@ -190,12 +192,12 @@ def _record(evidence: Evidence, past: Past, signed: Signed) -> list[RecordedTest
             for key in (*flagged(method, "of_one_record"), *flagged(method, "overrules"))
             if (value := look_up(tables, method, key))
         ]
-        past.follow_files([*map(findings.finding_mark, entry.findings)], overrides, signed)
+        past.follow_files([*map(findings.finding_mark, entry.findings)], overrides, signed, whole=for_good)
     return current
 
 
-def _record_volume(pile: Pile, past: Past) -> list[RecordedTest]:
-    """Too little concrete is bad news like a test's, and stays if the volume is no longer given."""
+def _record_volume(pile: Pile, past: Past, for_good: bool) -> list[RecordedTest]:
+    """Too little concrete is bad news like a test's, and stays if the volume or the length is no longer given."""
     faults = [reason.text for reason in volume_reasons(pile) if reason.weight == "fault"]
     if not faults and not any(test.method == VOLUME for test in past.results):
         return []
@@ -203,7 +205,7 @@ def _record_volume(pile: Pile, past: Past) -> list[RecordedTest]:
     test = RecordedTest(
         method=VOLUME, files=(), checked=now(past.journal.timezone), bad=bool(faults), readings=VOLUME, **said
     )
-    record_result(past, test, None)
+    record_result(past, test, None, for_good=for_good)
     return [test]
 
 
