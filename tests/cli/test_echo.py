@@ -107,7 +107,10 @@ def test_the_study(run, tmp_path):
         (["train", ".", "--out", "m"], "not a folder that"),
         (["train", ".", "--out", "m", "--confirmed", "."], "castwell confirm"),
         (["learn", ".", "--out", "c"], "--labels"),
-        (["evaluate", "--count", "0"], "at least 1"),
+        (["evaluate", "--count", "0"], "--count"),
+        (["dataset", "d", "--jobs", "0"], "--jobs"),
+        (["study", "--seed", "-1"], "--seed"),
+        (["study", "--scatter", "nan"], "--scatter"),
         (["learn", ".", "--labels", "E01.csv", "--out", "c"], "header"),
     ],
 )

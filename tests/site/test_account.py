@@ -372,7 +372,10 @@ def test_a_name_with_its_accent_apart_is_checked_and_reported(job, castwell, tmp
     assert check_job(job).piles[2].pile == "Pé3"
 
 
-def test_one_name_is_not_given_to_all_of_a_jobs_piles(job):
+def test_a_name_is_given_to_one_pile_only(job, castwell):
+    put(job, "A1.toml", '[[finding]]\nsource = "core"\ntop = "4 m"')
+    (pile,) = json.loads(castwell("echo", "check", job / "A1.toml", "--name", "X", "--json")[1])
+    assert (pile["pile"], pile["verdict"]) == ("X", "anomaly")
     with pytest.raises(InputError) as refused:
         open_job(job, {"name": "X"})
     assert refused.value.code == "job.one_name"

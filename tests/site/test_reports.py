@@ -51,6 +51,13 @@ def test_piles_are_chosen_by_name_day_and_zone(zoned):
     assert refused.value.code == "issue.nothing_chosen"
 
 
+def test_a_refused_pile_is_left_out_of_no_report_that_it_may_belong_in(zoned):
+    (zoned / "A3.toml").write_text('diameter = "big"')
+    site = check_job(zoned)
+    reports = (chosen(site, each) for each in (Selection(zone="North"), Selection(zone="South", day=date(2026, 3, 2))))
+    assert [[pile.pile for pile in report.piles] for report in reports] == [["A1"], ["A2", "A3"]]
+
+
 def test_each_report_has_its_number_and_revisions_and_the_closing_one_sums_them_up(zoned, tmp_path):
     site, out = check_job(zoned, history=History(zoned)), tmp_path / "out"
     north, south = Selection(zone="North"), Selection(zone="South")

@@ -85,6 +85,11 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     except (InputError, CycloptsError) as error:
         print(f"castwell: {error}", file=sys.stderr)
         status = 2
+    except OSError as error:
+        if error.filename is None:  # then it is not about a path that the user named
+            raise
+        print(f"castwell: {error.filename}: {error.strerror}.", file=sys.stderr)
+        status = 2
     except KeyboardInterrupt:
         status = 130
     sys.exit(status)

@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from castwell.cli.options import Jobs, Json, Seed, at_least
+from castwell.cli.options import Count, Jobs, Json, Seed
 from castwell.cli.sharing import show_score
 from castwell.learning.declaration import Learning, LearningOption
 
 Model = Annotated[Path | None, Parameter(help="A file from the `train` command, in place of the shipped model.")]
-EPOCHS = LearningOption("epochs", int, 64, "A checkpoint is kept after each.")
+EPOCHS = LearningOption("epochs", Count, 64, "A checkpoint is kept after each.")
 START = LearningOption("start", Path | None, None, "A model to refine, in place of a new one.")
 WORLD = LearningOption(
     "world", Literal["training", "unfamiliar"], "training", "Piles like the training's, or with traits that it lacked."
@@ -39,7 +39,7 @@ def learning_commands(method: str, *kinds: Learning) -> list[Callable[..., int |
 
     def how_many(command: str) -> list[LearningOption]:
         usual = " or ".join(f"{each.counts[command]:,} {each.cases}" for each in kinds)
-        count = LearningOption("count", int | None, None, f"How many; by default {usual}.")
+        count = LearningOption("count", Count | None, None, f"How many; by default {usual}.")
         kind = LearningOption("kind", Literal[tuple(named)], kinds[0].cases, "What to simulate.")
         return [kind, count] if len(kinds) > 1 else [count]
 
@@ -60,7 +60,7 @@ def learning_commands(method: str, *kinds: Learning) -> list[Callable[..., int |
         kind.write_dataset(folder, count, seed, jobs=jobs, scheduler=scheduler, **values)
         tell(f"{folder} holds {count:,} simulated {kind.cases}.")
 
-    def train(data: Path, /, *, out: Path, steps: int = 500, seed: Seed = 1, **own: Any) -> None:
+    def train(data: Path, /, *, out: Path, steps: Count = 500, seed: Seed = 1, **own: Any) -> None:
         """Train and calibrate a model. Run it again to resume.
 
         Parameters
@@ -76,8 +76,6 @@ def learning_commands(method: str, *kinds: Learning) -> list[Callable[..., int |
         from castwell.learning import campaign, messages
 
         kind, values = chosen("train", campaign.describe(data).name if len(kinds) > 1 else None, own)
-        at_least(1, epochs=values["epochs"], steps=steps)
-        at_least(0, seed=seed)
         if out.is_dir() or (out.exists() and data.exists() and out.samefile(data)):
             raise messages.NOT_A_FILE(out)
         if values.get("start"):
@@ -116,8 +114,6 @@ def learning_commands(method: str, *kinds: Learning) -> list[Callable[..., int |
         count = kind.counts["evaluate"] if own.get("count") is None else own["count"]
         if record and model is None:
             raise messages.RECORD_NEEDS_MODEL()
-        at_least(1, count=count, jobs=abs(jobs))
-        at_least(0, seed=seed)
         figures = kind.evaluate(count, seed, model=kind.load_model(model), jobs=jobs, **values)
         if record and model is not None:
             typed = _as_typed({"kind": kind.cases} | values if len(kinds) > 1 else values)

@@ -5,13 +5,25 @@ from pathlib import Path
 from types import ModuleType
 from typing import Annotated, Literal
 
-from cyclopts import Parameter
+from cyclopts import Parameter, validators
 
 from castwell.core.errors import InputError
 
+
+def within(low: float, high: float | None = None) -> Parameter:
+    """The range of an option that is a plain number: ``Annotated[int, within(1, 15)]``."""
+    return Parameter(validator=validators.Number(gte=low, lte=high))
+
+
+def _is_not_zero(_: type, jobs: int) -> None:
+    if jobs == 0:
+        raise ValueError("Give a number of cores, or -1 for all.")
+
+
+Count = Annotated[int, within(1)]
 Json = Annotated[bool, Parameter("--json", help="Print JSON instead of a table.", show_default=False)]
-Seed = Annotated[int, Parameter(help="The same seed gives the same result.")]
-Jobs = Annotated[int, Parameter(help="How many cores to use; -1 for all.")]
+Seed = Annotated[int, within(0), Parameter(help="The same seed gives the same result.")]
+Jobs = Annotated[int, Parameter(help="How many cores to use; -1 for all.", validator=_is_not_zero)]
 Units = Annotated[Literal["si", "us"] | None, Parameter(help="The units to show results in.")]
 
 
@@ -42,9 +54,3 @@ def protect_readings(out: Path, overwrite: bool, what: str = "readings") -> None
     """Before simulated readings are written to ``out``."""
     if out.exists() and not overwrite:
         raise refusals().REAL_READINGS(out, what=what)
-
-
-def at_least(lowest: int, **values: float | None) -> None:
-    for option, value in values.items():
-        if value is not None and value < lowest:
-            raise refusals().TOO_SMALL(None, f"--{option}", lowest=lowest)

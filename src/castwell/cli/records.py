@@ -25,6 +25,12 @@ def _checked(folder: Path, history_file: Path | None, units: str | None = None) 
     return check_job(job, history=History(history_file or job.folder))
 
 
+def _signer(by: str | None, site: "Site") -> str:
+    if not (name := by or site.job.details.author):
+        raise refusals().NO_DECIDER(None, "--by")
+    return name
+
+
 def decide(
     folder: Folder,
     pile: PileName,
@@ -53,8 +59,7 @@ def decide(
     from castwell.site.verdict import decisions
 
     site = _checked(folder, history_file)
-    if not (by := by or site.job.details.author):
-        raise refusals().NO_DECIDER(None, "--by")
+    by = _signer(by, site)
     made = decisions.decide(site, pile, cast(Choice, decision.replace("-", "_")), by=by, comment=comment)
     tell(f"{made.pile} is {_checked(folder, history_file).pile(pile).standing}. {made}")
 
@@ -111,7 +116,9 @@ def confirm(
     site = _checked(folder, history_file)
     engineer = engineer or site.job.details.author or ""
     if withdraw:
-        for event in site.records[site.pile(pile).pile].in_force("outcome"):
+        if not (outcomes := site.records[site.pile(pile).pile].in_force("outcome")):
+            raise refusals().NO_OUTCOME(pile=pile)
+        for event in outcomes:
             decisions.withdraw(site, pile, event.number, by=engineer or "not named", why=why or "No reason was given.")
     else:
         decisions.confirm(site, pile, defect, source=by, note=note, by=engineer, corrects=corrects, why=why, **depths)
@@ -136,11 +143,14 @@ def withdraw(
         Who withdraws it, if not the job's author.
     """
     from castwell.cli.show import tell
+    from castwell.site.report import pages
     from castwell.site.verdict import decisions
 
     site = _checked(folder, history_file)
-    decisions.withdraw(site, name, entry, by=by or site.job.details.author or "", why=why)
-    tell(f"Withdrew entry {entry}. It stays in the record, and no longer counts.")
+    decisions.withdraw(site, name, entry, by=_signer(by, site), why=why)
+    site, name = _checked(folder, history_file), site.job.entry(name, pours=True).name
+    now = {pile.pile: pile.standing for pile in site.piles} | {pour: said for pour, said, _ in pages.pour_rows(site)}
+    tell(f"Withdrew entry {entry}. It stays in the record, and no longer counts. The verdict on {name}: {now[name]}.")
 
 
 def issue(
@@ -237,7 +247,7 @@ def history(
     from castwell.site.report import pages
     from castwell.site.report.issuing import issued_folder, write_issued
 
-    if not (path := history_file or folder / HISTORY_FILE).is_file():
+    if not (path := history_file or (folder.parent if folder.is_file() else folder) / HISTORY_FILE).is_file():
         raise refusals().NO_HISTORY(path)
     if (revision is None) != (out is None):
         raise refusals().TOGETHER(one="--revision", other="--out")

@@ -38,7 +38,7 @@ def share(
     piles
         Their names. Without any, all that have a confirmed outcome.
     out
-        The file to write.
+        The ZIP file to write.
     every
         Share every pile that has a test, with or without an outcome.
     """
@@ -48,6 +48,7 @@ def share(
     from castwell.site.sharing import packing
     from castwell.site.verdict.check import check_job
 
+    out = out if out.suffix.lower() == ".zip" else Path(f"{out}.zip")  # `evaluate` finds it in a folder by that
     site = check_job(open_paths([folder], {}), history=History(history_file, read_only=True) if history_file else None)
     shared = packing.share(site, out, [pile.pile for pile in site.piles if pile.tests] if every else piles)
     show_table(["pile", "in the file"], shared.folders.items())

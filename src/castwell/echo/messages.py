@@ -285,7 +285,6 @@ NO_REFERENCE = Refusal("echo.no_reference", 'the reference pile, "{pile}", is no
 FEW_TO_LEARN = Refusal("echo.few_to_learn", "a classifier needs at least 3 good blows to learn from.")
 
 # The commands
-OPTION_OUTSIDE = Refusal("echo.option_outside", "this must be from {low} to {high}.")
 NO_LABELS = Refusal("echo.no_labels", "give piles and their --labels, or a job's folder as --confirmed.")
 NO_PILES = Refusal("echo.no_piles", "name a pile file, a folder of them, or a record.")
 NO_CLASS = Refusal("echo.no_class", "no pile is confirmed as sound throughout, or as having a defect.")

@@ -161,7 +161,7 @@ TWO_SCHEDULES = Refusal(
     "job.schedule",
 )
 NAME_TWICE = Refusal("job.name_twice", '{other} has the name "{name}" too.', "Give each its own.", "name")
-ONE_NAME = Refusal("job.one_name", "the piles of a job keep their own names, so no name can be given here.", key="name")
+ONE_NAME = Refusal("job.one_name", "one name can't be given to all the piles of a job.", key="name")
 NO_SUCH_PILE = Refusal("job.no_such_pile", 'this job has no pile "{name}".')
 ORDER_IN_DOUBT = Refusal(
     "job.order_in_doubt",
@@ -222,6 +222,7 @@ NO_NAME = Refusal("record.no_name", "say who makes this entry in the record.")
 NO_GROUNDS = Refusal("record.no_grounds", "{pile} is {standing}.", "Give the grounds or the conditions in a comment.")
 NO_REASON = Refusal("record.no_reason", "say why the record is changed.")
 NO_SOURCE = Refusal("record.no_source", "say how this was confirmed, such as by coring.")
+NO_KIND = Refusal("record.no_kind", "say what kind of defect it is, such as a neck.")
 NO_DEPTH = Refusal("record.no_depth", "give the defect's depth.")
 NO_BOTTOM = Refusal("record.no_bottom", "give the depth down to which the concrete was sound too.")
 BAD_DEPTHS = Refusal("record.bad_depths", "the depths must run downward, within the pile.")

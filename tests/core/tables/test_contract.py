@@ -256,3 +256,12 @@ def test_damage_is_refused_or_spares_the_other_rows(tmp_path, start, length, tex
         return
     intact = [number for number, line in enumerate(damaged.split("\n"), 1) if line in CLEAN.splitlines()[1:]]
     assert set(intact) <= set(table.lines)
+
+
+@pytest.mark.parametrize("separator", ["\t", ", "])
+def test_headings_are_not_cut_at_their_spaces_to_name_more_columns(tmp_path, separator):
+    rows = (["Depth (m)", "Wire", "Cable temperature (degC)"], ["1.5", "A", "20"])
+    (tmp_path / "log.txt").write_text("".join(f"{separator.join(row)}\n" for row in rows))
+    columns = [Column("depth", "number", unit="m"), Column("wire", "text"), Column("cable", "text", required=False)]
+    table = read_table(tmp_path / "log.txt", columns)
+    assert (table.numbers["depth"].tolist(), table.other_columns) == ([1.5], ("Cable temperature (degC)",))

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from castwell.cli.echo.options import Confirmed, confirmed_piles
 from castwell.cli.keys import as_pile_file, pile_keys
-from castwell.cli.options import Json, Seed, at_least
+from castwell.cli.options import Count, Json, Seed, within
 from castwell.core.errors import InputError
 from castwell.echo import messages
 
@@ -19,7 +19,7 @@ def learn(
     confirmed: Confirmed = None,
     reference: str | None = None,
     features: Literal["bands", "peaks"] | None = None,
-    peaks: int | None = None,
+    peaks: Annotated[int, within(1, 15)] | None = None,
     learner: Learner | None = None,
     validate: Literal["pile", "blow"] = "pile",
     as_json: Json = False,
@@ -53,8 +53,6 @@ def learn(
     from castwell.echo.classifier.library import Library, load_library, read_labels, read_sample
     from castwell.site.job.paths import find_piles
 
-    if peaks is not None and not 1 <= peaks <= 15:
-        raise messages.OPTION_OUTSIDE(None, "--peaks", low=1, high=15)
     if not (confirmed or labels) or (paths and not labels):
         raise messages.NO_LABELS()
     library, outcomes = (
@@ -128,7 +126,12 @@ def classify(
 
 
 def study(
-    *, out: Path | None = None, sites: int = 5, scatter: float = 1.0, seed: Seed = 1, as_json: Json = False
+    *,
+    out: Path | None = None,
+    sites: Count = 5,
+    scatter: Annotated[float, within(0, 3)] = 1.0,
+    seed: Seed = 1,
+    as_json: Json = False,
 ) -> None:
     """Redo the classifier paper's tables on simulated copies of its piles.
 
@@ -145,10 +148,6 @@ def study(
     from castwell.echo.study import experiment, report
     from castwell.report.html import write_html
 
-    at_least(1, sites=sites)
-    at_least(0, seed=seed)
-    if not 0 <= scatter <= 3:
-        raise messages.OPTION_OUTSIDE(None, "--scatter", low=0, high=3)
     outcome = experiment.run_experiment(sites, seed, scatter)
     lines = report.summary(outcome)
     if as_json:

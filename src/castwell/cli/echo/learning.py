@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from castwell.cli.echo.options import confirmed_piles
 from castwell.cli.learning import START, WORLD, learning_commands
+from castwell.cli.options import Count
 from castwell.core.lazy import later
 from castwell.learning.declaration import Learning, LearningOption
 
@@ -23,7 +24,7 @@ def _train(data: Path, out: Path, *, epochs: int | None, confirmed: Path | None,
 
 
 _EPOCHS = LearningOption(
-    "epochs", int | None, None, "By default 28; or 1 with --confirmed, to refine the shipped model."
+    "epochs", Count | None, None, "By default 28; or 1 with --confirmed, to refine the shipped model."
 )
 _CONFIRMED = LearningOption("confirmed", Path | None, None, "A job's folder, to learn from its cored or dug out piles.")
 _WORLD = WORLD._replace(type=Literal["training", "unfamiliar", "blind"])

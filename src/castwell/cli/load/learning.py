@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from castwell.cli.learning import EPOCHS, START, WORLD, Model, learning_commands
-from castwell.cli.options import Json, Seed, Units, at_least, bounded
+from castwell.cli.options import Count, Json, Seed, Units, bounded, within
 from castwell.core.lazy import later
 from castwell.learning.declaration import Learning, LearningOption
 
@@ -65,16 +65,9 @@ _TESTS = Learning(
 )
 
 
-def _within(what: str, value: float, low: int, high: int) -> None:
-    from castwell.load.messages import OUT_OF_RANGE
-
-    if not low <= value <= high:
-        raise OUT_OF_RANGE(None, what, low=low, high=high)
-
-
 def chart(
     *distances: str,
-    toe_n: float,
+    toe_n: Annotated[float, within(1, 300)],
     diameter: str | None = None,
     width: str | None = None,
     thickness: str | None = None,
@@ -105,13 +98,14 @@ def chart(
     from castwell.cli.show import show_json, show_table, tell
     from castwell.core.display import showing
     from castwell.core.pile import pile_file_from
+    from castwell.load.messages import OUT_OF_RANGE
     from castwell.load.model.case import PileInGround
     from castwell.load.model.trained import load_model
     from castwell.load.report import charts
     from castwell.report.html import write_html
 
-    _within("the number of distances", len(distances), 1, 8)
-    _within("--toe-n", toe_n, 1, 300)
+    if not 1 <= len(distances) <= 8:
+        raise OUT_OF_RANGE(None, "the number of distances", low=1, high=8)
     cell_m = bounded(cell_depth, "m", "--cell-depth", 1, 199) if cell_depth else 0.0
     mpa, network = 1e3 * bounded(modulus, "GPa", "--modulus", 5, 250), load_model(model)
     section = {"diameter": diameter, "width": width, "thickness": thickness}
@@ -134,8 +128,8 @@ def study(
     *,
     out: Path | None = None,
     table: Path | None = None,
-    splits: int = 250,
-    loops: int = 6_000_000,
+    splits: Annotated[int, within(1, 2000)] = 250,
+    loops: Count = 6_000_000,
     descent: Literal["centred", "paper"] = "centred",
     seed: Seed = 1,
     as_json: Json = False,
@@ -160,9 +154,6 @@ def study(
     from castwell.load.training.table import read_tests, write_tests
     from castwell.report.html import write_html
 
-    at_least(1, loops=loops)
-    at_least(0, seed=seed)
-    _within("--splits", splits, 1, 2000)
     tests, notes = read_tests(table) if table else (experiment.simulate_piles(seed), [])
     outcome = experiment.run_experiment(tests, splits=splits, loops=loops, centred=descent == "centred", seed=seed)
     show_figures(experiment.summary(outcome), as_json)

@@ -1,8 +1,9 @@
 """``castwell slab study`` and ``predict``: the paper's learning study."""
 
 from pathlib import Path
+from typing import Annotated
 
-from castwell.cli.options import Jobs, Json, Seed, at_least
+from castwell.cli.options import Count, Jobs, Json, Seed, within
 from castwell.cli.slab.pours import ConstantsFile, PourKey, each, read_constants, read_plans
 from castwell.core.errors import InputError
 
@@ -11,9 +12,9 @@ def study(
     folder: Path,
     /,
     *,
-    trials: int = 20,
-    repeats: int = 3,
-    minutes: float = 20,
+    trials: Count = 20,
+    repeats: Count = 3,
+    minutes: Annotated[float, within(1)] = 20,
     seed: Seed = 42,
     jobs: Jobs = -1,
     constants: ConstantsFile = None,
@@ -37,7 +38,6 @@ def study(
     from castwell.slab.study.report import ERROR_HEADER, error_rows, write_study
     from castwell.slab.study.run import run_study
 
-    at_least(1, trials=trials, repeats=repeats, minutes=minutes, jobs=None if jobs == -1 else jobs)
     if not 0 <= seed < 2**31:
         raise messages.BAD_SEED(None, "--seed")
     if folder.is_file():

@@ -7,7 +7,7 @@ from cyclopts import App
 
 from castwell.cli.keys import as_pile_file, pile_keys
 from castwell.cli.learning import Model
-from castwell.cli.options import Json, Units, at_least, protect_readings, quantity
+from castwell.cli.options import Json, Units, bounded, protect_readings
 from castwell.cli.thermal.fibre import fibre
 from castwell.cli.thermal.learning import Device, Until, dataset, evaluate, study, train
 from castwell.cli.thermal.planning import fit_mix, plan
@@ -39,8 +39,7 @@ def check(
     from castwell.thermal.method import THERMAL
     from castwell.thermal.model.trained import load_model
 
-    until_h = quantity(until, "h", "--until")
-    at_least(0, until=until_h)
+    until_h = None if until is None else bounded(until, "h", "--until", 0, 1e6)
     options = as_pile_file(keys, "thermal", units=units)
     settings = {"until_h": until_h, "model": load_model(model) if model else None}
     return check_piles(THERMAL, paths, options, settings, out, as_json)

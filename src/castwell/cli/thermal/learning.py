@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 from castwell.cli.learning import EPOCHS, START, WORLD, learning_commands
-from castwell.cli.options import Json, Seed, at_least, quantity
+from castwell.cli.options import Count, Json, Seed, quantity, within
 from castwell.core.lazy import later
 from castwell.learning.declaration import Learning, LearningOption
 
@@ -47,10 +47,10 @@ dataset, train, evaluate = learning_commands("thermal", _PILES, _SECTIONS)
 def study(
     *,
     out: Path,
-    count: int = 100_000,
+    count: Count = 100_000,
     probes: Literal["8", "9", "both"] = "both",
-    epochs: int = 150,
-    folds: int = 0,
+    epochs: Count = 150,
+    folds: Annotated[int, within(0)] = 0,
     sizes: list[str] | None = None,
     seed: Seed = 1,
     device: Device = "cpu",
@@ -77,8 +77,6 @@ def study(
     from castwell.report.html import write_html
     from castwell.thermal.study import experiment, report
 
-    at_least(1, epochs=epochs)
-    at_least(0, seed=seed)
     trials = experiment.run_experiment(
         count,
         seed,

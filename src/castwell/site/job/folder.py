@@ -79,8 +79,6 @@ def open_job(path: Path | str, options: Mapping[str, Any] | None = None) -> Job:
     path, options = Path(path), options or {}
     if not path.exists():
         raise messages.NO_FOLDER(path)
-    if options.get("name") is not None:
-        raise messages.ONE_NAME(path)
     folder = path if path.is_dir() else path.parent
     job = Job(folder, *read_job_file(folder), shown_in=options.get("units"))
     job.overridden = any(value is not None for value in flattened(without(options, "units")).values())
@@ -99,7 +97,11 @@ def open_job(path: Path | str, options: Mapping[str, Any] | None = None) -> Job:
         _gather(job, own)
         if schedule is not None and has_findings_sheet(schedule, job.renames):
             add_findings(job, Placed(PurePath(os.path.relpath(schedule, folder)), (), FINDINGS))
-        _describe(job, files, options)
+        _describe(job, files, without(options, "name"))
+    if name := options.get("name"):
+        if len(job.entries) > 1:
+            raise messages.ONE_NAME(path)
+        job.entries = [entry.renamed(name) for entry in job.entries]
     return job
 
 

@@ -4,7 +4,7 @@ import os
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path, PurePath
 from typing import Any
@@ -19,7 +19,7 @@ from castwell.site import messages
 from castwell.site.job.account import Concluded, Placed, Settled
 from castwell.site.job.config import Details, Elsewhere, findings_in
 from castwell.site.job.firm import Firm, Specification
-from castwell.site.job.keys import Keys, look_up, readings_in
+from castwell.site.job.keys import Keys, look_up, overlay, readings_in
 from castwell.site.job.matching import Names
 from castwell.site.job.schedule import Schedule
 from castwell.site.methods import method_named
@@ -78,6 +78,12 @@ class Entry:
             self.error = self.error or self.located(error)
         if self.error:
             self.file = None
+
+    def renamed(self, name: str) -> "Entry":
+        """The same pile under another name."""
+        entry = replace(self, name=name)
+        entry.describe(overlay(self.keys, {"name": name}))
+        return entry
 
     def inputs(self, method: str) -> Sequence[Path]:
         """The files of one of its tests. If that test's keys are refused, only its readings are known."""

@@ -50,7 +50,7 @@ def open_paths(paths: Sequence[Path], options: Mapping[str, Any], method: str | 
     """
     if not paths:
         raise messages.NO_PATH()
-    opened = _Opened(cache(partial(_job_in, options=options)), cache(_job_around))
+    opened = _Opened(cache(partial(_job_in, options=without(options, "name"))), cache(_job_around))
     jobs, problems = [], []
     for path in paths:
         try:
@@ -115,6 +115,8 @@ def _pile_file(path: Path, options: Mapping[str, Any], opened: _Opened) -> Job:
     keys = read_toml(path)
     if job := opened.job_in(path.parent):
         entries, pours = ([entry for entry in each if entry.path == path] for each in (job.entries, job.pours))
+        if name := options.get("name"):
+            job, entries = replace(job, overridden=True), [entry.renamed(name) for entry in entries]
         if entries or pours:
             return replace(
                 job, entries=entries, pours=pours, files=[], set_aside=[], notes=[], problems=[], whole=False

@@ -261,7 +261,7 @@ def event_words(event: Event) -> str:
         said.append(f"{event.override.key} = {event.override.value}")
     elif event.decision:
         said.append(sentence(event.decision.choice.replace("_", " ")))
-    return " ".join([*said, event.why]).strip()
+    return " ".join([*said, event.why and sentence(event.why)]).strip()
 
 
 def track_table(outcomes: Mapping[str, Sequence[Outcome]]) -> Table:

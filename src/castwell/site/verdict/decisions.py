@@ -16,6 +16,7 @@ from castwell.site.verdict.combining import pile_length_m
 from castwell.site.verdict.findings import covers, integrity_of, marks_of, meet, outcome_mark
 
 CALLS: tuple[Call, ...] = get_args(Call)
+_AMENDABLE = ("result", "finding", "override", "outcome", "decision")
 
 
 def history_of(site: Site) -> History:
@@ -94,6 +95,8 @@ def confirm(
     """
     verdict = site.pile(pile)
     length_m = pile_length_m(site.job.entry(pile), verdict.tests)
+    if kind is not None and not (kind := kind.strip()):
+        raise messages.NO_KIND()
     if not source.strip():
         raise messages.NO_SOURCE()
     if kind and top_m is None:
@@ -162,7 +165,7 @@ def _to_amend(past: Past, number: int, by: str, why: str) -> Event:
     if not why.strip():
         raise messages.NO_REASON()
     for event in past.events:
-        if event.number == number and event in past.in_force(event.kind):
+        if event.number == number and event.kind in _AMENDABLE and event in past.in_force(event.kind):
             return event
     raise messages.NO_ENTRY(name=past.name, number=number)
 
