@@ -21,7 +21,8 @@ from timing import best_of, run
 from castwell import echo, load, site, slab, thermal
 
 # What is done, to what; the command; and the library call. "*5" is 5, and then 50. A case with no such size in its
-# name has only one. They run in order, and some need what the ones before them wrote.
+# name has only one. They run in order, and some need what the ones before them wrote. "{last}" is the number of the
+# last entry in the job's record.
 CASES = {
     "job": [
         ("help", "--help", None),
@@ -32,6 +33,9 @@ CASES = {
         ("check --out, *4 piles", "check job --out report", None),
         ("decide, *4 piles", "decide job B1 accept --by Me --comment Seen", None),
         ("confirm, *4 piles", "confirm job B2 --sound --by core", None),
+        ("share --all, *4 piles", "share job --all --out shared.zip", None),
+        ("evaluate, *4 shared piles", "evaluate shared.zip", lambda: site.evaluate_shared("shared.zip")),
+        ("withdraw, *4 piles", "withdraw job B2 {last} --by Me --why Mistaken", None),
         ("history, *4 piles", "history job B1", None),
         ("issue, *4 piles", "issue job --author A --checker B --out report", None),
     ],
@@ -59,6 +63,7 @@ CASES = {
         ("simulate", "load simulate load/T2.toml --out T.csv", lambda: load.simulate("load/T2.toml")),
         ("check, logged *200 times as often", "load check load/T2.toml", lambda: load.check("load/T2.toml")),
         ("check --out, logged *200 times", "load check load/T2.toml --out report", None),
+        ("schedule", "load schedule proof", None),
         ("chart", "load chart '50 m' '70 m' --toe-n 40 --diameter '1.5 m' --out chart", None),
         ("dataset, *100 piles", "load dataset loads --count *100 --jobs 1", None),
         ("evaluate, *5 piles", "load evaluate --count *5 --jobs 1", None),
@@ -81,6 +86,8 @@ _COMPILING = {
 
 def castwell(line, scale=1):
     sized = re.sub(r"\*(\d+)", lambda count: str(scale * int(count[1])), line)
+    if "{last}" in sized:
+        sized = sized.format(last=site.History("job").events()[-1].number)
     return run(sys.executable, "-m", "castwell", *shlex.split(sized))
 
 

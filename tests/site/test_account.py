@@ -90,6 +90,8 @@ def test_a_finding_far_below_the_toe_costs_the_pile_no_test(job):
 def test_paperwork_spoils_no_pile(job):
     put(job, "A1 delivery tickets.csv", "Ticket No,Truck,Time,Volume (m3),Slump (mm)\n1001,T4,10:15,7.5,180\n")
     put(job, "A1 notes.txt", "Pour began at 10:30 in light rain.\nThe third truck was 20 minutes late.\n")
+    put(job, "notes.txt", "Pile length checked by tape.\nA1 no voids\nTest result from the lab to come on Friday.\n")
+    put(job, "to do.txt", "Test result from lab\nNo voids\nRing the lab about the cubes\n")
     put(job, "A2/site diary.csv", "Date,Note\n2026-03-02,Rig moved\n")
     put(job, "cubes.csv", "Pile,Age (d),Strength (MPa)\nA1,28,44\nA2,28,47\n")
     put(job, "survey.csv", "Pile,Offset N (mm),Offset E (mm)\nA1,12,-8\n")
@@ -216,12 +218,15 @@ def test_a_pour_whose_log_is_refused_stays_in_the_report(raft):
         "pile,depth (m),result\nA1,5,Possible defect\n",
         "pile,from (m),to (m),description\nA2,0,12,No voids or cracks\nA1,5,6,Honeycombed concrete\n",
         "pile,result\nA2,pass\nA1,rejected\n",
+        "pile,source,top (m),bottom (m)\nA1,CSL,5,6\n",
+        "Shaft,Depth (ft),Rating\nA1,16,Poor\nA2,,Good\n",
+        "Pile,Depth (m),Anomaly\nA1,5,yes\nA2,,no\n",
     ],
 )
 def test_findings_that_are_saved_or_worded_amiss_are_not_passed_over(job, text):
     put(job, "sonic.csv", text)
-    assert "file.bad_findings" in check_job(job).pile("A1").codes
-    assert "A2" not in text or verdicts(job)[1] == "clear"
+    first, second, _ = verdicts(job)
+    assert (first, second if "A2" in text else "clear") == ("inconclusive", "clear")
 
 
 @pytest.mark.parametrize(
@@ -230,7 +235,8 @@ def test_findings_that_are_saved_or_worded_amiss_are_not_passed_over(job, text):
         ("pile,result\nA1,No defects found\nA2,free of anomalies\n", "clear"),
         ("pile,depth (m),remarks\nA1,10.5,Pump failed for 5 min\n", "clear"),
         ("pile,strength (MPa),limit (MPa),result\nA1,44,40,Pass\n", "clear"),
-        ("ticket,pile,slump (mm),max temp (C)\n1,A1,180,30\n", "clear"),
+        ("ticket,pile,volume (m3),max temp (C),status\n1,A1,3,30,Rejected\n", "clear"),
+        ("Depth (m),Test,Result\n3,SPT,N=12\n", "clear"),
         ("pile,source,top (m),shows\nA1,CSL,5,Major defect\nA2,CSL,,No anomalies detected\n", "anomaly"),
         ("pile,length (m),result\nA1,10.5,\nA2,12,No defects\n", "clear"),
     ],
@@ -261,7 +267,7 @@ def test_a_load_test_that_names_its_cylinder_is_no_paperwork(job):
         ("pile,length (m),min length (m)\ndefault,,14\nA1,10.5,\n", ["inconclusive", "inconclusive"]),
         ("pile,length (m),max settlement at 1.5 SWL\nA1,10.5,10\nA2,12,\n", ["inconclusive", "clear"]),
         ("pile,length\nA1,14\n", ["inconclusive", "inconclusive"]),
-        ("pile,length (m),actual volume (m3)\nA1,10.5,3.5\nA2,12,8.1\n", ["inconclusive", "clear"]),
+        ("pile,concrete placed (m3)\nA1,3.5\nA2,8.1\n", ["inconclusive", "clear"]),
         ("pile,length (m),date,cut-off level,volume\nA1,10.5,03/25/2026,4.2,7\n", ["clear", "clear"]),
     ],
 )
@@ -312,6 +318,11 @@ def test_a_pours_limits_that_reach_no_pour_keep_it_from_passing(raft):
     (raft / "RAFT-A.csv").unlink()
     put(raft, "works.toml", '[pour.limits]\nmax_temperature = "30 degC"')
     assert check_job(raft).slabs[0].result.verdict == "marginal"
+
+
+def test_a_pile_file_that_is_named_like_anothers_may_be_meant_for_that_one(job):
+    put(job, "A1 (2).toml", f'diameter = "900 mm"\n{LIMIT}')
+    assert verdicts(job)[:2] == ["inconclusive", "clear"]
 
 
 def test_a_pour_whose_file_is_broken_is_still_a_pour(raft):

@@ -3,6 +3,7 @@ import shutil
 import sys
 from pathlib import PurePosixPath
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -77,9 +78,10 @@ def test_sound_blows_do_not_outvote_a_file_that_shows_a_defect(job):
     (job / "A2.csv").unlink()
     (job / "schedule.csv").write_text("pile,diameter (mm),length (m)\nA3,900,12.5\n")
     for number in (2, 3):
-        sound.to_csv(job / f"A3 ({number}).csv", index=False, float_format=f"%.{number + 3}g")
+        noise = np.random.default_rng(number).normal(0, 0.01, sound.shape) * (sound.columns != "time_ms")
+        (sound + noise).to_csv(job / f"A3 ({number}).csv", index=False)
     (pile,) = check_job(job).piles
-    assert (pile.verdict, "The blows disagree" in pile.reasons[0]) == ("inconclusive", True)
+    assert (pile.verdict, "echo.dissent" in pile.codes) == ("inconclusive", True)
 
 
 def test_sensors_far_below_the_scheduled_toe_prevent_clear(example):

@@ -151,24 +151,26 @@ def test_a_formula_that_has_failed_in_a_workbook_is_no_empty_cell(tmp_path):
     assert [entry.error.code for entry in open_job(tmp_path).entries] == ["schedule.bad_cell"]
 
 
-def test_limits_may_have_a_sheet_of_their_own(tmp_path):
+def test_each_sheet_of_the_schedule_is_accounted_for(tmp_path):
     sheets = {
         "Cubes": ["Pile,Strength (MPa),Limit (MPa)", "P1,44,40"],
         "Limits": ["Pile,Date,Min length (m)", "P-01,2026-04-01,13", "P2,,9"],
         "Piles": ["Pile,Diameter (mm),Min length (m),Echo", "P1,900,,P1.csv", "P2,900,11,", "P3,900,,"],
+        "P3 load test": ["Load (kN),Settlement (mm)", "100,0.2"],
     }
     with xlsxwriter.Workbook(tmp_path / "schedule.xlsx") as book:
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
             for number, row in enumerate(rows):
                 sheet.write_row(number, 0, row.split(","))
-    first, second, _ = open_job(tmp_path).entries
+    first, second, third = (job := open_job(tmp_path)).entries
     assert (first.keys["echo"]["limits"], first.file.pile.cast_date, first.remarks) == (
         {"min_length": "13 m"},
         None,
         [],
     )
-    assert second.error.code == "schedule.row_twice"
+    assert (second.error.code, third.remarks[0].code) == ("schedule.row_twice", "schedule.sheet_of_pile")
+    assert job.notes[-1].values["sheets"] == ['"Cubes"', '"P3 load test"']
 
 
 def test_one_bad_cell_stops_only_its_pile(tmp_path):

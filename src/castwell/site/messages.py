@@ -38,8 +38,8 @@ FILE_OTHER_READINGS = doubt(
 )
 FILE_OTHER_SCHEDULE = doubt(
     "file.other_schedule",
-    "{file} was not used: it is a second table of piles, and gives other sizes, limits or results for {piles:list.5}.",
-    "If it is the newer, give it as `schedule` in job.toml. List the other under `ignore`.",
+    "{file} was not used: it gives another size or limit, too little concrete or a defect for {piles:list.5}.",
+    f"Bring that into the schedule or the findings, or give the table as `schedule` in job.toml. Or {_IGNORE}.",
 )
 FILE_BAD_TABLE = doubt(
     "file.bad_table",
@@ -51,6 +51,11 @@ FILE_NO_ROW = doubt(
     "file.no_row",
     "{file} was not used: it gives findings or limits, but for no pile or pour of this job.",
     "Correct the name in it. Limits for all belong in job.toml, or in a specification.",
+)
+FILE_LIKE_NAME = doubt(
+    "file.like_name",
+    "{file} gives findings or limits for another pile, but may be meant for this one.",
+    "Give its pile's `name` in it.",
 )
 FILE_OWNER_GONE = doubt(
     "file.owner_gone",
@@ -84,6 +89,12 @@ ROW_NO_PILE = note("schedule.no_pile", '{file}: {place} ("{text}") is no pile, a
 SCHEDULE_NOTE = note("schedule.note", "{file}: {note}")
 CELL_LEFT_OUT = note("schedule.cell_left_out", '{file}: "{text}" in the column "{heading}" was not used.', "{why}")
 COLUMNS_UNUSED = note("schedule.unused_columns", "{file}: These columns were not used: {columns:list}.")
+SHEETS_UNUSED = note("schedule.unused_sheets", "{file}: These sheets were not used: {sheets:list}.")
+SHEET_OF_PILE = doubt(
+    "schedule.sheet_of_pile",
+    'The schedule\'s sheet "{sheet}" was not used, and may hold readings of this pile.',
+    "Move it to a file of its own, or hide it if it holds none.",
+)
 COLUMNS_SET_ASIDE = note("schedule.columns_set_aside", "{file}: The engineer set these columns aside: {columns:list}.")
 LIMIT_UNKNOWN = doubt(
     "schedule.unknown_limit",

@@ -22,7 +22,7 @@ from castwell.core.descriptions import (
 )
 from castwell.core.display import System
 from castwell.core.keys import Key, key
-from castwell.core.pile.headings import BUILT, DESIGN, DIAMETER, LEVEL, PILE, POURED, qualified
+from castwell.core.pile.headings import AS_A_VOLUME, BUILT, DESIGN, DIAMETER, LEVEL, PILE, POURED, qualified
 from castwell.core.pile.sections import Circle, Rectangle, Section
 from castwell.core.pile.structure import Structure
 from castwell.core.units import Density, Length, Temperature, Volume
@@ -73,7 +73,7 @@ class Concrete(Description):
     volume_m3: Annotated[Volume, between(0.005, 6000, "m3")] | None = key(
         "volume",
         "Volume placed",
-        names=(*qualified(f"(?:{BUILT}|placed|poured)", "volume"), "concrete volume"),
+        names=(*qualified(f"(?:{BUILT}|placed|poured)", "volume"), "concrete volume", *AS_A_VOLUME),
         of_one_pile=True,
     )
     """From 0.2 to 5 times the design volume."""

@@ -8,6 +8,14 @@ LEVEL = "(?:level|elevation|elev|el|rl)"
 DIAMETER = "(?:dia(?:m|meter)?|[ø⌀∅])"
 MOST = "(?:max(?:imum)?|allow(?:able|ed)|permi(?:ssible|tted)|limiting)"
 LEAST = "(?:min(?:imum)?|least|required)"
+AS_A_VOLUME = tuple(
+    rf"(?:{name})(?=[\W_]*(?:m3|m³|yd|cy))"
+    for name in (
+        f"{BUILT} (?:concrete|vol)(?: volume)?|(?:concrete )?(?:vol(?:ume)? )?(?:placed|poured|used)",
+        "concrete|vol",
+    )
+)
+"""Headings that are the volume placed only if a volume's unit follows."""
 
 
 def qualified(how: str, what: str) -> tuple[str, str]:

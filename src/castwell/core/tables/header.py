@@ -48,6 +48,11 @@ class Header(NamedTuple):
     def keys(self) -> set[str]:
         return {match.column.key for match in self.matches}
 
+    @property
+    def is_spaced(self) -> bool:
+        """Whether its rows are cut at their spaces. That parts a heading's words too, and makes a table of prose."""
+        return isinstance(self.sheet, TextSheet) and self.sheet.separator == " "
+
     def title(self) -> str:
         """All that is written above the header."""
         above = (cells for line, cells in islice(self.sheet.rows(), self.line) if line < self.line)
@@ -61,7 +66,7 @@ class Header(NamedTuple):
     def heads_numbers(self, positions: Iterable[int]) -> bool:
         """Whether numbers follow in these columns. Prose names columns too, above all when it is cut at its spaces."""
         rows = [cells for _, cells in islice(self.sheet.rows(self.last_line), _SAMPLE_ROWS) if any(cells)]
-        if _is_spaced(self.sheet):
+        if self.is_spaced:
             rows = rows[:3] if all(len(cells) == len(self.headings) for cells in rows[:3]) else []
         found = (split_number(as_text(cells[n])) for n in positions for cells in rows if n < len(cells))
         return any(digits and (not rest or is_unit(rest)) for digits, rest in found)
@@ -90,8 +95,8 @@ def find_header(path: Path, columns: Sequence[Column], renames: Mapping[str, str
     sheets, renames = open_sheets(path, top), renames or {}
     best = (max(candidates(sheet, columns, renames), key=Header.score, default=None) for sheet in sheets)
     found = [header for header in best if header and any(match.column is not PILE for match in header.matches)]
-    if any(len(header.matches) > 1 and not _is_spaced(header.sheet) for header in found):
-        found = [header for header in found if not _is_spaced(header.sheet)]  # spaces part a heading's words too
+    if any(len(header.matches) > 1 and not header.is_spaced for header in found):
+        found = [header for header in found if not header.is_spaced]
     family = next((column for column in columns if column.takes_unnamed), None)
     named = any(match.column is family for header in found for match in header.matches)
     if family and not named and (bare := _above_numbers(sheets, columns, family, renames)):
@@ -109,10 +114,6 @@ def find_header(path: Path, columns: Sequence[Column], renames: Mapping[str, str
         raise messages.SEVERAL_SHEETS(path, names=rivals)
     once_each(header, {match.position: ((match.column, match.label), None) for match in header.matches})
     return header
-
-
-def _is_spaced(sheet: Sheet) -> bool:
-    return isinstance(sheet, TextSheet) and sheet.separator == " "
 
 
 def once_each(header: Header, meanings: Mapping[int, tuple[object, str | None]]) -> list[int]:

@@ -24,7 +24,7 @@ from castwell.site.job.content import DOCUMENT, is_own_output, kind_of_other, pa
 from castwell.site.job.firm import is_specification
 from castwell.site.job.keys import gives_limits_or_findings, keys_seen, look_up
 from castwell.site.job.matching import Names
-from castwell.site.job.schedule import holds_findings, is_schedule
+from castwell.site.job.schedule import holds_findings, is_schedule, lists_piles
 from castwell.site.methods import method_named
 
 LIMIT_FILES, LIMIT_DEPTH = 200_000, 12
@@ -332,7 +332,7 @@ def _of_no_method(file: Placed, owners: Owners) -> Placed | None:
                 )
                 file = Placed(file.path, tuple(dict.fromkeys(listed)) or file.piles, name, key=key)
                 return file if file.piles else file.unused(messages.FILE_NO_TEST)
-    if is_schedule(whole, owners.renames, or_limits=True):
+    if is_schedule(whole, owners.renames):
         return file._replace(method=SCHEDULE)
     kind = kind_of_other(whole)
     if kind != "paperwork" and not file.piles and is_pour_log(whole, owners.renames):
@@ -340,5 +340,7 @@ def _of_no_method(file: Placed, owners: Owners) -> Placed | None:
     if re.search("findings?", file.path.stem, re.IGNORECASE) and whole.suffix.lower() not in ("", ".txt"):
         return file._replace(method=FINDINGS)
     if kind == "paperwork" or (kind == "table" and not file.piles):
-        return file.unused(messages.FILE_NO_TEST)
+        return (
+            file._replace(method=SCHEDULE) if lists_piles(whole, owners.renames) else file.unused(messages.FILE_NO_TEST)
+        )
     return None

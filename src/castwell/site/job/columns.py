@@ -14,12 +14,12 @@ from castwell.core.pile.headings import BUILT, DIAMETER, LEVEL, PILE, POURED, qu
 from castwell.core.tables import Column
 from castwell.core.tables.cells import as_text
 from castwell.core.tables.columns import Match, match_header, stacked_headings
-from castwell.core.tables.header import Header, candidates, likely_headings, unplaced
+from castwell.core.tables.header import IGNORED, Header, candidates, likely_headings, unplaced
 from castwell.core.tables.sheets import Sheet, WorkSheet, open_sheets
 from castwell.core.units import is_unit, split_number
 from castwell.methods import METHODS
 from castwell.site import messages
-from castwell.site.job.content import is_paperwork
+from castwell.site.job.content import DELIVERIES, is_paperwork
 from castwell.site.job.keys import is_limit
 from castwell.site.methods import keys_for
 
@@ -28,7 +28,7 @@ SIZES = ("diameter", "length", "as_built_diameter", "as_built_length", "width", 
 UNKNOWN_LIMIT = Column("unknown_limit", "text", required=False)
 """Stands for a column that reads as a limit on something that castwell measures, and names no key."""
 RESULTS, REMARKS = (Column(key, "text", required=False) for key in ("results", "remarks"))
-"""Stand for columns that name no key, and may tell of a defect that something else has found."""
+"""Stand for the other columns that name no key. They may tell of a defect that something else has found."""
 
 _REFERENCES = ("id", "name", "ref(?:erence)?", "mark", "no", "nr", "number", "#")
 _NOT_THE_PILE = re.compile(
@@ -43,8 +43,10 @@ _MEASURED = re.compile(
     r"|\bmin\w*\.? (?:effective )?dia"
 )
 _LIMIT = re.compile(r"\blimit|criteri|\b[st] ?max\b")
-_RESULT_HEADING = re.compile(r"\b(?:results?|status|outcome|verdict|condition|integrity|csl|sonic|cor(?:e|ing))\b")
-_REMARK_HEADING = re.compile(r"\b(?:findings?|remarks?|comments?|notes?|observations?)\b")
+_RESULT = re.compile(
+    r"\b(?:results?|status|outcome|verdict|rating|class\w*|condition|integrity|csl|sonic|cor(?:e|ing))\b"
+)
+_OF_THE_GROUND = re.compile(r"\b(?:soil|strat|ground|geolog|rock)")
 
 
 def _column(key: str, unit: str | None = None, *synonyms: str) -> Column:
@@ -146,7 +148,7 @@ def _is_of_findings(header: Header) -> bool:
         "diameter" in match.column.key for match in match_header(header.headings, schedule_columns())
     ):
         return False
-    return "shows" in keys or (keys >= {"top", "note"} and bool(keys & {"pile", "source"}))
+    return "shows" in keys or keys >= {"source", "top", "bottom"}
 
 
 def refuse_repeats(header: Header) -> None:
@@ -174,22 +176,30 @@ def _headers(sheets: Sequence[Sheet], columns: Sequence[Column], renames: Mappin
 
 
 def _with_unknown_columns(header: Header) -> Header:
+    deliveries = is_of_deliveries(header)
     unknown = [
         Match(column, position, heading, "", str(position), 0)
         for position, heading in header.unmatched().items()
-        if (column := _stand_in_for(_words(heading)))
+        if heading not in ("", IGNORED) and (column := _stand_in_for(_words(heading), deliveries))
     ]
     return header._replace(matches=[*header.matches, *unknown])
+
+
+def is_of_deliveries(header: Header) -> bool:
+    """Its volumes are trucks', and so is whatever was rejected."""
+    return not gives_sizes(header) and bool(DELIVERIES.search(_words(" ".join(header.headings))))
 
 
 def _words(heading: str) -> str:
     return re.sub(r"[(\[]min[)\]]|_", " ", heading.casefold())
 
 
-def _stand_in_for(words: str) -> Column | None:
+def _stand_in_for(words: str, deliveries: bool) -> Column | None:
     if (_BOUND.search(words) and _MEASURED.search(words)) or _LIMIT.search(words):
         return UNKNOWN_LIMIT
-    return RESULTS if _RESULT_HEADING.search(words) else REMARKS if _REMARK_HEADING.search(words) else None
+    if _OF_THE_GROUND.search(words):  # which has cracks and inclusions of its own
+        return None
+    return RESULTS if _RESULT.search(words) and not deliveries else REMARKS
 
 
 def _score(header: Header) -> tuple[bool, int]:

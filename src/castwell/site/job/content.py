@@ -21,17 +21,18 @@ from castwell.methods import METHODS
 from castwell.site.methods import method_named
 
 DOCUMENT = re.compile(
-    r"\.(?:sqlite[-a-z]*|html?|pdf|docx?|odt|rtf|md|pptx?|png|jpe?g|gif|bmp|webp|svg|tiff?|heic|mp4|mov|dwg|dxf|msg|eml"
-    r"|lnk|url|safetensors)$|^(?:thumbs\.db|desktop\.ini)$",
+    r"\.(?:sqlite[-a-z]*|html?|pdf|docx?|odt|rtf|md|pptx?|png|jpe?g|gif|bmp|webp|svg|tiff?|hei[cf]|jfif|dng|aae|xps"
+    r"|mp[34]|m4[av]|mov|avi|mkv|wmv|3gp|dwg|dxf|msg|eml|lnk|url|safetensors)$|^(?:thumbs\.db|desktop\.ini)$",
     re.IGNORECASE,
 )
 """The names of files that are for people to read, or for other programs."""
 
+DELIVERIES = re.compile(r"\b(?:tickets?|dockets?|deliver\w*|trucks?|lorry|batch\w*|slump)\b", re.IGNORECASE)
 _PAPERWORK = re.compile(
-    r"\b(?:tickets?|dockets?|deliver\w*|trucks?|lorry|batch\w*|slump|suppliers?|cubes?|cylinders?|strength|invoice"
+    rf"{DELIVERIES.pattern}|\b(?:suppliers?|cubes?|cylinders?|strength|invoice|photo\w*"
     r"|diary|weather|wind|rain\w*|boreholes?|spt|blows|soil|strat(?:um|a)|cone|qc|easting|northing)\b"
 )
-_READINGS = re.compile(r"\b(?:settle|displace|movement|deflect|dials?\b|lvdt|strain|accelerat)")
+READINGS = re.compile(r"\b(?:settle|displace|movement|deflect|dials?\b|lvdt|strain|accelerat|wires?\b)")
 _FREE_TEXT = re.compile(r"notes?|comments?|remarks?|date|time|by|author|pile|subject|description")
 _LONG_RECORD = 100  # rows of numbers. A logger writes more; a survey or a boring log has fewer
 _TOP_BYTES = 4096
@@ -110,7 +111,7 @@ def kind_of_other(path: Path) -> Literal["paperwork", "table", "record"]:
 def is_paperwork(headings: str, least: int = 1) -> bool:
     """Whether these have at ``least`` so many of its words. A load test's sheet may name a cylinder or the weather."""
     words = headings.casefold().replace("_", " ")
-    return len(set(_PAPERWORK.findall(words))) >= least and not _READINGS.search(words)
+    return len(set(_PAPERWORK.findall(words))) >= least and not READINGS.search(words)
 
 
 def _is_numeric(line: str) -> bool:

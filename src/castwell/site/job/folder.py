@@ -199,13 +199,12 @@ def _gather(job: Job, own: list[Entry]) -> None:
         entry = _scheduled(job, row)
         if (first := by_name.setdefault(row.name, entry)) is not entry:
             first.error = messages.ROW_TWICE(entry.path, row.place, name=row.name, other=first.place)
-    scheduled, orphans = Names(by_name), []
+    scheduled, unlisted = Names(by_name), []
     for seen in own:
         entry = replace(seen, keys={}) if seen.error else seen
         name = found[0] if len(found := scheduled.spelt(entry.name)) == 1 else entry.name
         if (other := by_name.get(name)) is None:
-            if _is_orphan(job, seen.keys):
-                orphans.append(seen)
+            unlisted.append(seen)
             if entry.error or {*map(fold_key, entry.keys)} & {*_OF_A_PILE, *METHODS}:  # not a mix, say
                 by_name[name] = entry
         elif other.place is None:
@@ -217,18 +216,26 @@ def _gather(job: Job, own: list[Entry]) -> None:
     for entry in job.entries:
         entry.keys, entry.error = readable(entry.keys), entry.error or next(faults_in(entry.keys), None)
         entry.home = job.folder
-    for orphan in orphans:
-        file, tables = Placed(PurePath(orphan.path.name), (), None), {*map(fold_key, orphan.keys)}
-        piles = job.entries if tables & {"finding", "limits", *METHODS} or POUR not in tables else []
-        for entry in (*piles, *(job.pours if tables & {POUR, "limits"} else ())):
-            entry.strays.append(file.unused(messages.FILE_NO_ROW))
+    for entry in unlisted:
+        _doubt_its_owner(job, entry, scheduled)
 
 
-def _is_orphan(job: Job, keys: Keys) -> bool:
-    """Whether a file gives what could make a pile or a pour fail, and describes none of its own."""
-    sized = flattened(overlay(job.defaults, keys)).keys() & {"diameter", "width"}
-    tested = job.schedule is None and any(look_up(keys, method, "readings") for method in METHODS)
-    return gives_limits_or_findings(keys) and not tested and not (sized and look_up(keys, POUR) is None)
+def _doubt_its_owner(job: Job, unlisted: Entry, scheduled: Names) -> None:
+    """A file with no row may give limits or findings that were meant for others, if it describes no pile itself."""
+    keys, file = unlisted.keys, Placed(PurePath(unlisted.path.name), (), None)
+    tested = any(look_up(keys, method, "readings") for method in METHODS)
+    if not gives_limits_or_findings(keys) or (tested and job.schedule is None):
+        return
+    tables = {*map(fold_key, keys)}
+    of_piles, of_pours = bool(tables & {"finding", *METHODS}), POUR in tables
+    if of_pours or not flattened(overlay(job.defaults, keys)).keys() & {"diameter", "width"}:
+        meant = [*(job.entries if of_piles or not of_pours else ()), *(job.pours if of_pours or not of_piles else ())]
+        wording = messages.FILE_NO_ROW
+    else:
+        alike = () if tested or look_up(keys, "name") else scheduled.named_in(file.path)
+        meant, wording = [entry for entry in job.entries if entry.name in alike], messages.FILE_LIKE_NAME
+    for entry in meant:
+        entry.strays.append(file.unused(wording))
 
 
 def _from_top(schedule: Schedule, folder: Path) -> Schedule:

@@ -60,8 +60,8 @@ def is_limit(path: str) -> bool:
 
 
 def gives_limits_or_findings(keys: Mapping[str, Any]) -> bool:
-    """Whether a description holds what could make a pile or a pour fail."""
-    return look_up(keys, "finding") is not None or any(map(is_limit, flattened(keys)))
+    """Whether a description holds what could make a pile or a pour fail, even if not quite in its right place."""
+    return any(re.match(r"findings?(?:\.|$)|m(?:in|ax)_", path) or is_limit(path) for path in flattened(keys))
 
 
 def keys_seen(path: Path) -> Keys:

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, time, timedelta, timezone
-from pathlib import Path
+from functools import partial
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,9 +23,9 @@ from castwell.core.tables.body import read_body
 from castwell.core.tables.cells import Cell, CellError, Cells, as_text, is_missing
 from castwell.core.tables.clock import join_date_and_time, read_times
 from castwell.core.tables.columns import Match
-from castwell.core.tables.header import IGNORED, Header
+from castwell.core.tables.header import IGNORED, Header, likely_headings
 from castwell.core.tables.numbers import decimal_marks, read_numbers
-from castwell.core.tables.sheets import TextSheet
+from castwell.core.tables.sheets import Sheet, TextSheet, WorkSheet, open_sheets
 from castwell.core.units import parse, split_number
 from castwell.methods import METHODS
 from castwell.site import messages
@@ -37,9 +38,11 @@ from castwell.site.job.columns import (
     find_schedule_tables,
     gives_limits,
     gives_sizes,
+    is_of_deliveries,
     key_of,
     refuse_repeats,
 )
+from castwell.site.job.content import READINGS
 from castwell.site.job.keys import Keys, faults_in, flattened, is_limit, nested, overlay
 from castwell.site.job.matching import Names
 from castwell.site.job.results import hints_at_defect, shown_by
@@ -47,7 +50,7 @@ from castwell.site.job.results import hints_at_defect, shown_by
 LIMIT_ROWS = 20_000
 _NO_PILE = re.compile(r"(?:sub|grand)? ?totals?\b.*|(?:no\.?|number) of .*|sum|average|notes?|# .*|.*:", re.IGNORECASE)
 _GROUP = re.compile(r"(?:pier|abutment|bent|block|zone|area|wall|grid|phase|stage) ", re.IGNORECASE)
-_CROSSES = {"no", "n", "false", "not required"}
+_TICKS, _CROSSES = {"yes", "y", "true", "x"}, {"no", "n", "false", "not required"}
 _TO_COME = {"tbc", "tba", "tbd", "pending", "unknown"}
 _UNKNOWN = (UNKNOWN_LIMIT, RESULTS, REMARKS)
 _DEFAULT_ROWS = ("default", "defaults", "all", "all piles", "*")
@@ -81,8 +84,17 @@ class Schedule(NamedTuple):
 def is_schedule(path: Path, renames: Mapping[str, str], *, or_limits: bool = False) -> bool:
     """Whether a file is a table of piles and their sizes; or with ``or_limits``, of piles and either."""
     with suppress(InputError):
-        headers = find_schedule_tables(path, renames)
-        return gives_sizes(headers[0]) or (or_limits and any(map(gives_limits, headers)))
+        first, *_ = headers = find_schedule_tables(path, renames)
+        if first.is_spaced and not first.heads_numbers(match.position for match in first.matches):
+            return False
+        return gives_sizes(first) or (or_limits and any(map(gives_limits, headers)))
+    return False
+
+
+def lists_piles(path: Path, renames: Mapping[str, str]) -> bool:
+    """Whether a file is a table with a column of piles, whatever it says of them."""
+    with suppress(InputError):
+        return not find_schedule_tables(path, renames)[0].is_spaced
     return False
 
 
@@ -91,18 +103,42 @@ def has_findings_sheet(schedule: Path, renames: Mapping[str, str]) -> bool:
 
 
 def read_schedule(path: Path, renames: Mapping[str, str] | None = None, order: DateOrder | None = None) -> Schedule:
-    return _read(path, find_schedule_tables(path, renames or {}), order)
+    schedule = _read(path, headers := find_schedule_tables(path, renames or {}), order)
+    used = [*headers, *find_findings_tables(path, renames or {})] if isinstance(headers[0].sheet, WorkSheet) else []
+    names = {header.sheet.name for header in used}
+    others = [sheet for sheet in (open_sheets(path, as_seen=True) if used else ()) if sheet.name not in names]
+    return _with_other_sheets(schedule, [sheet for sheet in others if any(sheet.rows())])
+
+
+def _with_other_sheets(schedule: Schedule, sheets: Sequence[Sheet]) -> Schedule:
+    """They are listed. One that is named for a pile, and has a test's headings, is a doubt for that pile."""
+    if not sheets:
+        return schedule
+    file, names, doubts = schedule.path.name, Names(row.name for row in schedule.rows), dict[str, Message]()
+    for sheet in (sheet for sheet in sheets if READINGS.search(" ".join(likely_headings([sheet])).casefold())):
+        doubts |= dict.fromkeys(names.named_in(PurePath(sheet.name)), messages.SHEET_OF_PILE(sheet=sheet.name))
+    rows = [
+        row._replace(remarks=(*row.remarks, doubts[row.name])) if row.name in doubts else row for row in schedule.rows
+    ]
+    note = messages.SHEETS_UNUSED(file=file, sheets=[f'"{sheet.name}"' for sheet in sheets])
+    return schedule._replace(rows=rows, notes=[*schedule.notes, note])
 
 
 def read_second_table(path: Path, renames: Mapping[str, str]) -> Schedule:
     """Of a table of piles that is not the schedule, only the columns that could speak against a pile."""
+    headers = find_schedule_tables(path, renames)
+    return _read(path, [_only(partial(_may_tell, header), header) for header in headers], None)
 
-    def counts(match: Match) -> bool:
-        if match.column.key in ("head_elevation", "toe_elevation", "concrete.volume"):
-            return bool(match.detail)  # a rig's record often gives these with no unit
-        return match.column.key in ("pile", "thickness", *SIZES) or match.column in _UNKNOWN or is_limit(key_of(match))
 
-    return _read(path, [_only(counts, header) for header in find_schedule_tables(path, renames)], None)
+def _may_tell(header: Header, match: Match) -> bool:
+    key = match.column.key
+    if key == "concrete.volume" and is_of_deliveries(header):
+        return False
+    if key in ("head_elevation", "toe_elevation", "concrete.volume"):
+        return bool(match.detail)  # a rig's record often gives these with no unit
+    if match.column is UNKNOWN_LIMIT or is_limit(key_of(match)):
+        return gives_sizes(header) or gives_limits(header)
+    return key in ("pile", "thickness", *SIZES) or match.column in _UNKNOWN
 
 
 def _only(wanted: Callable[[Match], bool], header: Header) -> Header:
@@ -160,7 +196,7 @@ def holds_findings(path: Path, renames: Mapping[str, str]) -> bool:
     try:
         return any(_findings(header) for header in headers)
     except InputError as error:
-        return error.code != NO_ROWS.code and any(len(header.keys) > 1 for header in headers)
+        return error.code != NO_ROWS.code and any(len(each.keys) > 1 and not each.is_spaced for each in headers)
 
 
 def read_findings(path: Path, renames: Mapping[str, str]) -> list[Row]:
@@ -169,22 +205,18 @@ def read_findings(path: Path, renames: Mapping[str, str]) -> list[Row]:
 
 
 def _findings(header: Header) -> list[Row]:
-    """Other tables have such columns too, as a log of depths or a list of cubes does. So the cells must speak."""
-    rows, keys, path = list(_rows(header, None, [])), header.keys, header.sheet.path
+    """Other tables have some of these columns, as a boring log or a list of cubes does. Then the cells must speak."""
+    if "top" not in (keys := header.keys) and "source" not in keys:
+        return []
+    rows, path = list(_rows(header, None, [])), header.sheet.path
     said = [str(row.keys.get("shows", "")) for row in rows]
-    bad = [
-        hints_at_defect(text, as_result=True) or hints_at_defect(str(row.keys.get("note", "")), as_result=False)
-        for row, text in zip(rows, said, strict=True)
-    ]
-    whole = keys >= {"source", "top", "shows"} or keys >= {"source", "top", "bottom", "note"}
-    if not (whole or any(bad) or ("top" in keys and any(map(shown_by, said)))):
+    shown = {shown_by(text) or ("defect" if hints_at_defect(text, as_result=True) else None) for text in said} - {None}
+    if not ("defect" in shown or ("top" in keys and (shown or keys >= {"pile", "source"}))):
         return []
     found, name = [], ""
-    for row, text, is_bad in zip(rows, said, bad, strict=True):
-        name = row.name or name
-        if whole or is_bad or text:
-            shows = shown_by(text) or text or messages.FINDING_NO_SHOWS(path, row.place)
-            found.append(row._replace(name=name, keys={"source": path.stem} | row.keys | {"shows": shows}))
+    for row, text in zip(rows, said, strict=True):
+        name, shows = row.name or name, shown_by(text) or text or messages.FINDING_NO_SHOWS(path, row.place)
+        found.append(row._replace(name=name, keys={"source": path.stem} | row.keys | {"shows": shows}))
     return found
 
 
@@ -246,7 +278,8 @@ def _value(cell: Cell, match: Match, marks: set[str], header: Header) -> Any:
     """A cell as a pile file would have it: None if it is empty, or the error if it can't be read."""
     text, key = as_text(cell), key_of(match)
     if match.column in (RESULTS, REMARKS):
-        return text if hints_at_defect(text, as_result=match.column is RESULTS) else None
+        said = match.heading if text.casefold() in _TICKS else text
+        return text if hints_at_defect(said, as_result=match.column is RESULTS) else None
     if is_missing(cell):  # a formula that has failed must not pass for a default
         return messages.FORMULA_ERROR(text=text) if re.fullmatch(r"#.*!", text) else None
     if key.endswith(".readings"):  # files; or a word such as "yes", which plans the test; or else a design load

@@ -15,7 +15,7 @@ from castwell.site.job.config import POUR, findings_in
 from castwell.site.job.job import Entry, Job
 from castwell.site.job.keys import Keys, flattened, is_limit, look_up, nested, overlay, readable
 from castwell.site.job.matching import Names, retest_number
-from castwell.site.job.schedule import Row, read_findings, read_second_table
+from castwell.site.job.schedule import Row, is_schedule, read_findings, read_second_table
 
 Matched = dict[str, dict[tuple[str, str], list[PurePath]]]
 """By pile, and then by method and key, the files that were matched."""
@@ -153,9 +153,12 @@ def _refusal_of(finding: Row, job: Job) -> InputError | None:
 
 def _against_schedule(job: Job, file: Placed, names: Names) -> Placed:
     """A second table of piles is harmless where it is known to agree with the job."""
+    path, harmless = job.folder / file.path, file._replace(method=None).unused(messages.FILE_NO_TEST)
     try:
-        table = read_second_table(job.folder / file.path, job.renames)
+        table = read_second_table(path, job.renames)
     except InputError as error:
+        if not is_schedule(path, job.renames, or_limits=True):
+            return harmless
         return file.unused(messages.FILE_BAD_TABLE, cause=error.cause, advice=error.advice)
     rows, differing = dict[str, list[Row]](), []
     for row in table.rows:
@@ -164,13 +167,15 @@ def _against_schedule(job: Job, file: Placed, names: Names) -> Placed:
     new = [row.name for row in table.rows if not names.spelt(row.name)]
     for entry in job.entries:
         ours = overlay(job.defaults, entry.keys)
-        for row in rows.get(entry.name, [Row("", "", {})]):
+        for row in (own := rows.get(entry.name, [Row("", "", {})])):
             theirs, doubted = overlay(table.defaults, row.keys), any(each.weight == "doubt" for each in row.remarks)
-            if doubted or _differs(theirs, ours) or _volume_is_amiss(theirs, ours, entry):
+            if doubted or _differs(theirs, ours) or (len(own) == 1 and _volume_is_amiss(theirs, ours, entry)):
                 differing.append(entry.name)
     file = file._replace(piles=tuple(dict.fromkeys(differing)))
     if differing:
         return file.unused(messages.FILE_OTHER_SCHEDULE, piles=file.piles)
+    if not is_schedule(path, job.renames):
+        return harmless
     return file.unused(messages.FILE_MORE_PILES, piles=new) if new else file.unused(messages.FILE_SAME_PILES)
 
 
