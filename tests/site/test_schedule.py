@@ -154,6 +154,8 @@ def test_a_formula_that_has_failed_in_a_workbook_is_no_empty_cell(tmp_path):
 def test_each_sheet_of_the_schedule_is_accounted_for(tmp_path):
     sheets = {
         "Cubes": ["Pile,Strength (MPa),Limit (MPa)", "P1,44,40"],
+        "Blank": ["Pile,Max settlement (mm)"],
+        "Sonic": ["Pile,Result", "P3,Fail"],
         "Limits": ["Pile,Date,Min length (m)", "P-01,2026-04-01,13", "P2,,9"],
         "Piles": ["Pile,Diameter (mm),Min length (m),Echo", "P1,900,,P1.csv", "P2,900,11,", "P3,900,,"],
         "P3 load test": ["Load (kN),Settlement (mm)", "100,0.2"],
@@ -169,8 +171,9 @@ def test_each_sheet_of_the_schedule_is_accounted_for(tmp_path):
         None,
         [],
     )
-    assert (second.error.code, third.remarks[0].code) == ("schedule.row_twice", "schedule.sheet_of_pile")
-    assert job.notes[-1].values["sheets"] == ['"Cubes"', '"P3 load test"']
+    assert second.error.code == "schedule.row_twice"
+    assert [each.code for each in third.remarks] == ["schedule.sheet_of_pile", "schedule.tells_of_defect"]
+    assert job.notes[-1].values["sheets"] == ['"Cubes"', '"Blank"', '"Sonic"', '"P3 load test"']
 
 
 def test_one_bad_cell_stops_only_its_pile(tmp_path):

@@ -16,8 +16,8 @@ from castwell.core.tables.header import Header, candidates, likely_headings, top
 from castwell.core.tables.sheets import Sheet, open_sheets
 from castwell.methods import METHODS
 from castwell.report.method import LENGTHS, SIZES, TEMPERATURES
-from castwell.site.job.columns import schedule_columns
 from castwell.site.job.config import POUR, ColumnNames
+from castwell.site.job.tables.columns import schedule_columns
 from castwell.site.methods import keys_for, method_named
 
 _POUR = {

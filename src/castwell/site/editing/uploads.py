@@ -21,7 +21,7 @@ from castwell.site.job.account import LIMIT_DEPTH, SCHEDULE, Settled, is_pour_lo
 from castwell.site.job.config import HIDDEN, HISTORY_FILE, POUR, Details, read_job_file
 from castwell.site.job.content import DOCUMENT, recognise
 from castwell.site.job.keys import look_up
-from castwell.site.job.schedule import is_schedule
+from castwell.site.job.tables.schedule import is_schedule
 from castwell.site.record.downloads import are_longer, extent_of, rows_of
 
 LIMIT_MB = 500

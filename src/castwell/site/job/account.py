@@ -24,7 +24,8 @@ from castwell.site.job.content import DOCUMENT, is_own_output, kind_of_other, pa
 from castwell.site.job.firm import is_specification
 from castwell.site.job.keys import gives_limits_or_findings, keys_seen, look_up
 from castwell.site.job.matching import Names
-from castwell.site.job.schedule import holds_findings, is_schedule, lists_piles
+from castwell.site.job.tables.findings import holds_findings
+from castwell.site.job.tables.schedule import is_schedule, lists_piles
 from castwell.site.methods import method_named
 
 LIMIT_FILES, LIMIT_DEPTH = 200_000, 12

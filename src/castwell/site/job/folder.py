@@ -36,8 +36,9 @@ from castwell.site.job.keys import (
     without,
 )
 from castwell.site.job.matching import Names, retest_number, sittings
-from castwell.site.job.schedule import Row, Schedule, has_findings_sheet, is_schedule, read_schedule
 from castwell.site.job.sorting import add_findings, same_amount, sort_files
+from castwell.site.job.tables.rows import Row
+from castwell.site.job.tables.schedule import Schedule, is_schedule, read_schedule
 from castwell.site.methods import flagged, keys_for
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
@@ -95,8 +96,8 @@ def open_job(path: Path | str, options: Mapping[str, Any] | None = None) -> Job:
             job.schedule = _from_top(job.schedule, folder)
             job.defaults, job.notes = overlay(job.defaults, job.schedule.defaults), list(job.schedule.notes)
         _gather(job, own)
-        if schedule is not None and has_findings_sheet(schedule, job.renames):
-            add_findings(job, Placed(PurePath(os.path.relpath(schedule, folder)), (), FINDINGS))
+        if job.schedule and job.schedule.has_findings:
+            add_findings(job, Placed(PurePath(os.path.relpath(job.schedule.path, folder)), (), FINDINGS))
         _describe(job, files, without(options, "name"))
     if name := options.get("name"):
         if len(job.entries) > 1:

@@ -21,7 +21,7 @@ from castwell.site.job.config import Details, Elsewhere, findings_in
 from castwell.site.job.firm import Firm, Specification
 from castwell.site.job.keys import Keys, look_up, overlay, readings_in
 from castwell.site.job.matching import Names
-from castwell.site.job.schedule import Schedule
+from castwell.site.job.tables.schedule import Schedule
 from castwell.site.methods import method_named
 
 

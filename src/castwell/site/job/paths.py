@@ -20,7 +20,7 @@ from castwell.site.job.folder import is_job, is_pour, open_job
 from castwell.site.job.job import Entry, Job
 from castwell.site.job.keys import flattened, is_limit, look_up, nested, overlay, without
 from castwell.site.job.matching import Names
-from castwell.site.job.schedule import is_schedule
+from castwell.site.job.tables.schedule import is_schedule
 
 
 class _Opened(NamedTuple):

@@ -15,7 +15,9 @@ from castwell.site.job.config import POUR, findings_in
 from castwell.site.job.job import Entry, Job
 from castwell.site.job.keys import Keys, flattened, is_limit, look_up, nested, overlay, readable
 from castwell.site.job.matching import Names, retest_number
-from castwell.site.job.schedule import Row, is_schedule, read_findings, read_second_table
+from castwell.site.job.tables.findings import read_findings
+from castwell.site.job.tables.rows import Row
+from castwell.site.job.tables.schedule import is_schedule, read_second_table
 
 Matched = dict[str, dict[tuple[str, str], list[PurePath]]]
 """By pile, and then by method and key, the files that were matched."""
@@ -165,7 +167,7 @@ def _against_schedule(job: Job, file: Placed, names: Names) -> Placed:
         for name in names.spelt(row.name):
             rows.setdefault(name, []).append(row)
     new = [row.name for row in table.rows if not names.spelt(row.name)]
-    for entry in job.entries:
+    for entry in (entry for entry in job.entries if table.defaults or entry.name in rows):
         ours = overlay(job.defaults, entry.keys)
         for row in (own := rows.get(entry.name, [Row("", "", {})])):
             theirs, doubted = overlay(table.defaults, row.keys), any(each.weight == "doubt" for each in row.remarks)

@@ -102,8 +102,8 @@ def _schedule_columns(methods: tuple[str, ...]) -> tuple[Column, ...]:
     return (*columns, *_WITH_NO_KEY, *files)
 
 
-def find_schedule_tables(path: Path, renames: Mapping[str, str]) -> list[Header]:
-    """The header of a text's table. Or that of each sheet with piles' sizes, and then of each that adds limits."""
+def find_tables_of_piles(path: Path, renames: Mapping[str, str]) -> list[Header]:
+    """The header of a text's table, or of each sheet with a column of piles. Those that give sizes come first."""
     sheets, columns = _open(path), schedule_columns()
     found = _headers(sheets, columns, renames)
     best = max(found, key=_score, default=None)
@@ -112,9 +112,13 @@ def find_schedule_tables(path: Path, renames: Mapping[str, str]) -> list[Header]
         raise unplaced(NO_COLUMN(path, best and best.place(), name="pile"), headings, columns)
     if not isinstance(best.sheet, WorkSheet):
         return [_with_unknown_columns(best)]
-    tables = {each.sheet.name: _with_unknown_columns(each) for each in found if _score(each)[0]}
-    main = [each for each in tables.values() if gives_sizes(each)] or [tables[best.sheet.name]]
-    return main + [each for each in tables.values() if each not in main and gives_limits(each)]
+    tables = [each for each in found if _score(each)[0] and _has_rows(each)] or [best]
+    first = [each for each in tables if gives_sizes(each)] or [max(tables, key=_score)]
+    return [_with_unknown_columns(each) for each in (*first, *(each for each in tables if each not in first))]
+
+
+def _has_rows(header: Header) -> bool:
+    return any(any(map(as_text, cells)) for _, cells in header.sheet.rows(header.last_line))
 
 
 def gives_sizes(header: Header) -> bool:
@@ -138,7 +142,7 @@ def find_findings_tables(path: Path, renames: Mapping[str, str]) -> list[Header]
     found = _headers(_open(path), FINDINGS, renames)
     if found and not isinstance(found[0].sheet, WorkSheet):
         found = [max(found, key=Header.score)]
-    return [header for header in found if _is_of_findings(header)]
+    return [header for header in found if _is_of_findings(header) and _has_rows(header)]
 
 
 def _is_of_findings(header: Header) -> bool:
