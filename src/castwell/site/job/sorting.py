@@ -154,7 +154,7 @@ def _refusal_of(finding: Row, job: Job) -> InputError | None:
 
 
 def _against_schedule(job: Job, file: Placed, names: Names) -> Placed:
-    """A second table of piles is harmless where it is known to agree with the job."""
+    """Any other table of piles is harmless where it is known to agree with the job, and tells of no defect."""
     path, harmless = job.folder / file.path, file._replace(method=None).unused(messages.FILE_NO_TEST)
     try:
         table = read_second_table(path, job.renames)

@@ -3,13 +3,16 @@
 import re
 from typing import Literal
 
-DEFECTS = r"(?:defect|anomal|flaw|void(?! form)|neck|crack|inclusion|honeycomb|soft (?:toe|bottom|base))\w*"
+_DEFECTS = (
+    r"(?:defect|anomal|flaw|void(?! form)|neck|crack|inclusion|honeycomb|soft (?:toe|bottom|base))"
+    r"(?:s|ed|ing|ive|y|ies|ous)?\b"
+)
 _FAILURES = r"fail\w*|reject\w*|unsatisfactory|unacceptable|not (?:ok|accept\w*|sound)|poor|questionable|suspect\w*"
 _DENIED = r"\b(?:no|nil|without|free (?:of|from))\b(?:(?!\bbut\b)[^.;])*|\w+[- ]free\b"
 _FOUND = r"(?: (?:found|detected|seen|present|observed))?"
 _PLAIN: dict[Literal["defect", "sound", "remark"], str] = {
-    "defect": rf"(?:(?:major|severe|significant|soil) )?{DEFECTS}{_FOUND}|fail|failed|rejected",
-    "sound": rf"sound|pass|passed|ok|good|clear|intact|satisfactory|acceptable|(?:no|free of) {DEFECTS}{_FOUND}",
+    "defect": rf"(?:(?:major|severe|significant|soil) )?{_DEFECTS}{_FOUND}|fail|failed|rejected",
+    "sound": rf"sound|pass|passed|ok|good|clear|intact|satisfactory|acceptable|(?:no|free of) {_DEFECTS}{_FOUND}",
     "remark": "remark",
 }
 
@@ -29,5 +32,5 @@ def hints_at_defect(text: str, *, as_result: bool) -> bool:
     >>> [hints_at_defect(text, as_result=False) for text in ("Possible neck", "No voids or cracks", "Pump failed")]
     [True, False, False]
     """
-    words = f"{DEFECTS}|{_FAILURES}" if as_result else DEFECTS
+    words = f"{_DEFECTS}|{_FAILURES}" if as_result else _DEFECTS
     return bool(re.search(rf"\b(?:{words})", re.sub(_DENIED, "", text.casefold())))
