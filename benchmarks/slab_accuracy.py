@@ -48,16 +48,19 @@ def default(count: int = 30) -> None:
     print("  least, median, greatest:", *np.percentile(gaps, [0, 50, 100], axis=0).round(2))
 
 
-def slider(count: int = 12) -> None:
+def slider(log: Path | None, count: int = 12) -> None:
     """What the app solves at each move of a slider, on the example raft."""
-    plans = [plan_from(RAFT, {"binder": f"{binder} kg/m3"}) for binder in np.linspace(280, 400, count + 1)]
     times = []
-    for plan in plans:
-        began = time.process_time()
+    for binder in np.linspace(280, 400, count + 1):
+        plan, began = plan_from(RAFT, {"binder": f"{binder} kg/m3", "readings": log}), time.process_time()
         check_pour(plan, advise=False)
+        checked = time.process_time()
         find_limit(plan, sensitivity=False)
-        times.append(time.process_time() - began)
-    print(f"a move of a slider: {1e3 * np.mean(times[1:]):.0f} ms")
+        times.append((checked - began, time.process_time() - began))
+    plot_ms, all_ms = 1e3 * np.mean(times[1:], axis=0)
+    print(
+        f"a slider, {'with a' if log else 'no'} log: {plot_ms:.0f} ms to the plot, {all_ms:.0f} ms to the allowed heat"
+    )
 
 
 def both(count: int = 500) -> None:
@@ -82,4 +85,5 @@ if __name__ == "__main__":
     published()
     default()
     both()
-    slider()
+    slider(None)
+    slider(RAFT.with_name("slab-raft-log.csv"))

@@ -121,3 +121,10 @@ def test_an_air_sensor_that_sticks_does_not_end_control(foreseen):
 
     result = foreseen({}, 260, spoil=stuck)[0].result
     assert "slab.stuck_air" in result.codes and result.measured.core_above_air_k is None
+
+
+def test_pipes_that_draw_no_heat_do_not_pass_on_the_cooling_that_was_planned(foreseen):
+    hot = {"thickness": "2.5 m", "binder": "420 kg/m3", "fly_ash": "25 %", "max_difference": "40 K"}
+    pipes = {"pipe_spacing": "0.7 m", "pipe_inlet": "12 degC"}
+    analysis, run = foreseen(hot, 30, **hot | pipes)
+    assert analysis.result.limits[0].at_worst > run.core_c.max()

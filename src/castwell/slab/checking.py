@@ -270,7 +270,9 @@ def _forecast(fitted: Fitted, limits: LimitsDescription) -> Forecast:
     def intervals(values: Array, deviation: Array) -> Array:
         return np.column_stack([values - NINETY * deviation, values + NINETY * deviation])
 
-    by = fitted.unknowns
+    by, allowance = fitted.unknowns, limits.rise_allowance
+    if fitted.pour.pipes is None or peak_h < fitted.until_h:  # until the peak, dry pipes look like a hotter cement
+        allowance = min(allowance, NINETY_NINE * peak.deviation / max(peak.value - fitted.pour.placing_c, 1))
     return Forecast(
         from_h=fitted.until_h,
         used=fitted.trusted,
@@ -281,9 +283,7 @@ def _forecast(fitted: Fitted, limits: LimitsDescription) -> Forecast:
         difference_k=gap.value,
         difference_interval_k=gap.interval,
         difference_time_h=gap_h,
-        rise_allowance=min(
-            limits.rise_allowance, NINETY_NINE * peak.deviation / max(peak.value - fitted.pour.placing_c, 1)
-        ),
+        rise_allowance=allowance,
         heat_factor=np.exp(by.heat),
         tau_factor=np.exp(by.tau),
         top_cover_factor=np.exp(by.top_cover),

@@ -7,7 +7,8 @@ readings arrive.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +42,7 @@ class Unknowns(NamedTuple):
     air_k: float
     sun_k: float
     ground: float
+    pipes: float
     sensor_depth: float
 
 
@@ -76,6 +78,7 @@ SPREAD = Unknowns(
     air_k=2.5,
     sun_k=5.0,
     ground=0.4,
+    pipes=0.6,
     sensor_depth=0.25,
 )
 """Standard deviations before any reading. That of the heat is about the scatter of the field members' rises."""
@@ -170,7 +173,7 @@ class Fitted:
 
     def band(self, series: Callable[[PourSolution], Array], error_k: float) -> tuple[Array, Array]:
         """A series over the solution's time, and its standard deviation."""
-        values, slopes = series(self.solution), self._slopes(series)
+        values, slopes = series(self.solution), self._slopes(series, self.solution.time_h)
         now = np.interp(self.until_h, self.solution.time_h, values)
         to_come = np.where(self.solution.time_h > self.until_h, np.abs(values - now), 0)
         variance = np.einsum("it,ij,jt->t", slopes, self.covariance, slopes)
@@ -186,12 +189,14 @@ class Fitted:
 
     def extremes(self, time_h: float) -> tuple[Pour, Pour]:
         """The pours whose cores are at the two ends of their 90 % interval at this time."""
-        slope = self._slopes(lambda run: np.interp([time_h], run.time_h, run.core_c))[:, 0]
+        slope = self._slopes(attrgetter("core_c"), np.array([time_h]))[:, 0]
         way = self.covariance @ slope / np.sqrt(slope @ self.covariance @ slope + 1e-12)
         return self.varied(self.scores - NINETY * way), self.varied(self.scores + NINETY * way)
 
-    def _slopes(self, series: Callable[[PourSolution], Array]) -> Array:
-        return (np.array([series(each) for each in self.nudged]) - series(self.solution)) / _NUDGE
+    def _slopes(self, series: Callable[[PourSolution], Array], time_h: Array) -> Array:
+        """(unknown, time). Each solution has its own steps."""
+        fitted, *nudged = (np.interp(time_h, each.time_h, series(each)) for each in (self.solution, *self.nudged))
+        return (np.array(nudged) - fitted) / _NUDGE
 
 
 def fit_pour(log: PourLog) -> Fitted | None:
@@ -207,15 +212,15 @@ def fit_pour(log: PourLog) -> Fitted | None:
     traces = [trace._replace(place=_in_the_core(trace.place, planned.hourly)) for trace in traces]
     varied = _variation(replace(planned.pour, fitted_h=until_h if every_face else 0.0), log.readings, until_h)
 
+    solved = lru_cache(len(SPREAD) + 1)(solve)  # an unknown that this pour lacks, such as its pipes, changes nothing
+
     def whitened(scores: Array) -> Array:
-        solution = solve(varied(scores), until_h=until_h)
+        solution = solved(varied(scores), until_h=until_h)
         return np.concatenate([trace.whitening @ trace.misfit(solution) for trace in traces])
 
     scores, covariance = _most_probable(whitened, [len(trace.time_h) for trace in traces])
-    solution = solve(varied(scores))
-    nudged = [solve(varied(scores + step)) for step in _NUDGE * np.eye(len(scores))]
-    count = min(len(each.time_h) for each in (solution, *nudged))
-    solution, *nudged = (replace(each, heating=each.heating.first(count)) for each in (solution, *nudged))
+    solution = solved(varied(scores))
+    nudged = [solved(varied(scores + nudge)) for nudge in _NUDGE * np.eye(len(scores))]
     rms = [float(np.sqrt(np.mean(trace.misfit(solution) ** 2))) for trace in traces]
     close = all(k <= (WORST_FACE_K if each.place.face else WORST_CORE_K) for each, k in zip(traces, rms, strict=True))
     trusted = close and bool(np.abs(scores).max() <= FURTHEST)
@@ -347,6 +352,7 @@ def _variation(pour: Pour, readings: PourReadings, until_h: float) -> Callable[[
             member=replace(pour.member, ground=under),
             placing_c=pour.placing_c + by.placing_k,
             covers=tuple(covers),
+            pipes=pour.pipes and replace(pour.pipes, working=times.pipes),
             weather=weather(by.film, by.air_k, by.sun_k),
             sensor_m=pour.sensor_m * times.sensor_depth,
         )

@@ -43,7 +43,8 @@ class Pipes:
     """Circuits of pipe that run along the member, each ``length_m`` long and carrying ``flow_l_min``.
 
     The water runs from when concrete covers a pipe, and no sooner than ``on_h``, until ``off_h``. Both are ages of
-    each lift. Without ``off_h``, the simulation finds it.
+    each lift. Without ``off_h``, the simulation finds it. ``working`` is a factor on the heat that they draw, which
+    readings may show.
     """
 
     spacing_m: float
@@ -56,6 +57,7 @@ class Pipes:
     wall_w_mk: float = 0.4
     on_h: float = 0.0
     off_h: float | None = None
+    working: float = 1.0
 
     @property
     def capacity_w_k(self) -> float:
@@ -86,7 +88,7 @@ class Pipes:
         spread, logarithm = rim2 / (rim2 - pipe2), np.log(rim2 / pipe2) / 2
         to_mean = (spread**2 * logarithm - (2 * spread + 1) / 4) / (2 * np.pi * conductivity_w_mk)
         to_rim = (spread * logarithm - 0.5) / (2 * np.pi * conductivity_w_mk)
-        whole = float(to_mean + self.resistance_mk_w)
+        whole = float(to_mean + self.resistance_mk_w) / self.working
         return Exchange(
             conductance_w_m3k=1 / (whole * area_m2),
             transfer_units=self.length_m / (whole * self.capacity_w_k),
