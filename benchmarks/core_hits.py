@@ -85,7 +85,7 @@ def summary(table):
     ).T
 
 
-def main(count="120", seed="9", world="unfamiliar"):
+def main(count="400", seed="30", world="unfamiliar"):
     found = list(checked(int(count), int(seed), world))
     both = {name: summary(scored(found, drift)) for name, drift in (("1 % drift", 0.01), ("no drift", 0.0))}
     print(pd.concat(both, axis=1).to_string(float_format="{:.0f}".format, na_rep=""))
