@@ -110,22 +110,18 @@ def check_pour(plan: PourPlan, *, units: System = "si", advise: bool = True) -> 
 def _check(plan: PourPlan, advise: bool) -> PourAnalysis:
     if not plan.has_heat:
         raise plan.refusal(messages.NO_HEAT())
-    given, pour, limits = plan.given, plan.pour, plan.given.limits
-    log, record, fitted, forecast = None, [], None, None
-    if given.readings:
-        readings = read_readings(given.readings, given.start, given.timezone, given.columns, pour.name)
-        pour = replace(pour, logged_h=readings.until_h)
-        log = PourLog(readings, pour, given.readings.heights_m)
-        record = check_record(log, simulate(pour))
-        fitted = fit_pour(log) if verdict_of(record) == "pass" else None
-    if fitted and (forecast := _forecast(fitted, limits)).used:
-        pour, limits = fitted.pour, limits.model_copy(update={"rise_allowance": forecast.rise_allowance})
-    now_h = forecast.from_h if forecast and forecast.used else 0.0
+    given, limits = plan.given, plan.given.limits
+    log, record, fitted = _logged(plan)
+    pour = log.pour if log else plan.pour
+    forecast = _forecast(fitted, limits) if fitted else None
+    now_h = 0.0  # until when the pour that is judged follows readings
+    if fitted and forecast and forecast.used:
+        pour, now_h = fitted.pour, forecast.from_h
+        limits = limits.model_copy(update={"rise_allowance": forecast.rise_allowance})
 
     left_open, stripped = pour, any((cover.off_h or np.inf) <= now_h for cover in pour.last_covers)
     strip_day = None if stripped else earliest_strip_day(pour, limits, now_h)
-    if pour.has_untimed_covers and strip_day is not None:
-        pour = pour.stripped_at(24.0 * strip_day)
+    pour = _timed(pour, strip_day)
     simulation, cracks = _with_bars(simulate(pour), limits)
     pour, held = simulation.pour, hold(simulation, limits)
     judged = [_judged(name, each, limits, forecast if now_h else None) for name, each in held.items()]
@@ -150,11 +146,9 @@ def _check(plan: PourPlan, advise: bool) -> PourAnalysis:
     said += [] if stripped else _stripping_notes(left_open, strip_day)
     said += _notes(plan, simulation, faces, cracks, cooling)
     planned, measured = pour, None
-    if now_h:
-        planned = replace(plan.pour, bars=pour.bars, pipes=pour.pipes, logged_h=pour.logged_h)
-        if planned.has_untimed_covers and strip_day is not None:
-            planned = planned.stripped_at(24.0 * strip_day)
     if log:
+        if now_h:
+            planned = _timed(replace(log.pour, bars=pour.bars), strip_day)
         foreseen = simulate(planned) if now_h else simulation
         left = departures(log, simulation.hourly, given.limits) if verdict_of(record) == "pass" else ()
         measured, seen = judge(log, record, foreseen, given.limits, left, refitted=now_h > 0)
@@ -188,6 +182,23 @@ def _check(plan: PourPlan, advise: bool) -> PourAnalysis:
         provenance=Provenance(inputs=digests(filter(None, files))),
     )
     return PourAnalysis(plan, planned, pour, limits, simulation, log, result)
+
+
+def _logged(plan: PourPlan) -> tuple[PourLog | None, list[Message], Fitted | None]:
+    """The plan's readings, what is wrong with their record, and the pour that is fitted to them if nothing is."""
+    given = plan.given
+    if given.readings is None:
+        return None, [], None
+    readings = read_readings(given.readings, given.start, given.timezone, given.columns, plan.pour.name)
+    planned = simulate(replace(plan.pour, logged_h=readings.until_h))
+    log = PourLog(readings, planned.pour, given.readings.heights_m)
+    record = check_record(log, planned)
+    return log, record, fit_pour(log) if verdict_of(record) == "pass" else None
+
+
+def _timed(pour: Pour, strip_day: int | None) -> Pour:
+    """With covers that have no time coming off on this day, if there is one."""
+    return pour.stripped_at(24.0 * strip_day) if pour.has_untimed_covers and strip_day is not None else pour
 
 
 def _judged(name: Name, held: Held, limits: LimitsDescription, forecast: Forecast | None) -> PourLimit:
