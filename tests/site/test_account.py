@@ -126,6 +126,7 @@ def test_readings_of_a_pile_that_the_job_lacks_may_be_those_of_a_pile_with_no_su
     ("name", "text", "expected"),
     [
         ("logger 7.csv", NUMBERS, ["inconclusive", "inconclusive"]),
+        ("lab.csv", VOID.replace("void", "void\0"), ["inconclusive", "inconclusive"]),
         ("A2 logger.csv", "", ["clear", "inconclusive"]),
         ("piles rev B.csv", "pile,diameter (mm),length (m)\nA1,900,10.5\nA2,900,15\n", ["clear", "inconclusive"]),
         ("A11.toml", '[[finding]]\nsource = "core"\ntop = "4 m"', ["inconclusive", "inconclusive"]),
@@ -134,6 +135,13 @@ def test_readings_of_a_pile_that_the_job_lacks_may_be_those_of_a_pile_with_no_su
 def test_what_is_not_understood_keeps_clear_from_the_piles_that_it_may_be_of(job, name, text, expected):
     put(job, name, text)
     assert verdicts(job)[:2] == expected
+
+
+def test_a_table_that_one_pile_names_serves_the_others_in_it_too(job):
+    put(job, "all.csv", "pile,load_kN,settlement_mm\nA2,0,0\nA2,500,1\nA1,0,0\nA1,500,90\n")
+    put(job, "A2.toml", 'load.readings = "all.csv"')
+    entries = open_job(job).entries
+    assert [(entry.file.has("load"), entry.unplaced) for entry in entries] == [(True, []), (True, []), (False, [])]
 
 
 def test_packed_readings_are_not_passed_over(job):

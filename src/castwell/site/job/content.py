@@ -97,7 +97,8 @@ def kind_of_other(path: Path) -> Literal["paperwork", "table", "record"]:
             for _, cells in islice(sheet.rows(), 4 * _LONG_RECORD)
         ]
     except InputError:
-        return "record" if path.is_file() and path.stat().st_size > _TOP_BYTES else "table"
+        least = 0 if path.suffix.lower() in (".csv", ".tsv", ".xlsx") else _TOP_BYTES  # those are damaged tables
+        return "record" if path.is_file() and path.stat().st_size > least else "table"
     lines = [" ".join(row) for row in rows if row]
     numeric = sum(_is_numeric(line) for line in lines)
     headings = likely_headings(sheets)

@@ -18,7 +18,7 @@ from castwell.methods import METHODS
 from castwell.site import messages
 from castwell.site.job.account import FINDINGS, Placed, data_files
 from castwell.site.job.config import HISTORY_FILE, JOB_FILE, POUR, job_file, read_job_file
-from castwell.site.job.content import is_own_output, recognise
+from castwell.site.job.content import is_own_output, piles_in, recognise
 from castwell.site.job.firm import find_specification, is_specification, read_firm
 from castwell.site.job.job import Entry, Job
 from castwell.site.job.keys import (
@@ -128,10 +128,22 @@ def _describe(job: Job, files: list[PurePath], options: Mapping[str, Any]) -> No
         loose = _not_among(
             job, loose, (path for entry, name in product(described, METHODS) for path in entry.inputs(name))
         )
-    matched = sort_files(job, loose)
+    matched = sort_files(job, [*loose, *dict.fromkeys(_shared_files(job))])
     for entry in job.entries:
         _attach(job, entry, matched.get(entry.name, {}), options)
     _plan_by_limits(job)
+
+
+def _shared_files(job: Job) -> Iterator[PurePath]:
+    """The tables that one pile names, and that also hold the rows of a pile which names no such readings."""
+    names = Names(entry.name for entry in job.entries)
+    for method in (method for method in METHODS if not readings_in(job.defaults, method)):
+        named = {entry.name: readings_in(entry.keys, method) for entry in job.entries}
+        paths = () if all(named.values()) else dict.fromkeys(PurePath(each) for own in named.values() for each in own)
+        for path in (path for path in paths if not names.named_in(path) and (job.folder / path).is_file()):
+            listed = piles_in(job.folder / path, job.renames) or []
+            if len(listed) > 1 and any(not named[name] for text in listed for name in names.spelt(text)):
+                yield path
 
 
 def _not_among(job: Job, files: Sequence[PurePath], named: Iterable[Path]) -> list[PurePath]:
