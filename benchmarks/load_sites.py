@@ -1,9 +1,9 @@
-"""What one gauged pile does for its neighbours' bases, on simulated sites: python benchmarks/load_sites.py [SITES]
+"""One gauged pile and its neighbours' bases, on simulated sites: python benchmarks/load_sites.py [SITES [FIRST]]
 
 A site has one borehole and one family of t-z and q-z curves, which the fit does not know. Its piles differ in length by
 up to 5 %. Their ground is partly the site's and partly their own, in the share that the fit assumes and in a smaller
 one. The gauged pile has six levels, each with an error of 5 % beside that of its stated stiffness. Errors are those of
-the base at the last step.
+the base at the last step. FIRST is the first site's seed. Seeds below 5000 served to develop the method.
 """
 
 import sys
@@ -13,12 +13,13 @@ import numpy as np
 
 from castwell.load.model.case import GaugeForces
 from castwell.load.model.fit import fit
-from castwell.load.model.neighbours import SHARED, GaugedPile, SiteEvidence, shared_by_number
-from castwell.load.model.springs import DIMENSIONS, springs_of
+from castwell.load.model.neighbours import GaugedPile, SiteEvidence
+from castwell.load.model.springs import DIMENSIONS, NAMES, springs_of
 from castwell.load.physics.transfer import Places, end_movements
 from castwell.load.training.unfamiliar import UnfamiliarLoadPrior
 
 NEIGHBOURS = 2
+MOST_SHARED = {"soft_toe": 0.2, "stiffness": 0.5}  # workmanship is each pile's own
 
 
 def gauged(piles, case, rng):
@@ -35,12 +36,9 @@ def gauged(piles, case, rng):
 def site(seed, shared):
     """For each neighbour: the truth, and then the low, mean and high estimates without the gauged pile and with it."""
     world = UnfamiliarLoadPrior(rng := np.random.default_rng([10, seed]))
-    first, family, common, share = (
-        world.setting(),
-        world.family(),
-        rng.standard_normal(DIMENSIONS),
-        shared_by_number(shared),
-    )
+    first, family, common = world.setting(), world.family(), rng.standard_normal(DIMENSIONS)
+    share = np.full(DIMENSIONS, shared)
+    share[: len(NAMES)] = [min(MOST_SHARED.get(name, 1), shared) for name in NAMES]
     for number in range(1 + NEIGHBOURS):
         scale = rng.uniform(0.95, 1.05) if number else 1
         pile = first.pile.model_copy(update={"design_length_m": scale * first.pile.length_m})
@@ -55,9 +53,10 @@ def site(seed, shared):
             yield [truth[-1], *(each[-1] for estimate in found for each in estimate)]
 
 
-def main(count):
-    for shared, sites in ((SHARED, count), (0.5, count // 2)):
-        truth, *found = np.array([row for seed in range(sites) for row in site(seed, shared)]).T
+def main(count=1000, first=5000):
+    for shared, sites in ((0.8, count), (0.5, count // 5)):
+        rows = np.array([list(site(seed, shared)) for seed in range(first, first + sites)])
+        truth, *found = rows.transpose(2, 0, 1)
         print(f"{sites} sites that share {shared:.0%} of the variance")
         for name, (low, mean, high) in (("alone", found[:3]), ("with a gauged pile", found[3:])):
             error, held = np.abs(mean - truth), np.mean((low <= truth) & (truth <= high))
@@ -65,7 +64,11 @@ def main(count):
                 f"  {name:20} mean error {error.mean():.0f} kPa, rms {np.sqrt(np.mean(error**2)):.0f} kPa, "
                 f"median {np.median(error / truth):.1%}; the interval held {held:.0%}"
             )
+        alone, helped = (np.abs(mean - truth).sum(1) for mean in (found[1], found[4]))
+        drawn = np.random.default_rng(0).integers(sites, size=(2000, sites))
+        least, most = np.quantile(1 - helped[drawn].sum(1) / alone[drawn].sum(1), (0.05, 0.95))
+        print(f"  the mean error falls by {1 - helped.sum() / alone.sum():.1%} ({least:.0%} to {most:.0%})")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 200)
+    main(*map(int, sys.argv[1:]))

@@ -7,16 +7,40 @@ from typing import NamedTuple
 import numpy as np
 
 from castwell.load.model.case import Case, Estimate, GaugeForces, ShaftSlices, Steps
-from castwell.load.model.neighbours import Belief
+from castwell.load.model.neighbours import BENDS, SITE_DIMENSIONS, Belief
 from castwell.load.model.springs import DIMENSIONS, Springs, springs_of
+from castwell.load.physics.laws import HYPERBOLIC, reshaped
 from castwell.load.physics.transfer import Array, PileResponse, Places, end_movements
 
 _PILES, _SLICES, _ENDS, _MOST_STEPS, _MOVES, _MOST_STAGES = 384, 20, 22, 10, 4, 40
 _ENDS_OF_INTERVAL = (0.05, 0.95)
-GAUGE_ERROR, GAUGE_FLOOR = 0.1, 0.005
-"""A gauge's force is allowed an error of this share of itself and this share of the load, beside that of ``EA``."""
+_GAUGE_STEPS = 5
+LEVEL_ERROR, READING_ERROR, GAUGE_FLOOR = 0.06, 0.03, 0.003
+"""A level's force is allowed errors beside that of ``EA``: a share that is the same at every step, as from the local
+section; a share that is each reading's own; and a share of the load."""
+TELLTALE_NOISE, TELLTALE_DRIFT = (0.45, 0.06), (0.3, 0.18)
+"""A telltale's error in each reading, and that which is smooth along the test: each in mm, and as a share."""
 WORST_MISFIT = 2.0
 """In standard deviations. Beyond it the model does not follow the curve, and its split is not given."""
+
+
+class CurveErrors(NamedTuple):
+    """What a point's load is allowed to differ from the model's.
+
+    ``noise`` is each point's own share, and ``drift`` a share that is smooth along the curve. The other two weigh most
+    at its start: the dial's error, and a share of the largest load.
+    """
+
+    noise: float
+    drift: float
+    dial_mm: float
+    of_largest: float
+
+
+LOOSE = CurveErrors(0.018, 0.045, 0.15, 0.006)
+"""Several times an instrument's error: a fit that is held to every bend of the curve trusts its own laws too far."""
+CLOSE = CurveErrors(0.007, 0.018, 0.075, 0.003)
+"""Where gauges on the site have shown how the laws bend, the curve can be followed more closely."""
 
 
 class LoadBand(NamedTuple):
@@ -64,7 +88,8 @@ class TransferFit:
         response, places = self._down()
         toe, base = (places(each[0])[:, -1] for each in (response.movement_mm, response.force_kn))
         (of_toe, both), (_, of_base) = np.cov(toe, base)
-        return float(1 - np.sqrt(1 - both**2 / (of_base + 1e-9) / (of_toe + (0.55 + 0.2 * toe.mean()) ** 2)))
+        error = np.hypot(*_telltale_errors(toe.mean()))
+        return float(1 - np.sqrt(1 - both**2 / (of_base + 1e-9) / (of_toe + error**2)))
 
     def top_down(self) -> LoadBand:
         """The whole pile loaded at its head, until its toe has moved as far as it did in the test."""
@@ -97,34 +122,44 @@ def fit(case: Case, seed: int = 0, *, gauges: GaugeForces | None = None, belief:
     down = Steps(*(each[chosen] for each in case.down))
     up = case.up and Steps(*(each[_spread(case.up)] for each in case.up))
     toe = None if case.toe_mm is None else case.toe_mm[chosen]
-    whiten_down, whiten_up = _load_whitening(down), _load_whitening(up or down)
-    whiten_toe = None if toe is None else _whitening(down, 0.45 + 0.06 * toe, 0.3 + 0.18 * toe)
+    dimensions, allowed = (DIMENSIONS, LOOSE) if gauges is None and belief is None else (SITE_DIMENSIONS, CLOSE)
+    whiten_down, whiten_up = _load_whitening(down, allowed), _load_whitening(up or down, allowed)
+    whiten_toe = None if toe is None else _whitening(down, *_telltale_errors(toe))
+    gauged = np.unique(np.linspace(0, len(chosen) - 1, _GAUGE_STEPS + 1)[1:].round().astype(int))
+    read = np.empty((0, len(gauged))) if gauges is None else gauges.share[:, chosen[gauged]]
+    whiten_levels = [_level_whitening(level) for level in read]
 
     def believed(normal: Array) -> Array:
         return normal if belief is None else belief.mean + normal @ belief.root.T
 
     def residuals(normal: Array) -> Array:
-        piles = springs_of(case.setting, slices, believed(normal))
+        piles = _springs(case, slices, believed(normal))
         response = piles.down(_ends(down, _ENDS))
         places = _beside(response, down)
         parts = [np.log(places(response.force_kn[-1]) / down.load_kn) @ whiten_down]
         if toe is not None and whiten_toe is not None:
             parts.append((places(response.movement_mm[0]) - toe) @ whiten_toe)
         if gauges is not None:
-            told = np.unique([len(chosen) // 3, 2 * len(chosen) // 3, len(chosen) - 1])
-            read, found = gauges.share[:, chosen[told]], _shares_at(response, places, slices, gauges.depth_m)[..., told]
-            off = (found / piles.stiffness - read[:, None]) / (GAUGE_ERROR * np.abs(read[:, None]) + GAUGE_FLOOR)
-            parts.append(np.concatenate(np.nan_to_num(off), axis=1))
+            found = _shares_at(response, places, slices, gauges.depth_m)[..., gauged] / piles.stiffness
+            parts += map(np.matmul, np.nan_to_num(found - read[:, None]), whiten_levels)
         if up is not None:
             response = piles.up(_ends(up, _ENDS))
             parts.append(np.log(_beside(response, up)(response.force_kn[-1]) / up.load_kn) @ whiten_up)
         return np.concatenate(parts, axis=1)
 
-    normal = _sample(lambda normal: 0.5 * np.square(residuals(normal)).sum(1), np.random.default_rng(seed))
+    normal = _sample(lambda normal: 0.5 * np.square(residuals(normal)).sum(1), np.random.default_rng(seed), dimensions)
     typical = np.median(np.square(residuals(normal)).mean(1))
-    strain = np.median(np.square(normal).mean(1))  # a curve that only an outlandish pile follows is not followed
+    unusual = np.median(np.square(normal).mean(1))  # a curve that only an outlandish pile follows is not followed
     normal = believed(normal)
-    return TransferFit(case, springs_of(case.setting, slices, normal), float(np.sqrt(max(typical, strain))), normal)
+    return TransferFit(case, _springs(case, slices, normal), float(np.sqrt(max(typical, unusual))), normal)
+
+
+def _springs(case: Case, slices: ShaftSlices, normal: Array) -> Springs:
+    """Any numbers beyond the prior's own bend the curves."""
+    family = HYPERBOLIC
+    if normal.shape[1] == SITE_DIMENSIONS:
+        family = reshaped(family, *np.exp(BENDS * normal[:, DIMENSIONS:]).T[..., None].astype("f4"))
+    return springs_of(case.setting, slices, normal[:, :DIMENSIONS], family)
 
 
 def _shares_at(response: PileResponse, places: Places, slices: ShaftSlices, depth_m: Array) -> Array:
@@ -158,11 +193,22 @@ def _spread(steps: Steps) -> np.ndarray:
     return np.unique(np.abs(_along(*steps, steps) - wanted[:, None]).argmin(1))
 
 
-def _load_whitening(steps: Steps) -> Array:
-    """Several times a gauge's error: a fit that is held to every bend of the curve trusts its own laws too far."""
+def _load_whitening(steps: Steps, allowed: CurveErrors) -> Array:
     along = _along(*steps, steps)
-    reading = 0.15 / float(steps.movement_mm.max()) + 0.006
-    return _whitening(steps, 0.018 + reading / along, np.full(len(along), 0.045))
+    early = allowed.dial_mm / float(steps.movement_mm.max()) + allowed.of_largest
+    return _whitening(steps, allowed.noise + early / along, np.full(len(along), allowed.drift))
+
+
+def _telltale_errors(toe_mm: Array) -> tuple[Array, Array]:
+    return TELLTALE_NOISE[0] + TELLTALE_NOISE[1] * toe_mm, TELLTALE_DRIFT[0] + TELLTALE_DRIFT[1] * toe_mm
+
+
+def _level_whitening(shares: Array) -> Array:
+    """From a level's errors at every step, to independent ones at the steps that it read."""
+    known = ~np.isnan(shares)
+    read = np.abs(shares[known])
+    covariance = np.diag(np.square(READING_ERROR * read + GAUGE_FLOOR)) + LEVEL_ERROR**2 * np.outer(read, read)
+    return np.eye(len(shares))[:, known] @ np.linalg.inv(np.linalg.cholesky(covariance)).T
 
 
 def _whitening(steps: Steps, noise: Array, drift: Array) -> Array:
@@ -172,13 +218,13 @@ def _whitening(steps: Steps, noise: Array, drift: Array) -> Array:
     return np.linalg.inv(np.linalg.cholesky(np.diag(noise**2) + np.outer(drift, drift) * smooth)).T
 
 
-def _sample(cost: Callable[[Array], Array], rng: np.random.Generator) -> Array:
+def _sample(cost: Callable[[Array], Array], rng: np.random.Generator, dimensions: int = DIMENSIONS) -> Array:
     """Sequential Monte Carlo from a standard normal prior to the posterior whose log likelihood is −``cost``.
 
     The likelihood is let in by stages, each of which leaves half of the sample effective. After each, the sample is
     redrawn by weight and shaken by Crank-Nicolson moves about a normal that is fitted to it.
     """
-    normal = rng.standard_normal((_PILES, DIMENSIONS))
+    normal = rng.standard_normal((_PILES, dimensions))
     costs, admitted, stride = cost(normal), 0.0, 0.7
     for _ in range(_MOST_STAGES):
         trials = (1 - admitted) * np.geomspace(1, 1e-7, 80)[:, None]
@@ -190,7 +236,7 @@ def _sample(cost: Callable[[Array], Array], rng: np.random.Generator) -> Array:
         normal, costs = normal[drawn], costs[drawn]
         for _ in range(_MOVES * (2 if boldest == 0 else 1)):
             centre = normal.mean(0)
-            root = np.linalg.cholesky(1.1 * np.cov(normal.T) + 1e-4 * np.eye(DIMENSIONS))
+            root = np.linalg.cholesky(1.1 * np.cov(normal.T) + 1e-4 * np.eye(dimensions))
             old = (normal - centre) @ np.linalg.inv(root).T
             new = np.sqrt(1 - stride**2) * old + stride * rng.standard_normal(old.shape)
             proposed = centre + new @ root.T

@@ -35,6 +35,23 @@ HYPERBOLIC = Family(_hyperbolic_shaft, _hyperbolic_base)
 """The family that castwell fits, and trains on. The others serve only to test it."""
 
 
+def reshaped(family: Family, shaft: Array, base: Array) -> Family:
+    r"""Curves with another bend. A shaft's starts ``shaft`` times as stiff. Each keeps its reference resistance.
+
+    .. math:: x' = x (k + x) / (1 + k x)
+
+    The movement :math:`x` is over that which mobilises half the strength, and :math:`k` is ``shaft`` or ``base``.
+    """
+
+    def warped(x: Array, k: Array) -> Array:
+        return x * (k + x) / (1 + k * x)
+
+    return Family(
+        lambda x, form: family.shaft(warped(x, shaft), form),
+        lambda x, half, form: family.base(warped(x / half, base) / warped(1 / half, base), half, form),
+    )
+
+
 def _scaled(shape: Callable[[Array], Array]) -> Callable[[Array, Array, Array], Array]:
     return lambda x, half, form: shape(x / half) / shape(1 / half)
 
