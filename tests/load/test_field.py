@@ -1,5 +1,6 @@
 """Field sheets, specified schedules, tension tests, and cells at two levels."""
 
+import io
 from importlib.resources import files
 
 import numpy as np
@@ -234,6 +235,61 @@ def test_two_cells_against_a_closed_form(run, refused):
         "clear",
     )
     assert "load.lower_cell_closed" in result.codes and refused(rows, **test)[0] == "load.no_upper_cell"
+
+
+def two_stages(lower_min=30, upper_min=30, gives_way=False):
+    """The lower cell goes to 2 MN, and then the upper to 3 MN. A quarter of the lower's reaches the toe."""
+    rows, clock, (bottom, top, middle) = [(0,) * 8], 0, (0, 0, 0)
+    for cell, most, minutes in (("lower", 2000, lower_min), ("upper", 3000, upper_min)):
+        for share in (0.25, 0.5, 0.75, 1, 0.8, 0):
+            lower, upper = (share * most, 0) if cell == "lower" else (0, share * most)
+            bottom = max(bottom, 70 if gives_way and lower == 2000 else lower / 250)
+            top, middle = max(top, lower / 2000, upper / 400), max(middle, upper / 300)
+            strains = (lower / 40, (lower / 2 + upper) / 10)
+            rows += [(clock + each, lower, upper, bottom, top, middle, *strains) for each in (0, minutes / 2, minutes)]
+            clock += minutes
+    return f"time (min),{TWO_CELLS.strip()},GL1,GL2\n" + "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+TWO_LEVELS = {"cell_depth": "8 m", "upper_cell_depth": "4 m", "gauge_depths": {"GL1": "9.5 m", "GL2": "6 m"}}
+
+
+def test_two_cells_against_a_schedule(run, refused):
+    def result(loads, rows=None):
+        stages = [{"cell": cell, "load": f"{load} kN", "hold": "30 min"} for cell in loads for load in loads[cell]]
+        stages[-1]["max_settlement"] = "11 mm"
+        return run(rows or two_stages(), stage=stages, limits={"proof_load": "5 MN"}, **TWO_LEVELS).result
+
+    loads = {"lower": (500, 1000, 1500, 2000, 1600, 0), "upper": (750, 1500, 2250, 3000, 2400, 0)}
+    kept = result(loads)
+    assert [stage.applied for stage in kept.schedule.stages] == list(range(1, 13)) and kept.verdict == "clear"
+    assert (kept.limits[-1].key, kept.limits[-1].value) == ("stage.12.max_settlement", 10)
+    assert weighty(result({"lower": (2250,), "upper": (3000,)})) == ["load.stages_missed"]
+    failed = result({"lower": (2000, 2500), "upper": (3000, 4000)}, two_stages(gives_way=True)).schedule
+    assert [stage.status for stage in failed.stages[1::2]] == ["pile had failed", "not applied"]
+    assert refused(two_stages(), stage=[{"load": "1 MN"}], **TWO_LEVELS)[0] == "load.which_cell"
+
+
+@pytest.mark.parametrize(("minutes", "met"), [((60, 60), True), ((10, 60), False), ((60, 10), False)])
+def test_each_of_two_cells_must_hold_its_load(run, minutes, met):
+    limits = {"proof_load": "5 MN", "min_hold": "1 h"}
+    assert run(two_stages(*minutes), limits=limits, **TWO_LEVELS).result.limits[1].met == met
+
+
+@pytest.mark.parametrize("plate", ["lower cell bottom", "upper cell top", "upper cell bottom"])
+def test_a_plate_whose_gauge_was_reset_is_refused(refused, plate):
+    table = pd.read_csv(io.StringIO(two_stages()))
+    table.loc[11 if "lower" in plate else 29 :, f"{plate} (mm)"] -= 2
+    assert refused(table.to_csv(index=False), **TWO_LEVELS)[0] == "load.goes_back"
+    one_cell = "load (kN),cell top (mm),cell bottom (mm)\n0,0,0\n500,2,1\n1000,9,2\n1500,1,4\n2000,3,7\n"
+    assert refused(one_cell, cell_depth="8 m") == ("load.goes_back", "line 5")
+
+
+def test_gauges_measure_the_base_in_the_lower_cells_stage(run):
+    analysis = run(two_stages(), **TWO_LEVELS)
+    gauges, (base,) = analysis.result.gauges, analysis.result.base
+    assert [level.force_kn for level in gauges.levels] == [(250, 500, 750, 1000), (125, 250, 375, 500)]
+    assert (base.source, base.steps[-1].share) == ("gauges", 0.25) and render_html(LOAD.report(analysis))
 
 
 def test_two_cells_recover_the_solvers_head_down_curve(tmp_path):

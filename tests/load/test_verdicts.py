@@ -87,6 +87,11 @@ def test_a_short_stage_counts_beside_long_holds(judged, minutes):
     assert [hold.load_kn for hold in result.holds] == list(LOADS) and weighty(result) == ["limit.breached"]
 
 
+@pytest.mark.parametrize(("least", "verdict"), [("20 min", "clear"), ("21 min", "inconclusive")])
+def test_a_hold_begins_before_its_first_reading(judged, least, verdict):
+    assert judged(sheet(minutes={3000: 20}), limits=PROOF | {"min_hold": least}).verdict == verdict
+
+
 def test_stages_that_lie_close_are_told_apart(judged):
     table = sheet((1000, 2000, 2950, 3000), unload=False)
     down = table[-3:] + np.array([15, -140, -0.1, -0.1, -0.1, -0.1])
@@ -109,6 +114,67 @@ def test_a_rate_that_rises_is_reported(judged):
     quickens = sheet(moved={3000: lambda share: 0.8 * share**4})
     assert weighty(judged(quickens, limits=PROOF)) == ["load.still_moving"]
     assert "load.rate_rose" not in judged(sheet(), limits=PROOF).codes
+
+
+@pytest.mark.parametrize(("power", "codes"), [(1, ["load.still_moving"]), (0.4, [])])
+def test_creep_must_die_away_in_a_long_hold(judged, power, codes):
+    table = sheet(minutes={3000: 360}, moved={3000: lambda share: 5 * share**power})
+    assert weighty(judged(table, limits=PROOF)) == codes
+
+
+def test_a_hold_that_the_jack_broke_off_is_judged_at_its_true_end(judged):
+    table = sheet(minutes={3000: 180}, moved={3000: lambda share: 0.5 * min(18 * share, 1)})
+    table.loc[table["time (min)"] == 315, "load (kN)"] = 2750
+    assert judged(table, limits=PROOF | {"max_creep": "0.25 mm/h", "min_hold": "2 h"}).verdict == "clear"
+
+
+@pytest.mark.parametrize(
+    ("row", "remark", "codes"),
+    [
+        (70, "Load could not be maintained", ["load.remark_of_failure"]),
+        (70, "no cracks, dials re-set", ["load.remark_of_mishap"]),
+        (70, "No sign of failure or cracking", []),
+        (70, "pile has not failed", []),
+        (0, "dials reset to zero", []),
+    ],
+)
+def test_a_remark_of_bad_news_needs_an_answer(judged, row, remark, codes):
+    table = sheet().assign(Remarks="")
+    table.loc[row, "Remarks"] = remark
+    assert weighty(judged(table, limits=PROOF)) == codes
+    assert judged(table, limits=PROOF, set_aside=f"line {row + 2}").verdict == "clear"
+
+
+def test_a_remark_may_name_a_failure_above_the_proof_load(judged):
+    table = sheet(moved={3000: lambda share: 40 * share}).assign(Remarks="")
+    table.loc[75, "Remarks"] = "Pile failed"
+    assert judged(table, limits={"proof_load": "2.5 MN"}).verdict == "clear"
+
+
+def test_hours_and_minutes_are_not_taken_for_decimal_hours(judged):
+    table = sheet()
+    minutes = table.pop("time (min)") + 480
+    assert judged(table.assign(**{"time (h)": (minutes / 60).round(2)}), limits=PROOF).verdict == "clear"
+    with pytest.raises(InputError) as caught:
+        judged(table.assign(**{"time (h)": minutes // 60 + minutes % 60 / 100}), limits=PROOF)
+    assert caught.value.code == "load.hours_or_clock"
+
+
+@pytest.mark.parametrize("ram", [{"ram_area": "0.1 m2"}, {}])
+def test_a_load_that_the_jack_lost_is_not_taken_as_held(judged, ram):
+    table = sheet().assign(**{"pressure (bar)": lambda table: table["load (kN)"] / 10})
+    table.loc[table["time (min)"] > 360, "pressure (bar)"] *= 0.8  # the ram's friction, as the load comes off
+    assert judged(table, limits=PROOF, **ram).verdict == "clear"
+    table.loc[table["time (min)"].between(350, 360), "pressure (bar)"] = [270, 260, 250]
+    assert weighty(judged(table, limits=PROOF, **ram)) == ["load.load_reads_high"]
+
+
+def test_the_pressure_stands_in_for_a_load_cell_that_stops(judged):
+    table = sheet().rename(columns={"load (kN)": "load cell (kN)"})
+    table["pressure (bar)"] = 0.104 * table["load cell (kN)"]
+    table.loc[50:, "load cell (kN)"] = np.nan
+    result = judged(table, limits=PROOF, ram_area="0.1 m2")
+    assert [hold.load_kn for hold in result.holds] == list(LOADS) and "load.cell_unread" in result.codes
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,7 @@ KINDS = {
     "small": Kind("m", Shown("mm", "mm", 0), Shown("in", "in", 1)),
     "movement": Kind("mm", Shown("mm", "mm", 1), Shown("in", "in", 3)),
     "area": Kind("m2", Shown("m2", "m²", 2), Shown("ft2", "ft²", 1)),
+    "small_area": Kind("m2", Shown("mm2", "mm²", 0), Shown("in2", "in²", 2)),
     "volume": Kind("m3", Shown("m3", "m³", 1), Shown("yd3", "yd³", 1)),
     "speed": Kind("m/s", Shown("m/s", "m/s", 0), Shown("ft/s", "ft/s", 0)),
     "wind": Kind("m/s", Shown("m/s", "m/s", 1), Shown("mph", "mph", 0)),

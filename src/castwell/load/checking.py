@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from castwell.core.limits import account
 from castwell.core.pile import Pile, PileFile, read_pile_file
 from castwell.core.reasons import Message
 from castwell.core.result import Provenance, checking, digests
 from castwell.load import messages, summary
-from castwell.load.config import Direction, LoadSchedule, LoadTest, level_of, offset_mm
+from castwell.load.config import Cell, Direction, LoadSchedule, LoadTest, offset_mm
 from castwell.load.io.columns import TWO_CELLS
 from castwell.load.io.files import read_recording
 from castwell.load.model.case import PileInGround
@@ -145,13 +144,16 @@ def analyse_record(
 
     disagreements, dial_excess = plausibility.screen_movements(moved)
     shown, scheduled = _observe(moved, history, both, setting, test, dial_excess), schedule.ScheduleOutcome()
+    failed_kn: dict[Cell | None, float] = {None: shown.failed_kn} if shown.failed_kn else {}
+    if both:
+        failed_kn = bidirectional.failed_kn(both, moved, test.failure_mm(pile.diameter_m), pile.diameter_m)
     if specified:
-        failed_kn = moved.load_kn.max() if shown.sides_failed else None if both else shown.failed_kn
         scheduled = schedule.hold_against(specified, test, moved, history, failed_kn, dial_excess)
+    if failed_kn:  # the readings bear the remark out, and the rules judge them
+        notes = [each for each in notes if each.code != messages.REMARK_OF_FAILURE.code]
     limits, judged = judge(test, shown, scheduled)
-    slips = plausibility.screen_units(moved, history, both, setting, test) + plausibility.lapsed_calibrations(
-        test, moved
-    )
+    slips = plausibility.screen_units(moved, history, both, setting, test)
+    slips += plausibility.lapsed_calibrations(test, moved)
     at_working, at_proof = (shown.settlement_at(load) for load in (test.working_kn, test.limits.proof_kn))
     result = LoadResult(
         pile=pile.name,
@@ -212,28 +214,39 @@ def _along(
     setting: PileInGround,
     notes: list[Message],
 ) -> _Along:
-    moved, length, levels = recording.movements, setting.pile.length_m, None
-    if moved.cells:
-        names = sorted({level_of(name) for table in recording.strains for name in table.microstrain})
-        notes += account("sensors", names, test.set_aside, "Strains are not reduced for cells at two levels.")
-    elif recording.strains:
-        levels = screen(recording, test, length, notes)
+    moved = recording.movements
+    levels = screen(recording, test, setting.pile.length_m, notes) if recording.strains else None
     stiffness, slope = _stiffness(setting, levels)
     if stiffness.source == "assumed" and (levels or test.direction != "tension" or not test.steel_area_m2):
         notes.append(messages.STIFFNESS_ASSUMED(stiffness_mn=setting.stiffness_mn, modulus_mpa=USUAL_MODULUS_MPA))
     setting = replace(setting, stiffness_mn=stiffness.stiffness_mn, stiffness_known=stiffness.source != "assumed")
     if levels is None:
         return _Along(setting, stiffness)
-    sides = [Side(length, history.curve(moved.down_mm), test.water_kn if both else 0.0)]
-    if both and moved.up_mm is not None:
-        sides.append(Side(0.0, history.curve(moved.up_mm), -both.weight_kn))
-    telltales = {name: history.curve(values) for name, values in moved.telltales.items()}
-    gauges, base = reduce(levels, setting, slope, sides, telltales, test, notes)
+    if moved.cells:
+        notes.append(messages.LOWER_STAGE_ONLY())
+    telltales = {} if moved.cells else {name: history.curve(values) for name, values in moved.telltales.items()}
+    gauges, base = reduce(levels, setting, slope, _sides(moved, history, both, test, setting), telltales, test, notes)
     # Where the concrete softens, one stiffness stands for it: the secant at half of the largest strain.
     mean_strain = 5e2 * history.load_kn.max() / setting.stiffness_mn
     return _Along(
         replace(setting, stiffness_mn=setting.stiffness_mn + slope * mean_strain), stiffness, levels, gauges, base
     )
+
+
+def _sides(
+    moved: Movements, history: Loading, both: Directions | None, test: LoadTest, setting: PileInGround
+) -> list[Side]:
+    """The pile below the load, and above a cell. Of two cells this is the lower, whose top plate is not read."""
+    length = setting.pile.length_m
+    if both is None or moved.up_mm is None:
+        return [Side(length, history.curve(moved.down_mm), 0.0)]
+    if moved.cells is None:
+        up, weight = history.curve(moved.up_mm), both.weight_kn
+    else:
+        up = Curve(both.down.load_kn, np.full_like(both.down.load_kn, np.nan))
+        alone = test.model_copy(update={"upper_cell_m": None, "weight_kn": None})
+        weight = bidirectional.buoyant_weight(setting.pile, alone)
+    return [Side(length, both.down, test.water_kn), Side(0.0, up, -weight)]
 
 
 def _observe(
@@ -253,7 +266,7 @@ def _observe(
     else:
         curve = bidirectional.top_down(both, setting)
     flexibility = tension.flexibility_mm_kn(test, setting) if pulled else setting.flexibility(0, setting.pile.length_m)
-    failure_mm = 1e3 * test.failure_share * diameter
+    failure_mm = test.failure_mm(diameter)
     found = criteria.assess(curve, flexibility, offset_mm(test.offset, diameter), failure_mm, test.fit_points)
     if pulled:
         found = tension.in_tension(found, curve, flexibility, test)

@@ -18,6 +18,7 @@ from castwell.load import messages
 
 SoilName = Literal["sand", "silt", "clay", "rock"]
 Direction = Literal["compression", "tension"]
+Cell = Literal["lower", "upper"]
 FITTED = ("chin", "decourt", "brinch_hansen", "de_beer")
 """The criteria that fit a line to chosen points."""
 FORMULAS = ("meyerhof", "decourt_quaresma", "oneill_reese", "tcvn_meyerhof", "tcvn_japanese")
@@ -152,6 +153,8 @@ class SpecifiedStage(Description):
 
     load: StageLoad = key("load", "Load", ...)
     """A share of the working load, such as "25 %"; a sum, such as "100 % verification + 50 % working"; or a force."""
+    cell: Annotated[Cell, Folded] | None = key("cell", "Cell")
+    """With cells at two levels, the one that is given this load."""
     hold_min: Minutes = key("hold", "Least hold", 0.0)
     """The least time for which it is held."""
     rate_mm_h: Rate | None = key("max_rate", "Rate for moving on")
@@ -350,8 +353,6 @@ class LoadTest(Test):
             raise ValueError("a tension test is pulled at its head, so it has no cell_depth.")
         if self.upper_cell_m and not self.upper_cell_m + 1 <= (self.cell_m or 0):
             raise ValueError("upper_cell_depth must be at least 1 m above cell_depth, which is the lower cell's.")
-        if self.upper_cell_m and (self.schedule or self.stages):
-            raise ValueError("a schedule has one load for each stage, so it can't describe cells at two levels.")
         if self.schedule and self.stages:
             raise ValueError("give either a schedule's file or its stages.")
         if both := set(self.keep) & set(self.leave_out):
@@ -366,6 +367,10 @@ class LoadTest(Test):
     @property
     def words(self) -> messages.MovementWords:
         return messages.WORDS[self.direction]
+
+    def failure_mm(self, diameter_m: float) -> float:
+        """The settlement that counts as failure."""
+        return 1e3 * self.failure_share * diameter_m
 
     def files(self) -> list[Path]:
         return list(

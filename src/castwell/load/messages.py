@@ -204,6 +204,16 @@ CALIBRATION_LAPSED = doubt(
     "The calibration of {instrument} ran out on {until}, before the test on {tested}.",
     "Have it calibrated again, and give the new certificate.",
 )
+REMARK_OF_MISHAP = doubt(
+    "load.remark_of_mishap",
+    'The remark on {place} says "{text}".',
+    'If the readings allow for that, or it does not matter, list "{place}" under `set_aside`.',
+)
+REMARK_OF_FAILURE = doubt(
+    "load.remark_of_failure",
+    'The remark on {place} says "{text}", and the readings show no failure.',
+    'Add any readings that are missing. If the pile did not fail, list "{place}" under `set_aside`.',
+)
 LOWER_CELL_CLOSED = note(
     "load.lower_cell_closed",
     "In {count} readings the lower cell passed on a load that was not read. The middle length does not use them.",
@@ -225,6 +235,9 @@ SEATING_LOAD = note(
 )
 ROWS_UNREAD = note("load.rows_unread", "Rows with no movement were left out: {count}, the first on {place}.")
 FROM_PRESSURE = note("load.from_pressure", "The load is the jack's pressure {how}.")
+CELL_UNREAD = note(
+    "load.cell_unread", "The load cell is unread in {count} rows, from {place}. There the {other} stood in for it."
+)
 BLANK_LOAD = note("load.blank_load", "A blank load was taken as the one above it, first on {place}.")
 STRAINS_EMPTY = note("load.strains_empty", "The columns of strains in {name} are empty.")
 BARRETTE = note("load.barrette", "The barrette's diameter is taken as that of equal area, {diameter_m:small}.")
@@ -243,6 +256,9 @@ TANGENT_UNSETTLED = note("load.tangent_unsettled", "The tangent stiffness did no
 STIFFNESS_DIFFERS = note(
     "load.stiffness_differs",
     "The {method} method gives a stiffness of {found_mn:stiffness}, where {used_mn:stiffness} was used.",
+)
+LOWER_STAGE_ONLY = note(
+    "load.lower_stage_only", "The forces from the gauges are those of the stage in which the lower cell was loaded."
 )
 GAUGES_TWICE = note("load.gauges_twice", "Two tables have {names:list}. The first was used.")
 GAUGE_DROPPED = note("load.gauge_dropped", "{gauge} was dropped{partners}: {why}.")
@@ -341,6 +357,11 @@ LOAD_REVERSED = Refusal(
 LOAD_SPIKE = Refusal("load.load_spike", "this load is far above the rest, yet moved the pile no more.")
 LOAD_FALLS = Refusal("load.load_falls", "the load only falls from here.", _IN_ORDER)
 TIME_ODD = Refusal("load.time_odd", "this time is below zero, or beyond belief.")
+HOURS_OR_CLOCK = Refusal(
+    "load.hours_or_clock",
+    "the times look like hours and minutes with a point between them, and 8.30 h would be read as 8 h 18 min.",
+    'Write them as 8:30, under the heading "Time"; or give them in minutes.',
+)
 NO_HEADER = Refusal("load.no_header", "no row is a header with the columns load and settlement.")
 TIME_BACKWARD = Refusal("load.time_backward", "the time runs backward here.", _IN_ORDER)
 CLOCK_BACKWARD = Refusal(
@@ -382,6 +403,11 @@ UNDER_WEIGHT = Refusal("load.under_weight", "the cell never lifts the weight abo
 
 # Refusals of a key, a gauge or a borehole
 BELOW_TOE = Refusal("load.below_toe", "{what} is not above the toe, at {toe_m:length}.")
+WHICH_CELL = Refusal(
+    "load.which_cell",
+    "stage {number} does not fit the test's cells.",
+    'With cells at two levels, give each stage `cell = "lower"` or `cell = "upper"`. Otherwise give none.',
+)
 SHARE_OF_NOTHING = Refusal("load.share_of_nothing", 'the schedule has a stage of "{formula}".', "Give `{name}`.")
 NO_PROOF_LOAD = Refusal("load.no_proof_load", "the limits at the proof load need `proof_load`.")
 MODULUS_ODD = Refusal("load.modulus_odd", "this is a modulus of {gpa:.3g} GPa.", "Check the number and its unit.")

@@ -86,6 +86,7 @@ class StageCheck(Record):
     """A specified stage against the test. ``applied`` is its number among the result's ``stages``, from 1."""
 
     load: str
+    cell: Literal["lower", "upper"] | None = None
     load_kn: Number
     least_min: Number
     most_mm_h: Number | None

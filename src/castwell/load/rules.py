@@ -21,6 +21,9 @@ CREEP_HOLD_MIN = 10
 AT_REST_MM_H, MOVING_MM = 0.25, 1.0
 """With no limit on creep, a hold may not end quickening above this usual rate, or this far in its last part."""
 
+LONG_HOLD_MIN, UNSLOWED = 120, 0.8
+"""Nor may so long a hold end above that rate, and at this share of its mean rate: its creep is not dying away."""
+
 
 @dataclass(frozen=True)
 class Observed:
@@ -81,7 +84,8 @@ class Observed:
 def judge(test: LoadTest, measured: Observed, scheduled: ScheduleOutcome) -> tuple[list[Limit], list[Message]]:
     """Every limit that was given, and all that the verdict rests on."""
     given, top_kn, noun = test.limits, _judged_up_to(test, measured), test.words.noun
-    holds = [hold for hold in measured.holds if APPLIED * hold.load_kn <= top_kn]
+    resumed = measured.history.resumed()  # creep is judged at a hold's true end
+    holds = [h for h in measured.holds if APPLIED * h.load_kn <= top_kn and (h.cycle, h.load_kn) not in resumed]
     said, loading = _failure(test, measured), []
     if given.proof_kn is not None:
         loading.append(_proof_load(given.proof_kn, measured))
@@ -156,14 +160,8 @@ def _failure(test: LoadTest, measured: Observed) -> list[Message]:
             messages.FAILED_BETWEEN(held_kn=gave.held_kn, load_kn=gave.load_kn, needed_kn=needed, gave=test.words.gave)
         ]
     if measured.sides_failed == 1:
-        return [
-            messages.PLUNGE(
-                moved_mm=measured.curve.movement_mm.max(),
-                load_kn=measured.carried_kn,
-                needed_kn=needed,
-                gave=test.words.gave,
-            )
-        ]
+        moved = measured.curve.movement_mm.max()
+        return [messages.PLUNGE(moved_mm=moved, load_kn=measured.carried_kn, needed_kn=needed, gave=test.words.gave)]
     if measured.sides_failed and not test.limits.proof_kn:
         return [messages.ONE_SIDE_FAILED(carried_kn=measured.carried_kn)]
     return []
@@ -195,9 +193,10 @@ def _yielded(proof_kn: float, measured: Observed) -> Message:
 
 def _hold(least_min: float, measured: Observed, load_kn: float, proof: Limit) -> tuple[Limit, float | None]:
     """A short hold is the test's fault, not the pile's. Also gives the load under which the time was made up."""
-    if measured.head_mm is None:
-        load_kn = max(step.load_kn for step in measured.history.steps)
     borne = measured.history.time_at(load_kn) if proof.met else []
+    if proof.met and measured.head_mm is None:  # each cell must have held its own largest load
+        peaks = [own.time_at(max(step.load_kn for step in own.steps)) for own in measured.history.by_cell()]
+        borne = min(peaks, key=lambda times: max(minutes for _, minutes in times))
     longest = max((minutes for _, minutes in borne), default=0.0)
     under = next((step.load_kn for step, minutes in borne if minutes >= HELD * least_min), None)
     limit = Limit(
@@ -280,15 +279,14 @@ def _cut_short(history: Loading, top_kn: float) -> list[Message]:
 
 
 def _still_moving(holds: list[Hold], gave: Plunge | None) -> list[Message]:
-    moving = [
-        hold
-        for hold in holds
-        if not (gave and hold.load_kn >= APPLIED * gave.load_kn)
-        and (
-            hold.last_mm > MOVING_MM or ((hold.peak_min or 0) > 0.75 * hold.minutes and hold.creep_mm_h > AT_REST_MM_H)
-        )
-    ]
+    moving = [hold for hold in holds if _ends_moving(hold) and not (gave and hold.load_kn >= APPLIED * gave.load_kn)]
     return [messages.STILL_MOVING(creep_mm_h=hold.creep_mm_h, load_kn=hold.load_kn) for hold in moving[:1]]
+
+
+def _ends_moving(hold: Hold) -> bool:
+    quickening = (hold.peak_min or 0) > 0.75 * hold.minutes
+    steady = hold.minutes >= HELD * LONG_HOLD_MIN and hold.creep_mm_h >= UNSLOWED * 60 * hold.moved_mm / hold.minutes
+    return hold.last_mm > MOVING_MM or ((quickening or steady) and hold.creep_mm_h > AT_REST_MM_H)
 
 
 def _quickenings(holds: tuple[Hold, ...]) -> list[Message]:
@@ -300,7 +298,7 @@ def _quickenings(holds: tuple[Hold, ...]) -> list[Message]:
 
 
 def _scope(measured: Observed) -> Message:
-    longest = max(step.held_min for step in measured.history.steps)
+    longest = max(step.stood_min if step.held_min else 0 for step in measured.history.steps)
     time = f"{longest / 60:.0f} h" if longest >= 120 else f"{longest:.0f} min"
     held = f", held for up to {time}" if longest >= 1 else ""
     return messages.SCOPE(load_kn=measured.carried_kn, held=held)

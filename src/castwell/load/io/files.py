@@ -20,9 +20,10 @@ from castwell.core.tables.columns import PILE
 from castwell.core.tables.header import Header, candidates, likely_headings, unplaced
 from castwell.core.tables.reader import read_rows
 from castwell.core.tables.sheets import Sheet, WorkSheet, open_sheets
+from castwell.core.units import is_unit
 from castwell.load import messages
 from castwell.load.config import LoadTest, gauge_name
-from castwell.load.io import readings, spt, unused
+from castwell.load.io import readings, remarks, spt, unused
 from castwell.load.io.columns import (
     COLUMNS,
     DIALS,
@@ -142,23 +143,24 @@ def _read_log(
     header, aside = unused.without_set_aside(header, test.set_aside)
     header = without_results(settled(_without_idle(header, test)), notes)
     _require(header)
-    table = read_timed(unused.with_others(header), pile.name, test.date_order, pile.timezone)
+    table = read_timed(unused.with_others(remarks.with_remarks(header)), pile.name, test.date_order, pile.timezone)
     if len(table.lines) > MOST_ROWS:
         raise messages.TOO_MANY(table.path, count=len(table.lines), what="rows", most=MOST_ROWS)
     notes += [*aside, *table.notes]
     choose_load(table, test, pile.columns, notes)
-    notes += unused.unexplained(table)
+    notes += [*unused.unexplained(table), *remarks.bad_news(table, test.set_aside)]
     moved = readings.read_movements(table, test.set_aside, notes)
     if moved and moved.up_mm is None and not moved.tension and (word := _pulling(header)):
         moved = replace(moved, tension=DirectionClue(f'its file\'s name or title says "{word}"', False))
-    return moved, readings.read_strains(table, notes)
+    return moved, readings.read_strains(table, test, notes)
 
 
 def _without_idle(header: Header, test: LoadTest) -> Header:
-    """Beside a load, a pressure that nothing can turn into one is not read. Beside a settlement, an uplift is not the
-    head's, unless the test is in tension."""
+    """Beside a load, and with no ram, only a single pressure with its unit is read. Beside a settlement, an uplift is
+    not the head's, unless the test is in tension."""
     idle = []
-    if has(header, LOAD, LOAD_CELL, SHARE, PULL) and not (test.ram_area_m2 or test.jack_calibration):
+    known = [is_unit(match.detail, PRESSURE.unit) for match in header.matches if match.column is PRESSURE] == [True]
+    if has(header, LOAD, LOAD_CELL, SHARE, PULL) and not (known or test.ram_area_m2 or test.jack_calibration):
         idle.append(PRESSURE)
     if has(header, SETTLEMENT, TOTAL) and has(header, UPLIFT):
         idle += [SETTLEMENT, TOTAL] if test.direction == "tension" else [UPLIFT]

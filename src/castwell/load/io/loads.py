@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from castwell.core.display import say
 from castwell.core.reasons import Message
@@ -11,10 +12,13 @@ from castwell.core.tables import Column, InputTable, read_table
 from castwell.load import messages
 from castwell.load.config import LoadTest
 from castwell.load.io.columns import LOAD, LOAD_CELL, LOWER_LOAD, PRESSURE, PULL, SHARE, UPPER_LOAD
-from castwell.load.recording import Array
+from castwell.load.recording import WANDER, Array
 
 LOADS_DIFFER = 0.05
 """Two measures of the load that differ by more than this share of the largest are reported."""
+FOLLOWS = 0.5
+"""Without the ram's area, a pressure is taken for the jack's if it has this correlation with the load."""
+_CELL, _JACK = "load cell", "jack's pressure"
 _CALIBRATION = (
     Column("pressure", "number", PRESSURE.synonyms, "MPa"),
     Column(
@@ -33,20 +37,48 @@ def choose_load(table: InputTable, test: LoadTest, renames: Mapping[str, str], n
         numbers[LOAD.key] = np.fmax(np.abs(numbers[LOWER_LOAD.key]), np.abs(numbers[UPPER_LOAD.key]))
         return
     measures = {
-        "load cell": numbers.get(LOAD_CELL.key),
+        _CELL: numbers.get(LOAD_CELL.key),
         "column of loads": numbers.get(LOAD.key, numbers.get(PULL.key)),
-        "jack's pressure": _from_pressure(table, test, renames),
+        _JACK: _from_pressure(table, test, renames),
     }
     read = {name: each for name, each in measures.items() if each is not None and not np.isnan(each).all()}
     if not read:
         numbers[LOAD.key] = _from_shares(table, test)
         return
-    (used, numbers[LOAD.key]), *others = read.items()
-    if used == "jack's pressure":
-        area = f"on a ram of {say(test.ram_area_m2 or 0, 'area', 4)}"
+    used = next(iter(read))
+    load = read.pop(used)
+    if used == _JACK:
+        area = f"on a ram of {say(test.ram_area_m2 or 0, 'small_area')}"
         notes.append(messages.FROM_PRESSURE(how="by its calibration" if test.jack_calibration else area))
-    for other, values in others:
-        notes += _against(numbers[LOAD.key], values, used=used, other=other)
+    elif PRESSURE.key in numbers and _JACK not in read:
+        read |= _in_proportion(load, numbers[PRESSURE.key])
+    if used == _CELL and read:
+        other, values = next(iter(read.items()))
+        if (unread := np.flatnonzero(np.isnan(load) & ~np.isnan(values))).size:
+            notes.append(messages.CELL_UNREAD(count=len(unread), place=table.place(unread[0]), other=other))
+            load = _carried_on(load, values)
+    numbers[LOAD.key] = load
+    for other, values in read.items():
+        notes += _against(load, values, used=used, other=other)
+
+
+def _in_proportion(load_kn: Array, pressure: Array) -> dict[str, Array]:
+    """With no ram's area, a pressure can't give the load. It still shows where the jack lost some."""
+    loaded = (np.abs(load_kn) > WANDER * np.nanmax(np.abs(load_kn))) & (pressure > 0)
+    if len(np.unique(pressure[loaded])) < 2 or len(np.unique(load_kn[loaded])) < 2:
+        return {}
+    load, read = np.abs(load_kn[loaded]), pressure[loaded]
+    if np.corrcoef(load, read)[0, 1] < FOLLOWS:
+        return {}
+    slope, offset = np.polyfit(read, load, 1).tolist()
+    return {f"{_JACK}, in proportion,": offset + slope * pressure}
+
+
+def _carried_on(load_kn: Array, other_kn: Array) -> Array:
+    """Where the load cell was not read, the other measure in the ratio that the two last had under load."""
+    loaded = np.abs(other_kn) > WANDER * np.nanmax(np.abs(other_kn))
+    ratio = pd.Series(load_kn / np.where(loaded, other_kn, np.nan)).ffill().fillna(1).to_numpy()
+    return np.where(np.isnan(load_kn), ratio * other_kn, load_kn)
 
 
 def _from_shares(table: InputTable, test: LoadTest) -> Array:
@@ -83,16 +115,25 @@ def read_calibration(path: Path, renames: Mapping[str, str]) -> tuple[Array, Arr
 
 
 def _against(used_kn: Array, other_kn: Array, **names: str) -> list[Message]:
-    """A jack's friction makes it read high. A load that is higher than the other measure would flatter the pile.
+    """A load that is higher than the other measure would flatter the pile. A blank load is the one above it.
 
-    The worst tenth of the rows is passed over, since two instruments are not read at one instant.
+    A jack's friction makes it read high as the load goes on, and low as it comes off. So only the loading can put the
+    load in doubt. Two instruments are not read at one instant, so where loads were held, a difference must last for
+    two readings, unless it is at the peak.
     """
-    used, other = (np.abs(each[~np.isnan(used_kn + other_kn)]) for each in (used_kn, other_kn))
+    filled = pd.Series(used_kn).ffill().to_numpy()
+    used, other = (np.abs(each[~np.isnan(filled + other_kn)]) for each in (filled, other_kn))
     if len(used) == 0:
         return []
-    worst = np.argsort(np.abs(used - other))[-1 - len(used) // 10]
-    row = max(worst, used.argmax(), key=lambda each: abs(used[each] - other[each]))
-    if abs(used[row] - other[row]) <= LOADS_DIFFER * used.max():
-        return []
-    wording = messages.LOAD_READS_HIGH if used[row] > other[row] else messages.LOADS_DIFFER
-    return [wording(used_kn=used[row], other_kn=other[row], **names)]
+    wander, gap = WANDER * used.max(), used - other
+    apart = np.abs(gap) > LOADS_DIFFER * used.max()
+    stood = np.append(np.abs(np.diff(used)) <= wander, False)
+    lasting = apart & np.append(apart[1:], False) & stood
+    counted = lasting if stood.mean() > 0.5 else apart
+    counted[used.argmax()] |= apart[used.argmax()]
+    flattering = counted & (gap > 0) & (used >= np.maximum.accumulate(used) - wander)
+    for wording, rows in ((messages.LOAD_READS_HIGH, flattering), (messages.LOADS_DIFFER, counted)):
+        if rows.any():
+            row = np.argmax(np.abs(gap) * rows)
+            return [wording(used_kn=used[row], other_kn=other[row], **names)]
+    return []

@@ -9,7 +9,7 @@ from castwell.core.limits import account
 from castwell.core.reasons import Message, Refusal
 from castwell.core.tables import Column, InputTable
 from castwell.load import messages
-from castwell.load.config import gauge_name
+from castwell.load.config import LoadTest, gauge_name, level_of
 from castwell.load.io.columns import (
     CLOCK,
     DIALS,
@@ -19,6 +19,7 @@ from castwell.load.io.columns import (
     LOAD,
     LOWER_BOTTOM,
     LOWER_LOAD,
+    MOVEMENTS,
     PRESSURE,
     PULL,
     SETTLEMENT,
@@ -71,14 +72,16 @@ def read_movements(table: InputTable, set_aside: Sequence[str], notes: list[Mess
     others = {gauge_name(name): values for name, values in table.families.get(TELLTALES.key, {}).items()}
     others |= {"TOE": numbers[TOE.key]} if TOE.key in numbers else {}
     others |= {"HEAD": head} if len(moving) > 1 and head is not None else {}
-    cells, clock = None, table.times.get(CLOCK.key)
+    cells, clock, applied = None, table.times.get(CLOCK.key), np.append(0, load[start:])
+    pushed = [(applied, from_zero(each)) for each in moving]
     if len(moving) == 3:
         lower, upper = (np.nan_to_num(from_nothing(_cell_load(table, each))) for each in (LOWER_LOAD, UPPER_LOAD))
         cells = TwoCells(lower, upper, from_zero(moving[2], upper > lower + WANDER * load.max()))
-    else:
-        _refuse_slips(table, rows[start:], load[start:], from_zero(down)[1:])
+        pushed = [(lower, pushed[0][1]), (upper, pushed[1][1]), (np.maximum(upper - lower, 0), cells.middle_mm)]
+    for own_load, moved in pushed:
+        _refuse_slips(table, rows[start:], own_load[1:], moved[1:])
     return Movements(
-        load_kn=np.append(0, load[start:]),
+        load_kn=applied,
         down_mm=from_zero(down),
         up_mm=from_zero(moving[1]) if len(moving) > 1 else None,
         telltales={name: from_zero(values) for name, values in others.items()},
@@ -105,7 +108,8 @@ def _head(table: InputTable, dials: pd.DataFrame, notes: list[Message]) -> Array
 def _plates(table: InputTable) -> list[Array]:
     """A bidirectional test's movements: below the lowest cell, above the highest, and below an upper one."""
     numbers = table.numbers
-    if any(column.key in numbers for column in TWO_CELLS):
+    moves = any(column.key in numbers or column.key in table.families for column in MOVEMENTS)
+    if moves and any(column.key in numbers for column in TWO_CELLS):
         if not all(column.key in numbers for column in TWO_CELLS):
             raise messages.NO_TWO_CELLS(table.path, names=[column.key for column in TWO_CELLS])
         return [numbers[column.key] for column in (LOWER_BOTTOM, UPPER_TOP, UPPER_BOTTOM)]
@@ -135,8 +139,11 @@ def _tension(table: InputTable, rows: np.ndarray) -> DirectionClue | None:
     return None
 
 
-def read_strains(table: InputTable, notes: list[Message]) -> Strains | None:
-    """None if the table has none. They count from a first row at no load, if there is one."""
+def read_strains(table: InputTable, test: LoadTest, notes: list[Message]) -> Strains | None:
+    """None if the table has none. They count from a first row at no load, if there is one.
+
+    With cells at two levels, they are those of the lower cell's stage.
+    """
     gauges = {gauge_name(name): values for name, values in table.families.get(STRAINS.key, {}).items()}
     if not gauges:
         return None
@@ -149,12 +156,33 @@ def read_strains(table: InputTable, notes: list[Message]) -> Strains | None:
     if len(rows) == 0:
         notes.append(messages.STRAINS_EMPTY(name=table.path.name))
         return None
+    if test.upper_cell_m and (rows := _lower_stage(table, rows)).size == 0:
+        how = "Their table needs the loads of both cells, and a stage in which only the lower is loaded."
+        notes += account("sensors", map(level_of, gauges), test.set_aside, how)
+        return None
     load, strains = _loads(table, rows), strains[:, rows]
     raw = np.abs(strains[:, 0]) > np.ptp(np.ma.masked_invalid(strains), axis=1).filled(0) + 50
     start = _start(table, rows, load, raw.mean() > 0.5, notes)
     strains = strains[:, start:] - (np.nan_to_num(strains[:, start - 1 : start]) if start else 0)
     sign = np.sign(np.sign(np.nansum(strains, axis=1)).sum()) or 1
     return Strains(load[start:], dict(zip(gauges, sign * strains, strict=True)))
+
+
+def _lower_stage(table: InputTable, rows: np.ndarray) -> np.ndarray:
+    """The first run of rows in which the lower cell is loaded alone, from the last at no load before it."""
+    if not {LOWER_LOAD.key, UPPER_LOAD.key} <= table.numbers.keys():
+        return rows[:0]
+    lower, upper = (np.nan_to_num(np.abs(_cell_load(table, each)[rows])) for each in (LOWER_LOAD, UPPER_LOAD))
+    wander = WANDER * max(lower.max(), upper.max())
+    idle = upper <= wander
+    if not (alone := idle & (lower > wander)).any():
+        return rows[:0]
+    spell = np.cumsum(~idle)
+    own = np.flatnonzero(idle & (spell == spell[alone.argmax()]))
+    before = own[own < alone.argmax()]
+    if len(before) == 0:
+        return rows[:0] if own[0] else rows[own]
+    return rows[own[own >= before[lower[before] == lower[before].min()][-1]]]
 
 
 def _refuse(wrong: np.ndarray, refusal: Refusal, table: InputTable, rows: np.ndarray) -> None:
@@ -177,7 +205,8 @@ def _start(table: InputTable, rows: np.ndarray, load: Array, unzeroed: bool, not
 def _refuse_slips(table: InputTable, rows: np.ndarray, load: Array, moved: Array) -> None:
     """Readings that no pile could give, and which would flatter this one."""
     wander, back = WANDER * load.max(), -np.diff(moved)
-    pushed = (np.diff(load) > wander) | (load[1:] >= 0.995 * np.maximum.accumulate(load)[1:])
+    at_its_highest = (load[1:] >= 0.995 * np.maximum.accumulate(load)[1:]) & (load[1:] > wander)
+    pushed = (np.diff(load) > wander) | at_its_highest
     rose = pushed & (back > 0.3 + 0.05 * np.maximum.accumulate(moved)[:-1])
     zeroed = (load[:-1] <= wander) & (load[1:] <= wander) & (moved[1:] == 0) & (back > 0.5)
     _refuse(rose | zeroed, messages.GOES_BACK, table, rows[1:])

@@ -16,11 +16,13 @@ from castwell.core.tables.clock import join_date_and_time, read_times
 from castwell.core.tables.columns import DATE
 from castwell.core.tables.header import Header
 from castwell.core.tables.reader import read_rows
-from castwell.load.io.columns import CLOCK, ELAPSED
-from castwell.load.messages import CLOCK_BACKWARD
+from castwell.core.units import convert, is_unit
+from castwell.load.io.columns import CLOCK, ELAPSED, HELD
+from castwell.load.messages import CLOCK_BACKWARD, HOURS_OR_CLOCK
 from castwell.load.recording import Array
 
 _DAY_MIN = 1440
+_ROUND_MINUTES = (33, 42, 50, 58)  # 20, 25, 30 and 35 minutes, in hundredths of an hour
 
 
 def read_timed(header: Header, pile: str, order: DateOrder | None, timezone: str | None) -> InputTable:
@@ -34,6 +36,9 @@ def read_timed(header: Header, pile: str, order: DateOrder | None, timezone: str
     table = read_rows(header._replace(matches=matches), pile=pile)
     if cut:
         table.notes.append(messages.CUT_SHORT(place=cut))
+    for match in header.matches:
+        if match.column in (ELAPSED, HELD) and _is_clock_like(table.numbers[match.column.key], match.detail):
+            raise HOURS_OR_CLOCK(table.path, f'column "{match.heading}"')
     if CLOCK.key in clocks:
         try:
             minutes = _clock(table, " ".join(match.detail for match in clocks.values()), order, timezone)
@@ -41,6 +46,15 @@ def read_timed(header: Header, pile: str, order: DateOrder | None, timezone: str
             raise in_column(error, clocks[CLOCK.key].heading, *table.at(error.row)) from None
         table.numbers.update({} if minutes is None else {ELAPSED.key: minutes})
     return table
+
+
+def _is_clock_like(minutes: Array, unit: str) -> bool:
+    """Whether hours are written as 8.30 for 8:30: none ends in over 59, and many end as true decimals seldom do."""
+    if not is_unit(unit, "min") or convert(1.0, unit, "min") != 60:
+        return False
+    hundredths = (minutes[~np.isnan(minutes)] / 0.6).round(6) % 100
+    telling = (hundredths >= 30) & ~np.isin(hundredths, _ROUND_MINUTES)
+    return bool(np.isin(hundredths, range(60)).all() and telling.sum() > 2 * max((hundredths == 50).sum(), 1))
 
 
 def _clock(table: InputTable, detail: str, order: DateOrder | None, timezone: str | None) -> Array | None:

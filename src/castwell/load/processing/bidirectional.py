@@ -8,7 +8,7 @@ import pandas as pd
 from castwell.core.pile import Pile
 from castwell.core.reasons import Message
 from castwell.load import messages
-from castwell.load.config import LoadTest
+from castwell.load.config import Cell, LoadTest
 from castwell.load.model.case import PileInGround
 from castwell.load.model.springs import shaft_kpa
 from castwell.load.processing.criteria import plunge
@@ -145,12 +145,27 @@ def top_down(both: Directions, setting: PileInGround) -> Curve:
 
 def carried_kn(both: Directions, failure_mm: float, diameter_m: float) -> tuple[float, float]:
     """What the lengths carried together, each before it failed; and the share of them that did."""
-    total, failed = 0.0, 0
-    for side in both.lengths:
-        gave, far = plunge(side, diameter_m), side.load_at(failure_mm)
-        total += min(far or np.inf, gave.held_kn if gave else side.load_kn.max())
-        failed += bool(gave or far)
-    return float(total), failed / len(both.lengths)
+    carried, failed = zip(*(_carried(side, failure_mm, diameter_m) for side in both.lengths), strict=True)
+    return float(sum(carried)), sum(failed) / len(failed)
+
+
+def failed_kn(both: Directions, moved: Movements, failure_mm: float, diameter_m: float) -> dict[Cell | None, float]:
+    """The largest load in each cell that made a length fail. A single cell has no name."""
+    pushed: dict[Cell | None, tuple[Array, list[Curve]]] = {None: (moved.load_kn, both.lengths)}
+    if moved.cells:
+        *above, bottom = both.lengths
+        pushed = {"lower": (moved.cells.lower_kn, [bottom]), "upper": (moved.cells.upper_kn, above)}
+    return {
+        cell: float(load.max())
+        for cell, (load, sides) in pushed.items()
+        if any(_carried(side, failure_mm, diameter_m)[1] for side in sides)
+    }
+
+
+def _carried(side: Curve, failure_mm: float, diameter_m: float) -> tuple[float, bool]:
+    """What one length carried before it failed, and whether it did."""
+    gave, far = plunge(side, diameter_m), side.load_at(failure_mm)
+    return min(far or np.inf, gave.held_kn if gave else side.load_kn.max()), bool(gave or far)
 
 
 def _centroid_m(setting: PileInGround, top_m: float, bottom_m: float) -> float:

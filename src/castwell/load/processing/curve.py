@@ -1,6 +1,6 @@
 """From readings to steps, cycles and holds, and to the curve of first loading."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -8,17 +8,22 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from castwell.load.config import Cell
 from castwell.load.recording import WANDER, Array, Movements
 from castwell.load.result import Cycle, Hold, LoadStage, Point
 
 SAG = 0.05
 """How far a timed hold's load may sag before it is pumped up again, as a share of that load."""
+LAPSE, LAPSE_STEPS = 0.2, 10
+"""A load that falls by less than this share, and is restored within these steps, was lost and not taken off."""
 MOST_POINTS = 400
 """A curve of more readings is thinned to these."""
 APPLIED = 0.99
 """A load counts as applied when the jack reads this share of it."""
 HELD = 0.98
 """A hold counts as whole at this share of its time, since its first reading comes after the load is on."""
+MOST_UNREAD_MIN = 15
+"""A load is credited with no more than this time before its first reading."""
 OVERSHOOT = 1.05
 """A stage stands for a specified load up to this multiple of it, since a jack is set to a round pressure."""
 PAUSE_MIN, PAUSE_MM = 2, 0.5
@@ -77,7 +82,8 @@ def at(values: Array, place: float) -> float:
 class Step:
     """The readings at one load. ``minutes`` count from when it was applied.
 
-    ``first`` says that it is part of the first loading, and ``loading`` that it is no part of an unloading.
+    ``first`` says that it is part of the first loading, and ``loading`` that it is no part of an unloading. Of cells at
+    two levels, ``cell`` is the one with the greater load, or the one that was last loaded.
     """
 
     rows: range
@@ -86,10 +92,17 @@ class Step:
     first: bool
     loading: bool
     minutes: Array | None
+    cell: Cell | None = None
+    unread_min: float = 0.0
 
     @property
     def held_min(self) -> float:
         return 0.0 if self.minutes is None else float(self.minutes[-1])
+
+    @property
+    def stood_min(self) -> float:
+        """With the time for which the load was on before its first reading."""
+        return self.held_min + self.unread_min
 
     def rate_mm_h(self, movement_mm: Array, over_min: float | None = None) -> float | None:
         """At the end: over so long, or else over the last hour or the last half. None without two timed readings."""
@@ -115,6 +128,11 @@ class Loading:
     def curve(self, movement_mm: Array) -> Curve:
         return Curve(self.load_kn, movement_mm[self.rows])
 
+    def by_cell(self) -> list["Loading"]:
+        """With only the steps of each cell in turn. Any other test gives itself."""
+        cells = dict.fromkeys(step.cell for step in self.steps[1:])
+        return [replace(self, steps=[step for step in self.steps if step.cell == cell]) for cell in cells]
+
     def furthest(self, movement_mm: Array, load_kn: float) -> float:
         """The most that the pile moved before it was first given more than this load."""
         beyond = next((step.rows.start for step in self.steps if step.load_kn > load_kn), len(movement_mm))
@@ -133,9 +151,20 @@ class Loading:
         found, total = [], 0.0
         for step in self.steps:
             if step.load_kn >= APPLIED * load_kn:
-                found.append((step, total := total + step.held_min))
+                found.append((step, total := total + step.stood_min))
             else:
                 total = 0.0
+        return found
+
+    def resumed(self) -> set[tuple[int, float]]:
+        """The cycle and the load of each hold that the jack broke off, and that then went on for longer."""
+        found = set()
+        for number, step in enumerate(self.steps):
+            lapsed, restored = (1 - LAPSE) * step.load_kn, APPLIED * step.load_kn
+            soon = self.steps[number + 1 : number + 2 + LAPSE_STEPS]
+            after = next((each for each in soon if not lapsed < each.load_kn < restored), step)
+            if restored <= after.load_kn <= step.load_kn / APPLIED and after.held_min > step.held_min:
+                found.add((step.cycle, step.load_kn))
         return found
 
     def cycles(self, movement_mm: Array) -> tuple[Cycle, ...]:
@@ -189,7 +218,8 @@ def trace(movements: Movements) -> Loading:
         level, end = _level(load[rows.start : rows.stop]), moved[rows[-1]]
         before = steps[-1].load_kn if steps else 0.0
         # Past its peak, a pile sheds load as it goes down.
-        sinking = end > 1.02 * furthest and level > (0.25 if end > 1.25 * furthest + 2 else 0.75) * before > 0
+        went_on = end > 1.02 * furthest and end >= moved[steps[-1].rows[-1] if steps else 0]
+        sinking = went_on and level > (0.25 if end > 1.25 * furthest + 2 else 0.75) * before > 0
         if not sinking and level < min(before, highest - wander):
             unloaded = falling = True
         elif falling and level > before + wander:
@@ -197,7 +227,9 @@ def trace(movements: Movements) -> Loading:
         if level > highest * (1 + WANDER / 2) or (not falling and end > 1.25 * furthest + 2):
             unloaded = falling = False
         first = not unloaded and (level >= highest or end > furthest)
-        steps.append(Step(rows, level, cycle, first, not falling, _minutes(movements, rows, steps)))
+        minutes, cell = _minutes(movements, rows, steps), _cell(movements, rows[-1], steps)
+        unread = 0.0 if minutes is None else _unread_min(movements, rows)
+        steps.append(Step(rows, level, cycle, first, not falling, minutes, cell, unread))
         highest, furthest = (max(highest, level), max(furthest, end)) if first else (highest, furthest)
     usual = np.median([step.minutes[-1] for step in steps[1:] if step.first and step.minutes is not None] or [np.inf])
     chosen = [(row, step) for step in steps if step.first for row in _points(step, maintained or timed, usual)]
@@ -304,6 +336,22 @@ def _minutes(movements: Movements, rows: range, earlier: list[Step]) -> Array | 
         minutes = np.interp(np.arange(len(rows)), np.flatnonzero(~blank), minutes[~blank])
     minutes = minutes if movements.held else minutes - minutes[0]
     return None if np.isnan(minutes).any() or (np.diff(minutes) < 0).any() else minutes
+
+
+def _unread_min(movements: Movements, rows: range) -> float:
+    """By a running clock, a load went on before its first reading: by as long as the next reading took, at most."""
+    if movements.minutes is None or movements.held:
+        return 0.0
+    gaps = np.diff(movements.minutes[rows.start - 1 : min(rows.start + 2, rows.stop)])
+    return float(np.clip(np.nan_to_num(gaps).min(), 0, MOST_UNREAD_MIN))
+
+
+def _cell(movements: Movements, row: int, earlier: list[Step]) -> Cell | None:
+    if movements.cells is None or not earlier:
+        return None
+    if movements.load_kn[row] <= WANDER * movements.load_kn.max() and earlier[-1].load_kn > movements.load_kn[row]:
+        return earlier[-1].cell
+    return "lower" if movements.cells.lower_kn[row] > movements.cells.upper_kn[row] else "upper"
 
 
 def _points(step: Step, last_only: bool, usual_min: float) -> list[int]:

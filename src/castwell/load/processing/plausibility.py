@@ -57,7 +57,7 @@ def screen_units(
     hours = [step.held_min / 60 for step in history.steps[1:] if step.first]
     if len(hours) > 2 and np.median(hours) > SLOWEST_STAGE_H:
         found.append(messages.SLOW_STAGES(hours=np.median(hours)))
-    if (limits.settlement_mm or 0) > (failure_mm := 1e3 * test.failure_share * pile.diameter_m):
+    if (limits.settlement_mm or 0) > (failure_mm := test.failure_mm(pile.diameter_m)):
         found.append(messages.LOOSE_LIMIT(limit_mm=limits.settlement_mm, failure_mm=failure_mm))
     return [messages.UNITS_CONFIRMED(what=each) for each in found] if test.units_confirmed else found
 

@@ -1,5 +1,6 @@
 """A test against its specified schedule, stage by stage: was it run as specified, and was each limit met?"""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from castwell.core.display import say
 from castwell.core.limits import Limit, is_set_aside, limit_reasons
 from castwell.core.reasons import Message
 from castwell.load import messages
-from castwell.load.config import LoadSchedule, LoadTest, SpecifiedStage, stage_kn
+from castwell.load.config import Cell, LoadSchedule, LoadTest, SpecifiedStage, stage_kn
 from castwell.load.processing.curve import APPLIED, HELD, Loading, Step
 from castwell.load.recording import Array, Movements
 from castwell.load.result import ScheduleCheck, StageCheck
@@ -26,9 +27,13 @@ class ScheduleOutcome(NamedTuple):
 
 
 def read_schedule(test: LoadTest) -> LoadSchedule | None:
-    if test.schedule is not None:
-        return read_description(test.schedule, LoadSchedule)
-    return LoadSchedule.trusted(stages=test.stages) if test.stages else None
+    if test.schedule is None and not test.stages:
+        return None
+    found = read_description(test.schedule, LoadSchedule) if test.schedule else LoadSchedule.trusted(stages=test.stages)
+    for number, stage in enumerate(found.stages, 1):
+        if (stage.cell is None) != (test.upper_cell_m is None):
+            raise messages.WHICH_CELL(test.schedule, None if test.schedule else "load.stage", number=number)
+    return found
 
 
 def specified_kn(schedule: LoadSchedule, test: LoadTest) -> Array:
@@ -44,36 +49,44 @@ def proof_kn(schedule: LoadSchedule | None, test: LoadTest) -> float | None:
 
 
 def hold_against(
-    schedule: LoadSchedule, test: LoadTest, moved: Movements, loading: Loading, failed_kn: float | None, excess: float
+    schedule: LoadSchedule,
+    test: LoadTest,
+    moved: Movements,
+    loading: Loading,
+    failed_kn: Mapping[Cell | None, float],
+    excess: float,
 ) -> ScheduleOutcome:
     """Match the test's stages to the specified ones, and judge each.
 
     Parameters
     ----------
     failed_kn
-        The load under which the pile failed, if it did. From that stage on, the schedule could not be kept.
+        The load under which the pile failed, if it did; by cell, if there are two. From that stage on, the schedule
+        could not be kept.
     excess
         The movement of the dial that read most, over the one used.
     """
     wanted, steps = specified_kn(schedule, test), loading.steps[1:]
-    places = _match(wanted, steps, schedule.tolerance)
-    excused = np.maximum.accumulate(wanted) >= (1 - schedule.tolerance) * (failed_kn or np.inf)
-    checks, limits = [], []
+    places = _match(schedule, wanted, steps)
+    checks, limits, highest = [], [], dict[Cell | None, float]()
     for number, (stage, load, place) in enumerate(zip(schedule.stages, wanted.tolist(), places, strict=True), 1):
         found: dict[str, Any] = {"status": "not applied"}
         if place is not None:
             found = _as_run(stage, steps[place], moved) | {"applied": place + 1}
-        if excused[number - 1] and found["status"] != "as specified":
+        highest[stage.cell] = max(highest.get(stage.cell, 0), load)
+        excused = highest[stage.cell] >= (1 - schedule.tolerance) * failed_kn.get(stage.cell, np.inf)
+        if excused and found["status"] != "as specified":
             found["status"] = "pile had failed"
         found |= {"least_min": stage.hold_min, "most_mm_h": stage.rate_mm_h, "most_mm": stage.settlement_mm}
-        checks.append(StageCheck(load=stage.load, load_kn=load, **found))
+        checks.append(StageCheck(load=stage.load, cell=stage.cell, load_kn=load, **found))
         if stage.settlement_mm is not None:
-            name = f"{test.words.noun} at stage {number}"
             settled = worst = checks[-1].settlement_mm
-            if place is not None and load == wanted[:number].max() and steps[place].load_kn < APPLIED * load:
-                heavier = next((step for step in steps[place:] if step.load_kn >= APPLIED * load), None)
+            if place is not None and load == highest[stage.cell] and steps[place].load_kn < APPLIED * load:
+                later = (step for step in steps[place:] if step.cell == stage.cell)
+                heavier = next((step for step in later if step.load_kn >= APPLIED * load), None)
                 worst = max(each[heavier.rows[-1]] for each in moved.plates) if heavier else None
-            limits.append(_limit(name, stage.settlement_mm, settled, None if worst is None else excess * worst))
+            worst = None if worst is None else excess * worst
+            limits.append(_limit(number, test.words.noun, stage.settlement_mm, settled, worst))
     said = _departures(schedule.name, checks, test.set_aside)
     as_specified = all(each.status in ("as specified", "pile had failed") for each in checks)
     if as_specified and not failed_kn:
@@ -85,12 +98,14 @@ def hold_against(
     return ScheduleOutcome(check, tuple(limits), (*limit_reasons(limits), *said))
 
 
-def _match(wanted: Array, steps: list[Step], tolerance: float) -> list[int | None]:
+def _match(schedule: LoadSchedule, wanted: Array, steps: list[Step]) -> list[int | None]:
     """The step that stands for each stage: the longest common sequence, then the longest holds and nearest loads."""
     load, held = np.array([(step.load_kn, step.held_min) for step in steps]).T
     rising = np.diff(wanted, prepend=0) >= 0
-    off = np.abs(load - wanted[:, None]) / np.maximum(tolerance * wanted, NEAR_ZERO * wanted.max() + 1e-9)[:, None]
-    fits = (off <= 1) & (rising[:, None] == [step.loading for step in steps])
+    allowed = np.maximum(schedule.tolerance * wanted, NEAR_ZERO * wanted.max() + 1e-9)
+    off = np.abs(load - wanted[:, None]) / allowed[:, None]
+    same_cell = np.array([[stage.cell == step.cell for step in steps] for stage in schedule.stages])
+    fits = (off <= 1) & same_cell & (rising[:, None] == [step.loading for step in steps])
     worth = np.where(fits, 1 + (held / (held.max() + 1) - off / 10) / (2 * len(wanted)), -np.inf)
     best = np.zeros((len(wanted) + 1, len(steps) + 1))
     for row in range(len(wanted)):
@@ -108,7 +123,7 @@ def _match(wanted: Array, steps: list[Step], tolerance: float) -> list[int | Non
 
 def _as_run(stage: SpecifiedStage, step: Step, moved: Movements) -> dict[str, Any]:
     rates = [abs(rate) for each in moved.plates if (rate := step.rate_mm_h(each, stage.over_min)) is not None]
-    rate, minutes = max(rates, default=None), None if step.minutes is None else step.held_min + _unread_min(step, moved)
+    rate, minutes = max(rates, default=None), None if step.minutes is None else step.stood_min
     long_enough = stage.longest_min is not None and (minutes or 0) >= HELD * stage.longest_min
     if minutes is None and stage.hold_min:
         status = "not timed"
@@ -130,18 +145,17 @@ def _as_run(stage: SpecifiedStage, step: Step, moved: Movements) -> dict[str, An
     }
 
 
-def _unread_min(step: Step, moved: Movements) -> float:
-    """By a running clock, a load went on before its first reading: by as long as the next reading took, at most."""
-    if moved.minutes is None or moved.held:
-        return 0.0
-    gaps = np.diff(moved.minutes[step.rows.start - 1 : min(step.rows.start + 2, step.rows.stop)])
-    return float(max(np.nan_to_num(gaps).min(), 0))
-
-
-def _limit(name: str, limit_mm: float, settled_mm: float | None, worst_mm: float | None) -> Limit:
+def _limit(number: int, noun: str, limit_mm: float, settled_mm: float | None, worst_mm: float | None) -> Limit:
     """A stage whose load was a little light meets its limit only if the next heavier one does."""
-    lacking = messages.STAGE_NOT_APPLIED() if worst_mm is None else None
-    return Limit(name=name, kind="movement", limit=limit_mm, value=settled_mm, at_worst=worst_mm, lacking=lacking)
+    return Limit(
+        name=f"{noun} at stage {number}",
+        key=f"stage.{number}.max_settlement",
+        kind="movement",
+        limit=limit_mm,
+        value=settled_mm,
+        at_worst=worst_mm,
+        lacking=messages.STAGE_NOT_APPLIED() if worst_mm is None else None,
+    )
 
 
 def _departures(name: str, checks: list[StageCheck], set_aside: tuple[str, ...]) -> list[Message]:

@@ -25,6 +25,7 @@ _MARKERS = "DosPv^X"
 SOURCES = {"gauges": "measured", "fit": "fitted model", "network": "network"}
 _TONES = {"gauges": INK, "fit": ACCENT, "network": DOUBT}
 _NUMBERED, _PROFILES = 30, 6
+_WIDE = 100  # a logarithmic axis that spans this ratio has enough ticks at the powers of ten
 
 
 class Frame:
@@ -97,8 +98,12 @@ def fitted_lines(analysis: LoadAnalysis) -> Figure:
         if drawn.logarithmic:
             axes.set(xscale="log", yscale="log")
             axes.minorticks_off()
-            for axis in (axes.xaxis, axes.yaxis):
+            for axis, shown in ((axes.xaxis, drawn.x), (axes.yaxis, drawn.y)):
+                if np.nanmax(shown) < _WIDE * np.nanmin(shown):
+                    axis.set_major_locator(LogLocator(subs=(1, 3) if axis is axes.xaxis else (1, 2, 5)))
                 axis.set_major_formatter("{x:g}")
+        else:
+            axes.locator_params("x", nbins=3)
         axes.autoscale_view()
         axes.autoscale(False)
         for line in drawn.lines:
@@ -208,13 +213,14 @@ def transfer(analysis: LoadAnalysis, gauges: Gauges) -> Figure:
     left, right = (figure := new_figure(3.8)).subplots(1, 2)
     shaft = Frame(left, ("Movement", "movement"), ("Unit friction", "pressure"), "Shaft (t-z)")
     toe = Frame(right, ("Movement of the toe", "movement"), ("Resistance", "pressure"), "Base (q-z)")
-    for each in gauges.shaft:
+    moving = [each for each in gauges.shaft if any(each.movement_mm)]
+    for each in moving:
         shaft.plot((0, *each.movement_mm), (0, *each.shear_kpa), marker="o", ms=2.5, label=each.name)
     if steps := next((base.steps for base in analysis.result.base if base.source == "gauges"), None):
         toe.plot((0, *(s.toe_mm for s in steps)), (0, *(s.base_kpa for s in steps)), "o-", color=INK, ms=2.5)
     else:
         right.text(0.5, 0.5, "not measured", transform=right.transAxes, ha="center", color=MUTED)
-    if gauges.shaft:
+    if moving:
         figure.legend(loc="outside lower center", ncols=5)
     return figure
 

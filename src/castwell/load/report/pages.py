@@ -248,7 +248,7 @@ def _inputs(analysis: LoadAnalysis) -> list[Block]:
     unused = result.tension and test.steel_area_m2 and not result.gauges
     rows = [
         ("Axial stiffness", "" if unused else f"{say(result.stiffness.stiffness_mn, 'stiffness')}, {how}"),
-        ("Area of the steel", say(test.steel_area_m2, "area", 5) if result.tension and test.steel_area_m2 else ""),
+        ("Area of the steel", say(test.steel_area_m2, "small_area") if result.tension and test.steel_area_m2 else ""),
         ("Working load", or_blank(test.working_kn, "force")),
         ("Verification load", or_blank(test.verification_kn, "force")),
         ("Offset of the elastic line", say(offset_mm(test.offset, analysis.pile.diameter_m), "movement")),

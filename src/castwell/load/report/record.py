@@ -141,7 +141,7 @@ def schedule_table(analysis: LoadAnalysis) -> Table:
     rows = [
         (
             n,
-            s.load,
+            f"{s.load}, {s.cell} cell" if s.cell else s.load,
             s.load_kn,
             s.applied_kn,
             s.least_min or None,
@@ -194,7 +194,9 @@ def rig_table(analysis: LoadAnalysis) -> Table:
     rows = {
         "Reaction system": capitalised(reaction),
         "Capacity of the reaction": say(test.reaction_kn, "force") if test.reaction_kn else "",
-        "Area of the ram": say(test.ram_area_m2, "area", 4) if test.ram_area_m2 and not test.jack_calibration else "",
+        "Area of the ram": say(test.ram_area_m2, "small_area")
+        if test.ram_area_m2 and not test.jack_calibration
+        else "",
         "Calibration of the jack": test.jack_calibration.name if test.jack_calibration else "",
         "Dials": str(len(moved.dials) or ""),
         "Instrument": test.instrument or "",
