@@ -64,4 +64,4 @@ def test_a_shallow_neck_is_never_clear_whatever_the_push(top, contact_ms):
 def test_a_harder_hammer_settles_a_neck_that_merged_with_the_impact():
     soft, hard = (check_case(struck(contact_ms, ALIKE, ratio=0.55)) for contact_ms in (1.8, 0.8))
     assert (soft.verdict, hard.verdict) == ("inconclusive", "anomaly")
-    assert "echo.shallow_echo" in soft.codes and soft.suspects[0].top_m == pytest.approx(1.5, abs=0.3)
+    assert soft.values_of("echo.shallow_echo")["top_m"] == pytest.approx(1.5, abs=0.3)

@@ -18,8 +18,8 @@ from castwell.echo.processing.trace import Trace
 from castwell.echo.result import Reflector, Repeat
 
 # Chances are the network's, as calibrated. These thresholds were set on simulated piles.
-_TOE_NAMED = 0.6  # on solids, a less likely toe is wrong as often as it is right
-_LIKELY = 0.7  # a defect, if the fit needs it. Taking less likely ones too adds over a third to the false alarms
+_TOE_NAMED = 0.55  # on solids, a less likely toe is wrong as often as it is right
+_LIKELY = 0.6  # a defect, if the fit needs it. Less likely ones add more false alarms than necks on poor records
 _NEAR_HEAD_M, _DOUBTED_NEAR_HEAD = 2.0, 0.1  # an odd impact can hide a neck here, and a look costs little
 _DOUBTED_WITHOUT_TOE = 0.15  # no toe's echo vouches for the shaft, so less will do
 _BULGE = 0.8  # a bulge this likely is reported
@@ -84,18 +84,19 @@ def _sort_reflectors(
     speed, calibration, trace = found.speed, model.calibration, peaks.trace
     for each in (*said.necks, *said.bulges):
         chance, neck, top = calibration.chance(each), each.ratio[1] <= 1, speed.depth_m(each.time_ms)
+        blur = speed.depth_m(_BLUR * trace.pulse_ms)
+        interval = speed.interval(top, blur, blur)
         least = _DOUBTED_NEAR_HEAD if top < _NEAR_HEAD_M else DOUBTED
-        if not found.plain_toe and top < (design.required_m or 0):
+        if not found.plain_toe and interval[0] < (design.required_m or 0):
             least = min(least, _DOUBTED_WITHOUT_TOE)
         if chance < (least if neck else _BULGE) or each.time_ms > deepest_ms - _AT_TOE * trace.pulse_ms:
             continue
-        blur = speed.depth_m(_BLUR * trace.pulse_ms)
         reflector = Reflector(
             kind="neck" if neck else "bulge",
             top_m=top,
             bottom_m=speed.depth_m(min(each.time_ms + each.height_ms, deepest_ms)),
             time_ms=each.time_ms,
-            top_interval=speed.interval(top, blur, blur),
+            top_interval=interval,
             impedance_ratio=each.ratio[1],
             ratio_interval=calibration.ratio_interval(each) if neck else None,
             probability=chance,

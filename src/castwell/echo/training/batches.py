@@ -11,6 +11,7 @@ from castwell.learning.layers import Namespace, Tensor, Weights
 BATCH = 48
 _CRACK_MS, _LEAST_LOG_RATIO = 0.03, -1.5
 _QUANTILES = np.array([0.05, 0.5, 0.95], "f4")
+_SHARES = {"toe": 1, "necks": 1.3, "bulges": 0.4, "ratio": 20, "bulge_ratio": 1, "height": 1, "fade": 3, "profile": 40}
 
 
 def jittered(data: Arrays, rows: Tensor, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
@@ -86,15 +87,5 @@ def loss(xp: Namespace, weights: Weights, shown: Weights) -> tuple[Tensor, dict[
         off = shown["profile"][..., None] - said.profile
         shaft = xp.maximum(_QUANTILES * off, (_QUANTILES - 1) * off) @ np.array([2, 1, 1], "f4")
         sums["profile"] = (shaft * shown["in_shaft"]).sum() / features.CELLS
-    shares = {
-        "toe": 1,
-        "necks": 1.3,
-        "bulges": 0.4,
-        "ratio": 20,
-        "bulge_ratio": 1,
-        "height": 1,
-        "fade": 3,
-        "profile": 40,
-    }
     figures = {name: total / piles for name, total in sums.items()}
-    return sum(shares[name] * figure for name, figure in figures.items()), figures
+    return sum(_SHARES[name] * figure for name, figure in figures.items()), figures

@@ -71,7 +71,18 @@ class FlawShape(NamedTuple):
 
 
 class EchoPrior(Prior):
-    """Most draws are ordinary; each trait is now and then taken from its whole range."""
+    """Most draws are ordinary; each trait is now and then taken from its whole range.
+
+    There are so many odd traits that hardly a case would lack them all by chance. So a share of the cases are plain:
+    an even shaft in a few layers of ground, a clean push and a faithful instrument.
+    """
+
+    PLAIN = 0.45
+    plain = False  # whether the case that is being drawn is
+
+    def odd(self, share: float) -> bool:
+        """Whether the case has a trait that this share of the cases have, among those that are not plain."""
+        return not self.plain and self.chance(share)
 
     def wander(self, along: Array) -> Array:
         """A smooth random function with a variance of one, which forgets its value over about one unit."""
@@ -79,8 +90,9 @@ class EchoPrior(Prior):
         return 0.5 * np.cos((along[..., None] * turns + phases).astype("f4")).sum(-1)
 
     def case(self) -> SimulatedEcho:
+        self.plain = self.chance(self.PLAIN)
         diameter, width = DIAMETER_M(self.rng), None
-        if self.chance(0.05):  # a barrette
+        if self.odd(0.07):  # a barrette
             width = self.between(1.3, 3.2)
             diameter = float(np.sqrt(4 / np.pi * width * self.between(0.5, min(1.5, 0.6 * width))))
         design = diameter * rarely_wide((7, min(52, 30 / diameter) + 1), (5, 70), 0.15)(self.rng)
@@ -98,14 +110,14 @@ class EchoPrior(Prior):
         return SimulatedEcho(bar, None if self.chance(0.12) else design, flaws, recording, width)
 
     def bar(self, diameter: float, length: float) -> tuple[Bar, list[BarFlaw]]:
-        shapes = self._shapes(length)
+        shapes = self.shapes(length)
         corners = [np.linspace(top, bottom, 9 if tapers else 2) for top, bottom, _, tapers in shapes]
         edges = np.unique(np.concatenate([np.linspace(0, length, int(length / 0.25) + 6), *corners]).clip(0, length))
         depth, heights = (edges[1:] + edges[:-1]) / 2, np.diff(edges)
         impedance, speed_ratio, flaws = self._shaft(depth, length), np.ones(len(depth)), []
         layer = None
-        if length > 5 and self.chance(0.22):  # overbreak through a layer
-            top = self.between(1.2, min(0.75 * length, 7 if self.chance(0.6) else 30))
+        if length > 4.5 and self.chance(0.4 if self.plain else 0.22):  # overbreak through a layer
+            top = self.between(1.2, min(0.75 * length, 30 if self.odd(0.4) else 7))
             layer, extra = (top, top + self.spread(1.2, 7)), self.spread(0.12, 0.6)
             upper, lower = (np.tanh((depth - end) / self.spread(0.05, 0.7)) for end in layer)
             impedance += extra * (upper - lower) / 2
@@ -114,7 +126,7 @@ class EchoPrior(Prior):
             along = np.clip((depth - top) / (bottom - top), 0, 1)
             share = ((along > 0) & (along < 1)) * (np.sin(np.pi * along**tapers) ** 2 if tapers else 1.0)
             impedance += share * (ratio - impedance if ratio < 1 else ratio - 1)
-            if 0.55 < ratio < 1 and self.chance(0.15):  # weak concrete of full section
+            if 0.55 < ratio < 1 and self.odd(0.15):  # weak concrete of full section
                 speed_ratio *= 1 - share * (1 - ratio)
             cells = np.flatnonzero(share >= 0.5 * share.max())
             top, bottom = edges[cells[0]], edges[cells[-1] + 1]
@@ -122,7 +134,7 @@ class EchoPrior(Prior):
             starts = np.linspace(min(top, bottom - SIZED_OVER_M), max(top, bottom - SIZED_OVER_M), 9).clip(0)
             sizes = SIZED_OVER_M / (np.interp(starts + SIZED_OVER_M, edges, give) - np.interp(starts, edges, give))
             flaws.append(BarFlaw(top, bottom, min(sizes.min(), 0.9) if ratio < 1 else ratio))
-        if self.chance(0.15):  # the concrete is denser under its own weight
+        if self.odd(0.15):  # the concrete is denser under its own weight
             faster = 1 + self.between(0, 0.08) * (depth / length - 0.5)
             impedance, speed_ratio = impedance * faster, speed_ratio * faster
         shear, toe_shear = self.ground(depth, length)
@@ -137,15 +149,19 @@ class EchoPrior(Prior):
             toe_shear,
             damping=DAMPING(self.rng),
             speed_ratio=speed_ratio,
-            contact=self.spread(0.25, 1.3) if self.chance(0.3) else 1.0,
-            poisson=self.between(0.1, 0.25) if self.chance(0.3) else 0.0,
+            contact=self.spread(0.25, 1.3) if self.odd(0.3) else 1.0,
+            poisson=self.between(0.1, 0.25) if self.odd(0.3) else 0.0,
         )
         return bar, sorted(flaws, key=lambda flaw: flaw.ratio > 1)
 
-    def _shapes(self, length: float) -> list[FlawShape]:
+    def shapes(self, length: float) -> list[FlawShape]:
         """Flaws that lie apart."""
         wanted = [self.neck(length) for _ in range(int(np.searchsorted([0.38, 0.88, 0.975], self.rng.random())))]
-        if self.chance(0.07):  # the breaker cracked the head
+        if length > 8 and self.odd(0.06):  # a long taper echoes almost as the ground does, so it takes many to learn
+            height = self.between(5, min(13, length - 1.5))
+            top, ratio = self.between(0.5, length - height - 0.7), self.between(0.45, 0.75)
+            wanted.insert(0, FlawShape(top, top + height, ratio, self.spread(0.7, 1.5)))
+        if self.odd(0.08):  # the breaker cracked the head
             top = self.between(0.25, 2.0)
             wanted.insert(0, FlawShape(top, top + 0.02, self.spread(0.003, 0.08)))
         while self.chance(0.18):
@@ -163,10 +179,10 @@ class EchoPrior(Prior):
         top = self.between(0.8, max((0.8 if self.chance(0.7) else 0.95) * length, 1))
         ratio = NECK_IMPEDANCE(self.rng)
         kind = self.rng.random()
-        if kind < 0.1:  # long and gentle
+        if kind < (0.04 if self.plain else 0.1):  # long and gentle
             top = self.between(0.5, max(0.55 * length, 1))
             return FlawShape(top, top + self.between(3, 9), min(ratio, 0.78), self.spread(0.7, 1.5))
-        if kind < 0.75:
+        if kind < 0.75 or (self.plain and self.chance(0.5)):
             return FlawShape(top, top + self.between(0.25, 1.3), ratio)
         if kind < 0.85:
             return FlawShape(top, top + self.between(0.8, 3.5), ratio, self.spread(0.5, 2))
@@ -178,11 +194,11 @@ class EchoPrior(Prior):
         """The impedance of a sound shaft: rough, and sometimes tapering or wider where a casing stood."""
         knots = np.arange(-self.rng.random(), length / (gap := ROUGHNESS_SCALE_M(self.rng)) + 1) * gap
         impedance = 1 + self.between(0, 0.075) * np.interp(depth, knots, self.rng.normal(size=len(knots)).clip(-3, 3))
-        if self.chance(0.2):
+        if self.odd(0.2):
             impedance += self.between(0, 0.035) * self.wander(depth / self.spread(0.1, 0.8))
         if self.chance(0.13):
             impedance += self.between(0.03, 0.32) * (depth < self.between(1, 8))
-        if self.chance(0.12):
+        if self.odd(0.12):
             impedance += self.between(-0.15, 0.12) * depth / length
         return impedance
 
@@ -191,12 +207,12 @@ class EchoPrior(Prior):
         layers = int(self.rng.integers(1, 5))
         speeds = np.array([SHEAR_M_S(self.rng) for _ in range(layers)])
         shear = speeds[np.searchsorted(np.sort(self.rng.random(layers - 1)) * length, depth)]
-        if self.chance(0.15):
+        if self.odd(0.2):
             shear = shear * (0.2 + depth / length) ** self.between(0.2, 0.5)
-        if self.chance(0.2):  # thin beds
+        if self.odd(0.2):  # thin beds
             beds = np.sort(self.rng.uniform(0, length, int(length / self.between(1, 3))))
             shear = shear * self.rng.lognormal(0, self.between(0.1, 0.3), len(beds) + 1)[np.searchsorted(beds, depth)]
-        if self.chance(0.08):  # standing clear of the ground
+        if self.odd(0.08):  # standing clear of the ground
             shear = shear * (depth > self.between(0.3, 0.3 * length if self.chance(0.8) else 1.5 * length))
         kind = self.rng.random()
         if kind < 0.2:
@@ -210,7 +226,7 @@ class EchoPrior(Prior):
         """No list of hammers is complete, so some pushes are bent out of shape at random, each blow's much alike."""
         since = np.maximum(time_ms - start_ms, 0) / contact_ms
         force = self._push(since, (time_ms[1] - time_ms[0]) / contact_ms.mean())
-        if self.chance(0.35):
+        if self.odd(0.35):
             touching, scale = (force > 1e-4).any(0), self.spread(0.08, 0.35)
             along = since[:, touching] / scale + self.between(0, 0.5) * self.rng.normal(size=start_ms.shape)
             force[:, touching] *= np.exp(self.between(0.4, 1.6) * np.sqrt(scale) * self.wander(along))
@@ -222,7 +238,7 @@ class EchoPrior(Prior):
         Times are in lengths of the contact.
         """
         kind = self.rng.random()
-        if kind < 0.17:
+        if kind < 0.17 and not self.plain:
             rise = self.spread(2, 9)
             since = since / (0.19 * np.sqrt(rise))
             return (since * np.exp(1 - since)) ** rise
@@ -230,7 +246,7 @@ class EchoPrior(Prior):
             skew = self.spread(0.6, 1.35)
             return pulse(since**skew, 0, 1, self.between(1.3, 2.5) / min(skew, 1))
         force = pulse(since, 0, 1, self.between(1.2, 3.5) if self.chance(0.45) else 2.0)
-        if kind < 0.4:
+        if kind < 0.4 and not self.plain:
             memory = np.exp(-step / self.spread(0.1, 1))
             force = force + self.between(0.1, 0.9) * signal.lfilter([1 - memory], [1, -memory], force)
         return force
@@ -246,16 +262,16 @@ class EchoPrior(Prior):
     def ringing(self, bar: Bar, blows: int, span_m: float) -> tuple[Mode, ...]:
         """The head's first radial mode; and now and then its flexing, a stray mode, or the starter bars' hum."""
         across = RINGING_CYCLES(self.rng) * bar.speed_m_s / span_m
-        size = self.between(0, 1.1) * (-0.4 if self.chance(0.08) else 1)
+        size = self.between(0, 1.1) * (-0.4 if self.odd(0.08) else 1)
         modes = [Mode(across, RINGING_DAMPING(self.rng), size * self.rng.uniform(0.3, 1, (blows, 1)))]
-        if self.chance(0.15):
+        if self.odd(0.15):
             sizes = self.spread(0.1, 1.2) * self.rng.uniform(0.5, 1, (blows, 1))
             modes.append(Mode(self.spread(1100, 6000), self.spread(0.04, 0.25), sizes))
-        if self.chance(0.15):
+        if self.odd(0.15):
             flexing = self.between(0.17, 0.33) * bar.speed_m_s / span_m
             sizes = self.between(-0.3, 0.4) * self.rng.uniform(-0.3, 1, (blows, 1))
             modes.append(Mode(flexing, self.between(0.08, 0.25), sizes))
-        if self.chance(0.06):
+        if self.odd(0.06):
             sizes = self.spread(0.005, 0.08) * self.rng.uniform(0.5, 1, (blows, 1))
             modes.append(Mode(self.spread(80, 900), self.spread(0.01, 0.06), sizes))
         return tuple(modes)
@@ -265,7 +281,7 @@ class EchoPrior(Prior):
 
         A ``solid`` rings by itself. Real heads are not so regular, so the rest are bars with a ringing drawn at random.
         """
-        rng, count = self.rng, 1 if self.chance(0.12) else int(self.rng.integers(2, 7))
+        rng, count = self.rng, 1 if self.odd(0.12) else int(self.rng.integers(2, 7))
         toe_ms = 2e3 * length_m / USUAL_SPEED_M_S
         contact, span_m = CONTACT_MS(rng), width_m or bar.diameter_m
         if self.chance(0.7 if solid or span_m > 1.4 else 0.1):  # a wide head gets a heavier hammer
@@ -279,8 +295,8 @@ class EchoPrior(Prior):
             int((lead + max(span, 4 * contact, toe_ms * 1.3 * (span >= 25))) / step),
             "velocity" if self.chance(0.2) else "acceleration",
             band_hz=1e3 * self.between(3.5, 7) / contact,
-            mount=Mode(self.spread(1500, 9000), self.between(0.08, 0.4)) if self.chance(0.2) else None,
-            high_pass_hz=self.spread(3, 80) if self.chance(0.2) else 0.0,
+            mount=Mode(self.spread(1500, 9000), self.between(0.08, 0.4)) if self.odd(0.2) else None,
+            high_pass_hz=self.spread(3, 80) if self.odd(0.2) else 0.0,
         )
         contacts = contact * (1 + self.between(0.05, 0.2) * rng.uniform(-1, 1, (count, 1)))
         force = self.force(sensor.time_ms, lead + rng.uniform(-0.2, 0.2, (count, 1)), contacts)
@@ -294,19 +310,19 @@ class EchoPrior(Prior):
             blows = respond(body, force, sensor, modes[1:])
         else:
             blows = respond(bar, force, sensor, modes)
-        if self.chance(0.15):  # an analogue filter, which delays and rings
+        if self.odd(0.15):  # an analogue filter, which delays and rings
             corner = min(self.between(1.5, 5) / contact, 0.3 / step)
             blows = signal.lfilter(*signal.butter(2 + 2 * self.chance(0.5), 2 * corner * step), blows)
-        if self.chance(0.25):
+        if self.odd(0.25):
             blows = signal.lfilter(self.coupling(contact / step), [1], blows)
-        if self.chance(0.12):  # the blow shifts the sensor's zero, and the shift dies away
+        if self.odd(0.12):  # the blow shifts the sensor's zero, and the shift dies away
             fading = np.exp(-np.maximum(sensor.time_ms - lead, 0) / self.spread(4, 40))
             shift = np.cumsum(force, 1) / force.sum(1, keepdims=True) * fading
             shift *= self.between(-0.3, 0.45) * rng.uniform(-0.3, 1.5, (count, 1))
             blows += shift if sensor.signal == "velocity" else np.gradient(shift, 1e-3 * step, axis=1)
         blows /= np.abs(blows).max(1, keepdims=True)
         blows += self.noise(sensor, count)
-        if self.chance(0.12):  # a coarse converter, or one whose range is little used
+        if self.odd(0.12):  # a coarse converter, or one whose range is little used
             blows = np.round(blows * self.spread(300, 4000))
         return Recording(blows, step, sensor.signal)
 
@@ -320,7 +336,7 @@ class EchoPrior(Prior):
         level = quiet * np.sqrt(size / 2) * np.hypot(self.spread(4e-4, 5e-3), rumble)
         noise = fft.irfft(level * self.rng.normal(size=(count, len(hertz), 2)).view(complex)[..., 0], size)
         noise = noise[:, : sensor.samples] + self.rng.normal(0, 0.005, (count, 1))
-        if self.chance(0.12):
+        if self.odd(0.12):
             turns = (0.05 if self.chance(0.5) else 0.06) * sensor.time_ms + self.rng.random((count, 1))
             noise += self.spread(3e-4, 5e-3) * np.sin(2 * np.pi * turns)
         return noise

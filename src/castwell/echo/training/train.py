@@ -20,6 +20,7 @@ from castwell.learning.training import Recipe, Task
 
 _FEWEST_PILES, _HELD_OUT = 100, 0.04
 _FEWEST_TO_RECALIBRATE = 2000  # with fewer, a lightly refined model is better served by its old calibration and ranges
+_RATE, _REFINING_RATE, _CONFIRMED_RATE = 3e-3, 9e-4, 2e-4
 _CONFIRMED_SHARE = 0.3  # of the loss, against the simulations' 1
 
 
@@ -68,7 +69,8 @@ def train_model(
     validation = np.arange(min(held // batches.BATCH, 20) * batches.BATCH).reshape(-1, batches.BATCH)
     weights = network.with_profile(start.weights) if start else network.new_weights(rng)
     task = Task("the echo model", weights, _loss, batch, [examples(rows, rng) for rows in validation], about)
-    recipe = Recipe(epochs, steps, rate=2e-4 if outcomes else 1.5e-3 if start else 3e-3, seed=seed, weight_decay=0.03)
+    rate = _CONFIRMED_RATE if outcomes else _REFINING_RATE if start else _RATE
+    recipe = Recipe(epochs, steps, rate=rate, seed=seed, weight_decay=0.03)
     options = " --confirmed JOB" if outcomes else ""
     return Run("echo", described, out, recipe, start, train_options=options).train(task, build)
 

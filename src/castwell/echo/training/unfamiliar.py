@@ -16,6 +16,8 @@ class UnfamiliarEchoPrior(EchoPrior):
     spikes, an amplifier that squeezes its peaks, and now and then a blow that is clipped or hit twice.
     """
 
+    PLAIN = 0.0
+
     def force(self, time_ms: Array, start_ms: Array, contact_ms: Array) -> Array:
         core = pulse(time_ms, start_ms + self.between(0.2, 0.4) * contact_ms, self.between(0.5, 0.7) * contact_ms)
         return pulse(time_ms, start_ms, 1.2 * contact_ms, 1.5) + self.between(0.3, 1.5) * core
@@ -52,6 +54,8 @@ class BlindEchoPrior(EchoPrior):
     the cage ends part of the way down, and the head is mushroomed. The sensor feels the surface wave, is stiffer one
     way than the other, and leaks its charge; its converter rings before a peak as well as after. Plant nearby thuds.
     """
+
+    PLAIN = 0.0
 
     def force(self, time_ms: Array, start_ms: Array, contact_ms: Array) -> Array:
         kind, force = self.rng.random(), pulse(time_ms, start_ms, contact_ms, 1.5)
