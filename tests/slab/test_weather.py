@@ -86,6 +86,17 @@ def test_a_file_that_misses_the_pour_or_is_no_weather_is_refused(tmp_path):
         assert refused.value.code == f"slab.{code}"
 
 
+@pytest.mark.parametrize(("column", "cell", "code"), [(6, "1O.5", "bad_weather_value"), (1, "13", "not_weather")])
+def test_a_bad_row_is_refused_with_its_line(tmp_path, column, cell, code):
+    path = epw(tmp_path, last="2025-03-01")
+    rows = [line.split(",") for line in path.read_text().splitlines()]
+    rows[99][column] = cell
+    path.write_text("\n".join(map(",".join, rows)))
+    with pytest.raises(InputError, match="line 100") as refused:
+        read_weather(path, datetime(2026, 1, 15))
+    assert refused.value.code == f"slab.{code}"
+
+
 def test_the_sun_warms_a_top_and_not_a_soffit(data, planned):
     options = {"air": None, "weather": data / "weather/723170TYA.CSV", "start": "2026-06-01T06:00", "base": "air"}
     run = simulate(planned(**options).pour).hourly

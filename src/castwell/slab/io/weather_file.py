@@ -97,23 +97,27 @@ def _filled(values: Array) -> Array:
 @lru_cache(maxsize=4)  # every row of a table may name the same file
 def _year(content: bytes, path: Path, wanted_year: int) -> Array:
     """(field, hour of the year), NaN where the file has nothing. Several rows in one hour give their mean."""
-    lines = _as_downloaded(path)
+    placed = _as_downloaded(path)
+    lines = list(placed.values())
     if lines and lines[0].upper().startswith("LOCATION"):
-        rows = [line.split(",") for line in lines if re.match(r"\d{1,4},\d\d?,\d\d?,\d\d?,", line)]
+        rows = {at: line.split(",") for at, line in placed.items() if re.match(r"\d{1,4},\d\d?,\d\d?,\d\d?,", line)}
         columns = [0, 1, 2, 3, *(field.epw_column for field in _FIELDS)]
     elif len(lines) > 1 and {field.tmy3_heading for field in _FIELDS} <= set(headings := lines[1].lower().split(",")):
-        dated = (re.match(r"(\d\d?)/(\d\d?)/(\d{4}),(\d\d?):[^,]*,(.*)", line) for line in lines[2:])
-        rows = [[*each.group(3, 1, 2, 4), *each[5].split(",")] for each in dated if each]
+        dated = {at: re.match(r"(\d\d?)/(\d\d?)/(\d{4}),(\d\d?):[^,]*,(.*)", line) for at, line in placed.items()}
+        rows = {at: [*each.group(3, 1, 2, 4), *each[5].split(",")] for at, each in dated.items() if each}
         columns = [0, 1, 2, 3, *(headings.index(field.tmy3_heading) + 2 for field in _FIELDS)]
     else:
         raise messages.NOT_WEATHER(path)
-    cells = pd.DataFrame([[row[n] if n < len(row) else "" for n in columns] for row in rows], columns=range(7))
+    cells = pd.DataFrame([[row[n] if n < len(row) else "" for n in columns] for row in rows.values()], columns=range(7))
     numbers = cells.apply(pd.to_numeric, errors="coerce").to_numpy(float)
-    if garbled := next((cell for cell in cells.to_numpy()[np.isnan(numbers)] if re.search(r"\d", cell)), None):
-        raise messages.BAD_WEATHER_VALUE(path, value=garbled[:40])
+    places, written = list(rows), cells.to_numpy()
+    for row, column in np.argwhere(np.isnan(numbers)):
+        if re.search(r"\d", written[row, column]):
+            raise messages.BAD_WEATHER_VALUE(path, places[row], value=written[row, column][:40])
     year, month, day, hour, *values = numbers.T
-    if not rows or not ((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31) & (hour <= 24)).all():
-        raise messages.NOT_WEATHER(path)
+    possible = (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31) & (hour <= 24)
+    if not rows or not possible.all():
+        raise messages.NOT_WEATHER(path, places[possible.argmin()] if rows else None)
 
     # Each month of a typical year comes from another real year, so only the date and the hour place a row.
     begun = _hour_of_year(month.astype(int), day.astype(int), hour.astype(int) - 1) % YEAR_H
@@ -125,8 +129,8 @@ def _year(content: bytes, path: Path, wanted_year: int) -> Array:
     return table[best].groupby(begun[best]).mean().reindex(range(YEAR_H)).to_numpy().T
 
 
-def _as_downloaded(path: Path) -> list[str]:
-    """The lines from the station's on, with commas between cells and points in numbers, however they were saved."""
+def _as_downloaded(path: Path) -> dict[str, str]:
+    """The lines from the station's on, by place, with commas between cells and points in numbers, however saved."""
 
     def width(sheet: Sheet) -> int:
         with suppress(InputError):  # under the wrong separator, good quoting can look broken
@@ -136,10 +140,12 @@ def _as_downloaded(path: Path) -> list[str]:
     sheets: list[Sheet] = [*open_sheets(path)]
     sheets.sort(key=lambda sheet: ", ".find(getattr(sheet, "separator", ";")))  # a comma may be the decimal mark
     sheet = next((sheet for sheet in sheets if width(sheet) > _FEWEST_COLUMNS), sheets[0])
-    rows = [[as_text(cell) for cell in cells] for _, cells in sheet.rows() if any(cells)]
+    placed = {f"{sheet.row_word} {n}": [as_text(cell) for cell in cells] for n, cells in sheet.rows() if any(cells)}
+    rows = list(placed.values())
     group = "[. ]" if decimal_marks(cell for row in rows[14:130] for cell in row[2:]) == {","} else "[, ]"
     lines = [re.sub(rf"(?<=\d){group}(?=\d{{3}}(?!\d))", "", "\0".join(row)).translate(_AS_CSV) for row in rows]
-    return lines[next((n for n, line in enumerate(lines[:20]) if re.match(r"(?i)location,|\d{5,6},", line)), 0) :]
+    station = next((n for n, line in enumerate(lines[:20]) if re.match(r"(?i)location,|\d{5,6},", line)), 0)
+    return dict(islice(zip(placed, lines, strict=True), station, None))
 
 
 def _hour_of_year(month: np.ndarray, day: np.ndarray, hour: np.ndarray) -> np.ndarray:
