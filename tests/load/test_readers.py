@@ -187,6 +187,14 @@ def test_an_spt_table(tmp_path):
     assert first.messages[0].values == {"depths": ["6.1 m"]}
 
 
+def test_no_row_of_an_spt_table_is_dropped_in_silence(tmp_path):
+    (tmp_path / "log.csv").write_text("depth (m),N\n1.5,8\n#REF!,12\n")
+    with pytest.raises(InputError, match="line 3"):
+        read_boreholes(tmp_path / "log.csv")
+    (tmp_path / "log.csv").write_text("depth (m),N\n1.5,8\nEnd of borehole\n")
+    assert [each.code for each in read_boreholes(tmp_path / "log.csv")[0].messages] == ["table.remarks"]
+
+
 @fuzzed
 @given(st.integers(0, len(AGS)), st.integers(0, 30), st.text('",\n*/0159.-Nm<>e', max_size=6))
 def test_a_damaged_ags_file_is_read_or_refused(tmp_path, start, cut, junk):

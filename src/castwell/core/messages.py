@@ -69,6 +69,7 @@ KEY_TOO_DEEP = Refusal("toml.too_deep", "a dotted key may have {most} parts, and
 
 # Tables
 REMARKS = note("table.remarks", "Remarks were left out: {count}, the first on {place}.")
+FAILED_ROWS = note("table.failed_rows", "Rows hold only the errors of formulas: {count}, the first on {place}.")
 DATE_ORDER = note("table.date_order", 'Dates were read with the {order}: "{example}" is on {date}.')
 OTHER_NAME = note("table.other_name", 'The readings name their pile "{name}".')
 

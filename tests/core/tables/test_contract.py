@@ -56,6 +56,7 @@ SPELLINGS = {
     "quoted": re.sub(r"[^,\n]+", r'"\g<0>"', CLEAN),
     "title": 'Pile "P1" log\nTime,14:00\n\n' + CLEAN,
     "comments": "# wire, depth, time, temperature\n" + insert("# battery changed, 2 min"),
+    "tight comments": insert("#battery changed, 2 min\n#Start,2026-03-13 12:00\n########\n#wire,depth,time,temp"),
     "commented header": "# " + CLEAN,
     "footer": CLEAN + "End of data\n",
     "repeated header": insert(HEADER),
@@ -151,6 +152,29 @@ def test_tells_what_it_left_out(tmp_path):
     assert read(tmp_path, SPELLINGS["remarks"]).other_columns == ("remark",)
     (note,) = read(tmp_path, SPELLINGS["footer"]).notes
     assert (note.code, note.values) == ("table.remarks", {"count": 1, "place": "line 6"})
+
+
+BLOWS = [Column("depth", "number", unit="m"), Column("n", "text")]
+
+
+@pytest.mark.parametrize("row", ["#REF!,12", "#N/A,12", "#DIV/0!,refusal", "#REF!,#REF!", "#N/A,", ",refusal"])
+def test_a_row_that_has_lost_its_number_is_still_a_row(tmp_path, row):
+    table = read(tmp_path, f"depth (m),n\n1.5,8\n{row}\n4.5,20\n", BLOWS)
+    assert table.lines.tolist() == [2, 3, 4]
+    np.testing.assert_array_equal(table.numbers["depth"], [1.5, np.nan, 4.5])
+    assert [note.code for note in table.notes] == (["table.failed_rows"] if row in ("#REF!,#REF!", "#N/A,") else [])
+
+
+@pytest.mark.parametrize("error", ["#NAME?", "#BEZUG!", "#¡VALOR!", "#####"])
+def test_any_other_error_of_a_spreadsheet_is_refused_with_its_line(tmp_path, error):
+    with pytest.raises(InputError, match="line 3"):
+        read(tmp_path, f"depth (m),n\n1.5,8\n{error},refusal\n", BLOWS)
+
+
+@pytest.mark.parametrize("name", ["#12", "# 12", "#A1"])
+def test_a_name_that_starts_with_a_hash_is_no_comment(tmp_path, name):
+    table = read(tmp_path, f"wire,depth\nA,1 m\n{name},2 m\n", COLUMNS[:2])
+    assert (list(table.text["wire"]), table.numbers["depth"].tolist()) == (["A", name], [1, 2])
 
 
 def test_labels_stay_text(tmp_path):

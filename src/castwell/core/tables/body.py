@@ -22,6 +22,9 @@ from castwell.core.units import split_number
 _SAMPLE_ROWS = 500
 _BARE_BYTES = 2_000_000  # above this, pandas is the quicker
 _MISSING_SPELLINGS = sorted({spelling for mark in MISSING for spelling in (mark, mark.upper())} | {"NaN", "None"})
+_FAILED = re.compile(
+    r"#N/?[ADV]|#[\w/¡¿]+[!?]|#{3,}", re.IGNORECASE
+)  # a formula's error, or a column too narrow to show
 
 
 class Body(NamedTuple):
@@ -123,7 +126,7 @@ def _read_row_by_row(header: Header) -> Body:
     numeric = [match.position for match in header.matches if match.column.kind == "number"]
     repeats = [[text for text in row if text] for row in header.rows]
     known_numbers: set[Cell] = set()
-    lines, remarks = array("i"), []
+    lines, remarks, failed = array("i"), [], []
     short = False
     for line, cells in sheet.rows(header.last_line):
         short = len(cells) < width
@@ -132,11 +135,13 @@ def _read_row_by_row(header: Header) -> Body:
             texts = [text for cell in cells if (text := as_text(cell))]
             numbers = [cells[position] for position in numeric if _is_number(cells[position])]
             known_numbers.update(numbers)
-            if not numbers and (not texts or texts in repeats or (numeric and _is_remark(texts))):
+            if not numbers and (not texts or texts in repeats or (numeric and _is_remark(header, cells, short))):
                 if texts and texts not in repeats:
                     remarks.append(line)
                 short = False
                 continue
+            if all(map(_FAILED.fullmatch, texts)):
+                failed.append(line)
         misfit = any(split_number(as_text(cell))[0] for cell in cells[width:]) if len(cells) > width else False
         if misfit or (short and isinstance(sheet, TextSheet) and sheet.separator == " "):
             raise messages.MISALIGNED(*header.at(line), count=width)
@@ -145,7 +150,8 @@ def _read_row_by_row(header: Header) -> Body:
             codes.append(distinct.setdefault(cells[position], len(distinct)))
     if short and isinstance(sheet, TextSheet) and not sheet.data.endswith(b"\n"):
         raise messages.ENDS_IN_A_ROW(*header.at(lines[-1]))
-    notes = [messages.REMARKS(count=len(remarks), place=f"{sheet.row_word} {line}") for line in remarks[:1]]
+    notes = [messages.REMARKS(count=len(remarks), place=header.place(line)) for line in remarks[:1]]
+    notes += [messages.FAILED_ROWS(count=len(failed), place=header.place(line)) for line in failed[:1]]
     return Body(
         {position: Cells(np.asarray(codes), list(distinct)) for position, distinct, codes in gathered},
         np.asarray(lines, dtype=np.int32),
@@ -158,8 +164,17 @@ def _is_number(cell: Cell) -> bool:
     return bool(digits) and not rest
 
 
-def _is_remark(texts: list[str]) -> bool:
-    """Whether the filled cells of a row without numbers are a comment, or a lone line of words such as a footer."""
-    return bool(re.match(r"#(?!\d)", texts[0])) or (
-        len(texts) == 1 and not split_number(texts[0])[0] and not is_unit_cell(texts[0])
-    )
+def _is_remark(header: Header, cells: list[Cell], short: bool) -> bool:
+    """Whether a row without plain numbers is a comment, or a lone line of words such as a footer.
+
+    A row of data can start with # too: with a formula's error, or with a name such as #12 or #A1.
+    """
+    (position, first), *others = ((n, text) for n, cell in enumerate(cells) if (text := as_text(cell)))
+    if others:
+        named = re.fullmatch(r"# ?\S+", first) and not short and any(split_number(text)[0] for _, text in others)
+        return bool(re.match(r"#(?!\d)", first)) and not (named or _FAILED.fullmatch(first))
+    if first.startswith("#"):
+        return set(first) == {"#"} or not _FAILED.fullmatch(first)
+    later = sorted(header.matches, key=lambda match: match.position)[1:]
+    entry = any(match.position == position and match.column.kind == "text" and match.column.required for match in later)
+    return not (entry or split_number(first)[0] or is_unit_cell(first))

@@ -70,5 +70,5 @@ def boreholes_below(header: Header) -> list[Borehole]:
             layers.append((abs(depths[row]), soils[row]))
         layers.sort(key=lambda layer: layer[0])
         strata = [(top, bottom, words) for (top, words), (bottom, _) in pairwise([*layers, (np.inf, "")])]
-        found.append(borehole(str(name), tests, strata))
+        found.append(borehole(str(name), tests, strata, remarks=table.notes))
     return found
