@@ -116,6 +116,25 @@ def test_a_depth_that_the_test_does_not_reach_is_not_cleared(struck):
     assert (result.verdict, [limit.status for limit in result.limits]) == ("inconclusive", ["untested"])
 
 
+def test_the_required_depth_is_reached_at_the_slowest_wave_speed(struck):
+    def slender(**echo):
+        return check(struck(world=SLENDER, echo=echo, diameter="450 mm", length="24 m"))
+
+    seen_m = slender().seen_to_m
+    loose, tight = (slender(required_depth=f"{0.95 * seen_m} m", wave_speed_tolerance=it) for it in ("10 %", "2 %"))
+    assert (loose.verdict, loose.limits[0].status, tight.verdict) == ("inconclusive", "untested", "clear")
+    assert loose.limits[0].value == pytest.approx(0.9 * seen_m, abs=0.01)
+    assert "echo.required_seen" in tight.codes and "echo.required_seen" not in loose.codes
+
+
+def test_a_toe_does_not_vouch_for_a_required_depth_where_no_neck_would_show(struck):
+    picked = {"toe": "12 ms", "toe_reason": "plain on the instrument", "required_depth": "22 m"}
+    faded = check(struck(world=SLENDER, echo=picked, diameter="450 mm", length="24 m"))
+    assert (faded.verdict, faded.limits[0].status) == ("inconclusive", "untested") and faded.length_m
+    whole = check(struck(echo={"required_depth": "30 m"}))
+    assert (whole.verdict, whole.limits[0].status) == ("clear", "met")
+
+
 def test_a_set_depth_does_not_stand_in_for_the_toe_of_a_stout_pile(struck):
     result = check(struck(echo={"required_depth": "5 m", "toe": "none", "toe_reason": "unsure"}, length="10 m"))
     assert (result.verdict, result.clear_to_m) == ("inconclusive", None) and "echo.toe_expected" in result.codes

@@ -170,7 +170,7 @@ def analyse_recording(
         shortfall = design.length_m - found.speed.shortest_m(design.length_m)
     said = [*poor, *distrust, *rules.shaft(found), *length]
     said += limit_reasons(limit for limit in held if limit.kind != "count")  # too few blows are no fault of the pile
-    said += [messages.NOT_ASSESSED()] if distrust else rules.scope(found, shortfall)
+    said += [messages.NOT_ASSESSED()] if distrust else rules.scope(found, design, shortfall)
 
     reach_ms = found.toe_ms or min(found.speed.time_ms(design.length_m or found.seen_to_m), trace.time_ms[-1])
     display = choose_display(trace, echo, reach_ms, found.oscillation)

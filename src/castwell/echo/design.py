@@ -36,6 +36,11 @@ class PileDesign(NamedTuple):
     required_m: float | None = None
     layers_m: tuple[float, ...] = ()
 
+    @property
+    def to_reach_m(self) -> float | None:
+        """The required depth, or the toe's if that is less."""
+        return self.required_m and min(self.required_m, self.length_m or np.inf)
+
 
 def as_tested(pile: Pile, echo: Echo) -> PileDesign:
     pile = echo.pile_as_tested(pile)
@@ -77,6 +82,10 @@ class Speed(NamedTuple):
         """Of a value that goes with the speed, and has these errors of its own."""
         spread = value * self.tolerance
         return max(value - float(np.hypot(spread, below)), 0), value + float(np.hypot(spread, above))
+
+    def at_slowest(self) -> "Speed":
+        """The low end of its interval, at which a record reaches least deep."""
+        return self._replace(m_s=self.m_s * (1 - self.tolerance))
 
     def plausible_m_s(self) -> tuple[float, float]:
         """What a pile of known length may measure, where this speed is expected."""

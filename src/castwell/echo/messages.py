@@ -158,6 +158,11 @@ ASSESSED = scope(
     "The shaft was assessed from {depths_m:length}. In simulations, a neck {tall_m:length} tall shows there nine times "
     "in ten if it takes {loss:share} of the impedance. A loss that tapers over many metres can be missed.",
 )
+REQUIRED_SEEN = scope(
+    "echo.required_seen",
+    "Down to the required {depth_m:length}, a neck of that height shows if it takes {loss:share}. "
+    "A milder one can be missed.",
+)
 NOT_ASSESSED = scope("echo.not_assessed", "No depth was assessed well enough to rule out a neck.")
 SHORTFALL = scope("echo.shortfall", "A shortfall of {shortfall_m:length} would have shown.")
 LENGTH_KNOWN = scope("echo.length_known", "The length was given as known, and not tested.")
@@ -165,7 +170,7 @@ LENGTH_UNVERIFIED = scope("echo.length_unverified", "The length was not verified
 NO_PLAIN_TOE = doubt("echo.no_plain_toe", "No plain toe echo was seen.")
 NOT_REACHED = doubt(
     "echo.not_reached",
-    "Below {depth_m:length}, a neck's echo could be too weak to find, or was not recorded.",
+    "Below {depth_m:length} at the slowest wave speed, a neck's echo could be too weak to find, or was not recorded.",
     "More blows or a heavier hammer may reach deeper.",
 )
 NOT_READ = doubt("echo.not_read", "The record can't be relied on.")

@@ -152,8 +152,7 @@ def limits(stated: EchoLimits, design: PileDesign, found: EchoFindings | None, b
         held.append(Limit(name=name, key=key, kind=kind, bound="least", limit=least, **outcome))
 
     unread = {"value": None, "lacking": messages.NOT_READ()}
-    if design.required_m:
-        depth_m = min(design.required_m, design.length_m or np.inf)
+    if depth_m := design.to_reach_m:
         hold("", "depth reached", "length", depth_m, _reached(found, depth_m) if found else unread)
     if stated.min_length_m is not None:
         hold("min_length", "length", "length", stated.min_length_m, _length(found) if found else unread)
@@ -165,9 +164,12 @@ def limits(stated: EchoLimits, design: PileDesign, found: EchoFindings | None, b
 
 
 def _reached(found: EchoFindings, least_m: float) -> dict[str, Any]:
-    """A test that falls short is no fault of the pile. A plain toe shows that the wave went all the way."""
-    reached = found.seen_to_m if found.mildest_neck else 0
-    if found.length_m and not found.faint_toe:
+    """A test that falls short is no fault of the pile. The depth counts at the slowest wave speed.
+
+    A plain toe doesn't vouch for the shaft, since its echo can be far stronger than a neck's.
+    """
+    reached = found.speed.interval(found.seen_to_m)[0] if found.mildest_neck else 0
+    if found.length_m and found.seen_to_toe:
         reached = max(found.length_m, least_m)
     lacking = messages.NOT_REACHED(depth_m=reached) if reached < least_m else None
     return {"value": reached, "at_best": max(reached, least_m), "lacking": lacking}
@@ -193,12 +195,14 @@ def _ratio(found: EchoFindings) -> dict[str, Any]:
     return {"value": worst.impedance_ratio, "depth_m": worst.top_m, "at_worst": at_worst, **cover}
 
 
-def scope(found: EchoFindings, shortfall_m: float | None) -> list[Message]:
+def scope(found: EchoFindings, design: PileDesign, shortfall_m: float | None) -> list[Message]:
     """The depths that were assessed, and the smallest neck and shortfall that would have shown."""
-    shaft = messages.NOT_ASSESSED()
+    shaft = [messages.NOT_ASSESSED()]
     if found.mildest_neck is not None and found.seen_to_m > found.seen_from_m:
         depths = (found.seen_from_m, found.seen_to_m)
-        shaft = messages.ASSESSED(depths_m=depths, tall_m=TALL_M, loss=1 - found.mildest_neck)
+        shaft = [messages.ASSESSED(depths_m=depths, tall_m=TALL_M, loss=1 - found.mildest_neck)]
+        if found.mildest_required and design.to_reach_m and not _reached(found, design.to_reach_m)["lacking"]:
+            shaft.append(messages.REQUIRED_SEEN(depth_m=design.to_reach_m, loss=1 - found.mildest_required))
     if found.speed.source == "measured":
-        return [shaft, messages.LENGTH_KNOWN()]
-    return [shaft, messages.SHORTFALL(shortfall_m=shortfall_m) if shortfall_m else messages.LENGTH_UNVERIFIED()]
+        return [*shaft, messages.LENGTH_KNOWN()]
+    return [*shaft, messages.SHORTFALL(shortfall_m=shortfall_m) if shortfall_m else messages.LENGTH_UNVERIFIED()]

@@ -14,6 +14,7 @@ class EchoFindings:
 
     ``early_chance`` is the chance that the toe is too early for the design length, wherever it was picked;
     ``ends_above_chance`` that it is above the depth that the test must reach.
+    ``mildest_required`` is the ratio of the mildest neck that would have shown all the way down to that depth.
     """
 
     speed: Speed
@@ -35,7 +36,9 @@ class EchoFindings:
     unseen: list[Unseen] = field(default_factory=list)
     seen_from_m: float = 0.0
     seen_to_m: float = 0.0
+    seen_to_toe: bool = False
     mildest_neck: float | None = None
+    mildest_required: float | None = None
     reach: list[Reach] = field(default_factory=list)
 
     @property

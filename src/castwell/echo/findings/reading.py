@@ -59,11 +59,11 @@ def _read_toe(found: EchoFindings, model: EchoModel, said: TraceReading, peaks: 
     """A toe with a plain peak is put on that peak, where the engineer can check it."""
     speed = found.speed
 
-    def chance_above(depth_m: float) -> float:
-        return 1 - float(np.interp(speed.time_ms(depth_m), said.time_ms, said.toe_later))
+    def chance_before(time_ms: float) -> float:
+        return 1 - float(np.interp(time_ms, said.time_ms, said.toe_later))
 
-    found.early_chance = chance_above(speed.shortest_m(design.length_m)) if design.length_m else 0.0
-    found.ends_above_chance = chance_above(design.required_m) if design.required_m else 0.0
+    found.early_chance = chance_before(speed.time_ms(speed.shortest_m(design.length_m))) if design.length_m else 0.0
+    found.ends_above_chance = chance_before(speed.at_slowest().time_ms(design.required_m)) if design.required_m else 0.0
     if said.toe.chance > _TOE_NAMED:
         (_, middle, _), (low, high) = said.toe.time_ms, model.calibration.toe_interval(said.toe)
         found.toe_ms = toe = peaks.crest(middle, _CREST_REACH * middle) or middle

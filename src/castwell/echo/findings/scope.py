@@ -40,6 +40,10 @@ def mark_unseen(found: EchoFindings, model: EchoModel, said: TraceReading, facts
         why = "a neck's echo from here could be too weak to find"
     else:
         why = "an echo from here merges with the toe's" if found.toe_ms else "the record doesn't reach this deep"
+    found.seen_to_toe = found.plain_toe and bool(seen.any()) and not (faded.any() or found.defects)
+    required = seen & (speed.at_slowest().depth_m(said.time_ms) <= (design.required_m or 0))
+    if required.any():
+        found.mildest_required = float(ratios[sure[:, required].all(1).argmax()])
     for ratio, row in zip(ratios[::2], sure[::2] & seen & (depth <= found.seen_to_m), strict=True):
         deeper = row.any() and all(depth[row].max() > each.depth_m for each in found.reach)
         if deeper and ratio > (found.mildest_neck or 1):
