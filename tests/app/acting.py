@@ -65,6 +65,11 @@ def row(page, text):
     return page.get_by_role("row").filter(has=page.get_by_text(text, exact=True))
 
 
+def row_says(page, name, text):
+    """While a file moves from one table to another, it has a row in both for a moment."""
+    expect(row(page, name).filter(has_text=text).first).to_be_visible()
+
+
 def plot(page, name):
     found = page.get_by_role("figure", name=name).and_(page.locator("[data-drawn]"))
     found.wait_for()

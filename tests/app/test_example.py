@@ -15,6 +15,7 @@ from tests.app.acting import (
     plot,
     press,
     row,
+    row_says,
     save,
     say_it_is,
     sign,
@@ -243,12 +244,14 @@ def test_any_table_can_be_a_pours_log_and_the_page_follows_it(page, server):
         choose(page, label, option)
     expect(page.get_by_label("Unit of Ch1 (°C)")).to_be_hidden()  # the heading's own unit stands
     save(page)
-    expect(row(page, "Mat temperatures.csv")).to_contain_text("RAFT-A, by hand")
+    row_says(page, "Mat temperatures.csv", "RAFT-A, by hand")
     visit(page, "Slab")
     expect(page.locator(".banner-word")).not_to_contain_text("Fail")
+    slider = page.get_by_role("slider", name="Thickness").element_handle()
     (server.folder / "Mat temperatures.csv").write_bytes(log(0.15)["Mat temperatures.csv"])
     expect(page.locator(".banner-word")).to_contain_text("Fail")
     expect(page.locator(".tile.fail")).to_contain_text("Measured")
+    assert slider.is_visible()  # new readings take no slider from under the user's hand
 
 
 def test_a_slab_shows_its_bars_and_gives_its_plan(page, server):

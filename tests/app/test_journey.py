@@ -18,6 +18,7 @@ from tests.app.acting import (
     plot,
     press,
     row,
+    row_says,
     save,
     say_it_is,
     settled,
@@ -48,19 +49,19 @@ def test_from_an_empty_folder_to_an_issued_report(page, server, castwell):
     drop(page, files)
 
     # Each file says how it was understood, and the bad one stops no other.
-    expect(row(page, "P3 echo.csv")).to_contain_text("The file is empty.")
-    expect(row(page, "export 7.csv")).to_contain_text("it names no pile of this job")
+    row_says(page, "P3 echo.csv", "The file is empty.")
+    row_says(page, "export 7.csv", "it names no pile of this job")
     settled(page)
     press(page, "export 7.csv")
     choose(page, "Of the pile", "P2")
     save(page)
-    expect(row(page, "export 7.csv")).to_contain_text("5 blows used")
+    row_says(page, "export 7.csv", "5 blows used")
     press(page, "P1.csv")
     say_it_is(page, "Thermal test")
     choose(page, "Tiefe holds", "depth")
     choose(page, "Unit of Tiefe", "m")
     save(page)
-    expect(row(page, "P1.csv")).to_contain_text("cover to the wires")
+    row_says(page, "P1.csv", "cover to the wires")
     press(page, "Data of P1")
     page.get_by_label("Cover to the wires").fill("10000")
     press(page.get_by_role("dialog"), "Save")
@@ -68,7 +69,7 @@ def test_from_an_empty_folder_to_an_issued_report(page, server, castwell):
     assert not (job / "P1.toml").exists()
     page.get_by_label("Cover to the wires").fill("100")
     save(page)
-    expect(row(page, "P1.csv")).to_contain_text("Temperatures from 0 to 48 h")
+    row_says(page, "P1.csv", "Temperatures from 0 to 48 h")
     assert tomllib.loads((job / "job.toml").read_text())["job"]["layout"][0]["columns"] == {"Tiefe": "depth (m)"}
     assert tomllib.loads((job / "P1.toml").read_text()) == {"name": "P1", "thermal": {"cover": "100 mm"}}
 

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from castwell.site import History
 from castwell.site.editing.new_job import EXAMPLE
-from tests.app.acting import choose, drop, open_pile, plot, press, row, save, settled, sign, visit, written
+from tests.app.acting import choose, drop, open_pile, plot, press, row, row_says, save, settled, sign, visit, written
 
 PILES = [f"BP-{number}" for number in range(101, 111)]
 BLANK_LINES = count(1)
@@ -52,8 +52,8 @@ def job(tab):
     expect(tab.get_by_text("and not read: Drawing S-101.pdf")).to_be_visible()
     files = {f"Quay wall/PIT/{pile}.csv": echo() for pile in PILES[:7]}
     drop(tab, files | {"Quay wall/Piling record.xlsx": piling_record()})
-    expect(row(tab, "Quay wall/Piling record.xlsx")).to_contain_text("10 piles")
-    expect(row(tab, "Quay wall/PIT/BP-107.csv")).to_contain_text("blows used")
+    row_says(tab, "Quay wall/Piling record.xlsx", "10 piles")
+    row_says(tab, "Quay wall/PIT/BP-107.csv", "blows used")
 
 
 def verdict_is(page, word):
@@ -83,7 +83,7 @@ def test_a_wrong_file_is_left_out_alone_and_its_result_withdrawn(page):
     expect(page.get_by_role("dialog")).to_have_count(1)
     save(page, "Leave this file out")
     expect(page.get_by_role("region", name="Left out").get_by_role("row")).to_have_text([re.compile("^BP-101.csv")])
-    expect(row(page, "Quay wall/PIT/BP-101.csv")).to_contain_text("blows used")
+    row_says(page, "Quay wall/PIT/BP-101.csv", "blows used")
 
     drop(page, {"export.csv": echo("P102")})
     press(page, "export.csv")
@@ -94,7 +94,7 @@ def test_a_wrong_file_is_left_out_alone_and_its_result_withdrawn(page):
     choose(page, "Of the pile", "BP-102")
     choose(page, "The pile has such readings. This is", "A retest, which takes their place")
     save(page)
-    expect(row(page, "export.csv")).to_contain_text(re.compile("BP-102, by hand.*blows used", re.DOTALL))
+    row_says(page, "export.csv", re.compile("BP-102, by hand.*blows used", re.DOTALL))
     press(page, "export.csv")
     save(page, "Leave this file out")
     withdraw_the_anomaly(page)
@@ -112,7 +112,7 @@ def test_a_replaced_file_is_restored_and_one_of_another_kind_replaces_nothing(pa
     assert (server.folder / name).read_bytes() == first
 
     drop(page, {name: b"depth (m),bore (mm)\n0,910\n6.5,700\n12,920\n"})
-    expect(row(page, "Quay wall/PIT/BP-103 caliper.csv")).to_contain_text("Caliper test")
+    row_says(page, "Quay wall/PIT/BP-103 caliper.csv", "Caliper test")
     open_pile(page, "BP-103", "Caliper")
     verdict_is(page, "Anomaly")
     expect(page.locator(".panel.caliper")).to_contain_text("The bore is 700 mm wide at 6.5 m.")
@@ -239,7 +239,7 @@ def test_a_revised_schedule_is_offered_and_an_earlier_edit_does_not_outrank_it_i
     press(page, "Leave this file out")
     save(page, "Leave it out")
     press(row(page, "Quay wall/Piling record rev B.xlsx").filter(has_text="Use again"), "Use again")
-    expect(row(page, "Quay wall/Piling record rev B.xlsx")).to_contain_text("10 piles")
+    row_says(page, "Quay wall/Piling record rev B.xlsx", "10 piles")
     open_pile(page, "BP-110")
     expect(page.locator(".page-head")).to_contain_text("1200 mm")
 

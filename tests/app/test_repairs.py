@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from castwell.site.editing.new_job import EXAMPLE
-from tests.app.acting import choose, drop, open_pile, press, row, save, say_it_is, settled, visit, written
+from tests.app.acting import choose, drop, open_pile, press, row_says, save, say_it_is, settled, visit, written
 
 pytestmark = pytest.mark.slow
 GERMAN = "Pfahl Nr.;Durchmesser [mm];Länge [m]\nP1;ca. 900?;12\nT1;1200;48\n#x;900;12\n../x;900;12\n=1+1;900;12\n"
@@ -25,7 +25,7 @@ def job(tab):
     for heading, name in (("Pfahl Nr.", "pile"), ("Durchmesser [mm]", "diameter"), ("Länge [m]", "length")):
         choose(tab, f"{heading} holds", name)
     save(tab)
-    expect(row(tab, "Liste.csv")).to_contain_text("5 piles")
+    row_says(tab, "Liste.csv", "5 piles")
 
 
 def test_a_cell_that_cannot_be_read_is_given_in_the_form_and_a_retest_replaces_the_test(page, server):
@@ -40,7 +40,7 @@ def test_a_cell_that_cannot_be_read_is_given_in_the_form_and_a_retest_replaces_t
     expect(page.get_by_role("dialog")).to_contain_text("Give both x and y")
     page.get_by_label("y, or northing").fill("3")
     save(page)
-    expect(row(page, "P1.csv")).to_contain_text("blows used")
+    row_says(page, "P1.csv", "blows used")
     assert written(server.folder / "P1.toml", bool)["position"] == ["5412345.678 m", "3 m"]
 
     drop(page, {"export 9.csv": (EXAMPLE / "echo/P106-retest.csv").read_bytes()})
@@ -48,8 +48,8 @@ def test_a_cell_that_cannot_be_read_is_given_in_the_form_and_a_retest_replaces_t
     choose(page, "Of the pile", "P1")
     choose(page, "The pile has such readings. This is", "A retest, which takes their place")
     save(page)
-    expect(row(page, "export 9.csv")).to_contain_text("blows used")
-    expect(row(page, "P1.csv")).to_contain_text("A retest has followed it")
+    row_says(page, "export 9.csv", "blows used")
+    row_says(page, "P1.csv", "A retest has followed it")
 
 
 def test_a_folder_of_traces_is_given_to_a_pile_at_once_and_its_legs_in_a_form(page, server):
@@ -58,7 +58,7 @@ def test_a_folder_of_traces_is_given_to_a_pile_at_once_and_its_legs_in_a_form(pa
     page.get_by_role("heading", name=TRACES[0]).click()
     page.get_by_role("checkbox").click()
     save(page)
-    expect(row(page, TRACES[1])).to_contain_text("=1+1")
+    row_says(page, TRACES[1], "=1+1")
     press(page, "Data of =1+1")
     page.get_by_text("Optical fibre").click()
     press(page, "Add a leg")
@@ -131,6 +131,6 @@ def test_one_of_two_schedules_and_the_order_of_its_dates_are_chosen_with_buttons
     press(page, "Order of dates")
     choose(page, "Order of dates", "Month first")
     save(page)
-    expect(row(page, "schedule rev B.csv")).to_contain_text("1 pile")
+    row_says(page, "schedule rev B.csv", "1 pile")
     open_pile(page, "B7")
     expect(page.locator(".page-head")).to_contain_text("2026-03-04")

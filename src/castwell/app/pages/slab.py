@@ -35,6 +35,7 @@ from castwell.app.widgets.basics import (
     tell,
     text,
     waiting,
+    watch,
 )
 from castwell.app.widgets.plot import Chart
 from castwell.app.widgets.slider import Latest, Slider
@@ -51,6 +52,7 @@ from castwell.site.verdict.pours import check_pour_of
 
 if TYPE_CHECKING:
     from castwell.slab.checking import PourAnalysis
+    from castwell.slab.io.pour_file import PourPlan
     from castwell.slab.result import HeatLimit, PourCheck
 
 _OF_THE_JOB = ("readings", "limits")
@@ -64,16 +66,15 @@ _TILES = {
 
 
 def draw(session: Session, file: str) -> None:
-    def chosen() -> tuple[list[str], Any]:
-        """The job's pours, and the one to show, as its file is now."""
+    def chosen() -> tuple[list[str], str | None]:
+        """The job's pours, and the one to show."""
         names = [path.name for path in session.job.slabs] if session.job else []
-        name = file if file in names else next(iter(names), None)
-        return names, name and (name, session.stamp(name))
+        return names, file if file in names else next(iter(names), None)
 
     def whole() -> None:
         names, one = chosen()
         if one:
-            _SlabPage(session, session.folder / one[0], names)
+            _SlabPage(session, session.folder / one, names)
             return
         about = (
             "Slide its thickness, mix, weather and insulation, and see how much heat it may release before it cracks."
@@ -111,6 +112,7 @@ class _SlabPage:
         self.session, self.path, self.key = session, path, f"slab {path.name}"
         self.moved: dict[str, float] = session.drafts[self.key]
         self.sliders: dict[str, tuple[Control, Slider]] = {}
+        self.keys: dict[str, Any] | None = None
         self.follow, self.held = Latest(self._solve), False
         with group("page-head"):
             with group("grow"):
@@ -126,20 +128,32 @@ class _SlabPage:
         self.fault = Problem()
         with group("contents") as self.body:
             waiting("Solving the pour")
-        soon(self._start, self.fault)
+        read = Latest(self._read)
+        soon(read, self.fault)
+        watch(partial(session.stamp, path.name), read, problem=self.fault)
 
-    async def _start(self) -> None:
+    async def _read(self) -> None:
+        """The sliders are made anew only if the plan has changed. So a log that grows interrupts nobody."""
         try:
-            plan, keys = await self.session.work(lambda: (try_slab(self.path, {}), read_toml(self.path)))
-        finally:
+            keys, plan = await self.session.work(lambda: (read_toml(self.path), try_slab(self.path, {})))
+        except Exception:
+            self.keys = None
             if not self.body.is_deleted:
                 self.body.clear()
+            raise
         if self.body.is_deleted:
             return
+        if keys != self.keys:
+            self.keys = keys
+            self._draw(plan, keys)
+        await self._update()
+
+    def _draw(self, plan: "PourPlan", keys: dict[str, Any]) -> None:
+        self.sliders, self.held = {}, False
         self.title.text, member = plan.pour.name, plan.pour.member
         base = "" if member.base == "air" else f"A {member.shape} on {member.base}. "
         self.about.text = f"{base}Its plan is {self.path.name}."
-        with self.body, group("split controls"):
+        with self.body.clear(), group("split controls"):
             with group("card sticky knobs"):
                 self._sliders(list(controls(plan, keys)))
             with group("stack"):
@@ -149,13 +163,12 @@ class _SlabPage:
                     with group("card"):
                         self.plot = Chart("Temperatures and cracks", 520)
                     self.advice = group("contents")
-        await self._update()
 
     def _sliders(self, every: list[Control]) -> None:
         """A slider goes back to the plan if the plan's own value has been changed since."""
         planned, before = {each.name: each.planned for each in every}, self.session.drafts[f"{self.key} as planned"]
         same = {name for name, value in planned.items() if before.get(name, value) == value}
-        self.moved = {name: value for name, value in self.moved.items() if name in same}
+        self.moved = {name: value for name, value in self.session.drafts[self.key].items() if name in same}
         if planned != before:
             self.session.drafts[self.key], self.session.drafts[f"{self.key} as planned"] = self.moved, planned
         for name, some in groupby(every, lambda control: control.group):

@@ -268,9 +268,11 @@ def entry(label: str, value: str = "", placeholder: str = "") -> ui.input:
     )
 
 
-def watch(state: Callable[[], Any], call: Callable[[], Any], every_s: float = _LOOK_EVERY_S) -> None:
+def watch(
+    state: Callable[[], Any], call: Callable[[], Any], every_s: float = _LOOK_EVERY_S, problem: Problem | None = None
+) -> None:
     """Call whenever ``state`` has changed, for as long as this part of the page stands."""
-    last, react = state(), handler(call)
+    last, react = state(), handler(call, problem)
 
     async def look() -> None:
         nonlocal last
