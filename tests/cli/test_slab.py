@@ -119,3 +119,9 @@ def test_a_mix_file_without_its_cement_needs_the_binder(run, tmp_path):
 def test_refusals(run, arguments, message):
     status, out, err = run(*arguments)
     assert (status, out) == (2, "") and message in err
+
+
+def test_an_unknown_switch_is_not_said_to_be_a_known_option(castwell):
+    status, _, said = castwell("slab", "check", "raft.toml", "--jsn")
+    assert status == 2
+    assert "--jsn" in said and "no such option" in said

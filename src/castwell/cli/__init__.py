@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import inspect
 import io
 import os
 import sys
@@ -11,10 +12,11 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, NoReturn
 
-from cyclopts import App, CycloptsError, Group, Parameter
+from cyclopts import App, CycloptsError, Group, MissingArgumentError, Parameter
 
 from castwell import __version__
 from castwell.cli import job, records, serve, sharing
+from castwell.cli.options import refusals
 from castwell.core.errors import InputError
 from castwell.methods import METHODS
 
@@ -53,7 +55,12 @@ add_methods()
 
 
 def _run(arguments: Sequence[str] | None) -> int | None:
-    command, given, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
+    try:
+        command, given, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
+    except MissingArgumentError as error:
+        if error.argument and error.argument.field_info.kind is inspect.Parameter.VAR_KEYWORD:  # it takes any name
+            raise refusals().BARE_OPTION(None, error.keyword) from error
+        raise
     if given.arguments.get("paths"):
         from castwell.core.files import as_a_shell_would
 

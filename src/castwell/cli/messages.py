@@ -4,6 +4,9 @@ from castwell.core.reasons import Refusal
 
 NO_OPTION = Refusal("option.unknown", "this command has no such option.", "Give --help to see them all.")
 MISSPELT_OPTION = Refusal("option.misspelt", "this command has no such option.", "Did you mean {near}?")
+BARE_OPTION = Refusal(
+    "option.bare", "either its value is missing, or this command has no such option.", "Give --help to see them all."
+)
 OUT_OF_BOUNDS = Refusal("option.out_of_bounds", "{value} is outside {low:g} to {high:g} {unit}.")
 REAL_READINGS = Refusal(
     "option.real_readings", "this file exists, and may hold real {what}.", "Give --out, or --overwrite to replace it."
