@@ -53,8 +53,10 @@ def test_a_table_starts_at_the_mudline(tmp_path):
         (AGS, {"borehole": "BH9"}, "no_such_hole"),
         (AGS.replace("GEOL", "SAMP"), {}, "no_strata"),
         (TABLE.replace("20,", "20000,"), {}, "bad_stratum"),
+        (TABLE.replace("10,,", "#REF!,Peat,"), {}, "bad_stratum"),
+        (TABLE.replace("10,,", "#REF!,#REF!,"), {}, "bad_stratum"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_a_log_that_settles_nothing_is_refused(tmp_path, text, keys, code):
     with pytest.raises(InputError) as refused:

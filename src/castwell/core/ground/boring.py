@@ -100,6 +100,9 @@ def _from_ags(path: Path) -> list[Boring]:
 
 def _from_table(path: Path, renames: Mapping[str, str]) -> list[Boring]:
     table = read_table(path, COLUMNS, renames=renames)
+    for note in table.notes:
+        if note.code == messages.FAILED_ROWS.code:
+            raise messages.BAD_STRATUM(path, note.values["place"], deepest_m=DEEPEST_M, most=MOST_STRATA)
     nothing = np.full(len(table.lines), np.nan)
     holes, words = (pd.Series(table.text.get(key, nothing), dtype=object) for key in ("borehole", "description"))
     holes, words = holes.ffill().fillna(path.stem), words.fillna("")
