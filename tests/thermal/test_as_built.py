@@ -162,14 +162,30 @@ def test_a_soft_toe_as_thick_as_the_stated_thinnest_is_not_cleared(site, sound):
 def test_an_alarm_that_may_be_serious_is_never_explained_away(flawed, most, outcome):
     (defect,) = flawed.check().defects
     small = defect.model_copy(update={"loss": 0.05, "loss_interval": (0.03, most)})
-    assert weighing._outcome(Indication(small, alarm=True, doubt=True), need=1.6, needed=4) == outcome
+    assert weighing._outcome(Indication(small, alarm=True, doubt=True), need=1.6, form="cage") == outcome
 
 
 @pytest.mark.parametrize(("most", "outcome"), [(0.05, "slight"), (0.12, "defect")])
 def test_a_small_loss_in_the_core_is_a_remark_only_if_it_cannot_be_serious(flawed, most, outcome):
     (defect,) = flawed.check().defects
     small = defect.model_copy(update={"loss": 0.025, "loss_interval": (0.01, most), "position": "core"})
-    assert weighing._outcome(Indication(small, alarm=True, doubt=True), need=9, needed=4) == outcome
+    assert weighing._outcome(Indication(small, alarm=True, doubt=True), need=9, form="cage") == outcome
+
+
+@pytest.mark.parametrize(
+    ("form", "doubt", "loss", "need", "outcome"),
+    [
+        ("probe", True, 0.2, 1, "suspect"),
+        ("probe", True, 0.05, 1, "explained"),
+        ("cage", True, 0.2, 1, "explained"),
+        ("axis", False, 0.2, 4.5, "suspect"),
+        ("axis", False, 0.2, 3, "nothing"),
+        ("axis", False, 0.05, 4.5, "nothing"),
+    ],
+)
+def test_less_than_an_alarm_is_a_suspect_if_it_is_large_and_not_ruled_out(flawed, form, doubt, loss, need, outcome):
+    (defect,) = flawed.check().defects
+    assert weighing._outcome(Indication(defect.model_copy(update={"loss": loss}), False, doubt), need, form) == outcome
 
 
 def test_a_long_neck_is_still_looked_for_when_a_lean_length_comes_to_nothing(sound, monkeypatch):

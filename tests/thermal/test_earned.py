@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 
 from castwell.core.errors import InputError
+from castwell.thermal import rules
+from castwell.thermal.cage import Cage
+from castwell.thermal.result import Sensitivity
 
 SOFT_TOE = {"kind": "soft_toe", "top": "11.5 m", "bottom": "12 m"}
 NECK = {"kind": "neck", "top": "7 m", "bottom": "8 m", "bite": "90 mm", "lopsided": 0.8, "azimuth": 270}
@@ -198,3 +201,10 @@ def test_a_short_cage_is_cleared_over_its_length_only_if_it_was_meant_to_be_shor
     assert (result.verdict, result.cage_length_m, result.limits[0].tested_m[1]) == ("clear", 8, 7.95)
     assert {"thermal.base_unseen", "thermal.no_stated_heat"} <= {*result.codes}
     assert sound.check(upper).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(("radius_m", "at_cage", "coarse"), [(0.6, 0.05, True), (1.0, 0.05, False), (1.0, 0.12, True)])
+def test_less_is_asked_of_the_core_of_a_wide_shaft(radius_m, at_cage, coarse):
+    cage = Cage(np.arange(6) * np.pi / 3, radius_m - 0.1, 0.1)
+    smallest = Sensitivity(at_cage=at_cage, in_core=0.6, between_wires=at_cage)
+    assert bool(rules.too_coarse(smallest, "cage", cage, None)) == coarse

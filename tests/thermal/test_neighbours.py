@@ -69,6 +69,13 @@ def test_a_shared_cool_spot_is_ground_only_with_support(pile, own, others, log, 
     assert first(pile(own, layer=log), *[pile(others)] * 3) == outcome
 
 
+def test_a_loss_that_shows_in_only_a_few_of_the_piles_that_share_it_clears_none(pile):
+    piles = [pile("suspect")] * 2 + [pile()] * 4
+    assert first(*piles) == ("inconclusive", ["shared_loss"])
+    assert first(*piles[::-1]) == ("inconclusive", ["as_cool_as_a_loss"])
+    assert first(*piles[1:])[0] == first(*piles[:0:-1])[0] == "clear"
+
+
 def test_a_defect_that_is_deeper_larger_or_one_sided_stands(pile):
     others = [pile("suspect")] * 3
     assert first(pile("defect", dip=0.25), *others) == ("anomaly", ["defect"])

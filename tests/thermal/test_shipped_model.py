@@ -9,8 +9,8 @@ from castwell.thermal.model import inference
 from castwell.thermal.training import batches, dataset
 from castwell.thermal.training.prior import ThermalPrior
 
-MOST = {"loss": 2.96, "size": 0.144, "radius": 0.029, "cover": 0.0114}
-"""About 5 % above the shipped model's figures. The same training, stopped half way, fails all four."""
+MOST = {"loss": 2.83, "size": 0.107, "radius": 0.0285, "cover": 0.0126}
+"""About 5 % above the shipped model's figures. A model that has not learnt local ground has a loss of 3.6."""
 
 
 @pytest.fixture(scope="module")

@@ -11,14 +11,17 @@ COVERAGE = 0.9
 NORMAL_90 = 1.645  # the half-width of a 90 % interval, in standard deviations
 
 
-def logistic_fit(facts: ArrayLike, happened: ArrayLike, ridge: float = 0.1) -> NDArray[np.float64]:
-    """Coefficients c such that expit(facts @ c) is the chance that it happens. An intercept is a column of ones."""
+def logistic_fit(facts: ArrayLike, happened: ArrayLike, ridge: Any = 0.1, expected: Any = 0.0) -> NDArray[np.float64]:
+    """Coefficients c such that expit(facts @ c) is the chance that it happens. An intercept is a column of ones.
+
+    ``ridge`` is how firmly the coefficients are drawn to their ``expected`` values. Each may have its own of both.
+    """
     x, y = np.asarray(facts, float), np.asarray(happened, float)
     coefficients = np.zeros(x.shape[1])
     for _ in range(40):
         chance = scipy.special.expit(x @ coefficients)
         curvature = (x.T * chance * (1 - chance)) @ x + ridge * np.eye(x.shape[1])
-        coefficients += 0.7 * np.linalg.solve(curvature, x.T @ (y - chance) - ridge * coefficients)
+        coefficients += 0.7 * np.linalg.solve(curvature, x.T @ (y - chance) - ridge * (coefficients - expected))
     return coefficients
 
 

@@ -43,6 +43,11 @@ BULGE = note(
     "The pile bulges by {extra_m:small} from {depths_m:length}, and takes {volume_m3:volume} more there. This is no "
     "defect.",
 )
+WARMED_GROUND = note(
+    "thermal.warmed_ground",
+    "From {depths_m:length} the ground was probably up to {by_k:difference} {way} than elsewhere before the pour.",
+    "Look for a main, a tunnel or lost slurry at that depth.",
+)
 GROUNDWATER = note(
     "thermal.groundwater",
     "From {depths_m:length} the pile cools faster than it would in still ground. Groundwater probably flows there.",

@@ -56,6 +56,9 @@ COARSEST: dict[Form, tuple[float, float]] = {
 }
 """The losses, at the edge and in the core, that a clear pile must have been able to show. One wire on the axis and
 one reading by probe can never see as finely as a logged cage, and the scope says what they could see."""
+CORE_IN_SIGHT_M = 0.6
+"""The radius up to which that figure for the core holds. Beyond it the figure grows in step, because little heat from
+the middle of a wide shaft reaches its cage, however good the record."""
 
 
 def outside_training(pile: Pile, cage: Cage, history: TemperatureHistory, model: PileModel) -> list[Message]:
@@ -240,7 +243,10 @@ def too_coarse(smallest: Sensitivity | None, form: Form, cage: Cage, look_again_
     """A test that would have missed a defect that matters. An augered pile's two or three wires count as one."""
     if form == "cage" and cage.ring.sum() < usual_wires(0) and cage.radius_m + cage.cover_m <= WIDEST_AUGERED_M / 2:
         form = "axis"
-    if smallest is None or (smallest.at_cage <= COARSEST[form][0] and smallest.in_core <= COARSEST[form][1]):
+    at_cage, in_core = COARSEST[form]
+    if form == "cage":
+        in_core *= max((cage.radius_m + cage.cover_m) / CORE_IN_SIGHT_M, 1)
+    if smallest is None or (smallest.at_cage <= at_cage and smallest.in_core <= in_core):
         return []
     return [(messages.COARSE_SO_FAR if look_again_h else messages.COARSE)(**dict(smallest))]
 

@@ -23,6 +23,10 @@ _STILL_WORTH_SD = 2.0  # once the ground and the trucks have been let loose
 _PRESSED_M = 0.008  # a neck leaves a bore of 1 m with no more overbreak than this
 _MOSTLY_NEW = 0.35  # the largest share of a long loss that may lie in a casing or in the zones that the fit has
 _AQUIFER_M = 3.0  # flowing groundwater is tried in the place of a zone that is this tall
+_WARMED_K, _WARMED_SD = (
+    2.0,
+    3.0,
+)  # the least change of the ground's temperature that is believed, and how clear it must be
 _FLANK_M = 1.2  # a cool spot is measured against this length above and below it
 _UNEXPLAINED_K, _UNEXPLAINED_OF_RISE = 0.3, 0.025  # rms through time; sound simulated piles stay under their sum
 _WEATHER_M = 0.9  # to this depth, a day's sun or rain can outweigh the model's smooth air
@@ -107,6 +111,21 @@ def narrow_length(fit: Inversion) -> Zone | None:
     margin = 0.1 * (bottom - top)
     zone = Zone("neck", max(top - margin, 0), min(bottom + margin, float(nodes[-1])))
     return zone if need(fit, zone) > _STILL_WORTH_SD else None
+
+
+def warmed_lengths(fit: Inversion) -> list[tuple[Zone, float]]:
+    """Where the ground was plainly warmer or cooler than the rest before the pour, and by how many kelvin at most."""
+    if not fit.prior.warmed:
+        return []
+    nodes, change = fit.model.nodes_m, fit.along.ground_k - np.median(fit.along.ground_k)
+    slopes = np.zeros_like(fit.fields)
+    Fields(*slopes).ground_k[:] = 1
+    plain = np.abs(change) > np.maximum(_WARMED_K, _WARMED_SD * fit.spread(slopes))
+    return [
+        (Zone("ground", nodes[run][0], nodes[run][-1]), float(max(change[run], key=abs)))
+        for run in runs(np.abs(change) > _WARMED_K / 2)
+        if plain[run].any()
+    ]
 
 
 def cause(fit: Inversion, zone: Zone) -> Cause:

@@ -33,8 +33,8 @@ class Fields(NamedTuple):
         The overbreak; and the logarithms of the ground's conductivity and heat capacity.
     placing_k, delay_h, cement, pace
         The truck's temperature, its delay in equivalent age, its share of cement, and the logarithm of its tau.
-    core, seepage_m_day
-        The share of cement in the core alone, and flowing groundwater.
+    core, seepage_m_day, ground_k
+        The share of cement in the core alone; flowing groundwater; and ground that something has warmed or cooled.
     neck_m, weak
         A defect's change to the radius, inside a casing too, and to the share of cement.
     """
@@ -48,6 +48,7 @@ class Fields(NamedTuple):
     pace: Array
     core: Array
     seepage_m_day: Array
+    ground_k: Array
     neck_m: Array
     weak: Array
 
@@ -95,11 +96,11 @@ class Scalars(NamedTuple):
 
 
 FIELDS, SCALARS = len(Fields._fields), len(Scalars._fields)
-SOLVED = 9  # the first fields, whose derivatives need solves; the last two copy those of the radius and the cement
+SOLVED = 10  # the first fields, whose derivatives need solves; the last two copy those of the radius and the cement
 COPIED = np.array([*range(SOLVED), *map(Fields._fields.index, ("radius_m", "cement"))])
 USUAL_SOIL = (1.7, 2.6)  # W/(m K) and MJ/(m³ K)
 # Changes that move the temperatures by a few tenths of a kelvin. The radius moves by a cell of the mesh.
-_FIELD_NUDGES = np.array([0.06, 0.06, 0.5, 0.2, 0.02, 0.02, 0.05, 0.02])  # from soil_k to seepage_m_day
+_FIELD_NUDGES = np.array([0.06, 0.06, 0.5, 0.2, 0.02, 0.02, 0.05, 0.02, 0.5])  # from soil_k to ground_k
 _SCALAR_NUDGES = Scalars(
     heat=0.01,
     tau=0.01,
@@ -333,6 +334,7 @@ class Forward:
         )
         filled = np.clip(0.5 + (self.pile.length_m + whole.toe_m - depth) / mesh.thickness_m, 0, 1)
         bore = flat(np.maximum(radius + along.radius_m * (1 - cased) + along.neck_m, 0.02))
+        undisturbed_c = whole.ground_c + whole.season_k * np.exp(-depth / _SEASON_M) + whole.gradient_k_m * depth
         slices = Slices(
             depth_m=flat(depth),
             bore_m=np.broadcast_to(bore, (quarter.shape[1] if quarter else 1, len(bore))),
@@ -347,7 +349,7 @@ class Forward:
             age_h=flat(whole.aged_h * depth / self.pile.length_m - mix.delay_h - whole.delay_h - along.delay_h),
             soil_w_mk=flat(soil_w_mk(whole, along)),
             soil_mj_m3k=flat(USUAL_SOIL[1] * np.exp(np.clip(whole.soil_c + along.soil_c, -1.5, 1.5))),
-            ground_c=flat(whole.ground_c + whole.season_k * np.exp(-depth / _SEASON_M) + whole.gradient_k_m * depth),
+            ground_c=flat(undisturbed_c + along.ground_k),
             seepage_m_day=flat(np.maximum(along.seepage_m_day, 0)),
             upstream_rad=flat(0.0),
             water=flat(np.minimum(water, 1) * (filled > 0)),

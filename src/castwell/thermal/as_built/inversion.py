@@ -46,7 +46,7 @@ _DAMPED = Scalars._fields.index("air_c")  # the scalars before this one
 _SUPPOSED = 0.8  # the share of the network's loss that the fit starts from
 _LARGEST_RISE = 1.5  # of the cost, in a step that is still taken: the next one usually mends it
 _SETTLED = 0.25  # of the cost: the most that one more step would remove
-_LARGEST_STEP = np.array([0.06, 0.7, 0.5, 5, 3, 0.2, 0.2, 0.5, 0.3, 0.12, 0.5])  # of each field, in one round
+_LARGEST_STEP = np.array([0.06, 0.7, 0.5, 5, 3, 0.2, 0.2, 0.5, 0.3, 5, 0.12, 0.5])  # of each field, in one round
 
 
 class Inversion:
@@ -112,6 +112,11 @@ class Inversion:
         along.radius_m[:] = np.maximum(bore, np.where(near, usual, 0))
         self.begun, self.doubt = False, self.prior.vague()
 
+    def suppose_warmed(self) -> None:
+        """Start the bore, the ground and the trucks again, and let the ground's temperature change with depth."""
+        self.fields[:ORDINARY] = self.prior.mean[:ORDINARY]
+        self.prior.warmed, self.begun, self.doubt = True, False, self.prior.vague()
+
     def run(self, zones: Sequence[Zone], rounds: int) -> None:
         """In each round: find the derivatives anew, fit the wires, and step. A fit that has not settled goes on."""
         self.zones = list(zones)
@@ -119,7 +124,7 @@ class Inversion:
         self.profiles = self.model.profiles(self.fields, self.scalars[: self.solved])
         for number in range(rounds + _MORE_ROUNDS):
             last = number >= rounds - 1
-            count = SOLVED if last else ORDINARY + 1 if zones else ORDINARY  # a zone needs the core's derivative too
+            count = SOLVED if last or self.prior.warmed else ORDINARY + bool(zones)  # a zone needs the core's too
             self.derivatives = self.model.derivatives(self.fields, self.scalars[: self.solved], count)
             if self.begun:
                 self._fit_wires(2)
@@ -169,13 +174,13 @@ class Inversion:
         return np.linalg.norm(solve_triangular(self.factor, rows, lower=True, check_finite=False), axis=0)
 
     @property
-    def state(self) -> tuple[Array, Array, Array]:
-        """The unknowns and their doubt, for going back to after a trial. A `run` must follow."""
-        return self.fields.copy(), self.scalars, self.doubt
+    def state(self) -> tuple[Array, Array, Array, bool]:
+        """What a trial may change, for going back to after it. A `run` must follow."""
+        return self.fields.copy(), self.scalars, self.doubt, self.prior.warmed
 
     @state.setter
-    def state(self, state: tuple[Array, Array, Array]) -> None:
-        self.fields, self.scalars, self.doubt = state
+    def state(self, state: tuple[Array, Array, Array, bool]) -> None:
+        self.fields, self.scalars, self.doubt, self.prior.warmed = state
 
     @property
     def along(self) -> Fields:

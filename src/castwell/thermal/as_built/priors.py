@@ -25,6 +25,7 @@ _TRUCK_M3, _POUR_M3_H, _LONGEST_POUR_H = 7.0, 40.0, 7.0
 _DRY_SOIL = (0.85, 1.7)  # W/(m K) and MJ/(m³ K), above the water table
 
 _SPREADS = np.array([0.0, 0.36, 0.2, 1.3, 0.7, 0.018, 0.03])  # of the ordinary fields, between layers or trucks
+_WARMED_K, _WARMED_M = 2.0, 1.5  # ground that is warmed or cooled: its spread, and the length over which it changes
 _LAYER_M = 4.0  # the usual thickness of a layer of ground
 _WITHIN_LAYER, _WITHIN_TRUCK = 0.03, 0.06  # the step from node to node where nothing jumps, as a share of the spread
 # The bore of a pile 1 m across or more. A slender pile's figures shrink with its diameter.
@@ -41,7 +42,7 @@ NEAR_M = 0.3  # how far off the ends of a zone may be: one level
 
 
 class Zone(NamedTuple):
-    """A length where something out of the ordinary may be. ``kind`` is a defect's, or "seepage"."""
+    """A length where something out of the ordinary may be. ``kind`` is a defect's, "seepage" or "ground"."""
 
     kind: str
     top_m: float
@@ -68,7 +69,8 @@ def near_any(zones: Iterable[Zone], depth_m: Array, margin_m: float = NEAR_M) ->
     return np.any([np.zeros(len(depth_m), bool), *(zone.near(depth_m, margin_m) for zone in zones)], 0)
 
 
-# How far each kind may move the last four fields: the core, the seepage, the radius over the design's, and the cement.
+# How far each kind may move these fields. The neck's room is a share of the design's radius.
+_IN_ZONES = np.array([Fields._fields.index(name) for name in ("core", "seepage_m_day", "neck_m", "weak")])
 _ROOM = {
     "inclusion": (0.4, 0, 0.06, 0.15),
     "neck": (0.05, 0, 0.2, 0.02),
@@ -112,11 +114,13 @@ class FitPrior:
     """The prior of one pile.
 
     ``start`` is the long cylinder that fits its median temperature, and ``usual`` the one that its file leads one to
-    expect. A ``fibre`` reads a mean along itself.
+    expect. A ``fibre`` reads a mean along itself. While ``warmed`` is set, the ground may have been warmed or cooled
+    at any depth, as by a main or by lost slurry.
     """
 
     def __init__(self, model: Forward, known: Known, start: Cylinder, usual: Cylinder, fibre: bool) -> None:
         pile, nodes = model.pile, model.nodes_m
+        self.warmed = False
         self.model, self.size = model, min(2 * model.narrowest_m, 1)
         self.mean, self.spread = np.zeros((FIELDS, len(nodes))), np.tile(_SPREADS[:, None], len(nodes))
         self.mean[0] = _OVERBREAK_M * self.size
@@ -234,15 +238,18 @@ class FitPrior:
         floor = (fields[0] < 0) / (_FLOOR_M * self.size) ** 2 * step / 0.6
         centre[0], level[0] = centre[0] * level[0] / (level[0] + floor), level[0] + floor
 
+        if self.warmed:
+            Fields(*level).ground_k[:] = step / (2 * _WARMED_M * _WARMED_K**2)
+            Fields(*steps).ground_k[:] = _WARMED_M / (2 * step * _WARMED_K**2)
         for zone in zones:
             room = np.multiply(_ROOM[zone.kind], [1, 1, self.model.narrowest_m, 1])
             if self.model.cage.layout == "axis" and zone.kind != "seepage":  # one wire barely tells the kinds apart
                 room[-1] = max(room[-1], 0.25)
             near, height = zone.near(nodes), zone.height_m
             taper = np.where(zone.near(nodes, step / 2), 1, 0.3)[near]
-            for row in ORDINARY + np.flatnonzero(room):
-                level[row, near] = min(1 / height, 1) / (room[row - ORDINARY] * taper) ** 2
-                steps[row, near[1:] & near[:-1]] = (0.5 + height) ** 2 / room[row - ORDINARY] ** 2
+            for row, size in zip(_IN_ZONES[room > 0], room[room > 0], strict=True):
+                level[row, near] = min(1 / height, 1) / (size * taper) ** 2
+                steps[row, near[1:] & near[:-1]] = (0.5 + height) ** 2 / size**2
         heavy = self.heavy.copy()
         heavy[TOE] = scalars[TOE] > 0  # a bore is often dug deeper than stated, but one that ends short is a defect
         tails = np.where(heavy, _student((scalars - self.scalar_mean) / self.scalar_sd, 3), 1)

@@ -20,6 +20,7 @@ _BEYOND_SENSORS_M, _NEAR_SENSOR_M = 1.5, 0.9  # how far past the sensors the net
 _WHOLE_LOSS = 0.8  # an even defect that takes more than this is said to take the whole section
 _AT_CAGE, _IN_CORE = 0.8, 0.0  # where the inclusions of the scope lie, as shares of the radius
 _USUAL_GAP = 0.75  # the quantile, along the pile, of the widest gap between wires that the scope is given for
+_PANEL_LEAST = 0.03  # a simulated inclusion of this loss showed at a face nine times in ten, and one of 2 % did not
 _PANEL_CORE = 2.0
 """The least loss that is promised in a panel's core, over that at a face. The calibration doesn't know how far along
 the panel a defect lies. Midway between two pairs of wires, a simulated one of 1.6 times that loss just showed."""
@@ -27,8 +28,8 @@ the panel a defect lies. Midway between two pairs of wires, a simulated one of 1
 
 @dataclass(frozen=True)
 class Indication:
-    """A place that the network suspects. An ``alarm`` is likelier than not to be a defect; a ``doubt`` is rare in
-    sound piles. Any other is too faint to mention unless the fit needs it."""
+    """A place that the network suspects. An ``alarm`` is likelier than not to be a defect; a ``doubt`` has one
+    chance in four. Any other is too faint to mention unless the fit needs it."""
 
     defect: Defect
     alarm: bool
@@ -114,7 +115,10 @@ def _read(model: trained.PileModel, pile: Pile, cage: Cage, history: Temperature
         gaps = np.array([2 * np.pi])
     conditions = trained.conditions(survey, np.quantile(gaps, _USUAL_GAP))
     at_cage, in_core = (calibration.smallest_loss(conditions, distance) for distance in (_AT_CAGE, _IN_CORE))
+    if history.probe:  # it sees no deeper than wires that were logged until then, whose calibration is the surer
+        in_core = max(in_core, model.calibration.smallest_loss(conditions, _IN_CORE))
     if cage.layout == "panel":
+        at_cage = max(at_cage, _PANEL_LEAST)
         in_core = max(in_core, min(_PANEL_CORE * at_cage, 1.0))
     widest = trained.conditions(survey, max(gaps.max(), cage.unlisted_gap_rad))
     between_wires = max(calibration.smallest_loss(widest, _AT_CAGE), at_cage)

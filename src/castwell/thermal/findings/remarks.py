@@ -4,7 +4,7 @@ import numpy as np
 
 from castwell.core.reasons import Message
 from castwell.thermal import messages
-from castwell.thermal.as_built import shape
+from castwell.thermal.as_built import causes, shape
 from castwell.thermal.as_built.causes import Cause, Unexplained
 from castwell.thermal.as_built.forward import soil_w_mk
 from castwell.thermal.as_built.inversion import Inversion
@@ -33,7 +33,7 @@ def unexplained(length: Unexplained) -> Message:
 
 
 def of_pile(fit: Inversion, built: AsBuilt) -> list[Message]:
-    """Wires, planned steps and a toe that are not where they were said to be; bulges; and flowing groundwater."""
+    """Wires, planned steps and a toe that are not where they were said to be; bulges; and unusual ground."""
     said, model, sd = [], fit.model, fit.scalar_sd
     for (wire, slip), own_sd in zip(built.slips_m.items(), fit.sides.slip_sd_m, strict=True):
         if abs(slip) > max(_SLIP_M, _CLEARLY_SD * own_sd):
@@ -48,6 +48,9 @@ def of_pile(fit: Inversion, built: AsBuilt) -> list[Message]:
         messages.BULGE(depths_m=(each.top_m, each.bottom_m), **each.model_dump(include={"extra_m", "volume_m3"}))
         for each in built.bulges
     ]
+    for zone, change_k in causes.warmed_lengths(fit):
+        way = "warmer" if change_k > 0 else "cooler"
+        said.append(messages.WARMED_GROUND(depths_m=(zone.top_m, zone.bottom_m), by_k=abs(change_k), way=way))
     flowing = (soil_w_mk(fit.whole, fit.along) > _FLOWING_W_MK) & (fit.design.exposed == 0) & fit.read.any(1)
     lengths = (model.nodes_m[run][[0, -1]] for run in runs(flowing))
     return said + [messages.GROUNDWATER(depths_m=each) for each in lengths if np.ptp(each) > _FLOWING_M]

@@ -29,10 +29,12 @@ Judged = tuple[Defect, Outcome]
 # One wire, or one reading, tells the fit less, so less is asked of it there.
 NEEDED: dict[Form, float] = {"cage": 4.0, "panel": 4.0, "axis": 2.5, "probe": 2.0}  # for an alarm to be a defect
 MORE_IF_FAINT = 3.0  # for a fainter indication to count
-SUSPECTED_ALONE, NEEDED_ALONE = 4.0, 5.0  # for a long loss that only the fit sees
+SUSPECTED_ALONE, NEEDED_ALONE = 4.0, 5.0  # for a serious loss that the network barely sees, or not at all
 SLIGHT_LOSS = 0.03  # less is a remark, unless it takes the cover: a bore varies by as much
 SERIOUS_LOSS = 0.10  # an alarm that may be this large is never put down to ordinary causes
 MOST_FROM_BOULDER = 0.12  # no simulated boulder was read as a loss of more than 9 %
+MOST_COOLED_K = 7.0  # ground that seems to have been colder than this may be soil in the pile
+SURE = 0.85  # a probability that simulated boulders seldom reach
 LEAST_LONG_LOSS = {"neck": 0.10, "weak_concrete": 0.15}  # trucks from two plants can differ by a tenth in their heat
 _LONG_LOSS_SD = 0.15  # of a long loss, beyond the fit's own uncertainty: its shape is not known
 _REREAD_SLIP_M, _REREAD_STEP_M = 0.1, 0.2  # the network reads a pile again if the fit moves a wire or a step this far
@@ -66,19 +68,18 @@ def find(model: PileModel | None, fit: Inversion, history: TemperatureHistory, c
     """
     reading = _read_and_fit(model, fit, history, coverage)
     form = indications.form(fit.model.cage, history)
-    found, said = _weighed(fit, reading.indications if reading else [], form)
-    for search in (causes.lean_length, causes.narrow_length):
-        if (zone := search(fit)) and (longer := _with_long_loss(fit, zone, found)):
-            found = longer
-            break
+    indicated, said = _weighed(fit, reading.indications if reading else [], form)
+    zones = fit.zones
+    found = _with_any_long_loss(fit, indicated)
+    if form != "probe" and (found != indicated or _unexplained(fit, found)) and _ground_was_warmed(fit, zones):
+        found = _with_any_long_loss(fit, indicated)
     found = _with_short_base(fit, found)
 
     def named(outcome: Outcome) -> tuple[Defect, ...]:
         return tuple(sorted((each for each, how in found if how == outcome), key=lambda defect: defect.top_m))
 
     said += [messages.SLIGHT(defect=each, **each.values) for each in named("slight")]
-    zones = [Zone(each.kind, each.top_m, each.bottom_m) for each, how in found if how != "slight"]
-    said += [remarks.unexplained(each) for each in causes.unexplained(fit, zones)]
+    said += [remarks.unexplained(each) for each in _unexplained(fit, found)]
     defects = tuple(
         each.model_copy(update={"ruled_out": remarks.ruled_out(fit.model.cage, _boulder_is_tried(each, form))})
         for each in named("defect")
@@ -132,7 +133,7 @@ def _weighed(fit: Inversion, proposals: list[Indication], form: Form) -> tuple[l
             need = min(need, causes.need(fit, each.zone, boulder=True))
             if need < needed:
                 boulders.append(each.zone)
-        outcomes[each.zone] = _outcome(each, need, needed, each.zone in boulders)
+        outcomes[each.zone] = _outcome(each, need, form, each.zone in boulders)
     kept = [each for each in proposals if outcomes[each.zone] not in ("explained", "nothing")]
     if {each.zone for each in kept} != set(fit.zones):
         fit.run([each.zone for each in kept], _LATER_ROUNDS)
@@ -146,8 +147,11 @@ def _weighed(fit: Inversion, proposals: list[Indication], form: Form) -> tuple[l
 
 
 def _boulder_is_tried(defect: Defect, form: Form) -> bool:
-    """It takes several wires and many ages to tell a boulder from a small defect."""
-    return form in ("cage", "panel") and defect.loss < MOST_FROM_BOULDER
+    """It takes several wires and many ages to tell a boulder from a small defect.
+
+    The network has learnt boulders too, and tells them better than the fit does. So where it is sure, that stands.
+    """
+    return form in ("cage", "panel") and defect.loss < MOST_FROM_BOULDER and defect.probability < SURE
 
 
 def _need(fit: Inversion, zone: Zone, needed: float) -> float:
@@ -162,18 +166,50 @@ def _need(fit: Inversion, zone: Zone, needed: float) -> float:
     return max(need, toe.short_m / float(np.hypot(toe.sd_m, TOE_SD_M)))
 
 
-def _outcome(indication: Indication, need: float, needed: float, boulder: bool = False) -> Outcome:
+def _outcome(indication: Indication, need: float, form: Form, boulder: bool = False) -> Outcome:
     """``boulder`` says that of the ordinary causes only a boulder fits. That alone never ends an alarm that matters."""
-    defect = indication.defect
+    defect, needed = indication.defect, NEEDED[form]
     serious = defect.loss_interval[1] >= SERIOUS_LOSS
     slight = defect.loss < SLIGHT_LOSS and defect.position == "core" and not serious
     if need >= (needed if indication.alarm else needed + MORE_IF_FAINT):
         if slight:
             return "slight"
         return "defect" if indication.doubt else "suspect"
-    if (indication.alarm and (serious or (boulder and not slight))) or (indication.doubt and need >= needed):
+    if indication.alarm and (serious or (boulder and not slight)):
         return "suspect"
-    return "explained" if indication.doubt else "nothing"
+    if not indication.doubt:
+        return "suspect" if defect.loss >= SERIOUS_LOSS and need >= SUSPECTED_ALONE else "nothing"
+    # A probe's few readings fit an ordinary cause whether or not there is a defect.
+    return "suspect" if need >= needed or (form == "probe" and defect.loss >= SERIOUS_LOSS) else "explained"
+
+
+def _unexplained(fit: Inversion, found: list[Judged]) -> list[causes.Unexplained]:
+    named = [Zone(each.kind, each.top_m, each.bottom_m) for each, how in found if how != "slight"]
+    return causes.unexplained(fit, named)
+
+
+def _ground_was_warmed(fit: Inversion, zones: list[Zone]) -> bool:
+    """Try ground whose temperature changes along the pile, with these zones only. The fit keeps it if it is plain.
+
+    Such ground is rare, and bends a fit that has no room for it. The first hours tell it from a loss of cement.
+    """
+    before, kept = fit.zones, fit.state
+    fit.suppose_warmed()
+    fit.run(zones, _FIRST_ROUNDS)
+    changes_k = [change for _, change in causes.warmed_lengths(fit)]
+    if changes_k and min(changes_k) > -MOST_COOLED_K:
+        return True
+    fit.state = kept
+    fit.run(before, _LATER_ROUNDS)
+    return False
+
+
+def _with_any_long_loss(fit: Inversion, found: list[Judged]) -> list[Judged]:
+    """Look for a weak length or a neck that is too long to make a dip for the network to see."""
+    for search in (causes.lean_length, causes.narrow_length):
+        if (zone := search(fit)) and (longer := _with_long_loss(fit, zone, found)):
+            return longer
+    return found
 
 
 def _with_long_loss(fit: Inversion, zone: Zone, found: list[Judged]) -> list[Judged] | None:
@@ -182,6 +218,8 @@ def _with_long_loss(fit: Inversion, zone: Zone, found: list[Judged]) -> list[Jud
     fit.suppose_long(zone)
     fit.run([zone, *before], _FIRST_ROUNDS)
     need = causes.need(fit, zone)
+    if need >= SUSPECTED_ALONE:
+        fit.run(fit.zones, 2 * _LATER_ROUNDS)  # so long a loss comes to its full size slowly
     if need < SUSPECTED_ALONE or (defect := _long_defect(fit, zone, need)) is None:
         fit.state = kept
         fit.run(before, _LATER_ROUNDS)

@@ -54,7 +54,8 @@ class PileCalibration:
     def smallest_loss(self, conditions: Array, distance: float) -> float:
         """The loss of the smallest inclusion, 1 m tall and this share of the radius out, found nine times in ten."""
         losses = np.geomspace(0.02, 1, 120)  # the training holds none smaller
-        found = sigmoid(np, detection_facts(conditions, losses, 1.0, distance) @ self.detection) >= 0.9
+        facts = detection_facts(conditions, losses, 1.0, distance)[:, : len(self.detection)]  # older models have fewer
+        found = sigmoid(np, facts @ self.detection) >= 0.9
         return float(losses[found.argmax() if found.any() else -1])
 
 
@@ -74,6 +75,7 @@ def conditions(survey: Survey, gap_rad: float) -> Array:
 
 
 PLAIN_TERMS, GAP_TERM = 10, 4  # of `detection_facts`: how many are no products, and which is the gap between wires
+COMMON_TERMS = [1, 2, 5, 6, 7]  # the inclusion's size and the record's quality, which count alike in any section
 
 
 def detection_facts(conditions: Array, loss: Array | float, height_m: float, distance: float) -> Array:
@@ -91,7 +93,7 @@ def detection_facts(conditions: Array, loss: Array | float, height_m: float, dis
         hidden * radius,
         hidden * hot,
     ]
-    terms += [hidden * radius**2, radius**2, (1 - depth) * gap, (1 - depth) * gap * radius]
+    terms += [hidden * radius**2, radius**2, (1 - depth) * gap, (1 - depth) * gap * radius, hidden * np.log(loss)]
     return np.stack(np.broadcast_arrays(*terms), -1)
 
 

@@ -145,10 +145,15 @@ class Comparison(NamedTuple):
         facts = {"piles": len(sharing), "neighbours": read, **indication.values}
         if indication.loss_interval[0] > MOST_FROM_GROUND:
             return result.adding(messages.SHARED_DEFECT(**facts))
-        by_fits = _most(sum(not other.named(levels) for other in sharing), len(sharing))
+        named = sum(other.named(levels) for other in sharing)
         theirs = np.median([other.dip(levels) for other in sharing])
-        if by_fits and indication in result.defects and theirs < NO_DEEPER * self.pile.dip(levels):
+        if (
+            _most(len(sharing) - named, len(sharing))
+            and indication in result.defects
+            and theirs < NO_DEEPER * self.pile.dip(levels)
+        ):
             return result
+        by_fits = not _several(1 + named, 1 + len(sharing))
         by_log = _log_may_explain(indication) and self.pile.logged(levels)
         ground = (by_fits or by_log) and not _any_defect([self.pile, *sharing], levels)
         wording = messages.SHARED_LOSS if not ground else messages.LOGGED_GROUND if by_log else messages.SHARED_GROUND
@@ -171,7 +176,7 @@ class Comparison(NamedTuple):
                     yield messages.NOT_SHARED(depths_m=said.values["depths_m"], neighbours=read)
 
     def _losses_of_the_others(self) -> Iterator[Message]:
-        """Levels at which most neighbours show a loss, and where this pile is as cool without one."""
+        """Levels at which several neighbours show a loss, and where this pile is as cool without one."""
         done: list[Levels] = []
         for levels in (other.levels(each.top_m, each.bottom_m) for other in self.others for each in other.losses):
             if any(levels[0] + _LEVEL_M > low and levels[1] - _LEVEL_M < high for high, low in done):
@@ -186,7 +191,7 @@ class Comparison(NamedTuple):
             ]
             slight = all(_log_may_explain(each) for other in flawed for each in other.near(other.losses, levels))
             by_log = slight and not _any_defect(flawed, levels) and self.pile.logged(levels)
-            if _most(len(flawed), len(read)) and not by_log:
+            if _several(len(flawed), len(read)) and not by_log:
                 depths = self.pile.levels(*levels)
                 yield messages.AS_COOL_AS_A_LOSS(depths_m=depths, piles=len(flawed), neighbours=len(read))
 
@@ -208,6 +213,11 @@ def _log_may_explain(indication: Defect) -> bool:
 
 def _most(count: int, among: int) -> bool:
     return count >= max(FEWEST, among / 2)
+
+
+def _several(count: int, among: int) -> bool:
+    """Whether more piles show a loss than ground alone would make. A slight neck shows in only some that have it."""
+    return count >= max(FEWEST, among / 4)
 
 
 def _is_about(message: Message, indication: Defect) -> bool:

@@ -18,9 +18,9 @@ from castwell.thermal.training import batches
 from castwell.thermal.training.dataset import FlawColumns
 from castwell.thermal.training.prior import ThermalPrior
 
-ALARM_CHANCE = 2 / 3  # a defect is declared when it is twice as likely to be there as not
+ALARM_CHANCE, DOUBT_CHANCE = 1 / 2, 1 / 4  # the fit still has to need either, before it is a defect
+_FIRM, _LOOSE = 100.0, 0.1  # the ridge on a coefficient that is known, and on one that is not
 _FEWEST_CASES = 20  # with fewer of a kind of test, the model is not taken to know it
-DOUBTS = 0.02  # the share of stretches in which something that is not there is at least suspected
 
 
 def calibrate(weights: Arrays, cases: Sequence[Arrays], rng: np.random.Generator) -> trained.PileCalibration:
@@ -33,7 +33,7 @@ def calibrate(weights: Arrays, cases: Sequence[Arrays], rng: np.random.Generator
         groups["probe"] = groups["cage"]
     usual = _calibrate_form(weights, groups.pop("cage"), "cage", prior)
     known = {form: own for form, own in groups.items() if len(own) >= _FEWEST_CASES and _has_inclusion(own)}
-    forms = {str(form): asdict(_calibrate_form(weights, own, form, prior)) for form, own in known.items()}
+    forms = {str(form): asdict(_calibrate_form(weights, own, form, prior, usual)) for form, own in known.items()}
     return replace(usual, forms=forms)
 
 
@@ -43,15 +43,18 @@ def _has_inclusion(cases: Sequence[Arrays]) -> bool:
 
 
 def _calibrate_form(
-    weights: Arrays, cases: Sequence[Arrays], form: Form, prior: ThermalPrior
+    weights: Arrays,
+    cases: Sequence[Arrays],
+    form: Form,
+    prior: ThermalPrior,
+    usual: trained.PileCalibration | None = None,
 ) -> trained.PileCalibration:
-    false_scores, scored, sized, inclusions = [], [], [], []
+    scored, sized, inclusions = [], [], []
     for case in track(cases, f"Calibrating: {form}", len(cases)):
         survey, flaws = batches.survey(case, prior, form == "probe"), [FlawColumns(*row) for row in case["flaws"]]
         found = inference.candidates(inference.read_levels(weights, survey), survey.levels.depth_m)
         real = [any(inference.matches(c.top_m, c.bottom_m, f.top_m, f.bottom_m) for f in flaws) for c in found]
         scored += [(c.score, there) for c, there in zip(found, real, strict=True)]
-        false_scores.append(max((c.score for c, there in zip(found, real, strict=True) if not there), default=-3))
         ring = survey.ring
         for kind, top, bottom, loss, north, east, _ in flaws:
             match = next((c for c in found if inference.matches(c.top_m, c.bottom_m, top, bottom)), None)
@@ -67,20 +70,28 @@ def _calibrate_form(
                 facts = trained.detection_facts(conditions, loss, bottom - top, out)
                 inclusions.append((match.score if match else -np.inf, facts))
     probability = score_odds(scored)
-    alarm = (logit(ALARM_CHANCE) - probability[0]) / max(probability[1], 0.1)
+    alarm, doubt = (logit([ALARM_CHANCE, DOUBT_CHANCE]) - probability[0]) / max(probability[1], 0.1)
     alarms = [(points, truth) for score, truth, *points in sized if score >= alarm]
     scores, terms = zip(*inclusions, strict=True)
     return trained.PileCalibration(
         alarm_score=float(alarm),
-        doubt_score=float(min(np.quantile(false_scores, 1 - DOUBTS), alarm)),
+        doubt_score=float(doubt),
         probability=probability,
         loss_stretch=interval_stretch(*zip(*alarms, strict=True)) if alarms else 1.0,
-        detection=logistic_fit(np.array(terms) * _terms_used(form, len(terms[0])), np.array(scores) >= alarm).tolist(),
+        detection=_detection(np.array(terms), np.array(scores) >= alarm, form, usual),
     )
 
 
-def _terms_used(form: Form, count: int) -> Array:
-    """The fewer inclusions of centre wires and panels can only settle the plain terms of the detection model."""
+def _detection(terms: Array, found: Array, form: Form, usual: trained.PileCalibration | None) -> list[float]:
+    """The coefficients of the model of which inclusions are found. ``usual`` is the calibration of a round cage.
+
+    The fewer inclusions of centre wires and panels can only settle the plain terms. So few are missed in a panel that
+    they can't show what a poor record costs, and that is taken from the round cages.
+    """
+    count = terms.shape[1]
     used = np.arange(count) < (trained.PLAIN_TERMS if form in ("axis", "panel") else count)
     used[trained.GAP_TERM] = form != "axis"
-    return used
+    if form != "panel" or usual is None:
+        return logistic_fit(terms * used, found).tolist()
+    common = np.isin(np.arange(count), trained.COMMON_TERMS)
+    return logistic_fit(terms * used, found, np.where(common, _FIRM, _LOOSE), common * usual.detection).tolist()

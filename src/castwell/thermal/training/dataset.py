@@ -13,7 +13,7 @@ from castwell.thermal.physics.flaws import KINDS
 from castwell.thermal.physics.instrument import smoothed
 from castwell.thermal.physics.pile import BuiltPile, Solution, solve_pile
 from castwell.thermal.physics.stack import Array, Device
-from castwell.thermal.training import foundations
+from castwell.thermal.training import foundations, ground
 from castwell.thermal.training import prior as priors
 from castwell.thermal.training.prior import FLAW_COUNT_SHARES, Stretch, ThermalPrior, Wiring
 
@@ -101,6 +101,8 @@ def simulate_shard(rng: np.random.Generator, count: int, *, device: Device = "cp
         pile, spacing = prior.design(), prior.spacing_m()
         stretch = _stretch(prior, pile, spacing)
         built = prior.built(pile, stretch, rng.choice(len(FLAW_COUNT_SHARES), p=FLAW_COUNT_SHARES))
+        if not isinstance(prior, foundations.PlainPrior):
+            built = ground.with_local_ground(built, stretch, prior)
         wirings = [prior.wiring(pile, stretch, spacing) for _ in range(CAGES)]
         cases += solve_cases(pile, built, wirings, stretch, spacing, device)
     return campaign.pack(cases)
@@ -145,5 +147,5 @@ def solve_cases(
 
 _FIRST_RANGES = {"diameter_m": (0.4, 3.0), "length_m": (5.0, 100.0), "wires": (3, 16), "spacing_m": (0.1, 0.6)}
 DATASET = campaign.Dataset(
-    "piles", simulate_shard, 250, [priors, foundations], _FIRST_RANGES | {"cover_m": (0.05, 0.2)}
+    "piles", simulate_shard, 250, [priors, foundations, ground], _FIRST_RANGES | {"cover_m": (0.05, 0.2)}
 )

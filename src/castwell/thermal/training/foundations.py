@@ -1,4 +1,4 @@
-"""The foundations in the training that are not bored shafts: augered piles and micropiles, and wall panels."""
+"""The other foundations in the training: plain shafts, augered piles and micropiles, and wall panels."""
 
 from dataclasses import replace
 
@@ -10,7 +10,24 @@ from castwell.learning.prior import Between, Either, Spread
 from castwell.thermal.cage import Cage
 from castwell.thermal.physics.flaws import Box, Flaw, Neighbour, Pocket, Rim
 from castwell.thermal.physics.pile import BuiltPile
+from castwell.thermal.physics.stack import Array
 from castwell.thermal.training.prior import RANGES, Stretch, ThermalPrior
+
+
+class PlainPrior(ThermalPrior):
+    """Shafts of one size and one batch, in an even bore, with wires at their stated depths.
+
+    Complications that are drawn one by one almost never all stay away, and the network would not learn how much a
+    quiet record can tell.
+    """
+
+    tidy, stepped = 1.0, 0.0
+
+    def design(self) -> Pile:
+        return super().design().model_copy(update={"segments": ()})
+
+    def slips(self, wires: int, depth_m: Array) -> Array:
+        return np.zeros((wires, len(depth_m)))
 
 
 class AugeredPrior(ThermalPrior):
@@ -33,7 +50,7 @@ class AugeredPrior(ThermalPrior):
     def flaw(self, pile: Pile, stretch: Stretch) -> Flaw:
         flaw, radius = super().flaw(pile, stretch), pile.diameter_m / 2
         if flaw.kind == "neck":
-            bite = radius * self.mostly((0.11, 0.37), (0.08, 0.5))
+            bite = radius * self.mostly((0.07, 0.36), (0.05, 0.5))
             return replace(flaw, shape=Rim(1.02 * radius, bite + 0.02 * radius, self.between(0, 1)))
         if isinstance(flaw.shape, Pocket) and flaw.kind == "inclusion":
             return replace(flaw, shape=replace(flaw.shape, radius_m=radius * self.between(0.38, 0.85)))
@@ -103,4 +120,4 @@ def _halves(pile: Pile) -> tuple[float, float]:
     return pile.width_m / 2, pile.thickness_m / 2
 
 
-WORLD_SHARES = {ThermalPrior: 0.55, AugeredPrior: 0.3, PanelPrior: 0.15}
+WORLD_SHARES = {ThermalPrior: 0.5, PlainPrior: 0.16, AugeredPrior: 0.22, PanelPrior: 0.12}

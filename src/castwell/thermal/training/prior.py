@@ -103,6 +103,7 @@ class ThermalPrior(Prior):
 
     kind_shares = (0.46, 0.26, 0.09, 0.19)  # of `KINDS`
     tidy = 0.42  # the share of piles that are of one batch, and the share whose ground has no water table
+    stepped = 0.55  # the share whose overbreak changes from layer to layer
 
     def wander(self, scale_m: float, stretch: Stretch, count: int = 1) -> ByDepth:
         """Smooth random curves of unit variance, as (count, depth)."""
@@ -195,7 +196,7 @@ class ThermalPrior(Prior):
         towards, scale = self.between(0, 2 * np.pi), min(_edge_m(pile, 0.0) / 0.5, 1)
         # Some layers stand less well than others, and the hole is wider there.
         tops, blend = np.array([layer.top_m for layer in layers]), self.between(0.15, 0.6)
-        steps = np.diff(self.rng.random(len(tops)) * self.between(0, 0.065) * self.chance(0.55), prepend=0)
+        steps = np.diff(self.rng.random(len(tops)) * self.between(0, 0.065) * self.chance(self.stepped), prepend=0)
         overbreak *= 0.3 if steps.any() else 1
 
         def radius(azimuth: Array, depth: Array) -> Array:

@@ -14,7 +14,7 @@ from castwell.thermal.model.trained import PileModel
 from castwell.thermal.training import batches, dataset, prior
 from castwell.thermal.training.calibration import calibrate
 
-_FEWEST_PILES, _HELD_OUT = 20, 0.04
+_FEWEST_PILES, _HELD_OUT = 20, 0.08
 _FRESH_RATE, _WIDENING_RATE, _REFINING_RATE = 3e-3, 1e-3, 4e-4  # the second is for a model that meets a wider world
 
 
@@ -43,13 +43,9 @@ def train_model(
         batch=teaching.batch,
         validation=[testing.batch(rng) for _ in samples],
     )
-    rate = (
-        _FRESH_RATE
-        if start is None
-        else _REFINING_RATE
-        if start.ranges.keys() == described.ranges.keys()
-        else _WIDENING_RATE
-    )
+    rate = _FRESH_RATE
+    if start is not None:
+        rate = _REFINING_RATE if start.ranges.keys() == described.ranges.keys() else _WIDENING_RATE
     recipe = Recipe(epochs, steps, rate=rate, seed=seed, weight_decay=0.03)
     return Run("thermal", described, out, recipe, start).train(
         task,

@@ -1,4 +1,4 @@
-"""Rock against one side of the bore cools the nearest wire, as a small inclusion does."""
+"""Ground that cools a pile in one place, as a defect does: a boulder against the bore, or a warm or cold length."""
 
 from dataclasses import replace
 
@@ -7,12 +7,13 @@ import pytest
 
 from castwell.concrete.mix import Mix
 from castwell.core.pile import Pile
+from castwell.thermal import messages
 from castwell.thermal.as_built import causes
 from castwell.thermal.as_built.fitting import prepare
 from castwell.thermal.as_built.priors import Zone
 from castwell.thermal.cage import Cage
 from castwell.thermal.checking import analyse_readings
-from castwell.thermal.findings import weighing
+from castwell.thermal.findings import remarks, weighing
 from castwell.thermal.findings.indications import Indication
 from castwell.thermal.physics.flaws import Flaw, Pocket
 from castwell.thermal.physics.instrument import Instrument
@@ -66,6 +67,27 @@ def test_the_fit_tells_a_boulder_from_missing_cement(built, needed):
 @pytest.mark.parametrize(("alarm", "outcome"), [(True, "suspect"), (False, "explained")])
 def test_a_boulder_alone_does_not_end_an_alarm(alarm, outcome):
     (defect,) = analysed(INCLUSION).result.defects
-    assert "a boulder against the bore" in defect.ruled_out
     small = defect.model_copy(update={"loss": 0.04, "loss_interval": (0.02, 0.07)})
-    assert weighing._outcome(Indication(small, alarm, doubt=True), need=1, needed=4, boulder=True) == outcome
+    assert weighing._outcome(Indication(small, alarm, doubt=True), need=1, form="cage", boulder=True) == outcome
+
+
+@pytest.mark.parametrize(("sure", "tried"), [(0.99, False), (1.0, True)])
+def test_a_boulder_is_tried_unless_the_network_is_sure(monkeypatch, sure, tried):
+    monkeypatch.setattr(weighing, "SURE", sure)
+    (defect,) = analysed(INCLUSION).result.defects
+    assert (messages.CAUSES["boulder"] in defect.ruled_out) == tried
+
+
+@pytest.mark.parametrize("change_k", [5, -5, 0])
+def test_the_fit_finds_ground_that_was_warmed_or_cooled(change_k):
+    ground = {"layers": [SoilBed(0, 2.2, 3.0)], "ground_c": lambda depth: 14 + change_k * (abs(depth - 5) < 0.9)}
+    analysis = analysed(replace(SOUND, **ground))
+    fit = prepare(analysis.pile, analysis.cage, analysis.history, analysis.fit, None, Known())
+    fit.run([], 3)
+    assert (analysis.result.verdict, weighing._ground_was_warmed(fit, [])) == ("clear", bool(change_k))
+    said = [
+        each.values for each in remarks.of_pile(fit, analysis.result.as_built) if each.code == "thermal.warmed_ground"
+    ]
+    found = [(each["way"], each["by_k"], tuple(each["depths_m"])) for each in said]
+    expected = ("warmer" if change_k > 0 else "cooler", pytest.approx(5, abs=1.5), pytest.approx((4.1, 5.9), abs=0.6))
+    assert found == ([expected] if change_k else [])
