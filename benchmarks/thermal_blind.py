@@ -1,9 +1,9 @@
-"""Sound shafts with ordinary traits that neither the training nor the fit has met.
+"""Sound shafts with ordinary traits, some of which neither the training nor the fit has met.
 
 uv run python benchmarks/thermal_blind.py [PILES]
 
-The traits were written after the shipped model and the check's thresholds were frozen. Tuning anything against them
-ends their use as a blind test.
+Those in BLIND were written after the shipped model and the check's thresholds were frozen. Tuning anything against one
+ends its use as a blind test: move it to KNOWN, and write another.
 """
 
 import sys
@@ -15,7 +15,7 @@ import numpy as np
 from castwell.thermal.checking import analyse_readings
 from castwell.thermal.physics.flaws import Flaw, Wedge
 from castwell.thermal.physics.instrument import Instrument
-from castwell.thermal.physics.pile import solve_pile
+from castwell.thermal.physics.pile import Lining, solve_pile
 from castwell.thermal.training.evaluation import recorded
 from castwell.thermal.training.prior import ThermalPrior
 
@@ -64,6 +64,37 @@ def warm_or_cold_ground(built, wiring, rng):
     return replace(built, ground_c=ground_c), wiring
 
 
+def interrupted_pour(built, wiring, rng):
+    """The plant broke down, so the concrete below some depth was placed 2 to 5 h before the rest."""
+    joint, wait = rng.uniform(0.3, 0.7) * built.length_m, rng.uniform(2, 5)
+
+    def placed_h(depth):
+        return built.placed_h(depth) + wait * (0.5 + 0.5 * np.tanh((depth - joint) / 0.2))
+
+    return replace(built, placed_h=placed_h), wiring
+
+
+def kinked_cage(built, wiring, rng):
+    """At a splice, the cage steps 30 to 60 mm aside within half a metre, and comes back over the next 2 to 4 m."""
+    splice, back = rng.uniform(2, built.length_m - 3), rng.uniform(2, 4)
+    aside = min(rng.uniform(0.03, 0.06), wiring.cage.cover_m / 2) * np.exp(2j * np.pi * rng.random())
+
+    def paths(depth):
+        return wiring.paths(depth) + aside * np.interp(depth, [splice - 0.5, splice, splice + back], [0, 1, 0])
+
+    return built, replace(wiring, paths=paths)
+
+
+def lost_casing(built, wiring, rng):
+    """Between 1.5 and 4 m of temporary casing, 12 to 25 mm thick, stuck in the lower half. No record says so."""
+    top = rng.uniform(built.length_m / 2, built.length_m - 2)
+    casing = Lining(top, top + rng.uniform(1.5, 4), rng.uniform(0.012, 0.025))
+    return replace(built, linings=[*built.linings, casing]), wiring
+
+
+KNOWN, BLIND = (plain, boulders, looped_wires, warm_or_cold_ground), (interrupted_pour, kinked_cage, lost_casing)
+
+
 def shaft(prior):
     """A sound shaft from the training's prior, of a usual size and with wires to its toe."""
     while True:
@@ -85,11 +116,12 @@ def verdict(pile, built, wiring, rng):
 def main(count=50):
     prior = ThermalPrior(np.random.default_rng(404))
     shafts = [shaft(prior) for _ in range(count)]
-    for trait in (plain, boulders, looped_wires, warm_or_cold_ground):
+    for trait in KNOWN + BLIND:
         rng = np.random.default_rng(405)
         said = Counter(verdict(pile, *trait(built, wiring, rng), rng) for pile, built, wiring in shafts)
         shares = ", ".join(f"{said[name] / count:.0%} {name}" for name in ("clear", "inconclusive", "anomaly"))
-        print(f"{trait.__name__.replace('_', ' ')}, {count} sound shafts: {shares}", flush=True)
+        name = trait.__name__.replace("_", " ") + (" (blind)" if trait in BLIND else "")
+        print(f"{name}, {count} sound shafts: {shares}", flush=True)
 
 
 if __name__ == "__main__":
