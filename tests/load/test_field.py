@@ -47,6 +47,8 @@ def test_a_pressure_needs_an_area_or_a_calibration(run, refused, tmp_path):
     loads = [point.load_kn for point in run(PRESSURES, jack_calibration="jack.csv").result.curve]
     assert loads == pytest.approx([0, 1400 / 1.5, 1900, 2700 * 30 / 28])
     assert refused(PRESSURES + "400,20\n", jack_calibration="jack.csv") == ("load.past_calibration", "line 6")
+    (tmp_path / "jack.csv").write_text("Pressure (MPa),Load (kN)\n15,1400\n#REF!,2400\n28,2700\n")
+    assert refused(PRESSURES, jack_calibration="jack.csv") == ("load.calibration_half_row", "line 3")
 
 
 @pytest.mark.parametrize(("share", "code"), [(0.98, None), (0.85, "load.loads_differ"), (1.15, "load.load_reads_high")])

@@ -344,6 +344,9 @@ NO_RAM_AREA = Refusal(
 CALIBRATION_ODD = Refusal(
     "load.calibration_odd", "a jack's calibration needs two rows, and loads that rise with pressure."
 )
+CALIBRATION_HALF_ROW = Refusal(
+    "load.calibration_half_row", "this row lacks its pressure or its load.", "Fill it in, or delete the row."
+)
 PAST_CALIBRATION = Refusal(
     "load.past_calibration", "this pressure is over a tenth beyond the jack's calibration.", _UNIT
 )

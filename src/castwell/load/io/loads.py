@@ -105,8 +105,11 @@ def _from_pressure(table: InputTable, test: LoadTest, renames: Mapping[str, str]
 
 def read_calibration(path: Path, renames: Mapping[str, str]) -> tuple[Array, Array]:
     """Pressures in MPa from zero, and the load in kN at each. Runs that repeat a pressure are averaged."""
-    numbers = read_table(path, _CALIBRATION, renames=renames).numbers
-    rows = (numbers["pressure"] > 0) & ~np.isnan(numbers["load"])
+    table = read_table(path, _CALIBRATION, renames=renames)
+    numbers = table.numbers
+    if (half := np.isnan(numbers["pressure"]) != np.isnan(numbers["load"])).any():
+        raise messages.CALIBRATION_HALF_ROW(*table.at(int(half.argmax())))
+    rows = numbers["pressure"] > 0
     pressure, which = np.unique(numbers["pressure"][rows], return_inverse=True)
     load = np.append(0, np.bincount(which, numbers["load"][rows]) / np.bincount(which))
     if len(pressure) < 2 or (np.diff(load) < 0).any() or load[-1] <= 0:
