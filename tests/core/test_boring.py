@@ -45,6 +45,11 @@ def test_a_table_starts_at_the_mudline(tmp_path):
     assert pile(tmp_path, TABLE, head_depth="1 m").water_table_m == pytest.approx(2.048)
 
 
+@pytest.mark.parametrize("closing", ["End of borehole", "Boring terminated in shale", "EOH", "- Bottom of hole -"])
+def test_a_closing_line_is_no_stratum(tmp_path, closing):
+    assert [each.soil for each in strata_of(pile(tmp_path, f"{TABLE},{closing},\n"))] == ["sand", "rock"]
+
+
 @pytest.mark.parametrize(
     ("text", "keys", "code"),
     [

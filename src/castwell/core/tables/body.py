@@ -22,9 +22,8 @@ from castwell.core.units import split_number
 _SAMPLE_ROWS = 500
 _BARE_BYTES = 2_000_000  # above this, pandas is the quicker
 _MISSING_SPELLINGS = sorted({spelling for mark in MISSING for spelling in (mark, mark.upper())} | {"NaN", "None"})
-_FAILED = re.compile(
-    r"#N/?[ADV]|#[\w/¡¿]+[!?]|#{3,}", re.IGNORECASE
-)  # a formula's error, or a column too narrow to show
+_FAILED = re.compile(r"#N/?[ADV]|#[\w/¡¿]+[!?]|#{3,}", re.IGNORECASE)  # a formula's error, or a narrow column
+_CLOSING = re.compile(r"^\W*(?:(?:end|bottom|base) of|e\.?o\.?[bh])\b|\bterminated\b", re.IGNORECASE)
 
 
 class Body(NamedTuple):
@@ -167,12 +166,15 @@ def _is_number(cell: Cell) -> bool:
 def _is_remark(header: Header, cells: list[Cell], short: bool) -> bool:
     """Whether a row without plain numbers is a comment, or a lone line of words such as a footer.
 
-    A row of data can start with # too: with a formula's error, or with a name such as #12 or #A1.
+    A row of data can start with # too: with a formula's error, or with a name such as #12 or #A1. Lone words in a
+    column of text are an entry that lacks its numbers, unless they close the table, as "End of borehole" does.
     """
     (position, first), *others = ((n, text) for n, cell in enumerate(cells) if (text := as_text(cell)))
     if others:
         named = re.fullmatch(r"# ?\S+", first) and not short and any(split_number(text)[0] for _, text in others)
         return bool(re.match(r"#(?!\d)", first)) and not (named or _FAILED.fullmatch(first))
+    if _CLOSING.search(first):
+        return True
     if first.startswith("#"):
         return set(first) == {"#"} or not _FAILED.fullmatch(first)
     later = sorted(header.matches, key=lambda match: match.position)[1:]
