@@ -263,6 +263,78 @@ def test_a_schedule_that_tells_of_a_defect_is_heard(job, heading, bad, harmless)
     assert verdicts(job) == ["inconclusive", "clear", "anomaly"]
 
 
+@pytest.mark.parametrize(
+    ("cell", "verdict"),
+    [
+        ("Great Neck Rd", "clear"),
+        ("Ticket 1042 voided. Designed for 0.3 mm crack width", "clear"),
+        ("Cracked spacer replaced; cage free of defects", "clear"),
+        ("Crack width 2 mm at 3 m", "inconclusive"),
+        ("Neck due to a pump failure", "inconclusive"),
+        ("Pile cracked by rig", "inconclusive"),
+    ],
+)
+def test_a_word_for_a_defect_may_be_about_something_else(job, cell, verdict):
+    put(job, "schedule.csv", f"pile,d (mm),l (m),Remarks\nA1,900,10.5,{cell}\nA2,900,12,\nA3,1500,13.5,\n")
+    assert verdicts(job)[:2] == [verdict, "clear"]
+
+
+def doubted(folder):
+    job = open_job(folder)
+    assert not any(entry.error for entry in job.entries)
+    doubts = (
+        (e.name, e.unplaced or e.strays or any(said.weight == "doubt" for said in e.remarks)) for e in job.entries
+    )
+    return " ".join(name for name, has in doubts if has)
+
+
+@pytest.mark.parametrize(
+    ("title", "footer", "piles"),
+    [
+        ("Min. length 14 m for all piles", "", "A1 A2 A3"),
+        ("", ",,,14", "A1 A2 A3"),
+        ("", "Note: A2 failed its sonic test", "A2"),
+        ("", "A1 to A3 were rejected", "A1 A2 A3"),
+        ("", ",,,,Void at 5 m", "A1 A2 A3"),
+        ("", "Settlement of A1 shall not exceed 10 mm", "A1"),
+        ("", "Settlement shall not exceed 10 mm", ""),  # no pile has a load test
+        ("Colts Neck pile schedule", "1. Any defects to be reported. Piles that fail shall be replaced", ""),
+        ("Defects liability period: max 12 months", "Prepared by: JS,Checked by: AB", ""),
+    ],
+)
+def test_a_limit_or_a_failure_outside_the_schedules_rows_is_heard(job, title, footer, piles):
+    rows = "pile,d (mm),l (m),min length (m),remarks\nA1,900,10.5\nA2,900,12\nA3,1500,13.5"
+    put(job, "schedule.csv", f"{title}\n{rows}\n{footer}\n")
+    assert doubted(job) == piles
+
+
+@pytest.mark.parametrize(
+    "text", ["Limit,Value\nImpedance ratio,0.8\n", "min_length;14 m\n", "Pile,Limit,Value\nA1,Min length (m),14\n"]
+)
+def test_limits_as_rows_are_a_doubt_until_they_are_settled(job, text):
+    put(job, "works.csv", text)
+    assert doubted(job) == "A1 A2 A3"
+    put(job, "job.toml", "[columns]\n" + open_job(job).entries[0].remarks[0].values["key"].join('""') + '= "ignore"')
+    assert (doubted(job), open_job(job).notes[-1].code) == ("", "table.line_set_aside")
+
+
+@pytest.mark.parametrize(
+    ("text", "piles"),
+    [
+        ("Time,Depth (m),Torque (kNm),Rotation (rpm)\n" + "10:01:02,1.25,120,18\n" * 150, ""),
+        ("Item,Check,Result\n1,Base clean,Pass\n2,Cage free of defects,Pass\n", ""),
+        ("Item,Check,Result\n1,Base clean,Fail\n2,Cage free of defects,Pass\n", "A1"),
+        ("Top,Base,Description\n0,5,Fill with voids\n5,40,Clay\n", ""),
+        ("Top,Base,Description\n0,5,Concrete\n5,6,Clay\n6,7,Sand\n7,8,Gravel\n", "A1"),
+        ("Shaft,Cylinder,Strength (psi),Remarks\nA1,1A,3580,columnar cracking\n", ""),
+    ],
+    ids=["rig", "checklist", "failed check", "boring", "core", "cylinders"],
+)
+def test_a_piles_site_records_are_no_doubt_unless_they_may_hold_bad_news(job, text, piles):
+    put(job, "A1/record.csv", text)
+    assert doubted(job) == piles
+
+
 def test_a_load_test_that_names_its_cylinder_is_no_paperwork(job):
     put(job, "A1 sheet.csv", "Stage,Cylinder,Movement\n1,40,0.8\n2,80,2.9\n3,120,48\n")
     assert verdicts(job)[:2] == ["inconclusive", "clear"]

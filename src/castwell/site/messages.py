@@ -106,6 +106,18 @@ DEFECT_IN_SCHEDULE = doubt(
     'The schedule\'s column "{heading}" says "{text}", which was not followed up.',
     'Enter that as a finding, with its depth. Or name the column "ignore" under [columns] in job.toml.',
 )
+_SETTLE_LINE = 'Then take the line out, or write "{key}" = "ignore" under [columns] in job.toml.'
+LIMIT_IN_A_LINE = doubt(
+    "table.limit_in_a_line",
+    '{file}, {place}, reads as a limit, which was not applied: "{text}".',
+    f"If it is one, give it in job.toml or a specification. {_SETTLE_LINE}",
+)
+DEFECT_IN_A_LINE = doubt(
+    "table.defect_in_a_line",
+    '{file}, {place}, may tell of a defect, which was not followed up: "{text}".',
+    f"If it does, enter it as a finding, with its pile and depth. {_SETTLE_LINE}",
+)
+LINE_SET_ASIDE = note("table.line_set_aside", '{file}, {place}: The engineer set this line aside: "{text}".')
 LIMITS_UNTESTED = scope("schedule.untested_limits", "No {method} test was made, so the limits on one were not tested.")
 BUILT_SMALLER = note("schedule.built_smaller", "Its {size} as built is {built}, against {design} as designed.")
 OVERRIDDEN = note("schedule.overridden", "Its own file gives its {size} as {own}, and the schedule as {row}.")

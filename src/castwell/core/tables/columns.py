@@ -1,7 +1,7 @@
 """The columns that a caller expects, and how one or two rows of headings are matched against them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product, zip_longest
@@ -50,6 +50,9 @@ class Column:
     keeps_unit: bool = False
     examples: tuple[str, ...] = ()
 
+    def __hash__(self) -> int:
+        return hash(self.key)
+
 
 class Match(NamedTuple):
     """A heading that names a column. ``detail`` follows the name: a unit, a zone, a date format. Low ranks fit best."""
@@ -73,7 +76,9 @@ PILE = Column(
 _DETAIL = r"(?:(?:[\s_,/:-]+|(?=[(\[°º℃℉%]))(?P<detail>.*))?"
 _CLOCK_DETAIL = re.compile(r"(?:local|site|iso|utc|gmt)(?![a-z]).*|(?:dd|mm|yy|hh)[dmyhst/.: -]*")
 _BRACKET = re.compile(r" ?([(\[][^()\[\]]*[)\]])$")
+_CAMEL_CASE = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _DOUBTFUL = 1000
+_Fit = tuple[str, str, int]  # a match's detail, label and rank
 
 
 def is_unit_cell(text: str) -> bool:
@@ -86,16 +91,13 @@ def match_header(headings: Sequence[str], columns: Sequence[Column]) -> list[Mat
     """Which headings name which columns. A column keeps only its best headings: several if they tie, or in a family."""
     if any(column.kind == "time" for column in columns):
         columns = [*columns, DATE]
-    matches = []
+    named_by, matches = _namer(tuple(columns)), []
     for position, heading in enumerate(headings):
-        if not 0 < len(heading) <= 120 or heading[0].isdigit():
-            continue
-        found = [Match(column, position, heading, *fit) for column in columns if (fit := _fit(heading, column))]
-        if found:
-            matches.append(min(found, key=lambda match: match.rank >= _DOUBTFUL))
+        if 0 < len(heading) <= 120 and not heading[0].isdigit() and (found := named_by(heading)):
+            matches.append(Match(columns[found[0]], position, heading, *found[1]))
     if not matches:  # as in most rows
         return []
-    best = {column: min((m.rank for m in matches if m.column is column), default=0) for column in columns}
+    best = {match.column: match.rank for match in sorted(matches, key=lambda match: -match.rank)}
     matches = [match for match in matches if match.column.family or match.rank == best[match.column]]
     for column in columns:
         if column.kind == "time" and not any(match.column is column for match in matches):
@@ -107,12 +109,31 @@ def _unbracket(text: str) -> str:
     return re.sub(r"^[(\[](.*)[)\]]$", r"\1", text.strip()).strip()
 
 
-@lru_cache(maxsize=4096)  # a site's files repeat their headings
-def _fit(heading: str, column: Column) -> tuple[str, str, int] | None:
-    """The detail, label and rank of a heading that names the column."""
-    names = {re.sub(r"(?<=[a-z]{2})(?=[A-Z])", gap, heading).lower().lstrip("# ") for gap in ("", " ")}
-    for (rank, synonym), name in product(enumerate((column.key.replace("_", " "), *column.synonyms)), sorted(names)):
-        start = synonym.replace(" ", "[ _./-]*")  # tried alone first, since the whole pattern is slow to compile
+@lru_cache(64)
+def _namer(columns: tuple[Column, ...]) -> Callable[[str], tuple[int, _Fit] | None]:
+    """Gives the place of the column that a heading names, and how. Most cells name none, which one search shows."""
+    any_name = re.compile("|".join(f"(?:{start})\\.?(?![a-z])" for column in columns for start in _starts(column)))
+
+    @lru_cache(4096)  # a site's files repeat their headings
+    def named_by(heading: str) -> tuple[int, _Fit] | None:
+        names = sorted({_CAMEL_CASE.sub(gap, heading).lower().lstrip("# ") for gap in ("", " ")})
+        if not any(map(any_name.match, names)):
+            return None
+        fits = ((place, fit) for place, column in enumerate(columns) if (fit := _fit(names, column)))
+        return min(fits, key=lambda found: found[1][2] >= _DOUBTFUL, default=None)
+
+    return named_by
+
+
+def _starts(column: Column) -> list[str]:
+    """The patterns of a column's names, best first."""
+    return [name.replace(" ", "[ _./-]*") for name in (column.key.replace("_", " "), *column.synonyms)]
+
+
+def _fit(names: Sequence[str], column: Column) -> _Fit | None:
+    """How a heading, spelt in any of these ways, names the column."""
+    for (rank, start), name in product(enumerate(_starts(column)), names):
+        # The start is tried alone first, since the whole pattern is slow to compile.
         found = re.match(start, name) and re.fullmatch(f"(?:{start})\\.?{_DETAIL}", name)
         if found is None or (column.family and rank == 0):
             continue

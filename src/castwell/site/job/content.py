@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -18,11 +18,13 @@ from castwell.core.tables.columns import PILE, match_header
 from castwell.core.tables.header import likely_headings, renamed
 from castwell.core.tables.sheets import WorkSheet, open_sheets
 from castwell.methods import METHODS
+from castwell.site.job.tables.words import hints_at_defect
 from castwell.site.methods import method_named
 
 DOCUMENT = re.compile(
     r"\.(?:sqlite[-a-z]*|html?|pdf|docx?|odt|rtf|md|pptx?|png|jpe?g|gif|bmp|webp|svg|tiff?|hei[cf]|jfif|dng|aae|xps"
-    r"|mp[34]|m4[av]|mov|avi|mkv|wmv|3gp|dwg|dxf|msg|eml|lnk|url|safetensors)$|^(?:thumbs\.db|desktop\.ini)$",
+    r"|mp[34]|m4[av]|mov|avi|mkv|wmv|3gp|dwg|dxf|dgn|ifc|rvt|nw[cd]|skp|km[lz]|mpp|xer|ics|vcf"
+    r"|msg|eml|lnk|url|safetensors)$|^(?:thumbs\.db|desktop\.ini)$",
     re.IGNORECASE,
 )
 """The names of files that are for people to read, or for other programs."""
@@ -30,12 +32,16 @@ DOCUMENT = re.compile(
 DELIVERIES = re.compile(r"\b(?:tickets?|dockets?|deliver\w*|trucks?|lorry|batch\w*|slump)\b", re.IGNORECASE)
 _PAPERWORK = re.compile(
     rf"{DELIVERIES.pattern}|\b(?:suppliers?|cubes?|cylinders?|strength|invoice|photo\w*"
-    r"|diary|weather|wind|rain\w*|boreholes?|spt|blows|soil|strat(?:um|a)|cone|qc|easting|northing)\b"
+    r"|diary|weather|wind|rain\w*|boreholes?|spt|blows|soil|strat(?:um|a)|cone|qc|easting|northing"
+    r"|torque|rpm|crowd|auger|rotation|penetration rate|slurry|viscosity|sand content"
+    r"|plumb\w*|verticality|offset [xyne])\b"
 )
+_FORM = re.compile(r"\b(?:items?|check\w*|inspect\w*|activity|signed|operator|rig|doc|title|rev)\b", re.IGNORECASE)
+_SOIL = re.compile(r"\b(?:fill|made ground|clay|silt|sand|gravel|peat|chalk|shale|marl|\w*(?:rock|stone|soil))\b")
 READINGS = re.compile(r"\b(?:settle|displace|movement|deflect|dials?\b|lvdt|strain|accelerat|wires?\b)")
 _FREE_TEXT = re.compile(r"notes?|comments?|remarks?|date|time|by|author|pile|subject|description")
 _LONG_RECORD = 100  # rows of numbers. A logger writes more; a survey or a boring log has fewer
-_TOP_BYTES = 4096
+_TOP_BYTES, _TITLE_ROWS = 4096, 4
 SHARE_CARD = "castwell-share.json"
 _OWN_WORKBOOK, _STRINGS_BYTES = re.compile(rb"<t>Program</t>.*<t>castwell \d", re.DOTALL), 50_000_000
 _NUMBER = re.compile(rb"[-+]?\d[\d.]*(?:[eE][-+]?\d+)?")
@@ -86,8 +92,8 @@ def piles_in(path: Path, renames: Mapping[str, str]) -> list[str] | None:
 def kind_of_other(path: Path) -> Literal["paperwork", "table", "record"]:
     """What a file is that no method claims.
 
-    Paperwork is notes, delivery tickets, cube results and the like. A record is a long table of numbers, or an
-    instrument's own format, and may be a test's readings whatever its name.
+    Paperwork is notes, delivery tickets, cube results, rig logs and the like. A record is a long table of numbers, or
+    an instrument's own format, and may be a test's readings whatever its name.
     """
     try:
         sheets = open_sheets(path, top=True)
@@ -106,7 +112,25 @@ def kind_of_other(path: Path) -> Literal["paperwork", "table", "record"]:
         return "record"
     prose = path.suffix.lower() in ("", ".txt", ".log") and 2 * numeric < len(lines)
     notes = bool(lines) and all(map(_FREE_TEXT.fullmatch, re.findall(r"\w+", lines[0].casefold())))
-    return "paperwork" if prose or notes or is_paperwork(" ".join([*headings, *lines[:2]])) else "table"
+    paperwork = prose or notes or is_paperwork(" ".join([*headings, *lines[:2]]))
+    return "paperwork" if paperwork or _is_boring_log(lines) or _is_clean_form(lines) else "table"
+
+
+def _is_boring_log(lines: Sequence[str]) -> bool:
+    """The log of a core through a pile may name soils too, but it names concrete."""
+    of_soil = sum(bool(_SOIL.search(line.casefold())) for line in lines)
+    return 2 * of_soil > len(lines) > 2 and "concrete" not in " ".join(lines).casefold()
+
+
+def _is_clean_form(lines: Sequence[str]) -> bool:
+    """A checklist, a record sheet or a register: in words, and with no test's readings, no defect and no failure."""
+    text = "; ".join(lines)
+    return (
+        bool(_FORM.search(" ".join(lines[:_TITLE_ROWS])))
+        and sum(map(_is_numeric, lines)) <= max(len(lines) // 2, 1)
+        and not READINGS.search(text.casefold())
+        and not hints_at_defect(text, as_result=True)
+    )
 
 
 def is_paperwork(headings: str, least: int = 1) -> bool:

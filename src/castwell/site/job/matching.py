@@ -48,6 +48,15 @@ class Names:
             return []  # "Block B2/P55.csv" is of a pile that the job lacks
         return list(dict.fromkeys(folders + own))
 
+    def mentioned_in(self, text: str) -> list[str]:
+        """The piles that a sentence names. A bare number is none."""
+        return [
+            name
+            for part in re.split(r"[,;|]", text)
+            if not part.strip().isdigit()
+            for name in self._within(part, numbered=True)
+        ]
+
     def names_another(self, path: PurePath) -> bool:
         """Whether a file's name has a word of the same form as these names, such as P55 in a job of P1 to P9."""
         words = (name_key(word) for word in (*re.findall(r"[^\W_]+", path.stem), *path.stem.split()))

@@ -1,5 +1,6 @@
 """Giving each of a job's loose files to its pile or pour; and each unexplained one to all that it may belong to."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import PurePath
@@ -18,10 +19,12 @@ from castwell.site.job.matching import Names, retest_number
 from castwell.site.job.tables.findings import read_findings
 from castwell.site.job.tables.rows import Row
 from castwell.site.job.tables.schedule import is_schedule, read_second_table
+from castwell.site.job.tables.statements import Statement, limits_in
 
 Matched = dict[str, dict[tuple[str, str], list[PurePath]]]
 """By pile, and then by method and key, the files that were matched."""
 
+_MORE_THAN_NAMED = re.compile(r"\b(?:all|except|other|through|thru)\b|\d ?(?:to|-|–) ?[a-z]+-?\d", re.IGNORECASE)
 _SAME_SIZE = 0.02  # two tables that give a size within this share of each other only round it differently
 
 
@@ -30,16 +33,20 @@ def sort_files(job: Job, loose: Iterable[PurePath]) -> Matched:
     entries = {entry.name: entry for entry in job.entries}
     pours = {name: pour for pour in job.pours for name in (pour.path.stem, pour.name)}
     owners = Owners(job.folder, Names(entries), Names(pours), job.renames, job.settled, bool(job.details.specification))
-    matched = Matched()
+    matched, stated = Matched(), dict[str, list[Statement]]()
+    if job.schedule:
+        stated[job.schedule.path.name] = job.schedule.statements
     for file in place_all(loose, owners):
         if file.method == FINDINGS:
             file = add_findings(job, file)
         elif file.method == SCHEDULE:
-            file = _against_schedule(job, file, owners.piles)
+            file = _against_schedule(job, file, owners.piles, stated)
         elif file.method == POUR:
             file = _give_log(job, file._replace(piles=tuple(dict.fromkeys(pours[name].name for name in file.piles))))
         elif file.method and not file.why:
             file = _give_readings(job, file, entries, matched)
+        if file.why and file.why.code == messages.FILE_NO_TEST.code and not stated.get(file.path.as_posix()):
+            stated[file.path.as_posix()] = [*limits_in(job.folder / file.path, job.renames)]
         job.files.append(file)
     tested = {(name, method) for name, own in matched.items() for method, _ in own}
     tested |= {(e.name, method) for e in job.entries for method in METHODS if look_up(e.keys, method, "readings")}
@@ -48,12 +55,31 @@ def sort_files(job: Job, loose: Iterable[PurePath]) -> Matched:
             (entries.get(name) or pours[name]).unplaced.append(file)
         for entry in () if file.piles else _may_own(job, file, owners, tested):
             entry.strays.append(file)
+    for name, statements in stated.items():
+        for statement in statements:
+            _heed(job, name, statement, owners.piles, tested)
     given_to = {path: getattr(job.settled.word_on(path), "of", None) or "" for path in job.set_aside}
     for entry in (*job.entries, *job.pours) if job.set_aside else ():
         own = Names([entry.name])
         if aside := [path.as_posix() for path in job.set_aside if own.named_in(path) or own.spelt(given_to[path])]:
             entry.remarks.append(messages.FILES_SET_ASIDE(files=aside))
     return matched
+
+
+def _heed(job: Job, file: str, statement: Statement, names: Names, tested: set[tuple[str, str]]) -> None:
+    """A limit is a doubt for the piles that it names and those that have its test; a defect for those named, or all."""
+    named = names.mentioned_in(statement.text)
+    said = {"file": file, "place": statement.place, "text": statement.text[:120]}
+    if statement.set_aside:
+        job.notes.append(messages.LINE_SET_ASIDE(**said))
+    elif methods := statement.methods:
+        meant = [e for e in job.entries if e.name in named or any((e.name, method) in tested for method in methods)]
+        for entry in (*meant, *(job.pours if statement.is_of_heat else ())):
+            entry.remarks.append(messages.LIMIT_IN_A_LINE(**said, key=statement.key))
+    elif named or statement.is_a_report:
+        anybody = not named or _MORE_THAN_NAMED.search(statement.text)
+        for entry in (entry for entry in job.entries if anybody or entry.name in named):
+            entry.remarks.append(messages.DEFECT_IN_A_LINE(**said, key=statement.key))
 
 
 def _may_own(job: Job, file: Placed, owners: Owners, tested: set[tuple[str, str]]) -> Iterator[Entry]:
@@ -153,8 +179,11 @@ def _refusal_of(finding: Row, job: Job) -> InputError | None:
     return None
 
 
-def _against_schedule(job: Job, file: Placed, names: Names) -> Placed:
-    """Any other table of piles is harmless where it is known to agree with the job, and tells of no defect."""
+def _against_schedule(job: Job, file: Placed, names: Names, stated: dict[str, list[Statement]]) -> Placed:
+    """Any other table of piles is harmless where it is known to agree with the job, and tells of no defect.
+
+    What it says outside its rows is added to ``stated``.
+    """
     path, harmless = job.folder / file.path, file._replace(method=None).unused(messages.FILE_NO_TEST)
     try:
         table = read_second_table(path, job.renames)
@@ -162,6 +191,7 @@ def _against_schedule(job: Job, file: Placed, names: Names) -> Placed:
         if not is_schedule(path, job.renames, or_limits=True):
             return harmless
         return file.unused(messages.FILE_BAD_TABLE, cause=error.cause, advice=error.advice)
+    stated[file.path.as_posix()] = table.statements
     rows, differing = dict[str, list[Row]](), []
     for row in table.rows:
         for name in names.spelt(row.name):

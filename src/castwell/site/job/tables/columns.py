@@ -27,25 +27,32 @@ LIMIT_MB = 20
 SIZES = ("diameter", "length", "as_built_diameter", "as_built_length", "width", "toe_elevation")
 UNKNOWN_LIMIT = Column("unknown_limit", "text", required=False)
 """Stands for a column that reads as a limit on something that castwell measures, and names no key."""
-RESULTS, REMARKS = (Column(key, "text", required=False) for key in ("results", "remarks"))
-"""Stand for the other columns that name no key. They may tell of a defect that something else has found."""
+TELLING = RESULTS, REMARKS, ASIDES = tuple(
+    Column(key, "text", required=False) for key in ("results", "remarks", "asides")
+)
+"""Stand for the other columns that name no key. They may tell of a defect that something else has found.
+
+Asides are about a place, a truck or a cube, so a defect in one is the pile's only if it has a depth.
+"""
 
 _REFERENCES = ("id", "name", "ref(?:erence)?", "mark", "no", "nr", "number", "#")
 _NOT_THE_PILE = re.compile(
     r"\b(?:cage|casing|liner|sleeve|reinforc|rebar|steel|bars?\b|links?\b|socket|tube|cap\b)", re.I
 )
-_BOUND = re.compile(
+BOUND = re.compile(
     r"\b(?:max|min|allow|permi|least|shortest|required|accept|toleran|not (?:to )?exceed|nte\b|spec)|[<>≤≥]"
 )
-_MEASURED = re.compile(
+MEASURED = re.compile(
     r"\bsett?(?:l|\b)|movement|displace|deflect|heave|creep|\btemp(?:erature)?\b|\bdt\b|δt|differential|\bcover|radius"
     r"|impedance|neck|defect|\bloss\b|reduction|wave (?:speed|velocity)|\bhold|proof|test load"
     r"|\bmin\w*\.? (?:effective )?dia"
 )
-_LIMIT = re.compile(r"\blimit|criteri|\b[st] ?max\b")
+LIMIT = re.compile(r"\blimit|criteri|\b[st] ?max\b")
 _RESULT = re.compile(
     r"\b(?:results?|status|outcome|verdict|rating|class\w*|condition|integrity|csl|sonic|cor(?:e|ing))\b"
 )
+_PLACE = re.compile(r"\b(?:location|address|street|road|site|project|area|zone|structure)\b")
+_SPECIMENS = re.compile(r"\b(?:cube|cylinder|specimen)s?\b")
 _OF_THE_GROUND = re.compile(r"\b(?:soil|strat|ground|geolog|rock)")
 
 
@@ -127,8 +134,8 @@ def gives_sizes(header: Header) -> bool:
 
 def gives_limits(header: Header) -> bool:
     """On what castwell measures, and so not those of a list of cubes or of deliveries."""
-    unknown = (_words(match.heading) for match in header.matches if match.column is UNKNOWN_LIMIT)
-    limits = any(is_limit(key_of(match)) for match in header.matches) or any(map(_MEASURED.search, unknown))
+    unknown = (words_of(match.heading) for match in header.matches if match.column is UNKNOWN_LIMIT)
+    limits = any(is_limit(key_of(match)) for match in header.matches) or any(map(MEASURED.search, unknown))
     return limits and not is_paperwork(" ".join(header.headings))
 
 
@@ -165,7 +172,8 @@ def refuse_repeats(header: Header) -> None:
 def _open(path: Path) -> Sequence[Sheet]:
     if path.is_file() and path.stat().st_size > LIMIT_MB * 1e6:
         raise messages.SCHEDULE_TOO_LARGE(path, limit_mb=LIMIT_MB)
-    return open_sheets(path, as_seen=True)
+    sheets: Sequence[Sheet] = open_sheets(path, as_seen=True)
+    return [s for n, s in enumerate(sheets) if not n or isinstance(s, WorkSheet) or s.separator.encode() in s.data]
 
 
 def _headers(sheets: Sequence[Sheet], columns: Sequence[Column], renames: Mapping[str, str]) -> list[Header]:
@@ -181,29 +189,32 @@ def _headers(sheets: Sequence[Sheet], columns: Sequence[Column], renames: Mappin
 
 def _with_unknown_columns(header: Header) -> Header:
     deliveries = is_of_deliveries(header)
+    specimens = not gives_sizes(header) and bool(_SPECIMENS.search(words_of(" ".join(header.headings))))
     unknown = [
         Match(column, position, heading, "", str(position), 0)
         for position, heading in header.unmatched().items()
-        if heading not in ("", IGNORED) and (column := _stand_in_for(_words(heading), deliveries))
+        if heading not in ("", IGNORED) and (column := _stand_in_for(words_of(heading), deliveries, specimens))
     ]
     return header._replace(matches=[*header.matches, *unknown])
 
 
 def is_of_deliveries(header: Header) -> bool:
     """Its volumes are trucks', and so is whatever was rejected."""
-    return not gives_sizes(header) and bool(DELIVERIES.search(_words(" ".join(header.headings))))
+    return not gives_sizes(header) and bool(DELIVERIES.search(words_of(" ".join(header.headings))))
 
 
-def _words(heading: str) -> str:
+def words_of(heading: str) -> str:
     return re.sub(r"[(\[]min[)\]]|_", " ", heading.casefold())
 
 
-def _stand_in_for(words: str, deliveries: bool) -> Column | None:
-    if (_BOUND.search(words) and _MEASURED.search(words)) or _LIMIT.search(words):
+def _stand_in_for(words: str, deliveries: bool, specimens: bool) -> Column | None:
+    if (BOUND.search(words) and MEASURED.search(words)) or LIMIT.search(words):
         return UNKNOWN_LIMIT
     if _OF_THE_GROUND.search(words):  # which has cracks and inclusions of its own
         return None
-    return RESULTS if _RESULT.search(words) and not deliveries else REMARKS
+    if _RESULT.search(words) and not deliveries:
+        return RESULTS
+    return ASIDES if deliveries or specimens or _PLACE.search(words) else REMARKS
 
 
 def _score(header: Header) -> tuple[bool, int]:

@@ -26,16 +26,20 @@ from castwell.core.units import parse, split_number
 from castwell.site import messages
 from castwell.site.job.keys import Keys, faults_in, nested, overlay
 from castwell.site.job.tables.columns import (
-    REMARKS,
+    ASIDES,
     RESULTS,
+    TELLING,
     UNKNOWN_LIMIT,
     key_of,
     refuse_repeats,
 )
-from castwell.site.job.tables.words import hints_at_defect
+from castwell.site.job.tables.words import DEPTH, hints_at_defect
 
 LIMIT_ROWS = 20_000
-_NO_PILE = re.compile(r"(?:sub|grand)? ?totals?\b.*|(?:no\.?|number) of .*|sum|average|notes?|# .*|.*:", re.IGNORECASE)
+_NO_PILE = re.compile(
+    r"(?:(?:sub|grand)? ?totals?|(?:no\.?|number) of|notes?|\w+ by)\b.*|sum|average|# .*|.*:|\d+[.)] [a-z]+ .*",
+    re.IGNORECASE,
+)
 _GROUP = re.compile(r"(?:pier|abutment|bent|block|zone|area|wall|grid|phase|stage) ", re.IGNORECASE)
 _TICKS, _CROSSES = {"yes", "y", "true", "x"}, {"no", "n", "false", "not required"}
 _TO_COME = {"tbc", "tba", "tbd", "pending", "unknown"}
@@ -48,6 +52,7 @@ class Row(NamedTuple):
     place: str
     keys: Keys
     remarks: tuple[Message, ...] = ()
+    line: int = 0
 
     @property
     def error(self) -> InputError | None:
@@ -91,13 +96,13 @@ def rows_under(header: Header, order: DateOrder | None, notes: list[Message]) ->
             for key, heading, value in given:
                 if key == UNKNOWN_LIMIT.key:
                     remarks.append(messages.LIMIT_UNKNOWN(heading=heading))
-                elif key in (RESULTS.key, REMARKS.key):
+                elif any(key == column.key for column in TELLING):
                     remarks.append(messages.DEFECT_IN_SCHEDULE(heading=heading, text=value[:80]))
                 elif isinstance(value, ValueError):
                     keys = overlay(keys, nested(key, messages.BAD_CELL(path, place, heading=heading, cause=value)))
                 else:
                     keys = overlay(keys, nested(key, value))
-            yield Row(name, place, keys, tuple(remarks))
+            yield Row(name, place, keys, tuple(remarks), int(line))
 
 
 def _names(cells: Cells) -> list[str]:
@@ -112,7 +117,9 @@ def _names(cells: Cells) -> list[str]:
 def _value(cell: Cell, match: Match, marks: set[str], header: Header) -> Any:
     """A cell as a pile file would have it: None if it is empty, or the error if it can't be read."""
     text, key = as_text(cell), key_of(match)
-    if match.column in (RESULTS, REMARKS):
+    if match.column is ASIDES and not DEPTH.search(text):
+        return None
+    if match.column in TELLING:
         said = match.heading if text.casefold() in _TICKS else text
         return text if hints_at_defect(said, as_result=match.column is RESULTS) else None
     if is_missing(cell):  # a formula that has failed must not pass for a default

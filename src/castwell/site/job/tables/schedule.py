@@ -22,9 +22,8 @@ from castwell.site.job.keys import Keys, flattened, is_limit, nested, overlay
 from castwell.site.job.matching import Names
 from castwell.site.job.tables.columns import (
     NAME,
-    REMARKS,
-    RESULTS,
     SIZES,
+    TELLING,
     UNKNOWN_LIMIT,
     find_tables_of_piles,
     gives_limits,
@@ -34,8 +33,9 @@ from castwell.site.job.tables.columns import (
 )
 from castwell.site.job.tables.findings import sheets_of_findings
 from castwell.site.job.tables.rows import Row, rows_under
+from castwell.site.job.tables.statements import Statement, around, on_sheet
 
-_UNKNOWN = (UNKNOWN_LIMIT, RESULTS, REMARKS)
+_UNKNOWN = (UNKNOWN_LIMIT, *TELLING)
 _DEFAULT_ROWS = ("default", "defaults", "all", "all piles", "*")
 _BUILT_SLACK = 0.05  # a size as built within this share of the design's is the usual tolerance
 _LEVELS_SLACK_M, _LEVELS_SLACK = 1.0, 0.15  # a length may count from the platform, and not from the cut-off
@@ -44,7 +44,7 @@ _LEVELS_SLACK_M, _LEVELS_SLACK = 1.0, 0.15  # a length may count from the platfo
 class Schedule(NamedTuple):
     """``defaults`` come from a row named "default". ``columns`` gives the key that each heading was read as.
 
-    A workbook ``has_findings`` if they are on one of its sheets.
+    A workbook ``has_findings`` if they are on one of its sheets. ``statements`` lie outside the piles' rows.
     """
 
     path: Path
@@ -52,6 +52,7 @@ class Schedule(NamedTuple):
     defaults: Keys
     columns: dict[str, str]
     notes: list[Message]
+    statements: list[Statement]
     has_findings: bool = False
 
 
@@ -76,15 +77,22 @@ def read_schedule(path: Path, renames: Mapping[str, str] | None = None, order: D
     """In a workbook, each sheet that gives sizes has rows of its own, and one that gives only limits adds to them."""
     first, *more = find_tables_of_piles(path, renames := renames or {})
     if not isinstance(first.sheet, WorkSheet):
-        return _read(path, [first], order)
+        return _read(path, [first], order, renames)
     headers = [first, *(each for each in more if gives_sizes(each) or gives_limits(each))]
-    schedule, of_findings = _read(path, headers, order), sheets_of_findings(path, renames)
+    schedule, of_findings = _read(path, headers, order, renames), sheets_of_findings(path, renames)
     used = {*of_findings, *(header.sheet.name for header in headers)}
     others = [sheet for sheet in open_sheets(path, as_seen=True) if sheet.name not in used and any(sheet.rows())]
     doubts = _doubts_from(others, [each for each in more if each.sheet.name not in used], schedule.rows)
     rows = [row._replace(remarks=(*row.remarks, *doubts.get(row.name, ()))) for row in schedule.rows]
     notes = [messages.SHEETS_UNUSED(file=path.name, sheets=[f'"{each.name}"' for each in others])] if others else []
-    return schedule._replace(rows=rows, notes=[*schedule.notes, *notes], has_findings=bool(of_findings))
+    of_piles = {each.sheet.name for each in more}  # their rows' defects are among the doubts
+    stated = [s for each in others for s in on_sheet(each, renames) if s.quantities or each.name not in of_piles]
+    return schedule._replace(
+        rows=rows,
+        notes=[*schedule.notes, *notes],
+        statements=[*schedule.statements, *stated],
+        has_findings=bool(of_findings),
+    )
 
 
 def _doubts_from(sheets: Sequence[Sheet], tables: Sequence[Header], rows: Sequence[Row]) -> dict[str, list[Message]]:
@@ -95,7 +103,7 @@ def _doubts_from(sheets: Sequence[Sheet], tables: Sequence[Header], rows: Sequen
             doubts.setdefault(name, []).append(messages.SHEET_OF_PILE(sheet=sheet.name))
     for header in tables:
         with suppress(InputError):  # the sheet is listed as unused
-            for row in rows_under(_only(lambda match: match.column in (NAME, RESULTS, REMARKS), header), None, []):
+            for row in rows_under(_only(lambda match: match.column in (NAME, *TELLING), header), None, []):
                 for name in names.spelt(row.name):
                     doubts.setdefault(name, []).extend(row.remarks)
     return doubts
@@ -104,7 +112,7 @@ def _doubts_from(sheets: Sequence[Sheet], tables: Sequence[Header], rows: Sequen
 def read_second_table(path: Path, renames: Mapping[str, str]) -> Schedule:
     """Of a table of piles that is not the schedule, only the columns that could speak against a pile."""
     headers = find_tables_of_piles(path, renames)
-    return _read(path, [_only(partial(_may_tell, header), header) for header in headers], None)
+    return _read(path, [_only(partial(_may_tell, header), header) for header in headers], None, renames)
 
 
 def _may_tell(header: Header, match: Match) -> bool:
@@ -127,15 +135,16 @@ def _is_of_a_test(match: Match) -> bool:
     return match.column.key == "pile" or match.column in _UNKNOWN or key_of(match).partition(".")[0] in METHODS
 
 
-def _read(path: Path, headers: Sequence[Header], order: DateOrder | None) -> Schedule:
+def _read(path: Path, headers: Sequence[Header], order: DateOrder | None, renames: Mapping[str, str]) -> Schedule:
     rows, defaults, columns = list[Row](), Row("", "", {}), dict[str, str]()
-    unused, aside, notes = list[str](), list[str](), list[Message]()
+    unused, aside, notes, statements = list[str](), list[str](), list[Message](), list[Statement]()
     for number, header in enumerate(headers):
         places = {row.name: place for place, row in enumerate(rows)}
         adds_limits, listed = number > 0 and not gives_sizes(header), Names(places)
         header = _only(_is_of_a_test, header) if adds_limits else header
-        for row in rows_under(header, order, notes):
-            row = _as_pile(row, path)
+        own = [_as_pile(row, path) for row in rows_under(header, order, notes)]
+        statements += around(header, {row.line for row in own if row.name}, renames)
+        for row in own:
             if not row.name:
                 notes.append(messages.ROW_NO_NAME(file=path.name, place=row.place))
             elif row.name.casefold() in _DEFAULT_ROWS:
@@ -153,7 +162,7 @@ def _read(path: Path, headers: Sequence[Header], order: DateOrder | None) -> Sch
         if headings:
             notes.append(wording(file=path.name, columns=[f'"{heading}"' for heading in dict.fromkeys(headings)]))
     rows = [row._replace(remarks=defaults.remarks + row.remarks) for row in rows]
-    return Schedule(path, rows, defaults.keys, columns, list(dict.fromkeys(notes)))
+    return Schedule(path, rows, defaults.keys, columns, list(dict.fromkeys(notes)), statements)
 
 
 def _with_more(row: Row, more: Row, path: Path) -> Row:
