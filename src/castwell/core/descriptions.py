@@ -4,7 +4,7 @@ import difflib
 import re
 import tomllib
 from collections.abc import Collection, Iterable, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar, cast
 
@@ -37,7 +37,12 @@ _MOST_PROBLEMS = 5
 
 def fold_key(key: object) -> str:
     """A key as castwell spells it: lower case, with underscores between its words."""
-    return re.sub(r"[\s-]+", "_", str(key).strip().lower())
+    return _folded(str(key))
+
+
+@lru_cache(4096)  # each pile of a job has the same keys
+def _folded(key: str) -> str:
+    return re.sub(r"[\s-]+", "_", key.strip().lower())
 
 
 class UnknownKeyError(InputError):

@@ -167,6 +167,7 @@ def convert(values: ArrayLike, from_unit: str, to_unit: str) -> NDArray[np.float
     return converted
 
 
+@lru_cache(4096)  # a refusal is slow to word, and headings repeat
 def is_unit(text: str, like: str | None = None) -> bool:
     """Whether ``text`` is a known unit and, if ``like`` is given, one that converts to it."""
     try:

@@ -5,7 +5,11 @@
 
 #set text(font: "DejaVu Sans", size: 8.5pt, fill: ink)
 #set par(leading: 0.6em, spacing: 1.1em)
-#show regex("[^\s]{28,}"): word => word.text.clusters().join(sym.zws)
+// A long word may break anywhere, but a checksum must be copied as it is. A number stays with its unit.
+#show regex("[^\s]{28,}"): word => if word.text.match(regex("^[0-9a-f]{64}$")) == none {
+  word.text.clusters().join(sym.zws)
+} else { word }
+#show regex("[0-9.]+ (%|°[CF]|(mm?|ft|h|kN|kip|K)\\b)"): box
 #show heading.where(level: 3): it => block(
   width: 100%, above: 1.5em, below: 0.7em, inset: (bottom: 4pt), stroke: (bottom: rule), sticky: true,
   text(size: 10.5pt, it.body),
@@ -13,6 +17,14 @@
 #set page(
   paper: report.paper,
   margin: (x: 18mm, top: 18mm, bottom: 20mm),
+  // A page that opens with no title says whose it is.
+  header: context {
+    let (before, after) = (selector.before, selector.after).map(side => query(side(heading.where(level: 1), here())))
+    let opens = after.slice(0, calc.min(after.len(), 1)).map(title => title.location().position())
+    if before.len() > 0 and not opens.any(at => at.page == here().page() and at.y < 25mm) {
+      align(right, text(size: 7pt, fill: muted, [#before.last().body, continued]))
+    }
+  },
   footer: context {
     set text(size: 7pt, fill: muted)
     grid(columns: (1fr, auto), gutter: 2em, report.footer, [Page #counter(page).get().first() of #report.pages])
@@ -65,13 +77,14 @@
   }
   let label(cell) = text(fill: muted, weight: "bold", cell)
   set table.cell(breakable: false)
-  table(
+  let short = it.rows.len() <= 8 and longest.all(length => length < 120)
+  block(breakable: not short, table(
     columns: if named { (30%, 1fr) } else { widths },
     stroke: (x: none, top: none, bottom: rule),
     inset: (left: 0pt, right: 8pt, y: 3.5pt),
     ..if not named { (table.header(..it.header.map(label)),) },
     ..it.rows.map(row => (if named { label(row.first()) } else { row.first() }, ..row.slice(1).map(toned))).flatten(),
-  )
+  ))
 }
 
 #if report.first_page == 1 {
@@ -84,11 +97,11 @@
   }
   titled(report.title, report.subtitle, 15pt, false)
 }
-#for it in report.blocks {
+#for (it, next) in report.blocks.zip((..report.blocks, (kind: none)).slice(1)) {
   if it.kind == "Heading" {
     heading(level: 3, bookmarked: false, it.text)
   } else if it.kind == "Text" {
-    par(it.text)
+    block(sticky: next.kind == "Table", par(it.text))
   } else if it.kind == "Bullets" and it.items.len() > 0 {
     list(spacing: 0.75em, tight: false, ..it.items)
   } else if it.kind == "Banner" {

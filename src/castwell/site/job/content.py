@@ -33,7 +33,7 @@ DELIVERIES = re.compile(r"\b(?:tickets?|dockets?|deliver\w*|trucks?|lorry|batch\
 _PAPERWORK = re.compile(
     rf"{DELIVERIES.pattern}|\b(?:suppliers?|cubes?|cylinders?|strength|invoice|photo\w*"
     r"|diary|weather|wind|rain\w*|boreholes?|spt|blows|soil|strat(?:um|a)|cone|qc|easting|northing"
-    r"|torque|rpm|crowd|auger|rotation|penetration rate|slurry|viscosity|sand content"
+    r"|torque|rpm|crowd|auger (?:speed|revs)|rotation|penetration rate|slurry|viscosity|sand content"
     r"|plumb\w*|verticality|offset [xyne])\b"
 )
 _FORM = re.compile(r"\b(?:items?|check\w*|inspect\w*|activity|signed|operator|rig|doc|title|rev)\b", re.IGNORECASE)
@@ -127,7 +127,7 @@ def _is_clean_form(lines: Sequence[str]) -> bool:
     text = "; ".join(lines)
     return (
         bool(_FORM.search(" ".join(lines[:_TITLE_ROWS])))
-        and sum(map(_is_numeric, lines)) <= max(len(lines) // 2, 1)
+        and sum(map(_is_numeric, lines)) <= max(len(lines) // 4, 1)
         and not READINGS.search(text.casefold())
         and not hints_at_defect(text, as_result=True)
     )

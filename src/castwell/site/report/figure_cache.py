@@ -170,7 +170,11 @@ def _rows(traces: list[PileTrace]) -> Iterator[tuple[list[PileTrace], int]]:
 def _plan(placed: Sequence[Spot], surveyed: bool, missing: int) -> list[Block]:
     from castwell.site.report import figures
 
-    caption = "The plan." if surveyed else "The piles in the schedule's order, since it gives no coordinates."
+    caption = (
+        "The piles on plan, with their verdicts."
+        if surveyed
+        else "The piles in the schedule's order, since it gives no coordinates."
+    )
     if missing:
         caption += f" Piles with no coordinates are left out: {missing}."
     return [Plot(figures.plan(placed, surveyed), caption)]

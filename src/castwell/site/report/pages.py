@@ -144,7 +144,9 @@ def in_brief(pile: PileVerdict, but: Collection[str] = ()) -> str:
         depths, *smallest = [cell.brief for cell in (row.cells(result) if row else ()) if cell.brief] or [""]
         own = [f"{depths}. It would have shown {listed(smallest)}."] if smallest else []
         own += [each for each in other_scope(name, result) if each not in but]
-        said.append(f"{name.capitalize()}{datum(result)}: {' '.join(own)}" if own else "")
+        label = f"{name.capitalize()}{datum(result)}:"
+        if own:
+            said += own if said[-1].startswith(label) and own[0][0].isupper() else [label, *own]
     return " ".join(filter(None, [*said, *job_scope(pile)]))
 
 

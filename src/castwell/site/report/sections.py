@@ -103,14 +103,16 @@ class ReportBody:
         tests = Counter(name for pile in site.piles for name in pile.tests)
         sizes = Counter(pages.size_words(entry.file.pile, cast=False) for entry in job.entries if entry.file)
         instruments = dict.fromkeys(filter(None, (r.instrument for pile in site.piles for r in pile.tests.values())))
-        usual = [f"{count} of {size}" for size, count in sizes.most_common(_MOST_SIZES)]
+        usual = [
+            f"{count} {'pile' if count == 1 else 'piles'} of {size}" for size, count in sizes.most_common(_MOST_SIZES)
+        ]
         if len(sizes) > _MOST_SIZES:
             usual.append(f"and {len(sizes) - _MOST_SIZES} other sizes")
         rows = {
             "This report covers": capitalised(self.selection),
             "Piles": "; ".join(usual),
             "Tests": ", ".join(f"{count} {name}" for name, count in tests.items()),
-            "Made": _period(days),
+            "Tested": _period(days),
             "Instruments": listed(list(instruments)),
             "Mass pours": listed([pour.name for pour in job.pours]),
         }
@@ -168,7 +170,8 @@ class ReportBody:
             yield Text(f"Another {len(logs) - _MOST_LOGS} boring logs were given, and are not listed here.")
         if not logs:
             yield Text(
-                "No boring log was given for these piles, so what the tests allow for the ground is their own estimate."
+                "These piles were described with no boring log. What a test allows for the ground is its own estimate, "
+                "unless its report names a log."
             )
         bare = (pile.model_copy(update={"layers": ()}) for pile in piles)
         levels = pages.grouped((level.name, level.depth_m) for pile in bare for level in levels_of(pile))
