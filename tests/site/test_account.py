@@ -295,6 +295,7 @@ def doubted(folder):
         ("", ",,,14", "A1 A2 A3"),
         ("", "Note: A2 failed its sonic test", "A2"),
         ("", "A1 to A3 were rejected", "A1 A2 A3"),
+        ("", "A1 and 2 failed", "A1 A2 A3"),
         ("", ",,,,Void at 5 m", "A1 A2 A3"),
         ("", "Settlement of A1 shall not exceed 10 mm", "A1"),
         ("", "Settlement shall not exceed 10 mm", ""),  # no pile has a load test

@@ -29,6 +29,9 @@ DOCUMENT = re.compile(
 )
 """The names of files that are for people to read, or for other programs."""
 
+PROSE = ("", ".txt", ".log")
+"""The endings of files that may be notes, and no table."""
+
 DELIVERIES = re.compile(r"\b(?:tickets?|dockets?|deliver\w*|trucks?|lorry|batch\w*|slump)\b", re.IGNORECASE)
 _PAPERWORK = re.compile(
     rf"{DELIVERIES.pattern}|\b(?:suppliers?|cubes?|cylinders?|strength|invoice|photo\w*"
@@ -110,7 +113,7 @@ def kind_of_other(path: Path) -> Literal["paperwork", "table", "record"]:
     headings = likely_headings(sheets)
     if numeric >= _LONG_RECORD and not is_paperwork(" ".join(headings), least=2):
         return "record"
-    prose = path.suffix.lower() in ("", ".txt", ".log") and 2 * numeric < len(lines)
+    prose = path.suffix.lower() in PROSE and 2 * numeric < len(lines)
     notes = bool(lines) and all(map(_FREE_TEXT.fullmatch, re.findall(r"\w+", lines[0].casefold())))
     paperwork = prose or notes or is_paperwork(" ".join([*headings, *lines[:2]]))
     return "paperwork" if paperwork or _is_boring_log(lines) or _is_clean_form(lines) else "table"

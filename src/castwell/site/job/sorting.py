@@ -24,7 +24,11 @@ from castwell.site.job.tables.statements import Statement, limits_in
 Matched = dict[str, dict[tuple[str, str], list[PurePath]]]
 """By pile, and then by method and key, the files that were matched."""
 
-_MORE_THAN_NAMED = re.compile(r"\b(?:all|except|other|through|thru)\b|\d ?(?:to|-|–) ?[a-z]+-?\d", re.IGNORECASE)
+_MORE_THAN_NAMED = re.compile(
+    r"\b(?:all|except|other|through|thru)\b|\d ?(?:to|-|–) ?[a-z]+-?\d"
+    r"|(?:[a-z]-?|piles? )\d+ ?(?:to|–|,|&|and) ?\d",  # "P3 and 7"
+    re.IGNORECASE,
+)
 _SAME_SIZE = 0.02  # two tables that give a size within this share of each other only round it differently
 
 

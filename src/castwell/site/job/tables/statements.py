@@ -15,7 +15,7 @@ from castwell.core.tables.cells import as_text
 from castwell.core.tables.header import IGNORED, Header, renamed, top_rows
 from castwell.core.tables.sheets import Sheet, WorkSheet, open_sheets
 from castwell.methods import METHODS
-from castwell.site.job.content import is_paperwork
+from castwell.site.job.content import PROSE, is_paperwork
 from castwell.site.job.keys import is_limit
 from castwell.site.job.tables.columns import BOUND, LIMIT, MEASURED, UNKNOWN_LIMIT, key_of, words_of
 from castwell.site.job.tables.words import DEPTH, hints_at_defect, shown_by
@@ -29,6 +29,7 @@ _AMOUNT = re.compile(
 _BOUND = re.compile(rf"{BOUND.pattern}|{LIMIT.pattern}|(?:more|less|greater) than|exceed")
 _OF_LIMITS = re.compile(rf"{LIMIT.pattern}|\bspec(?:s|ification)?\b|\brequirement")
 _REPORTED = re.compile(r"\b(?:failed|rejected|found|detected|show(?:s|ed)|defective|ha(?:s|ve))\b", re.IGNORECASE)
+_CHECKED = re.compile(r"\b(?:actual|signed|inspect|checklist)", re.IGNORECASE)
 _HEADING_ROWS = 3  # a table says that it is one of limits in its title or its headings
 
 
@@ -58,9 +59,8 @@ class Statement(NamedTuple):
     @property
     def is_a_report(self) -> bool:
         """Whether it tells of a defect plainly enough to count with no pile named, as a place's name doesn't."""
-        return bool(DEPTH.search(self.text) or _REPORTED.search(self.text)) or "defect" in map(
-            shown_by, self.text.split(" | ")
-        )
+        shown = [shown_by(cell) for cell in self.text.split(" | ")]
+        return "defect" in shown or bool(DEPTH.search(self.text) or _REPORTED.search(self.text))
 
 
 def _has_limit_on(method: str, quantity: str) -> bool:
@@ -84,11 +84,12 @@ def on_sheet(sheet: Sheet, renames: Mapping[str, str]) -> Iterator[Statement]:
 
 
 def limits_in(path: Path, renames: Mapping[str, str]) -> Iterator[Statement]:
-    """In a file that holds no readings. Notes and paperwork give none, unless they say that they are of limits."""
+    """In a file that holds no readings. Notes, paperwork and checklists count only if they are of limits."""
     with suppress(InputError):
         sheets = open_sheets(path, top=True, as_seen=True)
         for sheet in sheets if sheets and isinstance(sheets[0], WorkSheet) else sheets[:1]:
-            if _is_of_limits(sheet) or not (path.suffix.lower() in ("", ".txt", ".log") or is_paperwork(_top(sheet))):
+            top = _top(sheet)
+            if _is_of_limits(sheet) or not (path.suffix.lower() in PROSE or is_paperwork(top) or _CHECKED.search(top)):
                 yield from (each for each in on_sheet(sheet, renames) if each.quantities)
 
 
@@ -107,8 +108,8 @@ def _stated(
     text = " | ".join(f"{above} {cell}".strip() for cell, above in zip_longest(cells, over, fillvalue="") if cell)
     words = _OF_THE_WORKS.sub("", words_of(text))
     bounded = bounded or any(map(all, zip(over, cells, strict=False))) or bool(_BOUND.search(words))
-    said = (max(cells, key=len, default=""), IGNORED in renamed(cells, renames))
+    stated = Statement(place, text, (), max(cells, key=len, default=""), IGNORED in renamed(cells, renames))
     if hints_at_defect(text, as_result=True):
-        yield Statement(place, text, (), *said)
+        yield stated
     if bounded and _AMOUNT.search(words) and (quantities := _QUANTITY.findall(words)):
-        yield Statement(place, text, tuple(quantities), *said)
+        yield stated._replace(quantities=tuple(quantities))
