@@ -32,19 +32,19 @@ def title(each: FollowUp) -> str:
 
 
 def in_brief(follow_ups: Iterable[FollowUp]) -> Iterator[str]:
-    """What each means for the section, and its next step. A second view of a defect is given if it is a warning."""
+    """What each means for the section, and its next step. A second test's view counts if it sizes the defect."""
     for each in follow_ups:
-        warned = [remark for remark in each.remarks if remark.code in _WARNINGS]
-        if warned or not _is_second_view(each):
-            meaning = [remark for remark in each.remarks if remark.code in _MEANINGS]
-            yield " ".join([f"{title(each)}.", *(message.text for message in (*meaning, *warned, *each.steps))])
+        if each.resistance or not _is_second_view(each):
+            meaning = [remark for remark in each.remarks if remark.code in _MEANINGS | _WARNINGS]
+            yield " ".join([f"{title(each)}.", *(message.text for message in (*meaning, *each.steps))])
 
 
 def table(found: Resistance) -> Table:
     def row(name: str, figure: AgainstDesign, kind: str, scale: float = 1.0) -> tuple[str, ...]:
         decimals = 0 if kind == "percent" else None
         design, built, least, most = (scale * each for each in (figure.design, figure.as_built, *figure.interval))
-        return name, say(design, kind, decimals), say(built, kind, decimals), span(least, most, kind, decimals)
+        designed, as_built, low, high = (say(each, kind, decimals) for each in (design, built, least, most))
+        return name, designed, as_built, low if low == high else span(least, most, kind, decimals)
 
     def rows() -> Iterator[tuple[str, ...]]:
         yield row("Compression", found.compression_kn, "force")

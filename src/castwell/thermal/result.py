@@ -66,16 +66,18 @@ class Defect(Finding):
             probability=self.probability,
         )
 
+    @property
+    def loss_range(self) -> str:
+        """The interval in words, to follow the loss. It is empty if it has no width."""
+        low, high = (round(100 * each) for each in self.loss_interval)
+        return "" if low == high else f" ({low} to {high} %)"
+
     def __str__(self) -> str:
-        low, high = self.loss_interval
         towards = "" if self.azimuth_deg is None else f", towards {round(self.azimuth_deg) % 360}°"
         if self.place_m is not None and self.azimuth_deg is not None:
             along, across = say(self.place_m[0], "length"), say(self.place_m[1], "small")
             towards = f", {along} along and {across} across from the centre"
-        return (
-            f"{super().__str__()}{towards}, taking "
-            f"{100 * self.loss:.0f} % of the section's cement ({100 * low:.0f} to {100 * high:.0f} %)"
-        )
+        return f"{super().__str__()}{towards}, taking {100 * self.loss:.0f} % of the section's cement{self.loss_range}"
 
 
 class Sensitivity(Record):

@@ -74,7 +74,6 @@ def _report(analysis: Analysis) -> Report:
 
 def defect_table(analysis: Analysis) -> Table:
     def row(mark: str, defect: Defect) -> list[str]:
-        low, high = defect.loss_interval
         side = "all round" if defect.azimuth_deg is None else f"{round(defect.azimuth_deg) % 360}°"
         off_axis = f", {say(defect.distance_m, 'small')} off the axis" if defect.kind == "inclusion" else ""
         if analysis.cage.layout == "axis":
@@ -87,7 +86,7 @@ def defect_table(analysis: Analysis) -> Table:
             span(defect.top_m, defect.bottom_m, "length"),
             side,
             _POSITIONS[defect.position] + off_axis,
-            f"{100 * defect.loss:.0f} % ({100 * low:.0f} to {100 * high:.0f})",
+            f"{100 * defect.loss:.0f} %{defect.loss_range}",
             say(defect.volume_m3, "volume", 2),
             "over 99 %" if defect.probability > 0.99 else f"{100 * defect.probability:.0f} %",
         ]
