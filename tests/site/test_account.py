@@ -310,6 +310,15 @@ def test_a_limit_or_a_failure_outside_the_schedules_rows_is_heard(job, title, fo
 
 
 @pytest.mark.parametrize(
+    ("remark", "piles"),
+    [("Min. length 14 m", "A2"), ("Settlement max 10 mm", ""), ("Poured in 45 min", ""), ("Cage length 9 m", "")],
+)
+def test_a_limit_in_a_remark_is_a_doubt_for_its_pile_if_that_has_the_test(job, remark, piles):
+    put(job, "schedule.csv", f"pile,d (mm),l (m),remarks\nA1,900,10.5\nA2,900,12,{remark}\nA3,1500,13.5\n")
+    assert doubted(job) == piles
+
+
+@pytest.mark.parametrize(
     "text", ["Limit,Value\nImpedance ratio,0.8\n", "min_length;14 m\n", "Pile,Limit,Value\nA1,Min length (m),14\n"]
 )
 def test_limits_as_rows_are_a_doubt_until_they_are_settled(job, text):

@@ -71,14 +71,19 @@ def sort_files(job: Job, loose: Iterable[PurePath]) -> Matched:
 
 
 def _heed(job: Job, file: str, statement: Statement, names: Names, tested: set[tuple[str, str]]) -> None:
-    """A limit is a doubt for the piles that it names and those that have its test; a defect for those named, or all."""
+    """A limit is a doubt for the piles that it names and those that have its test; a defect for those named, or all.
+
+    A limit in a pile's own remark is a doubt only for that pile.
+    """
     named = names.mentioned_in(statement.text)
     said = {"file": file, "place": statement.place, "text": statement.text[:120]}
     if statement.set_aside:
         job.notes.append(messages.LINE_SET_ASIDE(**said))
     elif methods := statement.methods:
-        meant = [e for e in job.entries if e.name in named or any((e.name, method) in tested for method in methods)]
-        for entry in (*meant, *(job.pours if statement.is_of_heat else ())):
+        with_test = {name for name, method in tested if method in methods}
+        meant = with_test & {*names.spelt(statement.pile)} if statement.pile else with_test | {*named}
+        pours = job.pours if statement.is_of_heat and not statement.pile else []
+        for entry in (*(entry for entry in job.entries if entry.name in meant), *pours):
             entry.remarks.append(messages.LIMIT_IN_A_LINE(**said, key=statement.key))
     elif named or statement.is_a_report:
         anybody = not named or _MORE_THAN_NAMED.search(statement.text)

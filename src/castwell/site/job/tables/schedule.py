@@ -44,7 +44,7 @@ _LEVELS_SLACK_M, _LEVELS_SLACK = 1.0, 0.15  # a length may count from the platfo
 class Schedule(NamedTuple):
     """``defaults`` come from a row named "default". ``columns`` gives the key that each heading was read as.
 
-    A workbook ``has_findings`` if they are on one of its sheets. ``statements`` lie outside the piles' rows.
+    A workbook ``has_findings`` if they are on one of its sheets. ``statements`` have no column of their own.
     """
 
     path: Path
@@ -143,7 +143,7 @@ def _read(path: Path, headers: Sequence[Header], order: DateOrder | None, rename
         adds_limits, listed = number > 0 and not gives_sizes(header), Names(places)
         header = _only(_is_of_a_test, header) if adds_limits else header
         own = [_as_pile(row, path) for row in rows_under(header, order, notes)]
-        statements += around(header, {row.line for row in own if row.name}, renames)
+        statements += around(header, {row.line: row.name for row in own if row.name}, renames)
         for row in own:
             if not row.name:
                 notes.append(messages.ROW_NO_NAME(file=path.name, place=row.place))

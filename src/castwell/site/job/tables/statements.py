@@ -1,10 +1,10 @@
-"""Limits and defects that are written outside a pile's row: in a title, a footer, or a table of another shape.
+"""Limits and defects that have no column of their own: in a title, a footer, a remark or a table of another shape.
 
 castwell can't be sure what such a line means, so it applies none. Each is a doubt until the engineer settles it.
 """
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
@@ -17,7 +17,16 @@ from castwell.core.tables.sheets import Sheet, WorkSheet, open_sheets
 from castwell.methods import METHODS
 from castwell.site.job.content import PROSE, is_paperwork
 from castwell.site.job.keys import is_limit
-from castwell.site.job.tables.columns import BOUND, LIMIT, MEASURED, UNKNOWN_LIMIT, key_of, words_of
+from castwell.site.job.tables.columns import (
+    BOUND,
+    LIMIT,
+    MEASURED,
+    TELLING,
+    UNKNOWN_LIMIT,
+    gives_sizes,
+    key_of,
+    words_of,
+)
 from castwell.site.job.tables.words import DEPTH, hints_at_defect, shown_by
 from castwell.site.methods import declared_keys
 
@@ -36,7 +45,8 @@ _HEADING_ROWS = 3  # a table says that it is one of limits in its title or its h
 class Statement(NamedTuple):
     """A line of a table. It gives a limit on the ``quantities``; or with none, it tells of a defect.
 
-    ``key`` is the cell by which the engineer can name the line "ignore", which makes it ``set_aside``.
+    ``key`` is the cell by which the engineer can name the line "ignore", which makes it ``set_aside``. A remark is
+    of the ``pile`` in whose row it stands.
     """
 
     place: str
@@ -44,6 +54,7 @@ class Statement(NamedTuple):
     quantities: tuple[str, ...]
     key: str
     set_aside: bool
+    pile: str = ""
 
     @property
     def methods(self) -> list[str]:
@@ -67,11 +78,16 @@ def _has_limit_on(method: str, quantity: str) -> bool:
     return any(quantity in " ".join([key.name, *key.names]) for key in declared_keys(method) if is_limit(key.path))
 
 
-def around(header: Header, used: Collection[int], renames: Mapping[str, str]) -> Iterator[Statement]:
-    """In the lines of a table of piles, other than its header and those that were ``used``."""
+def around(header: Header, piles: Mapping[int, str], renames: Mapping[str, str]) -> Iterator[Statement]:
+    """In a table whose ``piles`` are on these lines: in its other lines, and the limits in a schedule's remarks."""
+    remarks = [match.position for match in header.matches if match.column in TELLING] if gives_sizes(header) else []
     limits = {m.position: m.heading for m in header.matches if m.column is UNKNOWN_LIMIT or is_limit(key_of(m))}
     for line, row in header.sheet.rows():
-        if line not in used and not header.line <= line <= header.last_line:
+        if line in piles:
+            for remark in filter(None, (as_text(row[position]) for position in remarks if position < len(row))):
+                stated = _stated(header.place(line), [remark], renames)
+                yield from (each._replace(pile=piles[line]) for each in stated if each.quantities)
+        elif not header.line <= line <= header.last_line:
             over = [limits.get(position, "") for position in range(len(row))] if line > header.line else []
             yield from _stated(header.place(line), [*map(as_text, row)], renames, over=over)
 
