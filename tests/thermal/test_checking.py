@@ -18,7 +18,7 @@ from castwell.thermal.report.pages import report
 def test_a_sound_pile_is_clear_and_says_what_it_would_have_found(sound):
     result = sound.check()
     assert (result.verdict, result.reasons, result.defects, result.screened, result.unseen) == ("clear", (), (), (), ())
-    assert 0.02 <= result.smallest_loss.at_cage <= result.smallest_loss.in_core < 0.2
+    assert 0.02 <= result.smallest_loss.at_cage <= result.smallest_loss.in_core < 0.26
     assert result.look_again_h is None
     assert ThermalResult.model_validate_json(result.model_dump_json()) == result
 

@@ -103,6 +103,16 @@ def test_a_wire_that_copies_another_is_named(sound, change):
     assert (doubt.code, doubt.values["wires"]) == ("thermal.copied_wires", ["1", "3"])
 
 
+def test_the_sudden_heat_of_a_fast_mix_is_no_shared_noise(sound):
+    history, rng = sound.analyse(until_h=14).history, np.random.default_rng(1)
+    wires, depths, hours = history.hourly_c.shape
+    set_h = 7 + 2 * np.sin(history.depth_m)[:, None]
+    field = 50 + 30 * np.tanh((np.arange(hours) - set_h) / 2) + rng.normal(0, 0.05, (wires, depths, hours))
+    assert not rules.copied_wires(replace(history, hourly_c=field))
+    field[2] = 1.01 * field[0]
+    assert [each.values["wires"] for each in rules.copied_wires(replace(history, hourly_c=field))] == [["1", "3"]]
+
+
 def test_neighbours_that_screening_drops_are_the_engineers_to_leave_out(sound):
     assert sound.check(np.where(sound.at(2, 6.15), 12.0, sound.values)).verdict == "clear"
     flooded = np.where((sound.wire == 1) & (abs(sound.depth - 6) < 0.5), 12.0, sound.values)

@@ -102,6 +102,15 @@ def test_the_loss_that_is_promised_in_a_panels_core_shows_midway_between_its_wir
     assert checked(WALL, FACES, pocket).verdict != "clear"
 
 
+def test_a_wide_shaft_is_clear_and_the_loss_that_is_promised_in_its_core_shows():
+    size, thermal = {"diameter": "2400 mm"}, {"cover": "150 mm"}
+    sound = checked(size, thermal)
+    share = sound.smallest_loss.in_core
+    pocket = {"kind": "inclusion", "top": "4 m", "bottom": "5 m", "diameter": f"{2.4 * share**0.5:.3f} m"}
+    assert (sound.verdict, checked(size, thermal, pocket).verdict) == ("clear", "anomaly")
+    assert 0.48 < share < 0.65
+
+
 def test_a_probe_sees_less_than_a_logger_and_says_so():
     size, thermal = {"diameter": "1500 mm"}, {"cover": "100 mm"}
     logged, probed = (checked(size, thermal, **world).smallest_loss for world in ({}, {"read_at": "22 h"}))

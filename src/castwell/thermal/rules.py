@@ -40,6 +40,7 @@ LARGEST_PROBE_SD = 3.0  # how far the mix, its placing and the ground may togeth
 LEAST_DIFFERENCE_K = 0.03  # rms between two wires: under the noise of any two instruments
 SHARED_NOISE = 0.3  # correlation of the signs of two wires' noise; at most 0.18 in 150 simulated piles
 SHARED_NOISE_SD = 6.0  # and how far beyond chance it must be, which matters in a short record
+SUDDEN_HEAT_K = 0.5  # a third difference in time of the wires' mean: over twice what one sensor's noise gives
 FEWEST_PAIRS = 10  # of readings: fewer may agree by chance
 LONGEST_NOISE_STEP_H = 2.1  # between readings further apart, the concrete's own changes hide the noise
 
@@ -159,10 +160,13 @@ def copied_wires(history: TemperatureHistory) -> list[Message]:
     """Wires whose readings are one wire's, even if an offset, a scale or a little noise was added.
 
     Real wires in a perfect pile also agree closely, but each has noise of its own. Differences along the wire and
-    through time remove the concrete's heat and the logger's drift, and leave that noise.
+    through time remove the concrete's heat and the logger's drift, and leave that noise. They don't remove the
+    sudden heat of a fast mix, which comes at another hour in each truck, so those readings are left out.
     """
     field = history.hourly_c[:, :, :: max(round(min(history.interval_h, 24)), 1)]
-    noise = np.nan_to_num(np.sign(np.diff(np.diff(field, axis=1), 3, axis=2))).reshape(len(field), -1)
+    rough = np.diff(field, 3, axis=2)
+    sudden = np.abs(np.nansum(rough, 0)) > SUDDEN_HEAT_K * (~np.isnan(rough)).sum(0)
+    noise = np.nan_to_num(np.sign(np.diff(np.where(sudden, np.nan, rough), axis=1))).reshape(len(field), -1)
     counts = np.abs(noise) @ np.abs(noise).T
     shared = noise @ noise.T > np.maximum(SHARED_NOISE * counts, SHARED_NOISE_SD * np.sqrt(counts))
     shared &= history.interval_h <= LONGEST_NOISE_STEP_H

@@ -21,6 +21,9 @@ _WHOLE_LOSS = 0.8  # an even defect that takes more than this is said to take th
 _AT_CAGE, _IN_CORE = 0.8, 0.0  # where the inclusions of the scope lie, as shares of the radius
 _USUAL_GAP = 0.75  # the quantile, along the pile, of the widest gap between wires that the scope is given for
 _PANEL_LEAST = 0.03  # a simulated inclusion of this loss showed at a face nine times in ten, and one of 2 % did not
+_ON_AXIS = 1.3
+"""The least loss that is promised in a round cage's core, over the calibration's. Few of its inclusions lie on the very
+axis. Simulated ones there showed nine times in ten at 1.25 times its figure, in shafts of 0.7 to 3.3 m."""
 _PANEL_CORE = 2.0
 """The least loss that is promised in a panel's core, over that at a face. The calibration doesn't know how far along
 the panel a defect lies. Midway between two pairs of wires, a simulated one of 1.6 times that loss just showed."""
@@ -117,7 +120,9 @@ def _read(model: trained.PileModel, pile: Pile, cage: Cage, history: Temperature
     at_cage, in_core = (calibration.smallest_loss(conditions, distance) for distance in (_AT_CAGE, _IN_CORE))
     if history.probe:  # it sees no deeper than wires that were logged until then, whose calibration is the surer
         in_core = max(in_core, model.calibration.smallest_loss(conditions, _IN_CORE))
-    if cage.layout == "panel":
+    if cage.layout == "cage":
+        in_core = min(_ON_AXIS * in_core, 1.0)
+    elif cage.layout == "panel":
         at_cage = max(at_cage, _PANEL_LEAST)
         in_core = max(in_core, min(_PANEL_CORE * at_cage, 1.0))
     widest = trained.conditions(survey, max(gaps.max(), cage.unlisted_gap_rad))
