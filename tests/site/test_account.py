@@ -309,6 +309,40 @@ def test_a_limit_or_a_failure_outside_the_schedules_rows_is_heard(job, title, fo
     assert doubted(job) == piles
 
 
+SOUND = "pile,source,top (m),bottom (m),shows\nA1,CSL,0,10,sound"
+
+
+@pytest.mark.parametrize(
+    ("title", "footer", "piles"),
+    [
+        ("", "Note: the core of A2 showed a void at 4 m", "A2"),
+        ("A2 failed its sonic test", "", "A2"),
+        ("", "# A2 void", "A2"),
+        ("", "Void at 4 m", "A1 A2 A3"),
+        ("Defects found by sonic logging", "Key: a defect is a fall in velocity of more than 20 %", ""),
+        ("Sonic logging of A1 to A3", "No defects were found in A2", ""),
+    ],
+)
+def test_a_defect_outside_the_rows_of_findings_is_heard(job, title, footer, piles):
+    put(job, "CSL.csv", f"{title}\n{SOUND}\n{footer}\n")
+    assert doubted(job) == piles
+
+
+@pytest.mark.parametrize("name", ["CSL.xlsx", "schedule.xlsx"])
+def test_a_defect_beside_a_sheet_of_findings_is_heard_once(job, name):
+    sheets = {"Sonic": f"{SOUND}\nNote: A2 has a void at 4 m", "Notes": "The core of A3 showed a crack at 2 m"}
+    if name == "schedule.xlsx":
+        (job / "schedule.csv").unlink()
+        sheets = {"Piles": "pile,d (mm),l (m)\nA1,900,10.5\nA2,900,12\nA3,1500,13.5"} | sheets
+    with xlsxwriter.Workbook(job / name) as book:
+        for title, text in sheets.items():
+            sheet = book.add_worksheet(title)
+            for number, line in enumerate(text.splitlines()):
+                sheet.write_row(number, 0, line.split(","))
+    heard = [[said.code for said in entry.remarks if said.weight == "doubt"] for entry in open_job(job).entries]
+    assert heard == [[], ["table.defect_in_a_line"], ["table.defect_in_a_line"]]
+
+
 @pytest.mark.parametrize(
     ("remark", "piles"),
     [("Min. length 14 m", "A2"), ("Settlement max 10 mm", ""), ("Poured in 45 min", ""), ("Cage length 9 m", "")],

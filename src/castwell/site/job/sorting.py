@@ -16,10 +16,11 @@ from castwell.site.job.config import POUR, findings_in
 from castwell.site.job.job import Entry, Job
 from castwell.site.job.keys import Keys, flattened, is_limit, look_up, nested, overlay, readable
 from castwell.site.job.matching import Names, retest_number
-from castwell.site.job.tables.findings import read_findings
+from castwell.site.job.tables.findings import beside_findings, read_findings
 from castwell.site.job.tables.rows import Row
 from castwell.site.job.tables.schedule import is_schedule, read_second_table
 from castwell.site.job.tables.statements import Statement, limits_in
+from castwell.site.job.tables.words import DEPTH
 
 Matched = dict[str, dict[tuple[str, str], list[PurePath]]]
 """By pile, and then by method and key, the files that were matched."""
@@ -157,6 +158,7 @@ def add_findings(job: Job, file: Placed) -> Placed:
     try:
         if not (rows := read_findings(path, job.renames)):
             raise messages.NO_FINDINGS(path)
+        _heed_beside_findings(job, file, names)
     except InputError as error:
         rows = []
         refuse(error, [entries[name] for name in file.piles] or job.entries)
@@ -178,6 +180,18 @@ def add_findings(job: Job, file: Placed) -> Placed:
     if nowhere:
         job.notes.append(messages.FINDINGS_NO_DEPTH(file=file.path.as_posix(), piles=list(dict.fromkeys(nowhere))))
     return file._replace(piles=tuple(dict.fromkeys(used)))
+
+
+def _heed_beside_findings(job: Job, file: Placed, names: Names) -> None:
+    """Such a table's title and key speak of defects anyway, so a line counts only with a pile or a depth.
+
+    Its limits are those of the other test.
+    """
+    path = job.folder / file.path
+    in_schedule = job.schedule is not None and path.samefile(job.schedule.path)  # whose other sheets are already heeded
+    for line in beside_findings(path, job.renames, other_sheets=not in_schedule):
+        if not line.quantities and (names.mentioned_in(line.text) or DEPTH.search(line.text)):
+            _heed(job, file.path.as_posix(), line, names, set())
 
 
 def _refusal_of(finding: Row, job: Job) -> InputError | None:

@@ -1,14 +1,16 @@
 """A table of findings from other tests, which is told by its columns and its words."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from castwell.core.errors import InputError
 from castwell.core.tables.header import Header
+from castwell.core.tables.sheets import WorkSheet, open_sheets
 from castwell.site import messages
 from castwell.site.job.tables.columns import find_findings_tables
 from castwell.site.job.tables.rows import Row, rows_under
+from castwell.site.job.tables.statements import Statement, around, on_sheet
 from castwell.site.job.tables.words import hints_at_defect, shown_by
 
 
@@ -34,6 +36,16 @@ def _has_findings(header: Header) -> bool:
 def read_findings(path: Path, renames: Mapping[str, str]) -> list[Row]:
     """A row for each finding in a file, with the keys of a ``[[finding]]``. A blank pile is the one above it."""
     return [row for header in find_findings_tables(path, renames) for row in _findings(header)]
+
+
+def beside_findings(path: Path, renames: Mapping[str, str], *, other_sheets: bool) -> Iterator[Statement]:
+    """What the findings' titles and footers say, and with ``other_sheets`` the rest of their workbook."""
+    tables = [(header, rows) for header in find_findings_tables(path, renames) if (rows := _findings(header))]
+    for header, rows in tables:
+        yield from around(header, {row.line: row.name for row in rows}, renames)
+    if other_sheets and (used := {header.sheet.name for header, _ in tables if isinstance(header.sheet, WorkSheet)}):
+        for sheet in (sheet for sheet in open_sheets(path, as_seen=True) if sheet.name not in used):
+            yield from on_sheet(sheet, renames)
 
 
 def _findings(header: Header) -> list[Row]:
