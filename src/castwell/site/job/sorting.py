@@ -16,7 +16,7 @@ from castwell.site.job.config import POUR, findings_in
 from castwell.site.job.job import Entry, Job
 from castwell.site.job.keys import Keys, flattened, is_limit, look_up, nested, overlay, readable
 from castwell.site.job.matching import Names, retest_number
-from castwell.site.job.tables.findings import beside_findings, read_findings
+from castwell.site.job.tables.findings import read_findings
 from castwell.site.job.tables.rows import Row
 from castwell.site.job.tables.schedule import is_schedule, read_second_table
 from castwell.site.job.tables.statements import Statement, limits_in
@@ -155,10 +155,12 @@ def add_findings(job: Job, file: Placed) -> Placed:
         for entry in piles:
             entry.remarks.append(messages.FILE_BAD_FINDINGS(cause=cause, advice=error.advice))
 
+    in_schedule = job.schedule is not None and path.resolve() == job.schedule.path.resolve()
     try:
-        if not (rows := read_findings(path, job.renames)):
+        rows, stated = read_findings(path, job.renames, other_sheets=not in_schedule)  # a schedule reads its own
+        if not rows:
             raise messages.NO_FINDINGS(path)
-        _heed_beside_findings(job, file, names)
+        _heed_beside_findings(job, file, stated, names)
     except InputError as error:
         rows = []
         refuse(error, [entries[name] for name in file.piles] or job.entries)
@@ -182,14 +184,12 @@ def add_findings(job: Job, file: Placed) -> Placed:
     return file._replace(piles=tuple(dict.fromkeys(used)))
 
 
-def _heed_beside_findings(job: Job, file: Placed, names: Names) -> None:
+def _heed_beside_findings(job: Job, file: Placed, stated: list[Statement], names: Names) -> None:
     """Such a table's title and key speak of defects anyway, so a line counts only with a pile or a depth.
 
     Its limits are those of the other test.
     """
-    path = job.folder / file.path
-    in_schedule = job.schedule is not None and path.samefile(job.schedule.path)  # whose other sheets are already heeded
-    for line in beside_findings(path, job.renames, other_sheets=not in_schedule):
+    for line in stated:
         if not line.quantities and (names.mentioned_in(line.text) or DEPTH.search(line.text)):
             _heed(job, file.path.as_posix(), line, names, set())
 

@@ -1,6 +1,6 @@
 """A table of findings from other tests, which is told by its columns and its words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -33,19 +33,19 @@ def _has_findings(header: Header) -> bool:
         return len(header.keys) > 1 and not header.is_spaced
 
 
-def read_findings(path: Path, renames: Mapping[str, str]) -> list[Row]:
-    """A row for each finding in a file, with the keys of a ``[[finding]]``. A blank pile is the one above it."""
-    return [row for header in find_findings_tables(path, renames) for row in _findings(header)]
+def read_findings(path: Path, renames: Mapping[str, str], *, other_sheets: bool) -> tuple[list[Row], list[Statement]]:
+    """A row for each finding in a file, with the keys of a ``[[finding]]``. A blank pile is the one above it.
 
-
-def beside_findings(path: Path, renames: Mapping[str, str], *, other_sheets: bool) -> Iterator[Statement]:
-    """What the findings' titles and footers say, and with ``other_sheets`` the rest of their workbook."""
+    The statements are from the titles and footers, and with ``other_sheets`` from the rest of a workbook.
+    """
     tables = [(header, rows) for header in find_findings_tables(path, renames) if (rows := _findings(header))]
+    stated = list[Statement]()
     for header, rows in tables:
-        yield from around(header, {row.line: row.name for row in rows}, renames)
+        stated += around(header, {row.line: row.name for row in rows}, renames)
     if other_sheets and (used := {header.sheet.name for header, _ in tables if isinstance(header.sheet, WorkSheet)}):
         for sheet in (sheet for sheet in open_sheets(path, as_seen=True) if sheet.name not in used):
-            yield from on_sheet(sheet, renames)
+            stated += on_sheet(sheet, renames)
+    return [row for _, rows in tables for row in rows], stated
 
 
 def _findings(header: Header) -> list[Row]:
