@@ -319,12 +319,21 @@ SOUND = "pile,source,top (m),bottom (m),shows\nA1,CSL,0,10,sound"
         ("A2 failed its sonic test", "", "A2"),
         ("", "# A2 void", "A2"),
         ("", "Void at 4 m", "A1 A2 A3"),
+        ("", "Note: the pile was rejected", "A1 A2 A3"),
         ("Defects found by sonic logging", "Key: a defect is a fall in velocity of more than 20 %", ""),
         ("Sonic logging of A1 to A3", "No defects were found in A2", ""),
     ],
 )
 def test_a_defect_outside_the_rows_of_findings_is_heard(job, title, footer, piles):
     put(job, "CSL.csv", f"{title}\n{SOUND}\n{footer}\n")
+    assert doubted(job) == piles
+
+
+@pytest.mark.parametrize("heading", ["note", "Core log"])
+@pytest.mark.parametrize(("cell", "piles"), [("void at 4 m", "A2"), ("no voids or cracks", ""), ("4 tubes", "")])
+def test_a_sound_finding_that_also_tells_of_a_defect_is_a_doubt(job, heading, cell, piles):
+    rows = f"A1,CSL,0,10,No defects found,\nA2,CSL,0,10,sound,{cell}"
+    put(job, "CSL.csv", f"pile,source,top (m),bottom (m),shows,{heading}\n{rows}\n")
     assert doubted(job) == piles
 
 

@@ -185,12 +185,12 @@ def add_findings(job: Job, file: Placed) -> Placed:
 
 
 def _heed_beside_findings(job: Job, file: Placed, stated: list[Statement], names: Names) -> None:
-    """Such a table's title and key speak of defects anyway, so a line counts only with a pile or a depth.
+    """Such a table's titles and cover sheets speak of defects anyway, so they count only with a pile or a depth.
 
     Its limits are those of the other test.
     """
     for line in stated:
-        if not line.quantities and (names.mentioned_in(line.text) or DEPTH.search(line.text)):
+        if not line.quantities and (line.in_body or names.mentioned_in(line.text) or DEPTH.search(line.text)):
             _heed(job, file.path.as_posix(), line, names, set())
 
 

@@ -36,12 +36,13 @@ def _has_findings(header: Header) -> bool:
 def read_findings(path: Path, renames: Mapping[str, str], *, other_sheets: bool) -> tuple[list[Row], list[Statement]]:
     """A row for each finding in a file, with the keys of a ``[[finding]]``. A blank pile is the one above it.
 
-    The statements are from the titles and footers, and with ``other_sheets`` from the rest of a workbook.
+    The statements are from the titles, the footers and the sound rows, whose other cells may tell of a defect.
+    With ``other_sheets``, they are from the rest of a workbook too.
     """
     tables = [(header, rows) for header in find_findings_tables(path, renames) if (rows := _findings(header))]
     stated = list[Statement]()
     for header, rows in tables:
-        stated += around(header, {row.line: row.name for row in rows}, renames)
+        stated += around(header, {row.line: row.name for row in rows if row.keys["shows"] != "sound"}, renames)
     if other_sheets and (used := {header.sheet.name for header, _ in tables if isinstance(header.sheet, WorkSheet)}):
         for sheet in (sheet for sheet in open_sheets(path, as_seen=True) if sheet.name not in used):
             stated += on_sheet(sheet, renames)

@@ -46,7 +46,7 @@ class Statement(NamedTuple):
     """A line of a table. It gives a limit on the ``quantities``; or with none, it tells of a defect.
 
     ``key`` is the cell by which the engineer can name the line "ignore", which makes it ``set_aside``. A remark is
-    of the ``pile`` in whose row it stands.
+    of the ``pile`` in whose row it stands. A line ``in_body`` is under a table's header, and so is no title.
     """
 
     place: str
@@ -55,6 +55,7 @@ class Statement(NamedTuple):
     key: str
     set_aside: bool
     pile: str = ""
+    in_body: bool = False
 
     @property
     def methods(self) -> list[str]:
@@ -88,8 +89,10 @@ def around(header: Header, piles: Mapping[int, str], renames: Mapping[str, str])
                 stated = _stated(header.place(line), [remark], renames)
                 yield from (each._replace(pile=piles[line]) for each in stated if each.quantities)
         elif not header.line <= line <= header.last_line:
-            over = [limits.get(position, "") for position in range(len(row))] if line > header.line else []
-            yield from _stated(header.place(line), [*map(as_text, row)], renames, over=over)
+            in_body = line > header.line
+            over = [limits.get(position, "") for position in range(len(row))] if in_body else []
+            stated = _stated(header.place(line), [*map(as_text, row)], renames, over=over)
+            yield from (each._replace(in_body=in_body) for each in stated)
 
 
 def on_sheet(sheet: Sheet, renames: Mapping[str, str]) -> Iterator[Statement]:
